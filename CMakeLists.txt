@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.24)
+project(gpuprim VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Benchmarks and validates GPU primitives on Vulkan")
+
+option(GPUPRIM_CUB "Build the CUB baseline where a CUDA toolkit is found" ON)
+option(GPUPRIM_WERROR "Treat compiler warnings as errors" OFF)
+option(BUILD_TESTING "Build the tests" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# Designated initializers leave out the members that keep their defaults.
+add_compile_options(
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>"
+  "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${GPUPRIM_WERROR}>>:-Werror>")
+
+include(cmake/dependencies.cmake)
+include(cmake/cuda.cmake)
+add_subdirectory(app)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

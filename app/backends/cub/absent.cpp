@@ -1,0 +1,15 @@
+// Stands in for the CUB backend in a build without CUDA.
+#include "backends/cub/cub.hpp"
+
+namespace gpuprim {
+
+std::unique_ptr<Backend> open_cub(const Device& /*device*/) {
+  throw Unsupported("this gpuprim was built without a CUDA toolkit, so it has no CUB");
+}
+
+std::vector<Plan> cub_plans(const Case& /*subject*/, const Device& device, const Array& /*input*/) {
+  open_cub(device);
+  return {};
+}
+
+}  // namespace gpuprim

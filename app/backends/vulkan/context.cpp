@@ -1,0 +1,179 @@
+#include "backends/vulkan/context.hpp"
+
+#include <set>
+
+#include "backends/vulkan/compiler.hpp"
+#include "data/parallel.hpp"
+#include "data/text.hpp"
+#include "os/memory.hpp"
+
+namespace gpuprim::vulkan {
+namespace {
+
+constexpr const char* statistics_extension = VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME;
+
+vk::raii::Device create_device(const vk::raii::PhysicalDevice& gpu, std::uint32_t family) {
+  using SizeControl = vk::PhysicalDeviceSubgroupSizeControlFeatures;
+  using Statistics = vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR;
+  vk::StructureChain<vk::PhysicalDeviceFeatures2, vk::PhysicalDeviceVulkan11Features,
+                     vk::PhysicalDeviceVulkan12Features, SizeControl, Statistics>
+      features;
+  std::vector<const char*> extensions;
+  const auto enable = [&](const char* name) {
+    const bool offered = has_extension(gpu, name);
+    if (offered) extensions.push_back(name);
+    return offered;
+  };
+  enable("VK_KHR_portability_subset");
+  if (!enable(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME)) features.unlink<SizeControl>();
+  if (!enable(statistics_extension)) features.unlink<Statistics>();
+
+  // Every feature on offer is enabled, but for the one that would slow kernels and hide overruns.
+  auto& head = features.get<vk::PhysicalDeviceFeatures2>();
+  gpu.getDispatcher()->vkGetPhysicalDeviceFeatures2(*gpu,
+                                                    &static_cast<VkPhysicalDeviceFeatures2&>(head));
+  head.features.robustBufferAccess = VK_FALSE;
+
+  const float priority = 1;
+  const vk::DeviceQueueCreateInfo queue({}, family, 1, &priority);
+  return {gpu, vk::DeviceCreateInfo({}, queue, {}, extensions, nullptr, &head)};
+}
+
+std::uint32_t memory_type(const vk::raii::PhysicalDevice& gpu, std::uint32_t allowed,
+                          bool for_host) {
+  using enum vk::MemoryPropertyFlagBits;
+  const vk::MemoryPropertyFlags needed = for_host ? eHostVisible | eHostCoherent : eDeviceLocal;
+  const auto memory = gpu.getMemoryProperties();
+  for (const auto wanted : {for_host ? needed | eHostCached : needed, needed}) {
+    for (std::uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
+      if ((allowed >> type & 1) != 0 &&
+          (memory.memoryTypes[type].propertyFlags & wanted) == wanted) {
+        return type;
+      }
+    }
+  }
+  throw Unsupported("the device has no memory type for storage buffers");
+}
+
+std::optional<std::uint32_t> register_count(const vk::raii::Device& device, vk::Pipeline pipeline) {
+  for (const auto& statistic : device.getPipelineExecutableStatisticsKHR({pipeline, 0})) {
+    const std::string_view name = statistic.name.data();
+    if (name == "Register Count" || name == "VGPRs" || name == "numUsedVgprs") {
+      return statistic.value.u64;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Context::Context(std::shared_ptr<VulkanInstance> instance, Device description,
+                 std::string kernel_dir)
+    : instance_(std::move(instance)),
+      description_(std::move(description)),
+      kernel_dir_(std::move(kernel_dir)),
+      gpu_(&instance_->gpus.at(std::stoul(description_.key))),
+      family_(timed_compute_family(*gpu_).value_or(0)),
+      has_statistics_(has_extension(*gpu_, statistics_extension)),
+      device_(create_device(*gpu_, family_)),
+      queue_(device_, family_, 0),
+      pool_(device_, {{}, family_}),
+      fence_(device_, vk::FenceCreateInfo()) {}
+
+TimestampScale Context::timestamp_scale() const {
+  return {gpu_->getQueueFamilyProperties()[family_].timestampValidBits,
+          gpu_->getProperties().limits.timestampPeriod};
+}
+
+std::unique_ptr<Allocation> Context::allocate(std::uint64_t bytes, bool for_host) const {
+  if (description_.is_software()) require_host_memory(bytes);
+  using enum vk::BufferUsageFlagBits;
+  auto made = std::make_unique<Allocation>();
+  try {
+    made->buffer = device_.createBuffer({{},
+                                         bytes,
+                                         eStorageBuffer | eUniformBuffer | eIndirectBuffer |
+                                             eTransferSrc | eTransferDst | eShaderDeviceAddress});
+    const vk::MemoryRequirements needs = made->buffer.getMemoryRequirements();
+    const vk::MemoryAllocateFlagsInfo flags(vk::MemoryAllocateFlagBits::eDeviceAddress);
+    made->memory = device_.allocateMemory(
+        {needs.size, memory_type(*gpu_, needs.memoryTypeBits, for_host), &flags});
+  } catch (const vk::OutOfDeviceMemoryError&) {
+    throw Unsupported("out of device memory: needed {} more, on a device with {}",
+                      byte_size_text(bytes), byte_size_text(description_.limits.memory_bytes));
+  } catch (const vk::OutOfHostMemoryError&) {
+    throw Unsupported("out of host memory: needed {} more", byte_size_text(bytes));
+  }
+  made->buffer.bindMemory(*made->memory, 0);
+  made->address = device_.getBufferAddress({*made->buffer});
+  if (for_host) made->mapped = made->memory.mapMemory(0, bytes);
+  return made;
+}
+
+Pipeline Context::build(const Kernel& kernel) const {
+  const Spirv code = compile_kernel(kernel, kernel_dir_);
+  const vk::raii::ShaderModule shader(device_, {{}, code});
+  vk::PipelineShaderStageCreateInfo stage({}, vk::ShaderStageFlagBits::eCompute, *shader, "main");
+  const vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo size(kernel.pinned_subgroup);
+  if (kernel.pinned_subgroup != 0) {
+    stage.setFlags(vk::PipelineShaderStageCreateFlagBits::eRequireFullSubgroups).setPNext(&size);
+  }
+  const vk::PushConstantRange range(vk::ShaderStageFlagBits::eCompute, 0, push_constant_bytes);
+  Pipeline built;
+  built.layout = device_.createPipelineLayout({{}, {}, range});
+  vk::ComputePipelineCreateInfo info({}, stage, *built.layout);
+  if (has_statistics_) info.flags = vk::PipelineCreateFlagBits::eCaptureStatisticsKHR;
+  built.pipeline = device_.createComputePipeline(nullptr, info);
+  if (has_statistics_) built.registers = register_count(device_, *built.pipeline);
+  return built;
+}
+
+const Pipeline& Context::pipeline(const Kernel& kernel) {
+  if (!pipelines_.contains(kernel)) {
+    Pipeline built = build(kernel);
+    instance_->require_silence();  // before it is kept, so that every case that uses it fails
+    pipelines_.emplace(kernel, std::move(built));
+  }
+  return pipelines_.at(kernel);
+}
+
+void Context::build_in_parallel(const std::vector<Kernel>& kernels) {
+  // A validation message could not be traced to its kernel.
+  if (instance_->messenger) return;
+  std::vector<std::pair<Kernel, std::optional<Pipeline>>> jobs;
+  for (const Kernel& kernel : std::set(kernels.begin(), kernels.end())) {
+    if (!pipelines_.contains(kernel)) jobs.emplace_back(kernel, std::nullopt);
+  }
+  for_each_index(jobs.size(), [&](std::size_t index) {
+    try {
+      jobs[index].second = build(jobs[index].first);
+    } catch (const std::exception&) {
+      jobs[index].second.reset();  // built again, and reported, when a case needs it
+    }
+  });
+  for (auto& [kernel, built] : jobs) {
+    if (built) pipelines_.emplace(kernel, std::move(*built));
+  }
+}
+
+vk::raii::CommandBuffer Context::record(
+    const std::function<void(const vk::raii::CommandBuffer&)>& write) {
+  vk::raii::CommandBuffer commands =
+      std::move(device_.allocateCommandBuffers({*pool_, vk::CommandBufferLevel::ePrimary, 1})[0]);
+  commands.begin({});
+  write(commands);
+  commands.end();
+  instance_->require_silence();
+  return commands;
+}
+
+void Context::submit_and_wait(const vk::raii::CommandBuffer& commands) {
+  queue_.submit(vk::SubmitInfo({}, {}, *commands), *fence_);
+  // The supervising process keeps the time limit.
+  while (device_.waitForFences(*fence_, VK_TRUE, UINT64_MAX) == vk::Result::eTimeout) {
+  }
+  device_.resetFences(*fence_);
+  instance_->require_silence();
+}
+
+}  // namespace gpuprim::vulkan

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+
+#include "backends/backend.hpp"
+#include "backends/vulkan/instance.hpp"
+#include "backends/vulkan/timestamps.hpp"
+
+namespace gpuprim::vulkan {
+
+inline constexpr std::uint32_t push_constant_bytes = 128;
+
+struct Allocation : Memory {
+  vk::raii::DeviceMemory memory{nullptr};
+  vk::raii::Buffer buffer{nullptr};
+  vk::DeviceAddress address = 0;
+  /// Set if the host can reach it.
+  void* mapped = nullptr;
+
+  static const Allocation& of(Region region) {
+    return static_cast<const Allocation&>(*region.memory);
+  }
+};
+
+struct Pipeline {
+  vk::raii::PipelineLayout layout{nullptr};
+  vk::raii::Pipeline pipeline{nullptr};
+  std::optional<std::uint32_t> registers;
+};
+
+/// An open device: its memory, its pipelines and its one queue.
+class Context {
+ public:
+  Context(std::shared_ptr<VulkanInstance> instance, Device description, std::string kernel_dir);
+
+  const Device& description() const { return description_; }
+  const vk::raii::Device& device() const { return device_; }
+  TimestampScale timestamp_scale() const;
+
+  std::unique_ptr<Allocation> allocate(std::uint64_t bytes, bool for_host) const;
+  const Pipeline& pipeline(const Kernel& kernel);
+  void build_in_parallel(const std::vector<Kernel>& kernels);
+
+  vk::raii::CommandBuffer record(const std::function<void(const vk::raii::CommandBuffer&)>& write);
+  void submit_and_wait(const vk::raii::CommandBuffer& commands);
+
+ private:
+  Pipeline build(const Kernel& kernel) const;
+
+  std::shared_ptr<VulkanInstance> instance_;
+  Device description_;
+  std::string kernel_dir_;
+  const vk::raii::PhysicalDevice* gpu_;
+  std::uint32_t family_;
+  bool has_statistics_;
+  vk::raii::Device device_;
+  vk::raii::Queue queue_;
+  vk::raii::CommandPool pool_;
+  vk::raii::Fence fence_;
+  std::map<Kernel, Pipeline> pipelines_;
+};
+
+/// Runs `function`, and turns Vulkan's exceptions into a backend's.
+template <class Function>
+auto translating_errors(const Function& function) {
+  try {
+    return function();
+  } catch (const vk::DeviceLostError& error) {
+    throw DeviceLost("the device was lost ({})", error.what());
+  } catch (const vk::SystemError& error) {
+    throw CaseError("{}", error.what());
+  }
+}
+
+}  // namespace gpuprim::vulkan

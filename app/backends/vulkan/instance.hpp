@@ -1,0 +1,35 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+#include <vulkan/vulkan_raii.hpp>
+
+#include "plan/device.hpp"
+
+namespace gpuprim {
+
+struct VulkanInstance {
+  explicit VulkanInstance(bool validate);
+
+  /// Throws CaseError with the validation layer's first message since the last call, if any.
+  void require_silence();
+
+  std::mutex mutex;
+  std::string first_message;
+  vk::raii::Context context;
+  vk::raii::Instance instance;
+  std::optional<vk::raii::DebugUtilsMessengerEXT> messenger;
+  std::vector<vk::raii::PhysicalDevice> gpus;
+};
+
+namespace vulkan {
+
+bool has_extension(const vk::raii::PhysicalDevice& gpu, std::string_view name);
+/// The first family that runs compute shaders and has timestamps.
+std::optional<std::uint32_t> timed_compute_family(const vk::raii::PhysicalDevice& gpu);
+Device describe(const vk::raii::PhysicalDevice& gpu);
+
+}  // namespace vulkan
+}  // namespace gpuprim

@@ -1,0 +1,217 @@
+#include "backends/vulkan/recording.hpp"
+
+#include "plan/builder.hpp"
+#include "plan/shape.hpp"
+
+namespace gpuprim::vulkan {
+namespace {
+
+using Commands = vk::raii::CommandBuffer;
+using Stage = vk::PipelineStageFlagBits;
+using Access = vk::AccessFlagBits;
+
+constexpr std::uint32_t harness_items = 8;
+
+/// A Step with its pipeline and its memory.
+struct BoundStep {
+  const Pipeline* pipeline;
+  std::variant<Grid, Region> groups;
+  std::vector<std::uint32_t> push;
+  bool overlaps_previous;
+};
+
+BoundStep bind_step(Context& context, const Step& step, const std::vector<Region>& buffers) {
+  const auto region_of = [&](Slice slice) { return buffers.at(slice.buffer).after(slice.offset); };
+  BoundStep bound{.pipeline = &context.pipeline(step.kernel),
+                  .overlaps_previous = step.overlaps_previous};
+  if (const auto* slice = std::get_if<Slice>(&step.groups)) {
+    bound.groups = region_of(*slice);
+  } else {
+    bound.groups = std::get<Grid>(step.groups);
+  }
+  for (const Argument& argument : step.arguments) {
+    if (const auto* slice = std::get_if<Slice>(&argument)) {
+      const Region region = region_of(*slice);
+      const vk::DeviceAddress address = Allocation::of(region).address + region.offset;
+      bound.push.resize(ceil_div(bound.push.size(), 2) * 2);  // an address aligns to 8 bytes
+      bound.push.push_back(static_cast<std::uint32_t>(address));
+      bound.push.push_back(static_cast<std::uint32_t>(address >> 32));
+    } else {
+      bound.push.push_back(std::get<std::uint32_t>(argument));
+    }
+  }
+  bound.push.resize(push_constant_bytes / 4);
+  return bound;
+}
+
+void dispatch(const Commands& commands, const BoundStep& step) {
+  commands.bindPipeline(vk::PipelineBindPoint::eCompute, *step.pipeline->pipeline);
+  commands.pushConstants<std::uint32_t>(*step.pipeline->layout, vk::ShaderStageFlagBits::eCompute,
+                                        0, step.push);
+  if (const auto* region = std::get_if<Region>(&step.groups)) {
+    commands.dispatchIndirect(*Allocation::of(*region).buffer, region->offset);
+  } else {
+    const auto [x, y, z] = std::get<Grid>(step.groups);
+    commands.dispatch(x, y, z);
+  }
+}
+
+/// The narrowest barrier that is right before `step`, as a caller would write it.
+void barrier_before(const Commands& commands, const BoundStep& step) {
+  vk::PipelineStageFlags stages = Stage::eComputeShader;
+  vk::AccessFlags reads = Access::eShaderRead | Access::eShaderWrite | Access::eUniformRead;
+  if (std::holds_alternative<Region>(step.groups)) {
+    stages |= Stage::eDrawIndirect;
+    reads |= Access::eIndirectCommandRead;
+  }
+  commands.pipelineBarrier(Stage::eComputeShader, stages, {},
+                           vk::MemoryBarrier(Access::eShaderWrite, reads), {}, {});
+}
+
+struct BoundProgram : Program {
+  std::vector<BoundStep> steps;
+
+  std::optional<std::uint32_t> registers(std::size_t step) const override {
+    return steps.at(step).pipeline->registers;
+  }
+};
+
+class RecordedSample : public Recording {
+ public:
+  RecordedSample(Context& context, const Sample& sample, const Allocation& flags)
+      : context_(&context),
+        flags_(&flags),
+        steps_(&static_cast<const BoundProgram&>(*sample.program).steps),
+        stamps_(sample.time_each_step ? steps_->size() + 1 : 2),
+        scale_(context.timestamp_scale()),
+        queries_(context.device(), {{}, vk::QueryType::eTimestamp, stamps_}),
+        commands_(context.record([&](const Commands& commands) {
+          prepare(commands, sample);
+          run_timed(commands, sample.time_each_step);
+          verify(commands, sample);
+        })) {}
+
+  Reading run() override {
+    return translating_errors([&] {
+      auto& mismatch = *static_cast<std::uint32_t*>(flags_->mapped);
+      mismatch = 0;
+      context_->submit_and_wait(commands_);
+      const auto [status, ticks] =
+          queries_.getResults<std::uint64_t>(0, stamps_, stamps_ * sizeof(std::uint64_t),
+                                             sizeof(std::uint64_t), vk::QueryResultFlagBits::e64);
+      // A wait can succeed on a lost device, which then never wrote the timestamps.
+      if (status != vk::Result::eSuccess) throw DeviceLost("the device did not finish its work");
+      Reading reading{.mismatch = mismatch != 0};
+      for (std::uint32_t stamp = 1; stamp < stamps_; ++stamp) {
+        reading.times_us.push_back(scale_.elapsed_us(ticks[stamp - 1], ticks[stamp]));
+      }
+      return reading;
+    });
+  }
+
+ private:
+  Region mismatch_flag() const { return {flags_, 0, 4}; }
+  Region sink() const { return {flags_, 4, 4}; }
+
+  /// Runs a kernel of kernels/harness on `items` items. `regions` become its address arguments.
+  void run_harness(const Commands& commands, const std::string& name, Constants constants,
+                   std::uint64_t items, const std::map<std::string, Region>& regions,
+                   std::uint32_t word = 0) const {
+    if (items == 0) return;
+    constants["ITEMS"] = harness_items;
+    NamedArguments arguments{{"capacity", static_cast<std::uint32_t>(items)}, {"word", word}};
+    std::vector<Region> buffers;
+    for (const auto& [member, region] : regions) {
+      arguments.emplace_back(member, Slice{buffers.size()});
+      buffers.push_back(region);
+    }
+    const Grid grid = fold_grid(ceil_div(items, std::uint64_t{plain_workgroup} * harness_items),
+                                context_->description().limits);
+    const Step step = make_step(name, plain_kernel("harness/" + name, constants), grid, arguments);
+    dispatch(commands, bind_step(*context_, step, buffers));
+  }
+
+  void prepare(const Commands& commands, const Sample& sample) const {
+    commands.resetQueryPool(*queries_, 0, stamps_);
+    full_barrier(commands);
+    for (const auto& [region, word] : sample.fills) {
+      if (region.bytes == 0) continue;
+      commands.fillBuffer(*Allocation::of(region).buffer, region.offset, region.bytes, word);
+    }
+    for (const auto& [from, to] : sample.copies) copy_region(commands, from, to);
+    for (const Region& region : sample.reads) {
+      full_barrier(commands);
+      run_harness(commands, "read.comp", {}, region.bytes / 16,
+                  {{"source", region}, {"sink", sink()}});
+    }
+    full_barrier(commands);
+  }
+
+  void run_timed(const Commands& commands, bool time_each_step) const {
+    std::uint32_t stamp = 0;
+    // The bottom of the pipe waits for all earlier work; the top would wait for none.
+    const auto write_timestamp = [&] {
+      commands.writeTimestamp(Stage::eBottomOfPipe, *queries_, stamp++);
+    };
+    write_timestamp();
+    for (const BoundStep& step : *steps_) {
+      if (&step != steps_->data() && !step.overlaps_previous) barrier_before(commands, step);
+      dispatch(commands, step);
+      if (time_each_step) write_timestamp();
+    }
+    if (!time_each_step) write_timestamp();
+  }
+
+  void verify(const Commands& commands, const Sample& sample) const {
+    full_barrier(commands);
+    for (const auto& [region, word] : sample.expected_fills) {
+      Constants constants = element_constants(ElementType::u32);
+      constants["EXPECT_WORD"] = 1;
+      run_harness(commands, "compare.comp", constants, region.bytes / 4,
+                  {{"actual", region}, {"mismatch", mismatch_flag()}}, word);
+    }
+    for (const auto& [actual, low, high, type] : sample.comparisons) {
+      run_harness(
+          commands, "compare.comp", element_constants(type), actual.bytes / bytes_of(type),
+          {{"actual", actual}, {"low", low}, {"high", high}, {"mismatch", mismatch_flag()}});
+    }
+    full_barrier(commands);
+  }
+
+  Context* context_;
+  const Allocation* flags_;
+  const std::vector<BoundStep>* steps_;
+  std::uint32_t stamps_;
+  TimestampScale scale_;
+  vk::raii::QueryPool queries_;
+  Commands commands_;
+};
+
+}  // namespace
+
+std::unique_ptr<Program> bind_program(Context& context, const Plan& plan,
+                                      const std::vector<Region>& buffers) {
+  auto program = std::make_unique<BoundProgram>();
+  for (const Step& step : plan.steps) program->steps.push_back(bind_step(context, step, buffers));
+  return program;
+}
+
+std::unique_ptr<Recording> record_sample(Context& context, const Sample& sample,
+                                         const Allocation& flags) {
+  return std::make_unique<RecordedSample>(context, sample, flags);
+}
+
+void full_barrier(const Commands& commands) {
+  const vk::MemoryBarrier barrier(Access::eMemoryWrite,
+                                  Access::eMemoryRead | Access::eMemoryWrite | Access::eHostRead);
+  commands.pipelineBarrier(Stage::eAllCommands, Stage::eAllCommands | Stage::eHost, {}, barrier, {},
+                           {});
+}
+
+void copy_region(const Commands& commands, Region from, Region to) {
+  if (from.bytes == 0) return;
+  commands.copyBuffer(*Allocation::of(from).buffer, *Allocation::of(to).buffer,
+                      vk::BufferCopy(from.offset, to.offset, from.bytes));
+}
+
+}  // namespace gpuprim::vulkan

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "backends/backend.hpp"
+#include "plan/device.hpp"
+
+namespace gpuprim {
+
+struct VulkanOptions {
+  bool validate = false;
+  std::string kernel_dir;
+};
+
+/// Every device as its driver reports it; subgroups are not yet measured. Throws NoDevice if
+/// there is none, and InputError if validation is wanted but not installed.
+class Vulkan {
+ public:
+  explicit Vulkan(const VulkanOptions& options);
+
+  const std::vector<Device>& devices() const { return devices_; }
+  std::unique_ptr<Backend> open(const Device& device) const;
+
+ private:
+  std::string kernel_dir_;
+  std::shared_ptr<struct VulkanInstance> instance_;
+  std::vector<Device> devices_;
+};
+
+}  // namespace gpuprim

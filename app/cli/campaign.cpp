@@ -1,0 +1,108 @@
+#include "cli/campaign.hpp"
+
+#include <filesystem>
+#include <set>
+
+#include "cli/output.hpp"
+#include "data/errors.hpp"
+#include "data/version.hpp"
+#include "experiment/axes.hpp"
+#include "os/files.hpp"
+#include "primitives/profile.hpp"
+
+namespace gpuprim {
+
+ExperimentSet experiments_from_flags(const Options& options, const Names& fallback) {
+  const Names primitives =
+      options.operands.empty() ? fallback : parse_primitives(options.operands[0]);
+  return {.experiments = {{primitives}}, .overrides = options.sweeps};
+}
+
+ExperimentSet experiments_from_file(const Options& options) {
+  ExperimentSet set = read_experiment_file(options.operands.at(0));
+  set.overrides = options.sweeps;
+  return set;
+}
+
+void check_before_running(const Options& options, const std::vector<Group>& groups) {
+  const Setup& setup = options.launch.setup;
+  std::set<std::string> inputs(options.operands.begin(), options.operands.end());
+  inputs.insert(setup.profile);
+  for (const Group& group : groups) {
+    for (const Case& subject : group) {
+      for (const auto& path : subject.paths) inputs.insert(path.second);
+    }
+  }
+  check_outputs(options, names_from(inputs));
+  if (!setup.profile.empty()) read_profile(setup.profile);
+  if (!setup.kernel_dir.empty() && !std::filesystem::is_directory(setup.kernel_dir)) {
+    throw InputError("--kernel-dir: {} is not a folder", setup.kernel_dir);
+  }
+  const std::string& save_dir = options.method.save_dir;
+  if (save_dir.empty() || options.dry_run) return;
+  if (case_count(groups) != 1) {
+    throw InputError("--save is for one case, and there are {}", case_count(groups));
+  }
+  make_directories(save_dir);
+  require_writable(save_dir + "/input.npy");
+  for (const std::string& input : inputs) {
+    if (is_same_file(beside(input, "."), save_dir) && lower_case(input).ends_with(".npy")) {
+      const std::string name = std::filesystem::path(input).stem();
+      if (has(Names{"input", "output", "values", "offsets", "counts"}, name)) {
+        throw InputError("--save would overwrite the input {}; choose another folder", input);
+      }
+    }
+  }
+}
+
+ExitCode list_cases(const std::vector<Group>& groups) {
+  std::string text;
+  for (const Group& group : groups) {
+    for (const Case& subject : group) text += case_id(subject) + '\n';
+  }
+  print(text);
+  return ExitCode::fine;
+}
+
+Report start_report(const Runner& runner) {
+  const Device& device = runner.device();
+  if (device.is_software()) log_note(fmt::format("{}: {}", device.name, software_notice));
+  return {.tool_version = tool_version(), .devices = {device}};
+}
+
+void measure_groups(Runner& runner, const std::vector<Group>& groups, const Method& method,
+                    ProgressBar& progress, std::vector<Result>& results) {
+  for (const Group& group : groups) {
+    if (interrupted()) return;
+    progress.show(case_id(group.front()));
+    std::ranges::move(runner.measure(group, method, [&] { progress.advance(); }),
+                      std::back_inserter(results));
+  }
+}
+
+std::vector<Result> combine_by_id(std::vector<Result> results) {
+  std::map<std::string, std::size_t> places;
+  std::vector<std::vector<Result>> by_id;
+  for (Result& result : results) {
+    const auto [place, is_new] = places.emplace(result.device + "/" + result.id, by_id.size());
+    if (is_new) by_id.emplace_back();
+    by_id[place->second].push_back(std::move(result));
+  }
+  results.clear();
+  for (const std::vector<Result>& processes : by_id)
+    results.push_back(combine_processes(processes));
+  return results;
+}
+
+void finish_report(Report& report, const Options& options) {
+  report.interrupted = interrupted();
+  add_cub_ratios(report.results);
+  for (Result& result : report.results) {
+    result.expected_to_fail = matches_any(options.expect_fail, result.id);
+    if (result.expected_to_fail && result.status == Status::pass) {
+      log_note(result.id + " passed, though --expect-fail names it");
+    }
+  }
+}
+
+}  // namespace gpuprim

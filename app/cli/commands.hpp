@@ -1,0 +1,11 @@
+#pragma once
+
+#include "cli/options.hpp"
+
+namespace gpuprim {
+
+ExitCode devices_command(const Options& options);
+ExitCode bench_command(const Options& options);
+ExitCode run_command(const Options& options);
+
+}  // namespace gpuprim

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "data/text.hpp"
+#include "experiment/experiment.hpp"
+#include "experiment/selection.hpp"
+#include "measure/runner.hpp"
+
+namespace gpuprim {
+
+enum class ExitCode : std::uint8_t {
+  fine = 0,
+  failed = 1,
+  bad_input = 2,
+  no_device = 3,
+  regression = 4,
+  interrupted = 130,
+};
+
+/// The command line, parsed and checked.
+struct Options {
+  ExitCode (*command)(const Options&) = nullptr;
+  /// The primitives or the files that follow the command.
+  Names operands;
+  Sweeps sweeps;
+
+  Launch launch;
+  Method method;
+  std::optional<std::uint32_t> repeat;
+
+  Selection selection;
+  Names expect_fail;
+  bool dry_run = false;
+  bool strict = false;
+
+  Names output_paths;
+  std::string format = "table";
+};
+
+/// Nothing if help or the version was asked for, and printed. Throws InputError.
+std::optional<Options> parse_options(const Names& arguments);
+
+}  // namespace gpuprim

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <span>
+
+#include "data/element_type.hpp"
+
+namespace gpuprim {
+
+/// Items of one type on the host. Copies share the items, which are written once, by their maker.
+class Array {
+ public:
+  Array() = default;
+  /// Leaves the items unset. Throws Unsupported if the host has no room for them.
+  Array(ElementType type, std::size_t size);
+  /// From bit patterns.
+  static Array of(ElementType type, std::initializer_list<std::uint64_t> bits);
+
+  ElementType type() const { return type_; }
+  std::size_t size() const { return size_; }
+  std::size_t size_bytes() const { return size_ * bytes_of(type_); }
+  /// At most the first `size` items.
+  Array prefix(std::size_t size) const;
+
+  template <class T>
+  std::span<T> items() const {
+    return {static_cast<T*>(storage_.get()), size_bytes() / sizeof(T)};
+  }
+  std::span<std::byte> bytes() const { return items<std::byte>(); }
+
+  std::uint64_t bits(std::size_t index) const {
+    return bytes_of(type_) == 4 ? items<std::uint32_t>()[index] : items<std::uint64_t>()[index];
+  }
+  void set_bits(std::size_t index, std::uint64_t bits) const {
+    if (bytes_of(type_) == 4) {
+      items<std::uint32_t>()[index] = static_cast<std::uint32_t>(bits);
+    } else {
+      items<std::uint64_t>()[index] = bits;
+    }
+  }
+
+ private:
+  ElementType type_ = ElementType::u32;
+  std::size_t size_ = 0;
+  std::shared_ptr<void> storage_;
+};
+
+}  // namespace gpuprim

@@ -1,0 +1,158 @@
+#include "data/generate.hpp"
+
+#include <Random123/philox.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "data/order.hpp"
+#include "data/parallel.hpp"
+
+namespace gpuprim {
+namespace {
+
+using Word = std::uint64_t;
+constexpr Word word_max = std::numeric_limits<Word>::max();
+
+/// Computes any item of a recipe from its index alone.
+class Generator {
+ public:
+  explicit Generator(const Recipe& recipe)
+      : recipe_(recipe), step_(word_max / std::max<Word>(recipe.size, 1)) {}
+
+  Word item(Word index) const {
+    switch (recipe_.distribution) {
+      case Distribution::uniform:
+        return from_fraction(random(index)[0]);
+      case Distribution::normal:
+        return normal(index);
+      case Distribution::zipf:
+        return zipf(index);
+      case Distribution::sorted:
+        return ascending(index);
+      case Distribution::reversed:
+        return ascending(recipe_.size - 1 - index);
+      case Distribution::constant:
+        return from_fraction(random(0)[0]);
+      case Distribution::few_unique:
+        return from_fraction(random(random(index)[0] % 16, 1)[0]);
+      case Distribution::low_entropy:
+        return from_fraction(random(index)[0] & random(index)[1] & random(index, 1)[0]);
+      case Distribution::narrow:
+        return from_integer(random(index)[0] >> 48);
+      case Distribution::extremes:
+        return extreme(index);
+      case Distribution::sparse:
+        return sparse(index);
+    }
+    return 0;
+  }
+
+ private:
+  static constexpr Word low_half = 0xFFFFFFFF;
+
+  std::array<Word, 2> random(Word index, std::uint32_t stream = 0) const {
+    const auto low = [](Word word) { return static_cast<std::uint32_t>(word); };
+    const auto block = r123::Philox4x32()({{low(index), low(index >> 32), stream, 0}},
+                                          {{low(recipe_.seed), low(recipe_.seed >> 32)}});
+    return {Word{block[0]} << 32 | block[1], Word{block[2]} << 32 | block[3]};
+  }
+
+  /// The item that lies `fraction` / 2^64 of the way through the type's range, or [0, 1) for
+  /// floats.
+  Word from_fraction(Word fraction) const {
+    const ElementType type = recipe_.type;
+    if (recipe_.buckets != 0) return (fraction >> 32) * recipe_.buckets >> 32;
+    if (type == ElementType::f32) return to_bits(static_cast<float>(fraction >> 40) * 0x1p-24F);
+    if (type == ElementType::f64) return to_bits(static_cast<double>(fraction >> 11) * 0x1p-53);
+    return bits_at_rank(type, fraction >> (64 - bits_of(type)));
+  }
+
+  /// `value` must be below 2^24, where every type holds it exactly.
+  Word from_integer(Word value) const {
+    if (recipe_.buckets != 0) return value % recipe_.buckets;
+    return with_type(recipe_.type, [&](auto zero) { return to_bits(decltype(zero)(value)); });
+  }
+
+  Word ascending(Word index) const {
+    return from_fraction(index * step_ + random(index)[0] % step_);
+  }
+
+  /// The sum of eight uniform numbers. Floats span (−4, 4); both steps of that are exact.
+  Word normal(Word index) const {
+    Word sum = 0;
+    for (Word word : random(index)) {
+      for (; word != 0; word >>= 16) sum += word & 0xFFFF;
+    }
+    const Word bits = from_fraction(sum << 45 | random(index, 1)[0] >> 19);
+    if (recipe_.type == ElementType::f32) return to_bits((from_bits<float>(bits) - 0.5F) * 8);
+    if (recipe_.type == ElementType::f64) return to_bits((from_bits<double>(bits) - 0.5) * 8);
+    return bits;
+  }
+
+  /// Each octave is as likely as the next, so the odds of k fall as 1 / k.
+  Word zipf(Word index) const {
+    const Word octaves = recipe_.buckets != 0 ? std::bit_width(recipe_.buckets) : 24;
+    const auto [pick, offset] = random(index);
+    const Word start = Word{1} << pick % octaves;
+    return from_integer(start + offset % start - 1);
+  }
+
+  /// About 2^22 items of 1, 2 or 3 at most, evenly spread, so that even f32 sums them exactly.
+  Word sparse(Word index) const {
+    const Word stride = (recipe_.size + (1 << 22) - 1) >> 22;
+    const auto [place, value] = random(index / stride);
+    return from_integer(place % stride == index % stride ? 1 + value % 3 : 0);
+  }
+
+  template <class Float>
+  static Word extreme_float(Word pick) {
+    using Limits = std::numeric_limits<Float>;
+    const std::array<Float, 8> values{0,
+                                      1,
+                                      Limits::denorm_min(),
+                                      Limits::min() / 2,
+                                      Limits::min(),
+                                      0x1p90F,
+                                      Limits::infinity(),
+                                      Limits::quiet_NaN()};
+    const Word sign = pick >> 63 << (8 * sizeof(Float) - 1);
+    return to_bits(values.at(pick % values.size())) | sign;
+  }
+
+  Word extreme(Word index) const {
+    const Word pick = random(index)[0];
+    if (recipe_.buckets != 0) return pick % 2 * (recipe_.buckets - 1);
+    if (recipe_.type == ElementType::f32) return extreme_float<float>(pick);
+    if (recipe_.type == ElementType::f64) return extreme_float<double>(pick);
+    const Word sign = sign_bit(recipe_.type);
+    const std::array<Word, 8> values{0,        1,        sign - 1,     sign,
+                                     sign + 1, low_half, word_max - 1, word_max};
+    return values.at(pick % values.size());
+  }
+
+  Recipe recipe_;
+  Word step_;
+};
+
+template <class Item>
+Array tabulate(ElementType type, std::size_t size, const Item& item) {
+  Array array(type, size);
+  for_each_block(size, [&](Block block) {
+    for (std::size_t i = block.begin; i < block.end; ++i) array.set_bits(i, item(i));
+  });
+  return array;
+}
+
+}  // namespace
+
+Array generate(const Recipe& recipe) {
+  const Generator generator(recipe);
+  return tabulate(recipe.type, recipe.size, [&](Word index) { return generator.item(index); });
+}
+
+Array counting_numbers(ElementType type, std::size_t size) {
+  return tabulate(type, size, [](Word index) { return index; });
+}
+
+}  // namespace gpuprim

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <type_traits>
+
+#include "data/element_type.hpp"
+
+namespace gpuprim {
+
+template <class T>
+using BitsOf = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+
+template <class T>
+constexpr std::uint64_t to_bits(T value) {
+  return std::bit_cast<BitsOf<T>>(value);
+}
+template <class T>
+constexpr T from_bits(std::uint64_t bits) {
+  return std::bit_cast<T>(static_cast<BitsOf<T>>(bits));
+}
+
+constexpr std::uint64_t sign_bit(ElementType type) { return 1ULL << (bits_of(type) - 1); }
+constexpr std::uint64_t all_bits(ElementType type) { return sign_bit(type) * 2 - 1; }
+
+/// An item's place among all items of its type, from 0. Floats follow IEEE 754 totalOrder.
+constexpr std::uint64_t rank_of(ElementType type, std::uint64_t bits) {
+  const std::uint64_t half = sign_bit(type);
+  const std::uint64_t low = bits & (half - 1);
+  if (is_unsigned(type)) return bits;
+  if (bits < half) return half + low;
+  return is_float(type) ? half - 1 - low : low;
+}
+
+/// The inverse of rank_of.
+constexpr std::uint64_t bits_at_rank(ElementType type, std::uint64_t rank) {
+  const std::uint64_t half = sign_bit(type);
+  if (is_unsigned(type)) return rank;
+  if (rank >= half) return rank - half;
+  return half + (is_float(type) ? half - 1 - rank : rank);
+}
+
+/// Whether `bits` lies in [low, high]. A range may wrap from +NaN round to −NaN: that is "any NaN".
+constexpr bool is_between(ElementType type, std::uint64_t bits, std::uint64_t low,
+                          std::uint64_t high) {
+  const std::uint64_t from = rank_of(type, low);
+  return ((rank_of(type, bits) - from) & all_bits(type)) <=
+         ((rank_of(type, high) - from) & all_bits(type));
+}
+
+}  // namespace gpuprim

@@ -1,0 +1,99 @@
+#include "experiment/applicability.hpp"
+
+#include <set>
+
+#include "data/errors.hpp"
+#include "experiment/axes.hpp"
+#include "primitives/catalogue.hpp"
+
+namespace gpuprim {
+namespace {
+
+std::vector<TuningParameter> parameters_of(const Primitive& primitive, const Sweeps& /*given*/) {
+  std::vector<TuningParameter> all;
+  for (const Algorithm& algorithm : primitive.algorithms) {
+    all.insert(all.end(), algorithm.parameters.begin(), algorithm.parameters.end());
+  }
+  return all;
+}
+
+/// Nothing if the primitive takes any value that the axis does.
+std::optional<Names> choices_of(const std::string& name, const Primitive& primitive) {
+  if (primitive.choices.contains(name)) return primitive.choices.at(name);
+  if (name != "algorithm") return std::nullopt;
+  Names names = primitive.algorithm_names();
+  names.insert(names.end(), {"auto", "all"});
+  return names;
+}
+
+void require_known_parameter(const std::string& name, const Sweep& sweep, const Names& primitives,
+                             const Sweeps& given) {
+  std::set<std::string> known;
+  for (const std::string& primitive : primitives) {
+    for (const TuningParameter& parameter : parameters_of(find_primitive(primitive), given)) {
+      if (find_axis(parameter.name) == nullptr) known.insert(parameter.name);
+      if (parameter.name != name) continue;
+      for (const std::string& value : sweep.values) {
+        if (std::stoull(value) < parameter.least || std::stoull(value) > parameter.most) {
+          throw InputError("{} is outside {} to {}", value, parameter.least, parameter.most);
+        }
+      }
+    }
+  }
+  choose_name("tuning parameter", name, names_from(known));
+}
+
+void require_known_values(const std::string& name, const Sweep& sweep, const Names& primitives,
+                          const Sweeps& given) {
+  std::set<std::string> known;
+  for (const std::string& each : primitives) {
+    const Primitive& primitive = find_primitive(each);
+    if (applies(name, primitive, given)) {
+      const auto choices = choices_of(name, primitive);
+      if (!choices) return;
+      known.insert(choices->begin(), choices->end());
+    } else if (primitive.defaults.contains(name)) {
+      known.insert(primitive.defaults.at(name));
+    }
+  }
+  if (known.empty()) throw InputError("not an axis of {}", join(primitives, " or "));
+  for (const std::string& value : sweep.values) {
+    choose_name(fmt::format("{} {}", join(primitives, " or "), name), value, names_from(known));
+  }
+}
+
+}  // namespace
+
+bool applies(const std::string& name, const Primitive& primitive, const Sweeps& given) {
+  if (const Axis* axis = find_axis(name)) {
+    return axis->scope != Axis::Scope::meaning || has(primitive.axes, name);
+  }
+  const std::vector<TuningParameter> parameters = parameters_of(primitive, given);
+  return std::ranges::find(parameters, name, &TuningParameter::name) != parameters.end();
+}
+
+Sweep narrowed(const std::string& name, Sweep sweep, const Primitive& primitive) {
+  const auto choices = choices_of(name, primitive);
+  if (!choices) return sweep;
+  Names kept;
+  for (const std::string& value : sweep.values) {
+    const Names meant = value == "all" ? primitive.algorithm_names() : Names{value};
+    if (has(*choices, value)) kept.insert(kept.end(), meant.begin(), meant.end());
+  }
+  if (kept.empty()) {
+    throw InputError("{}: {} has no {} {}; choose from {}", sweep.place, primitive.name, name,
+                     in_quotes(join(sweep.values)), join(*choices));
+  }
+  sweep.values = kept;
+  return sweep;
+}
+
+void require_used(const Sweeps& sweeps, const Names& primitives, const Sweeps& given) {
+  for (const auto& entry : sweeps) {
+    const auto require =
+        find_axis(entry.first) == nullptr ? require_known_parameter : require_known_values;
+    at_place(entry.second.place, [&] { require(entry.first, entry.second, primitives, given); });
+  }
+}
+
+}  // namespace gpuprim

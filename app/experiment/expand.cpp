@@ -1,0 +1,129 @@
+#include "experiment/expand.hpp"
+
+#include <set>
+
+#include "data/errors.hpp"
+#include "experiment/applicability.hpp"
+#include "experiment/axes.hpp"
+#include "experiment/inputs.hpp"
+#include "os/files.hpp"
+#include "primitives/catalogue.hpp"
+
+namespace gpuprim {
+namespace {
+
+/// One primitive with the values of everything that applies to it.
+struct Product {
+  const Primitive* primitive;
+  Sweeps sweeps;
+  /// The axes that were given for this experiment or on the command line, not by a default.
+  std::set<std::string> stated;
+
+  double size() const {
+    double cases = 1;
+    for (const auto& sweep : sweeps) cases *= static_cast<double>(sweep.second.values.size());
+    return cases;
+  }
+};
+
+Product product_for(const Primitive& primitive, const Sweeps& stated, const Sweeps& defaults) {
+  Product product{.primitive = &primitive};
+  Sweeps given = stated;
+  given.insert(defaults.begin(), defaults.end());
+  for (const auto& [name, sweep] : given) {
+    if (!applies(name, primitive, given)) continue;
+    product.sweeps[name] = narrowed(name, sweep, primitive);
+    if (stated.contains(name)) product.stated.insert(name);
+  }
+  return product;
+}
+
+std::vector<Product> products_of(const ExperimentSet& set) {
+  std::vector<Product> products;
+  std::set<std::string> every_primitive;
+  Sweeps everything = set.defaults;
+  double cases = 0;
+  for (const Experiment& experiment : set.experiments) {
+    Sweeps stated = set.overrides;
+    stated.insert(experiment.sweeps.begin(), experiment.sweeps.end());
+    Sweeps given = stated;
+    given.insert(set.defaults.begin(), set.defaults.end());
+    require_used(experiment.sweeps, experiment.primitives, given);
+    for (const std::string& name : experiment.primitives) {
+      products.push_back(product_for(find_primitive(name), stated, set.defaults));
+      cases += products.back().size();
+      if (cases > most_cases) {
+        throw InputError("the axes make at least {:.0f} cases, over the limit of {}", cases,
+                         most_cases);
+      }
+    }
+    every_primitive.insert(experiment.primitives.begin(), experiment.primitives.end());
+    everything.insert(given.begin(), given.end());
+  }
+  require_used(set.defaults, names_from(every_primitive), everything);
+  require_used(set.overrides, names_from(every_primitive), everything);
+  return products;
+}
+
+/// Drops what means nothing for this case, so that such cases become one.
+void drop_idle_values(Case& subject, const Primitive& primitive) {
+  const auto algorithm = subject.chosen("algorithm");
+  std::erase_if(subject.values, [&](const auto& entry) {
+    const Axis* axis = find_axis(entry.first);
+    if (axis != nullptr && axis->scope != Axis::Scope::implementation) return false;
+    if (subject.is("backend", "cub")) return entry.first != "backend";
+    if (axis != nullptr || !algorithm) return false;
+    const auto& parameters = primitive.algorithm(*algorithm).parameters;
+    return std::ranges::find(parameters, entry.first, &TuningParameter::name) == parameters.end();
+  });
+}
+
+void add_defaults(Case& subject, const Primitive& primitive) {
+  for (const Axis& axis : all_axes()) {
+    const bool has_axis = axis.scope != Axis::Scope::meaning || has(primitive.axes, axis.name) ||
+                          primitive.defaults.contains(axis.name);
+    const std::string value = default_value(primitive.name, axis.name);
+    if (has_axis && !value.empty()) subject.values.emplace(axis.name, value);
+  }
+}
+
+/// The case at `index` of the product. `n` varies slowest, since a new n needs a new input.
+Case case_at(const Product& product, std::size_t index) {
+  Case subject{.primitive = product.primitive->name};
+  const auto take = [&](const std::string& name, const Sweep& sweep) {
+    const std::string& value = sweep.values[index % sweep.values.size()];
+    index /= sweep.values.size();
+    subject.values[name] = value;
+    const Axis* axis = find_axis(name);
+    if (axis != nullptr && axis->kind == Axis::Kind::path) {
+      subject.paths[name] = beside(sweep.origin, value);
+    }
+  };
+  for (auto sweep = product.sweeps.rbegin(); sweep != product.sweeps.rend(); ++sweep) {
+    if (sweep->first != "n") take(sweep->first, sweep->second);
+  }
+  if (product.sweeps.contains("n")) take("n", product.sweeps.at("n"));
+  return subject;
+}
+
+}  // namespace
+
+std::vector<Case> expand(const ExperimentSet& set) {
+  std::vector<Case> cases;
+  std::set<std::string> ids;
+  InputFiles files;
+  for (const Product& product : products_of(set)) {
+    const Primitive& primitive = *product.primitive;
+    for (std::size_t index = 0; index < static_cast<std::size_t>(product.size()); ++index) {
+      Case subject = case_at(product, index);
+      if (subject.has("input")) files.adopt(subject, product.stated);
+      add_defaults(subject, primitive);
+      if (subject.has("input")) files.finish(subject);
+      drop_idle_values(subject, primitive);
+      if (ids.insert(case_id(subject)).second) cases.push_back(std::move(subject));
+    }
+  }
+  return cases;
+}
+
+}  // namespace gpuprim

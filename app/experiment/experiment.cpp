@@ -1,0 +1,85 @@
+#include "experiment/experiment.hpp"
+
+#include "data/document.hpp"
+#include "data/errors.hpp"
+#include "experiment/axes.hpp"
+#include "primitives/catalogue.hpp"
+
+namespace gpuprim {
+namespace {
+
+template <class Parse>
+Sweep read_sweep(const Node& node, const Parse& parse) {
+  const auto place_of = [&](const Node& at) { return fmt::format("{}: {}", at.place(), node.key); };
+  Sweep sweep{.place = place_of(node), .origin = *node.file};
+  if (node.children.size() > most_cases) {
+    node.fail(fmt::format("over the limit of {} cases", most_cases));
+  }
+  for (const Node* item : node.items()) {
+    const std::string& text = item->text();
+    const Names values = at_place(place_of(*item), [&] { return parse(text); });
+    sweep.values.insert(sweep.values.end(), values.begin(), values.end());
+    if (sweep.values.size() > most_cases) {
+      node.fail(fmt::format("over the limit of {} cases", most_cases));
+    }
+  }
+  if (sweep.values.empty()) node.fail(fmt::format("the list of {} is empty", in_quotes(node.key)));
+  return sweep;
+}
+
+Sweeps read_sweeps(const Node& object) {
+  Names keys = axis_names();
+  keys.insert(keys.end(), {"primitive", "params"});
+  object.allow_keys(keys);
+  Sweeps sweeps;
+  for (const Axis& axis : all_axes()) {
+    if (const Node* node = object.find(axis.name)) {
+      sweeps[axis.name] = read_sweep(*node, [&](const std::string& text) {
+        // A file has lists of its own, so a comma here belongs to the path.
+        return axis.kind == Axis::Kind::path ? Names{text} : parse_axis_list(axis, text);
+      });
+    }
+  }
+  if (const Node* params = object.find("params")) {
+    for (const Node& node : params->members()) {
+      const std::string name = parameter_name(node.key);
+      if (find_axis(name) != nullptr)
+        node.fail(in_quotes(name) + " is an axis; move it out of params");
+      sweeps[name] = read_sweep(node, parse_parameter_list);
+    }
+  }
+  return sweeps;
+}
+
+}  // namespace
+
+ExperimentSet read_experiment_file(const std::string& path) {
+  const Node root = read_document(path);
+  root.allow_keys({"name", "defaults", "experiments", "$schema"});
+  ExperimentSet set;
+  if (const Node* name = root.find("name")) set.name = name->text();
+  const Node* defaults = root.find("defaults");
+  if (defaults != nullptr) set.defaults = read_sweeps(*defaults);
+  const Node* default_primitive = defaults == nullptr ? nullptr : defaults->find("primitive");
+
+  const Node& experiments = root.at("experiments");
+  if (experiments.items().empty()) experiments.fail("the list of experiments is empty");
+  if (experiments.children.size() > most_cases) {
+    experiments.fail(fmt::format("over the limit of {} cases", most_cases));
+  }
+  for (const Node* node : experiments.items()) {
+    Sweeps sweeps = read_sweeps(*node);
+    const bool inherits = default_primitive != nullptr && node->find("primitive") == nullptr;
+    const Node& primitives = inherits ? *default_primitive : node->at("primitive");
+    set.experiments.push_back({read_sweep(primitives, parse_primitives).values, std::move(sweeps)});
+  }
+  return set;
+}
+
+Names parse_primitives(const std::string& list) {
+  Names names;
+  for (const std::string& name : split(list, ',')) names.push_back(find_primitive(name).name);
+  return names;
+}
+
+}  // namespace gpuprim

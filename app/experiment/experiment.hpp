@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "data/text.hpp"
+
+namespace gpuprim {
+
+/// The values that the user gave for an axis or a tuning parameter.
+struct Sweep {
+  Names values;
+  /// Where they were given, such as "--n" or "nightly.json:12".
+  std::string place;
+  /// The file that paths are relative to, if any.
+  std::string origin;
+};
+
+using Sweeps = std::map<std::string, Sweep>;
+
+struct Experiment {
+  Names primitives;
+  Sweeps sweeps;
+};
+
+struct ExperimentSet {
+  std::string name;
+  Sweeps defaults;
+  std::vector<Experiment> experiments;
+  /// From the command line.
+  Sweeps overrides;
+};
+
+ExperimentSet read_experiment_file(const std::string& path);
+
+/// From a comma-separated list.
+Names parse_primitives(const std::string& list);
+
+}  // namespace gpuprim

@@ -1,0 +1,58 @@
+#include "experiment/inputs.hpp"
+
+#include <limits>
+
+#include "data/errors.hpp"
+#include "data/input_file.hpp"
+#include "experiment/axes.hpp"
+#include "primitives/catalogue.hpp"
+
+namespace gpuprim {
+
+const InputFiles::File& InputFiles::read(const Case& subject) {
+  const std::string& path = subject.paths.at("input");
+  const bool needs_type = subject.has("type") && !states_its_type(path);
+  const std::pair key(path, needs_type ? std::optional(subject.type()) : std::nullopt);
+  if (!files_.contains(key)) {
+    const Array items = read_input_file(path, key.second);
+    if (items.size() > std::numeric_limits<std::uint32_t>::max()) {
+      throw InputError("{} has {} items, over the limit of 2^32 - 1", path, items.size());
+    }
+    files_[key] = {items, content_hash(items)};
+  }
+  return files_.at(key);
+}
+
+void InputFiles::adopt(Case& subject, const std::set<std::string>& stated) {
+  const std::string& path = subject.paths.at("input");
+  const Primitive& primitive = find_primitive(subject.primitive);
+  const bool fixed_type = !has(primitive.axes, "type");
+  if (fixed_type) subject.values["type"] = primitive.defaults.at("type");
+  const File& file = read(subject);
+  const std::string type(name_of(file.items.type()));
+  if ((fixed_type || stated.contains("type")) && !subject.is("type", type)) {
+    throw InputError("{} holds {}, but the type of this {} is {}", path, type, primitive.name,
+                     subject.values.at("type"));
+  }
+  subject.values["type"] = type;
+  subject.input_hash = file.hash;
+
+  const std::size_t length = file.items.size();
+  if (!stated.contains("n")) subject.values["n"] = std::to_string(length);
+  if (subject.n() > length) subject.values.emplace("count", std::to_string(length));
+  if (subject.valid_count() > length) {
+    throw InputError("count {} is more than the {} items of {}", subject.values.at("count"), length,
+                     path);
+  }
+}
+
+void InputFiles::finish(Case& subject) {
+  subject.values.erase("distribution");
+  subject.values.erase("seed");
+  const auto& check_input = find_primitive(subject.primitive).check_input;
+  if (!check_input || !checked_.insert(group_key(subject.primitive, subject.values)).second) return;
+  at_place(subject.paths.at("input"),
+           [&] { check_input(subject, read(subject).items.prefix(subject.valid_count())); });
+}
+
+}  // namespace gpuprim

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "data/text.hpp"
+#include "plan/case.hpp"
+
+namespace gpuprim {
+
+/// Cases that share one input and one reference.
+using Group = std::vector<Case>;
+
+struct Shard {
+  /// From 1.
+  std::size_t index = 1;
+  std::size_t of = 1;
+};
+
+/// From "K/N".
+Shard parse_shard(const std::string& text);
+
+struct Selection {
+  Names filters;
+  Names excludes;
+  Shard shard;
+};
+
+bool matches_any(const Names& globs, const std::string& id);
+
+/// The chosen cases in groups, in the order of each group's first case. Shards take turns at
+/// the groups. Throws InputError if the filters leave nothing.
+std::vector<Group> select_groups(std::vector<Case> cases, const Selection& selection = {});
+
+std::size_t case_count(const std::vector<Group>& groups);
+
+}  // namespace gpuprim

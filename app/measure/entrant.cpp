@@ -1,0 +1,146 @@
+#include "measure/entrant.hpp"
+
+#include "experiment/axes.hpp"
+#include "measure/stopwatch.hpp"
+
+namespace gpuprim {
+namespace {
+
+constexpr double block_s = 0.005;
+constexpr double precision = 0.005;
+constexpr std::size_t least_for_precision = 20;
+constexpr std::size_t least_samples = 3;
+constexpr std::size_t most_samples = 2000;
+constexpr std::size_t most_rejected = 100;
+constexpr std::size_t pass_samples = 9;
+
+}  // namespace
+
+Entrant::Entrant(std::optional<std::size_t> index, const Case& subject, const Method& method)
+    : index_(index), method_(method), result_(result_for(subject)), items_(subject.valid_count()) {
+  result_.status = Status::pass;
+}
+
+void Entrant::stop(Status status, const std::string& message, std::optional<Mismatch> mismatch) {
+  result_.status = status;
+  result_.message = message;
+  result_.mismatch = std::move(mismatch);
+}
+
+void Entrant::warn(const std::string& warning) {
+  if (!has(result_.warnings, warning)) result_.warnings.push_back(warning);
+}
+
+void Entrant::take_plan(Plan plan) {
+  plan_ = std::move(plan);
+  for (const auto& [name, value] : plan_.params) result_.params[name] = value;
+  result_.scratch_bytes = plan_.scratch_bytes();
+}
+
+void Entrant::prepare(BufferPool& pool, Dataset& dataset, Dataset* second,
+                      std::optional<Region> flush) {
+  trial_ = std::make_unique<Trial>(plan_, pool);
+  sampler_ = std::make_unique<Sampler>(*trial_, dataset, flush);
+  if (second == nullptr) return;
+  second_ = std::make_unique<Sampler>(*trial_, *second, std::nullopt);
+  second_name_ = case_id(second->subject());
+}
+
+void Entrant::run_second(bool inspected) {
+  if (!second_) return;
+  try {
+    if (inspected) {
+      second_->run_inspected();
+    } else {
+      second_->run_timed();
+    }
+  } catch (const WrongOutput& wrong) {
+    throw WrongOutput(fmt::format("{}, on its second input ({})", wrong.what(), second_name_),
+                      wrong.mismatch);
+  }
+}
+
+void Entrant::verify_on_host() {
+  sampler_->run_inspected(method_.save_dir);
+  run_second(true);
+}
+
+void Entrant::alternate_inputs() {
+  sampler_->run_timed();
+  run_second(false);
+}
+
+void Entrant::sample_block() {
+  const Stopwatch stopwatch;
+  do {
+    if (const auto time = sampler_->run_timed()) {
+      samples_us_.push_back(*time);
+    } else {
+      ++rejected_;
+    }
+  } while (stopwatch.seconds() < block_s && !is_spent());
+  spent_s_ += stopwatch.seconds();
+}
+
+void Entrant::discard_samples() {
+  samples_us_.clear();
+  rejected_ = 0;
+  spent_s_ = 0;
+}
+
+bool Entrant::is_spent() const {
+  const std::size_t taken = samples_us_.size();
+  if (!is_running() || rejected_ >= most_rejected + taken) return true;
+  if (method_.samples) return taken >= *method_.samples;
+  return taken >= most_samples || (taken >= least_samples && spent_s_ >= method_.max_time_s);
+}
+
+bool Entrant::is_precise() const {
+  if (method_.samples || samples_us_.size() < least_for_precision) return false;
+  const double middle = median(samples_us_);
+  const auto [low, high] = median_interval(samples_us_);
+  return std::max(middle - low, high - middle) <= precision * middle;
+}
+
+void Entrant::time_passes() {
+  if (plan_.steps.empty()) return;
+  std::vector<std::vector<double>> times(plan_.steps.size());
+  const Stopwatch stopwatch;
+  for (std::size_t sample = 0; sample < pass_samples; ++sample) {
+    const auto reading = sampler_->run_timing_each_step();
+    for (std::size_t step = 0; step < times.size(); ++step) {
+      if (const std::optional<double>& time = reading[step]) times[step].push_back(*time);
+    }
+    if (stopwatch.seconds() > method_.max_time_s / 10) break;
+  }
+  for (std::size_t step = 0; step < times.size(); ++step) {
+    if (times[step].empty()) continue;
+    passes_.push_back(
+        {plan_.steps[step].name, median(times[step]), trial_->program().registers(step)});
+  }
+}
+
+std::optional<Timing> Entrant::timing() const {
+  if (!is_running() || samples_us_.empty()) return std::nullopt;
+  const double middle = median(samples_us_);
+  return Timing{.median_us = middle,
+                .ci_us = median_interval(samples_us_),
+                .samples_us = {samples_us_},
+                .items_per_s = static_cast<double>(items_) / middle * 1e6,
+                .bytes_per_s = static_cast<double>(sampler_->bytes_moved()) / middle * 1e6,
+                .passes = passes_};
+}
+
+Result Entrant::result() const {
+  Result result = result_;
+  if (!is_running()) return result;
+  result.timing = timing();
+  result.verified_runs = sampler_->runs() + (second_ ? second_->runs() : 0);
+  if (rejected_ > 0) {
+    result.warnings.push_back(fmt::format(
+        "{} samples were rejected: their timestamps were 0, equal or out of order", rejected_));
+  }
+  return result;
+}
+
+}  // namespace gpuprim

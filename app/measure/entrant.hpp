@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "measure/result.hpp"
+#include "measure/sampler.hpp"
+#include "measure/settings.hpp"
+
+namespace gpuprim {
+
+/// One Plan on its way through the measurement loop. Its steps throw whatever goes wrong.
+class Entrant {
+ public:
+  /// `index` is the case's place in its group, or nothing for the copy that it is compared with.
+  Entrant(std::optional<std::size_t> index, const Case& subject, const Method& method);
+
+  std::optional<std::size_t> index() const { return index_; }
+  /// False once it has failed or been skipped.
+  bool is_running() const { return result_.status == Status::pass; }
+  void stop(Status status, const std::string& message, std::optional<Mismatch> mismatch = {});
+  void warn(const std::string& warning);
+
+  void take_plan(Plan plan);
+  const Plan& plan() const { return plan_; }
+  /// `second` is another input, which is run untimed.
+  void prepare(BufferPool& pool, Dataset& dataset, Dataset* second, std::optional<Region> flush);
+  void verify_on_host();
+  /// One run on each input, so that state left by one meets the other.
+  void alternate_inputs();
+
+  /// Takes samples for a few milliseconds, and at least one.
+  void sample_block();
+  void discard_samples();
+  /// Whether no more samples may be taken.
+  bool is_spent() const;
+  /// Whether no more are needed.
+  bool is_precise() const;
+  void time_passes();
+
+  std::optional<Timing> timing() const;
+  Result result() const;
+
+ private:
+  void run_second(bool inspected);
+
+  std::optional<std::size_t> index_;
+  Method method_;
+  Result result_;
+  std::uint64_t items_;
+  Plan plan_;
+  std::unique_ptr<Trial> trial_;
+  std::unique_ptr<Sampler> sampler_;
+  std::unique_ptr<Sampler> second_;
+  std::string second_name_;
+  std::vector<double> samples_us_;
+  std::size_t rejected_ = 0;
+  double spent_s_ = 0;
+  std::vector<PassTime> passes_;
+};
+
+}  // namespace gpuprim

@@ -1,0 +1,174 @@
+#include "measure/json.hpp"
+
+#include <cmath>
+
+#include "data/errors.hpp"
+#include "experiment/axes.hpp"
+
+namespace gpuprim {
+namespace {
+
+template <class Limits, class Field>
+void limit_fields(Limits& limits, const Field& field) {
+  field("max_workgroup", limits.max_workgroup);
+  field("shared_bytes", limits.shared_bytes);
+  field("max_groups", limits.max_groups);
+  field("max_buffer_bytes", limits.max_buffer_bytes);
+  field("max_binding_bytes", limits.max_binding_bytes);
+  field("binding_alignment", limits.binding_alignment);
+  field("memory_bytes", limits.memory_bytes);
+  field("int64", limits.int64);
+  field("float64", limits.float64);
+  field("atomics64", limits.atomics64);
+}
+
+template <class Support, class Field>
+void subgroup_fields(Support& subgroup, const Field& field) {
+  field("reported", subgroup.reported);
+  field("measured", subgroup.measured);
+  field("min", subgroup.min);
+  field("max", subgroup.max);
+  field("pinnable", subgroup.pinnable);
+  field("max_pinned_per_workgroup", subgroup.max_pinned_per_workgroup);
+}
+
+template <class AnyDevice, class Field>
+void device_fields(AnyDevice& device, const Field& field) {
+  field("key", device.key);
+  field("name", device.name);
+  field("type", device.type);
+  field("vendor_id", device.vendor_id);
+  field("device_id", device.device_id);
+  field("uuid", device.uuid);
+  field("driver", device.driver);
+  field("api_version", device.api_version);
+  field("empty_region_us", device.empty_region_us);
+}
+
+template <class AnyMismatch, class Field>
+void mismatch_fields(AnyMismatch& mismatch, const Field& field) {
+  field("buffer", mismatch.buffer);
+  field("index", mismatch.index);
+  field("expected", mismatch.expected);
+  field("actual", mismatch.actual);
+  field("differing", mismatch.differing);
+}
+
+/// To a picosecond, which drops the noise of binary fractions from the file.
+double rounded(double microseconds) { return std::round(microseconds * 1e6) / 1e6; }
+
+Json params_json(const Params& params) {
+  Json json = Json::object();
+  for (const auto& [name, value] : params) {
+    const Axis* axis = find_axis(name);
+    const Json number = axis == nullptr || axis->kind == Axis::Kind::number
+                            ? Json::parse(value, nullptr, /*allow_exceptions=*/false)
+                            : Json();
+    json[name] = number.is_number() ? number : Json(value);
+  }
+  return json;
+}
+
+void write_timing(Json& json, const Timing& timing) {
+  json["median_us"] = rounded(timing.median_us);
+  json["ci_us"] = {rounded(timing.ci_us.low), rounded(timing.ci_us.high)};
+  auto samples = timing.samples_us;
+  for (auto& list : samples) std::ranges::transform(list, list.begin(), rounded);
+  json["samples_us"] = samples;
+  json["items_per_s"] = timing.items_per_s;
+  json["bytes_per_s"] = timing.bytes_per_s;
+  write_if_set(json, "copy_ratio", timing.copy_ratio);
+  write_if_set(json, "cub_ratio", timing.cub_ratio);
+  json["passes"] = Json::array();
+  for (const PassTime& pass : timing.passes) {
+    json["passes"].push_back({{"name", pass.name}, {"median_us", rounded(pass.median_us)}});
+    write_if_set(json["passes"].back(), "registers", pass.registers);
+  }
+}
+
+Timing read_timing(const Json& json) {
+  Timing timing{.median_us = json.at("median_us").get<double>()};
+  std::array interval{timing.median_us, timing.median_us};
+  read_if_present(json, "ci_us", interval);
+  timing.ci_us = {interval[0], interval[1]};
+  timing.samples_us = {{timing.median_us}};
+  read_if_present(json, "samples_us", timing.samples_us);
+  const auto is_usable = [](const std::vector<double>& samples) {
+    return !samples.empty() && std::ranges::min(samples) > 0;
+  };
+  if (timing.median_us <= 0 || timing.samples_us.empty() ||
+      !std::ranges::all_of(timing.samples_us, is_usable)) {
+    throw InputError("{} has a time that is missing or not above 0", json.at("id").dump());
+  }
+  read_if_present(json, "items_per_s", timing.items_per_s);
+  read_if_present(json, "bytes_per_s", timing.bytes_per_s);
+  read_if_present(json, "copy_ratio", timing.copy_ratio);
+  read_if_present(json, "cub_ratio", timing.cub_ratio);
+  for (const Json& pass : json.value("passes", Json::array())) {
+    timing.passes.push_back(
+        {pass.at("name").get<std::string>(), pass.at("median_us").get<double>()});
+    read_if_present(pass, "registers", timing.passes.back().registers);
+  }
+  return timing;
+}
+
+}  // namespace
+
+void to_json(Json& json, const Device& device) {
+  device_fields(device, writer(json));
+  subgroup_fields(device.subgroup, writer(json["subgroup"]));
+  limit_fields(device.limits, writer(json["limits"]));
+  if (!device.unusable.empty()) json["unusable"] = device.unusable;
+}
+
+void from_json(const Json& json, Device& device) {
+  device_fields(device, reader(json));
+  if (json.contains("subgroup")) subgroup_fields(device.subgroup, reader(json.at("subgroup")));
+  if (json.contains("limits")) limit_fields(device.limits, reader(json.at("limits")));
+  read_if_present(json, "unusable", device.unusable);
+}
+
+void to_json(Json& json, const Result& result) {
+  json = {{"id", result.id},
+          {"device", result.device},
+          {"primitive", result.primitive},
+          {"params", params_json(result.params)},
+          {"status", name_of(result.status)}};
+  if (!result.message.empty()) json["message"] = result.message;
+  if (result.mismatch) mismatch_fields(*result.mismatch, writer(json["mismatch"]));
+  if (!result.command.empty()) json["command"] = result.command;
+  if (result.timing) write_timing(json, *result.timing);
+  write_if_set(json, "scratch_bytes", result.scratch_bytes);
+  if (result.verified_runs != 0) json["verified_runs"] = result.verified_runs;
+  if (result.validated) json["validated"] = true;
+  if (result.expected_to_fail) json["expected_to_fail"] = true;
+  json["warnings"] = result.warnings;
+}
+
+void from_json(const Json& json, Result& result) {
+  json.at("id").get_to(result.id);
+  json.at("device").get_to(result.device);
+  json.at("primitive").get_to(result.primitive);
+  for (const auto& [name, value] : json.at("params").items()) {
+    result.params[name] = value.is_string() ? value.get<std::string>() : value.dump();
+  }
+  result.status = enum_named<Status>("status", json.at("status").get<std::string>(), status_names);
+  if (result.status == Status::pass && json.contains("median_us"))
+    result.timing = read_timing(json);
+  if (json.contains("mismatch"))
+    mismatch_fields(result.mismatch.emplace(), reader(json.at("mismatch")));
+  const auto read = reader(json);
+  read("message", result.message);
+  read("command", result.command);
+  read("scratch_bytes", result.scratch_bytes);
+  read("verified_runs", result.verified_runs);
+  read("validated", result.validated);
+  read("expected_to_fail", result.expected_to_fail);
+  read("warnings", result.warnings);
+}
+
+std::string json_text(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace gpuprim

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "experiment/selection.hpp"
+#include "measure/result.hpp"
+#include "measure/settings.hpp"
+#include "measure/station.hpp"
+
+namespace gpuprim {
+
+/// Cases are named by their place in the group.
+struct Observer {
+  /// Called at each sign of progress. With no case, kernels are being compiled ahead.
+  std::function<void(std::optional<std::size_t>)> working_on;
+  std::function<void(std::size_t, const Result&)> finished;
+};
+
+/// The one measurement loop. Only DeviceLost gets out; any other failure is a case's Result.
+void measure_group(Station& station, const Group& group, const Method& method,
+                   const Observer& observer);
+
+}  // namespace gpuprim

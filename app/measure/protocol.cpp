@@ -1,0 +1,72 @@
+#include "measure/protocol.hpp"
+
+#include "measure/json.hpp"
+
+namespace gpuprim {
+namespace {
+
+template <class AnyRequest, class Field>
+void request_fields(AnyRequest& request, const Field& field) {
+  field("kind", request.kind);
+  field("device", request.setup.device);
+  field("require_gpu", request.setup.require_gpu);
+  field("validate", request.setup.validate);
+  field("profile", request.setup.profile);
+  field("kernel_dir", request.setup.kernel_dir);
+  field("depth", request.method.depth);
+  field("max_time_s", request.method.max_time_s);
+  field("save_dir", request.method.save_dir);
+  field("compile_ahead", request.method.compile_ahead);
+}
+
+template <class AnyCase, class Field>
+void case_fields(AnyCase& subject, const Field& field) {
+  field("primitive", subject.primitive);
+  field("values", subject.values);
+  field("paths", subject.paths);
+  field("input_hash", subject.input_hash);
+}
+
+}  // namespace
+
+std::string encode(const Request& request) {
+  Json json{{"group", Json::array()}};
+  request_fields(request, writer(json));
+  write_if_set(json, "samples", request.method.samples);
+  for (const Case& subject : request.group)
+    case_fields(subject, writer(json["group"].emplace_back()));
+  return json_text(json);
+}
+
+Request decode_request(const std::string& line) {
+  const Json json = Json::parse(line);
+  Request request;
+  request_fields(request, reader(json));
+  read_if_present(json, "samples", request.method.samples);
+  for (const Json& subject : json.at("group"))
+    case_fields(request.group.emplace_back(), reader(subject));
+  return request;
+}
+
+std::string encode(const Reply& reply) {
+  Json json{{"kind", reply.kind}, {"devices", reply.devices}, {"text", reply.text}};
+  write_if_set(json, "index", reply.index);
+  write_if_set(json, "result", reply.result);
+  return json_text(json);
+}
+
+Reply decode_reply(const std::string& line) {
+  try {
+    const Json json = Json::parse(line);
+    Reply reply{.kind = json.at("kind").get<Reply::Kind>()};
+    read_if_present(json, "index", reply.index);
+    read_if_present(json, "result", reply.result);
+    read_if_present(json, "devices", reply.devices);
+    read_if_present(json, "text", reply.text);
+    return reply;
+  } catch (const Json::exception&) {
+    return {.kind = Reply::Kind::fatal, .text = "the worker answered " + in_quotes(line)};
+  }
+}
+
+}  // namespace gpuprim

@@ -1,0 +1,72 @@
+#include "measure/result.hpp"
+
+#include <map>
+
+#include "experiment/axes.hpp"
+
+namespace gpuprim {
+
+std::vector<double> Timing::process_medians() const {
+  std::vector<double> medians;
+  medians.reserve(samples_us.size());
+  for (const std::vector<double>& samples : samples_us) medians.push_back(median(samples));
+  return medians;
+}
+
+Result result_for(const Case& subject) {
+  Result result{.id = case_id(subject), .primitive = subject.primitive, .params = subject.values};
+  if (!subject.input_hash.empty()) result.params["input_hash"] = subject.input_hash;
+  return result;
+}
+
+Result combine_processes(const std::vector<Result>& results) {
+  const auto failed = std::ranges::find_if(results, is_failure, &Result::status);
+  if (failed != results.end()) return *failed;
+  const auto passed = std::ranges::find(results, Status::pass, &Result::status);
+  Result combined = passed == results.end() ? results.front() : *passed;
+  if (!combined.timing || results.size() == 1) return combined;
+
+  Timing& timing = *combined.timing;
+  timing.samples_us.clear();
+  combined.verified_runs = 0;
+  std::vector<double> copy_ratios;
+  for (const Result& result : results) {
+    combined.verified_runs += result.verified_runs;
+    for (const std::string& warning : result.warnings) {
+      if (!has(combined.warnings, warning)) combined.warnings.push_back(warning);
+    }
+    if (!result.timing) continue;
+    const auto& lists = result.timing->samples_us;
+    timing.samples_us.insert(timing.samples_us.end(), lists.begin(), lists.end());
+    if (result.timing->copy_ratio) copy_ratios.push_back(*result.timing->copy_ratio);
+  }
+  // Processes differ by more than one process's samples do, so each counts as one observation.
+  const std::vector<double> medians = timing.process_medians();
+  const double speedup = timing.median_us / median(medians);
+  timing.median_us = median(medians);
+  timing.ci_us = median_interval(medians);
+  timing.items_per_s *= speedup;
+  timing.bytes_per_s *= speedup;
+  if (!copy_ratios.empty()) timing.copy_ratio = median(copy_ratios);
+  return combined;
+}
+
+void add_cub_ratios(std::vector<Result>& results) {
+  const auto key_of = [](const Result& result) {
+    return result.device + "/" + group_key(result.primitive, result.params);
+  };
+  std::map<std::string, double> cub_times;
+  for (const Result& result : results) {
+    if (result.timing && result.param("backend") == "cub") {
+      cub_times[key_of(result)] = result.timing->median_us;
+    }
+  }
+  for (Result& result : results) {
+    if (!result.timing || result.param("backend") == "cub") continue;
+    if (const auto cub = cub_times.find(key_of(result)); cub != cub_times.end()) {
+      result.timing->cub_ratio = cub->second / result.timing->median_us;
+    }
+  }
+}
+
+}  // namespace gpuprim

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "data/text.hpp"
+#include "measure/statistics.hpp"
+#include "plan/case.hpp"
+
+namespace gpuprim {
+
+enum class Status : std::uint8_t { pass, wrong, error, timeout, skipped };
+
+inline constexpr std::array<std::string_view, 5> status_names{"pass", "wrong", "error", "timeout",
+                                                              "skipped"};
+constexpr std::string_view name_of(Status status) {
+  return status_names.at(static_cast<std::size_t>(status));
+}
+constexpr bool is_failure(Status status) {
+  return status != Status::pass && status != Status::skipped;
+}
+
+struct PassTime {
+  std::string name;
+  double median_us = 0;
+  std::optional<std::uint32_t> registers;
+};
+
+struct Timing {
+  double median_us = 0;
+  Interval ci_us;
+  /// One list for each process.
+  std::vector<std::vector<double>> samples_us;
+  double items_per_s = 0;
+  double bytes_per_s = 0;
+  std::optional<double> copy_ratio;
+  /// CUB's time over this one.
+  std::optional<double> cub_ratio;
+  std::vector<PassTime> passes;
+
+  std::vector<double> process_medians() const;
+};
+
+struct Mismatch {
+  std::string buffer;
+  /// Negative in the guard before the buffer.
+  std::int64_t index = 0;
+  std::string expected;
+  std::string actual;
+  std::uint64_t differing = 0;
+};
+
+struct Result {
+  std::string id;
+  std::string device;
+  std::string primitive;
+  Params params;
+  Status status = Status::skipped;
+  std::string message;
+  /// Only ever set for `pass`.
+  std::optional<Timing> timing;
+  std::optional<Mismatch> mismatch;
+  /// Repeats a case that failed.
+  std::string command;
+  std::optional<std::uint64_t> scratch_bytes;
+  std::uint64_t verified_runs = 0;
+  Names warnings;
+  bool validated = false;
+  bool expected_to_fail = false;
+
+  std::string param(const std::string& name) const {
+    return params.contains(name) ? params.at(name) : "";
+  }
+  bool fails_the_run() const { return is_failure(status) && !expected_to_fail; }
+};
+
+/// A Result that names the case and has no outcome yet.
+Result result_for(const Case& subject);
+
+/// One case's results from several processes. Any failure stands for them all.
+Result combine_processes(const std::vector<Result>& results);
+
+/// Sets `cub_ratio` wherever CUB passed on the same device, input and cache state.
+void add_cub_ratios(std::vector<Result>& results);
+
+}  // namespace gpuprim

@@ -1,0 +1,150 @@
+#include "measure/runner.hpp"
+
+#include "data/errors.hpp"
+#include "measure/repeat_command.hpp"
+#include "measure/worker.hpp"
+
+namespace gpuprim {
+namespace {
+
+/// Opening a device may take longer than a short --timeout allows a case.
+constexpr double least_opening_s = 30;
+
+std::unique_ptr<ChildProcess> spawn(const Launch& launch) {
+  return std::make_unique<ChildProcess>(
+      launch.executable.empty() ? own_executable() : launch.executable, Names{worker_command},
+      launch.environment);
+}
+
+/// The next reply. A worker that dies gives a fatal one, and one that hangs gives none.
+std::optional<Reply> next_reply(ChildProcess& worker, double timeout_s) {
+  std::string line;
+  switch (worker.receive(line, std::chrono::duration<double>(timeout_s))) {
+    case ChildProcess::Event::line:
+      return decode_reply(line);
+    case ChildProcess::Event::ended:
+      return Reply{.kind = Reply::Kind::fatal, .text = "the worker process " + worker.fate()};
+    case ChildProcess::Event::interrupted:
+      throw Interrupted();
+    case ChildProcess::Event::timed_out:
+      break;
+  }
+  return std::nullopt;
+}
+
+Reply ask(ChildProcess& worker, const Launch& launch, Request::Kind kind) {
+  worker.send(encode(Request{.kind = kind, .setup = launch.setup}));
+  const auto reply = next_reply(worker, std::max(launch.timeout_s, least_opening_s));
+  if (!reply) throw NoDevice("the driver did not answer while opening the device");
+  if (reply->kind == Reply::Kind::done) return *reply;
+  if (reply->kind == Reply::Kind::bad_input) throw InputError("{}", reply->text);
+  if (reply->kind == Reply::Kind::no_device) throw NoDevice("{}", reply->text);
+  throw NoDevice("cannot open the device: {}", reply->text);
+}
+
+Result lost(const Case& subject, Status status, const std::string& message) {
+  Result result = result_for(subject);
+  result.status = status;
+  result.message = message;
+  return result;
+}
+
+}  // namespace
+
+Runner::Runner(Launch launch) : launch_(std::move(launch)) { start_worker(); }
+
+std::vector<Device> Runner::survey(const Launch& launch) {
+  return ask(*spawn(launch), launch, Request::Kind::survey).devices;
+}
+
+void Runner::start_worker() {
+  auto worker = spawn(launch_);
+  const Reply opened = ask(*worker, launch_, Request::Kind::measure);
+  if (worker_version_.empty()) device_ = opened.devices.at(0);
+  worker_version_ = opened.text;
+  worker_ = std::move(worker);
+}
+
+std::vector<Result> Runner::measure(const Group& group, Method method,
+                                    const Listener& on_finished) {
+  Outcomes outcomes(group.size());
+  try {
+    while (!std::ranges::all_of(outcomes, &std::optional<Result>::has_value)) {
+      measure_unfinished(group, method, outcomes, on_finished);
+    }
+  } catch (const Interrupted&) {
+    worker_.reset();
+  }
+  std::vector<Result> results;
+  for (std::optional<Result>& outcome : outcomes) {
+    if (outcome) results.push_back(std::move(*outcome));
+  }
+  return results;
+}
+
+/// Returns when the cases are done, or when the worker is gone and one case has been blamed.
+void Runner::measure_unfinished(const Group& group, Method& method, Outcomes& outcomes,
+                                const Listener& on_finished) {
+  Request request{.kind = Request::Kind::measure, .setup = launch_.setup, .method = method};
+  std::vector<std::size_t> places;
+  for (std::size_t place = 0; place < group.size(); ++place) {
+    if (outcomes[place]) continue;
+    places.push_back(place);
+    request.group.push_back(group[place]);
+  }
+  const auto finish = [&](std::size_t index, const Result& result) {
+    outcomes[places.at(index)] = completed(result, request.group[index], method);
+    if (on_finished) on_finished();
+  };
+  try {
+    if (!worker_) start_worker();
+  } catch (const std::runtime_error& error) {
+    finish(0, lost(request.group[0], Status::error, error.what()));
+    return;
+  }
+
+  worker_->send(encode(request));
+  std::optional<std::size_t> busy_with = 0;
+  std::optional<Reply> reply;
+  while ((reply = next_reply(*worker_, launch_.timeout_s))) {
+    if (reply->kind == Reply::Kind::done) {
+      device_.empty_region_us.merge(reply->devices.at(0).empty_region_us);
+      return;
+    }
+    if (reply->kind == Reply::Kind::working) {
+      busy_with = reply->index;
+    } else if (reply->result && reply->index) {
+      finish(*reply->index, *reply->result);
+    } else {
+      break;
+    }
+  }
+  worker_.reset();
+  if (!busy_with) {
+    method.compile_ahead = false;
+  } else if (!outcomes[places.at(*busy_with)]) {
+    const Case& subject = request.group[*busy_with];
+    finish(*busy_with, reply ? lost(subject, Status::error, reply->text)
+                             : lost(subject, Status::timeout,
+                                    fmt::format("no progress for {} s", launch_.timeout_s)));
+  }
+}
+
+Result Runner::completed(Result result, const Case& subject, const Method& method) const {
+  result.device = device_.key;
+  result.validated = launch_.setup.validate;
+  if (device_.subgroup.misreported()) {
+    result.warnings.push_back(fmt::format("the device reports subgroups of {} lanes but runs {}",
+                                          device_.subgroup.reported, device_.subgroup.measured));
+  }
+  if (!launch_.setup.kernel_dir.empty()) {
+    result.warnings.push_back("built-in kernels were replaced from " + launch_.setup.kernel_dir);
+  }
+  if (is_failure(result.status)) {
+    result.command = repeat_command(subject, result.params, launch_.setup, method);
+    result.message += "; to repeat it: " + result.command;
+  }
+  return result;
+}
+
+}  // namespace gpuprim

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "measure/protocol.hpp"
+#include "os/process.hpp"
+
+namespace gpuprim {
+
+struct Launch {
+  Setup setup;
+  /// Seconds with no sign of progress before a case is given up.
+  double timeout_s = 120;
+  /// Empty: this program.
+  std::string executable;
+  Environment environment;
+};
+
+/// Ctrl-C or SIGTERM came before there was anything to keep.
+struct Interrupted : std::exception {};
+
+/// Measures groups in a worker process, and replaces the worker when it crashes or hangs.
+class Runner {
+ public:
+  using Listener = std::function<void()>;
+
+  /// Opens the device, or throws NoDevice, InputError or Interrupted.
+  explicit Runner(Launch launch);
+
+  const Device& device() const { return device_; }
+  const std::string& worker_version() const { return worker_version_; }
+
+  /// One Result for each case, in order. After an interrupt, only the finished ones.
+  std::vector<Result> measure(const Group& group, Method method, const Listener& on_finished = {});
+
+  /// The next group is measured in a fresh process.
+  void retire_worker() { worker_.reset(); }
+
+  static std::vector<Device> survey(const Launch& launch);
+
+ private:
+  using Outcomes = std::vector<std::optional<Result>>;
+
+  void start_worker();
+  void measure_unfinished(const Group& group, Method& method, Outcomes& outcomes,
+                          const Listener& on_finished);
+  Result completed(Result result, const Case& subject, const Method& method) const;
+
+  Launch launch_;
+  std::unique_ptr<ChildProcess> worker_;
+  Device device_;
+  std::string worker_version_;
+};
+
+}  // namespace gpuprim

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "measure/dataset.hpp"
+#include "measure/inspection.hpp"
+#include "measure/trial.hpp"
+
+namespace gpuprim {
+
+/// Runs a Trial on a Dataset. Every run starts from restored inputs and poisoned buffers, and ends
+/// with a comparison of all outputs and guards, which throws WrongOutput rather than give a time.
+class Sampler {
+ public:
+  /// `flush` is read before each run. With none, the caches are left as they are.
+  Sampler(const Trial& trial, Dataset& dataset, std::optional<Region> flush);
+
+  /// One untimed run, whose outputs the host compares too, and writes to `save_dir` if there is
+  /// one.
+  void run_inspected(const std::string& save_dir = {});
+  std::optional<double> run_timed();
+  std::vector<std::optional<double>> run_timing_each_step();
+
+  std::uint64_t runs() const { return runs_; }
+  /// One read of the inputs and one write of the outputs.
+  std::uint64_t bytes_moved() const { return bytes_moved_; }
+
+ private:
+  void add_buffer(std::size_t index, const Reference& reference);
+  Sample sample_with(std::uint32_t poison, bool time_each_step) const;
+  Reading run(bool time_each_step);
+  Reading verified(Reading reading) const;
+  std::uint32_t last_poison() const;
+  void save(const std::string& directory) const;
+
+  const Trial* trial_;
+  Dataset* dataset_;
+  std::vector<Region> poisoned_;
+  std::vector<Copy> restored_;
+  std::vector<Region> reads_;
+  std::vector<Stretch> stretches_;
+  /// By whether each step is timed, then by poison.
+  std::array<std::array<std::unique_ptr<Recording>, 2>, 2> recordings_;
+  std::uint64_t runs_ = 0;
+  std::uint64_t bytes_moved_ = 0;
+};
+
+}  // namespace gpuprim

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace gpuprim {
+
+/// What holds for a worker's whole life.
+struct Setup {
+  std::string device;
+  bool require_gpu = false;
+  bool validate = false;
+  std::string profile;
+  std::string kernel_dir;
+};
+
+/// How a group is measured.
+struct Method {
+  enum class Depth : std::uint8_t {
+    /// No times: two inputs alternate, and each run is verified.
+    correctness,
+    /// The median alone.
+    time,
+    /// Also the copy ceiling and the time of each pass.
+    detail,
+  };
+
+  Depth depth = Depth::detail;
+  /// Exactly this many, however long they take.
+  std::optional<std::uint32_t> samples;
+  double max_time_s = 2;
+  std::string save_dir;
+  /// Off after a crash while compiling, so that the next one can be traced to its case.
+  bool compile_ahead = true;
+
+  bool is_timed() const { return depth != Depth::correctness; }
+};
+
+}  // namespace gpuprim

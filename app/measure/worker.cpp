@@ -1,0 +1,65 @@
+#include "measure/worker.hpp"
+
+#include "data/version.hpp"
+#include "measure/loop.hpp"
+#include "measure/protocol.hpp"
+#include "measure/stopwatch.hpp"
+#include "os/process.hpp"
+
+namespace gpuprim {
+namespace {
+
+constexpr double heartbeat_s = 0.05;
+
+void measure(Station& station, const Request& request, const ParentChannel& parent) {
+  std::optional<std::size_t> announced = request.group.size();
+  Stopwatch since_announced;
+  const auto working_on = [&](std::optional<std::size_t> index) {
+    if (index == announced && since_announced.seconds() < heartbeat_s) return;
+    parent.send(encode(Reply{.kind = Reply::Kind::working, .index = index}));
+    announced = index;
+    since_announced = {};
+  };
+  const auto finished = [&](std::size_t index, const Result& result) {
+    parent.send(encode(Reply{Reply::Kind::result, index, result}));
+  };
+  measure_group(station, request.group, request.method, {working_on, finished});
+}
+
+void serve(const ParentChannel& parent) {
+  std::optional<Station> station;
+  for (std::string line; ParentChannel::receive(line);) {
+    const Request request = decode_request(line);
+    Reply done{.kind = Reply::Kind::done, .text = tool_version()};
+    if (request.kind == Request::Kind::survey) {
+      done.devices = survey_devices(request.setup);
+    } else {
+      if (!station) station.emplace(open_station(request.setup));
+      measure(*station, request, parent);
+      done.devices = {station->device()};
+    }
+    parent.send(encode(done));
+  }
+}
+
+}  // namespace
+
+int serve_as_worker() {
+  const ParentChannel parent;
+  const auto give_up = [&](Reply::Kind kind, const std::exception& error) {
+    parent.send(encode(Reply{.kind = kind, .text = error.what()}));
+    return 1;
+  };
+  try {
+    serve(parent);
+    return 0;
+  } catch (const InputError& error) {
+    return give_up(Reply::Kind::bad_input, error);
+  } catch (const NoDevice& error) {
+    return give_up(Reply::Kind::no_device, error);
+  } catch (const std::exception& error) {
+    return give_up(Reply::Kind::fatal, error);
+  }
+}
+
+}  // namespace gpuprim

@@ -1,0 +1,114 @@
+#include "os/files.hpp"
+
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <system_error>
+
+#include "data/errors.hpp"
+#include "data/text.hpp"
+#include "os/memory.hpp"
+
+namespace gpuprim {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Close {
+  void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
+};
+using File = std::unique_ptr<std::FILE, Close>;
+
+[[noreturn]] void fail(std::string_view action, const std::string& path, int code = errno) {
+  throw InputError("cannot {} {}: {}", action, path, std::generic_category().message(code));
+}
+
+/// A temporary file beside its target, which is removed unless it replaces the target.
+class Draft {
+ public:
+  explicit Draft(const std::string& path) : path_(path) {
+    std::error_code error;
+    target_ = fs::weakly_canonical(path, error);  // through links, so that they survive
+    if (error) fail("write", path, error.value());
+    if (fs::exists(target_, error)) {
+      if (!fs::is_regular_file(target_, error)) {
+        throw InputError("cannot write {}: it is not a regular file", path);
+      }
+      if (access(target_.c_str(), W_OK) != 0) fail("write", path);
+    }
+    draft_ = target_.parent_path() / fmt::format(".gpuprim-{}.tmp", getpid());
+    file_.reset(std::fopen(draft_.c_str(), "wb"));
+    if (!file_) fail("write", path);
+  }
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft() { unlink(draft_.c_str()); }
+
+  void write(std::string_view part) {
+    if (std::fwrite(part.data(), 1, part.size(), file_.get()) != part.size()) fail("write", path_);
+  }
+
+  void commit() {
+    if (std::fflush(file_.get()) != 0 || fsync(fileno(file_.get())) != 0 ||
+        std::rename(draft_.c_str(), target_.c_str()) != 0) {
+      fail("write", path_);
+    }
+  }
+
+ private:
+  std::string path_;
+  fs::path target_;
+  fs::path draft_;
+  File file_;
+};
+
+}  // namespace
+
+std::string read_file(const std::string& path, std::uint64_t most_bytes) {
+  const File file(std::fopen(path.c_str(), "rb"));
+  if (!file) fail("read", path);
+  std::string content;
+  std::error_code unknown_size;
+  if (const auto size = fs::file_size(path, unknown_size); !unknown_size && size <= most_bytes) {
+    require_host_memory(size);
+    content.reserve(size);
+  }
+  std::array<char, 1 << 16> chunk{};
+  while (std::feof(file.get()) == 0) {
+    content.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file.get()));
+    if (std::ferror(file.get()) != 0) fail("read", path);
+    if (content.size() > most_bytes) {
+      throw InputError("{} is larger than the limit of {} MiB", path, most_bytes >> 20);
+    }
+  }
+  return content;
+}
+
+void replace_file(const std::string& path, std::initializer_list<std::string_view> parts) {
+  Draft draft(path);
+  for (const std::string_view part : parts) draft.write(part);
+  draft.commit();
+}
+
+void require_writable(const std::string& path) { const Draft trial(path); }
+
+void make_directories(const std::string& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (error) fail("create", path, error.value());
+}
+
+std::string beside(const std::string& file, const std::string& path) {
+  return fs::path(file).parent_path() / path;
+}
+
+bool is_same_file(const std::string& one, const std::string& other) {
+  std::error_code missing;
+  return fs::equivalent(one, other, missing);
+}
+
+}  // namespace gpuprim

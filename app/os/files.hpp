@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <limits>
+#include <string>
+#include <string_view>
+
+// Every function here reports a failure as an InputError that names the path.
+namespace gpuprim {
+
+std::string read_file(const std::string& path,
+                      std::uint64_t most_bytes = std::numeric_limits<std::uint64_t>::max());
+
+/// Readers see the old file or the whole new one, never a part.
+void replace_file(const std::string& path, std::initializer_list<std::string_view> parts);
+
+/// Finds out now whether replace_file would work, and leaves any file there as it is.
+void require_writable(const std::string& path);
+
+void make_directories(const std::string& path);
+
+/// Where `path` is, when it is written inside `file`.
+std::string beside(const std::string& file, const std::string& path);
+
+bool is_same_file(const std::string& one, const std::string& other);
+
+}  // namespace gpuprim

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <cstdio>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace gpuprim {
+
+using Environment = std::map<std::string, std::string>;
+
+/// From now on Ctrl-C and SIGTERM only make interrupted() true, so that finished work can be saved.
+void defer_interrupts();
+bool interrupted();
+
+std::string own_executable();
+
+/// A child that exchanges lines over its standard input and output. It is killed with this object.
+class ChildProcess {
+ public:
+  enum class Event : std::uint8_t { line, ended, timed_out, interrupted };
+
+  /// `environment` is added to this process's own.
+  ChildProcess(const std::string& executable, const std::vector<std::string>& arguments,
+               const Environment& environment);
+  ChildProcess(const ChildProcess&) = delete;
+  ChildProcess& operator=(const ChildProcess&) = delete;
+  ~ChildProcess();
+
+  /// If the child is gone, the next receive says so.
+  void send(const std::string& line);
+  Event receive(std::string& line, std::chrono::duration<double> patience);
+  /// After Event::ended: such as "was killed by signal 11 (Segmentation fault)".
+  std::string fate();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// The child's end of those lines. Whatever a driver prints goes to standard error instead.
+class ParentChannel {
+ public:
+  ParentChannel();
+  void send(const std::string& line) const;
+  /// False once the parent has closed the channel.
+  static bool receive(std::string& line);
+
+ private:
+  int descriptor_;
+};
+
+}  // namespace gpuprim

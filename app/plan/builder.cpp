@@ -1,0 +1,134 @@
+#include "plan/builder.hpp"
+
+#include <algorithm>
+
+#include "data/errors.hpp"
+#include "plan/shape.hpp"
+
+namespace gpuprim {
+namespace {
+
+/// kernels/planning/grids.comp reads and writes one uvec4 for each extent.
+constexpr std::uint32_t quad_bytes = 16;
+constexpr std::uint32_t item_count_offset = 12;
+constexpr std::uint32_t clear_groups = 1024;
+
+std::uint32_t word(std::uint64_t value) { return static_cast<std::uint32_t>(value); }
+
+}  // namespace
+
+Grid fold_grid(std::uint64_t groups, const DeviceLimits& limits) {
+  groups = std::max<std::uint64_t>(groups, 1);
+  const std::uint64_t rows = ceil_div(groups, limits.max_groups[0]);
+  if (rows > limits.max_groups[1]) {
+    throw Unsupported("{} workgroups are over the device's limit of {} x {}", groups,
+                      limits.max_groups[0], limits.max_groups[1]);
+  }
+  return {word(ceil_div(groups, rows)), word(rows), 1};
+}
+
+Step make_step(std::string name, Kernel kernel, std::variant<Grid, Slice> groups,
+               NamedArguments arguments) {
+  Step step{.name = std::move(name), .kernel = std::move(kernel), .groups = groups};
+  // Addresses come first, so that none needs padding.
+  std::ranges::stable_sort(arguments, {}, [](const auto& named) { return named.second.index(); });
+  for (const auto& [member, argument] : arguments) {
+    step.kernel.macros["ARGUMENTS"] +=
+        fmt::format("{} {};", std::holds_alternative<Slice>(argument) ? "Address" : "uint", member);
+    step.arguments.push_back(argument);
+  }
+  return step;
+}
+
+void PlanBuilder::begin_stage(std::string prefix, std::uint64_t capacity, Ports ports) {
+  prefix_ = std::move(prefix);
+  capacity_ = capacity;
+  ports_ = std::move(ports);
+  first_step_ = plan_.steps.size();
+  planning_.reset();
+}
+
+Slice PlanBuilder::add_buffer(const std::string& name, BufferRole role, std::uint64_t bytes) {
+  if (bytes > device_->limits.max_buffer_bytes) {
+    throw Unsupported("'{}' needs {} bytes, over the device's limit of {} bytes for one buffer",
+                      name, bytes, device_->limits.max_buffer_bytes);
+  }
+  plan_.buffers.push_back({.name = prefix_ + name, .role = role, .bytes = bytes});
+  return {plan_.buffers.size() - 1};
+}
+
+void PlanBuilder::require_shared_memory(std::uint64_t bytes) const {
+  if (bytes > device_->limits.shared_bytes) {
+    throw Unsupported("the shape needs {} bytes of shared memory, over the device's limit of {}",
+                      bytes, device_->limits.shared_bytes);
+  }
+}
+
+void PlanBuilder::dispatch(const std::string& name, Kernel kernel, Extent extent,
+                           NamedArguments arguments) {
+  const std::uint64_t items = ceil_div(capacity_, extent.divisor);
+  const Grid grid =
+      fold_grid(std::min<std::uint64_t>(ceil_div(items, extent.items_per_group), extent.max_groups),
+                device_->limits);
+  // A bounded grid's spare workgroups cost less than waiting for the planning kernel would.
+  const bool bounded = extent.max_groups != Extent::unbounded && extent.divisor == 1;
+  if (!is_indirect() || bounded) {
+    add_step(name, std::move(kernel), grid, std::move(arguments), count_port(), items);
+    return;
+  }
+  const Slice planned = planned_grid(extent);
+  add_step(name, std::move(kernel), planned, std::move(arguments), planned + item_count_offset,
+           items);
+}
+
+void PlanBuilder::clear(Slice target, std::uint32_t fixed_bytes, std::uint32_t tile_bytes,
+                        std::uint32_t tile) {
+  const std::uint64_t quads = (fixed_bytes + tile_bytes * ceil_div(capacity_, tile)) / quad_bytes;
+  const std::uint64_t groups =
+      std::min<std::uint64_t>(ceil_div(quads, plain_workgroup), clear_groups);
+  add_step("clear", plain_kernel("planning/clear.comp"), fold_grid(groups, device_->limits),
+           {{"target", target},
+            {"fixed_quads", fixed_bytes / quad_bytes},
+            {"tile_quads", tile_bytes / quad_bytes},
+            {"tile", tile}},
+           count_port(), capacity_);
+}
+
+Slice PlanBuilder::planned_grid(Extent extent) {
+  if (!planning_) {
+    planning_ = {add_buffer("extents", BufferRole::persistent, 0),
+                 add_buffer("grids", BufferRole::scratch, 0)};
+    add_step("plan", plain_kernel("planning/grids.comp"), Grid{1, 1, 1},
+             {{"extents", planning_->extents},
+              {"grids", planning_->grids},
+              {"max_row", device_->limits.max_groups[0]}},
+             count_port(), capacity_);
+    // It needs only the count, which was ready when the stage began.
+    plan_.steps.back().overlaps_previous = plan_.steps.size() - 1 > first_step_;
+  }
+  Buffer& extents = plan_.buffers[planning_->extents.buffer];
+  Buffer& grids = plan_.buffers[planning_->grids.buffer];
+  extents.initial.insert(extents.initial.end(),
+                         {extent.items_per_group, extent.divisor, extent.max_groups, 0});
+  grids.bytes += quad_bytes;
+  extents.bytes = grids.bytes + quad_bytes;  // zeros end the list
+  return planning_->grids + (grids.bytes - quad_bytes);
+}
+
+void PlanBuilder::add_step(const std::string& name, Kernel kernel, std::variant<Grid, Slice> groups,
+                           NamedArguments arguments, std::optional<Slice> count,
+                           std::uint64_t capacity) {
+  arguments.emplace_back("capacity", word(capacity));
+  if (count) {
+    arguments.emplace_back("count", *count);
+    kernel.macros["COUNT_ON_DEVICE"] = "1";
+  }
+  if (device_->limits.int64) kernel.macros["HAS_INT64"] = "1";
+  plan_.steps.push_back(make_step(prefix_ + name, std::move(kernel), groups, std::move(arguments)));
+}
+
+std::optional<Slice> PlanBuilder::count_port() const {
+  return is_indirect() ? std::optional(port("count")) : std::nullopt;
+}
+
+}  // namespace gpuprim

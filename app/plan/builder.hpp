@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "plan/device.hpp"
+#include "plan/plan.hpp"
+
+namespace gpuprim {
+
+/// How much a dispatch covers, in terms of a count that the host may not know.
+struct Extent {
+  static constexpr std::uint32_t unbounded = std::numeric_limits<std::uint32_t>::max();
+
+  std::uint32_t items_per_group = 1;
+  /// The kernel's item_count() is ceil(count / divisor).
+  std::uint32_t divisor = 1;
+  /// A bounded kernel strides over the rest.
+  std::uint32_t max_groups = unbounded;
+};
+
+/// Each becomes a member of the kernel's `args`.
+using NamedArguments = std::vector<std::pair<std::string, Argument>>;
+
+/// A grid of at least one and at least `groups` workgroups, within the device's limit on a row.
+Grid fold_grid(std::uint64_t groups, const DeviceLimits& limits);
+
+/// Declares the push constants to the kernel and passes them, so the two cannot disagree.
+Step make_step(std::string name, Kernel kernel, std::variant<Grid, Slice> groups,
+               NamedArguments arguments);
+
+/// Collects a Plan, and makes its dispatches direct or indirect. Throws Unsupported for what the
+/// device cannot hold.
+class PlanBuilder {
+ public:
+  using Ports = std::map<std::string, Slice>;
+
+  explicit PlanBuilder(const Device& device) : device_(&device) {}
+
+  const Device& device() const { return *device_; }
+  Plan& plan() { return plan_; }
+
+  /// Starts the steps of one primitive, whose names get `prefix`. A port named "count" makes
+  /// them indirect.
+  void begin_stage(std::string prefix, std::uint64_t capacity, Ports ports);
+  Slice port(const std::string& name) const { return ports_.at(name); }
+  std::uint64_t capacity() const { return capacity_; }
+  bool is_indirect() const { return ports_.contains("count"); }
+
+  Slice add_buffer(const std::string& name, BufferRole role, std::uint64_t bytes);
+  void require_shared_memory(std::uint64_t bytes) const;
+
+  void dispatch(const std::string& name, Kernel kernel, Extent extent, NamedArguments arguments);
+  /// Zeroes `fixed_bytes`, then `tile_bytes` for each tile of the count. Both are multiples of 16.
+  void clear(Slice target, std::uint32_t fixed_bytes, std::uint32_t tile_bytes = 0,
+             std::uint32_t tile = 1);
+
+ private:
+  struct Planning {
+    Slice extents;
+    Slice grids;
+  };
+
+  Slice planned_grid(Extent extent);
+  void add_step(const std::string& name, Kernel kernel, std::variant<Grid, Slice> groups,
+                NamedArguments arguments, std::optional<Slice> count, std::uint64_t capacity);
+  std::optional<Slice> count_port() const;
+
+  const Device* device_;
+  Plan plan_;
+  std::string prefix_;
+  std::uint64_t capacity_ = 0;
+  Ports ports_;
+  std::size_t first_step_ = 0;
+  std::optional<Planning> planning_;
+};
+
+}  // namespace gpuprim

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace gpuprim {
+
+inline constexpr std::array<std::uint32_t, 7> subgroup_sizes{1, 4, 8, 16, 32, 64, 128};
+
+struct SubgroupSupport {
+  std::uint32_t reported = 0;
+  /// The lanes counted inside a kernel; 0 if the device lacks the subgroup operations.
+  std::uint32_t measured = 0;
+  std::uint32_t min = 0;
+  std::uint32_t max = 0;
+  /// The sizes that a pipeline may require, and that then measure the same.
+  std::vector<std::uint32_t> pinnable;
+  std::uint32_t max_pinned_per_workgroup = 0;
+
+  bool misreported() const { return measured != 0 && measured != reported; }
+};
+
+struct DeviceLimits {
+  std::uint32_t max_workgroup = 0;
+  std::uint32_t shared_bytes = 0;
+  std::array<std::uint32_t, 3> max_groups{};
+  std::uint64_t max_buffer_bytes = 0;
+  std::uint64_t max_binding_bytes = 0;
+  std::uint64_t binding_alignment = 0;
+  std::uint64_t memory_bytes = 0;
+  bool int64 = false;
+  bool float64 = false;
+  bool atomics64 = false;
+};
+
+/// What results record about a device, and all that planning may know of it.
+struct Device {
+  std::string key;
+  std::string name;
+  /// discrete, integrated, virtual, cpu or other.
+  std::string type;
+  std::uint32_t vendor_id = 0;
+  std::uint32_t device_id = 0;
+  std::string uuid;
+  std::string driver;
+  std::string api_version;
+  /// Why gpuprim cannot use it, if it cannot.
+  std::string unusable;
+  SubgroupSupport subgroup;
+  DeviceLimits limits;
+  /// By backend: what its timer reads around no work at all.
+  std::map<std::string, double> empty_region_us;
+
+  bool is_software() const { return type == "cpu"; }
+};
+
+}  // namespace gpuprim

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <array>
+#include <compare>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "plan/case.hpp"
+
+namespace gpuprim {
+
+constexpr std::uint64_t ceil_div(std::uint64_t value, std::uint64_t divisor) {
+  return (value + divisor - 1) / divisor;
+}
+
+/// Poison on each side of every buffer, which must survive each run.
+inline constexpr std::uint64_t guard_bytes = 4096;
+
+enum class BufferRole : std::uint8_t {
+  /// Restored before each run, and must come back unchanged.
+  input,
+  /// Poisoned before each run, and verified after it.
+  output,
+  /// Poisoned before each run: the last run's state is already right, and would hide a missing
+  /// clear.
+  scratch,
+  /// Set once. The kernels must leave it ready for the next run.
+  persistent,
+};
+
+struct Buffer {
+  std::string name;
+  BufferRole role = BufferRole::scratch;
+  std::uint64_t bytes = 0;
+  /// The input that this buffer starts each run as a copy of, if any.
+  std::string starts_as;
+  /// The first words of a persistent buffer. The rest are 0.
+  std::vector<std::uint32_t> initial;
+};
+
+/// A place in one of the Plan's buffers.
+struct Slice {
+  std::size_t buffer = 0;
+  std::uint64_t offset = 0;
+
+  Slice operator+(std::uint64_t bytes) const { return {buffer, offset + bytes}; }
+};
+
+using Macros = std::map<std::string, std::string>;
+
+struct Kernel {
+  /// Under kernels/.
+  std::string path;
+  Macros macros;
+  /// The subgroup size that the pipeline requires, or 0.
+  std::uint32_t pinned_subgroup = 0;
+
+  auto operator<=>(const Kernel&) const = default;
+};
+
+/// A push constant: a device address or a number.
+using Argument = std::variant<Slice, std::uint32_t>;
+using Grid = std::array<std::uint32_t, 3>;
+
+struct Step {
+  std::string name;
+  Kernel kernel;
+  /// A Slice holds the grid of an indirect dispatch.
+  std::variant<Grid, Slice> groups;
+  std::vector<Argument> arguments;
+  /// It shares no data with the step before, so no barrier separates them.
+  bool overlaps_previous = false;
+};
+
+/// A call into CUB, in place of steps.
+struct LibraryCall {
+  Case subject;
+  bool double_buffer = false;
+};
+
+/// Everything that one run of a case does on the device.
+struct Plan {
+  std::vector<Buffer> buffers;
+  std::vector<Step> steps;
+  std::optional<LibraryCall> library_call;
+  /// The algorithm and the tuning parameters, with `auto` resolved.
+  Params params;
+  /// The most roundings that one item meets on its way into a float sum.
+  std::uint64_t sum_depth = 0;
+
+  std::optional<std::size_t> find(const std::string& name) const;
+  std::uint64_t scratch_bytes() const;
+};
+
+}  // namespace gpuprim

@@ -1,0 +1,67 @@
+#include "plan/shape.hpp"
+
+#include "data/errors.hpp"
+#include "data/text.hpp"
+
+namespace gpuprim {
+namespace {
+
+/// The device's own size where whole subgroups of it fill the workgroup, else the next that do.
+std::uint32_t automatic_subgroup(const SubgroupSupport& support, std::uint32_t workgroup) {
+  const std::uint32_t preferred = support.measured != 0 ? support.measured : 4;
+  std::uint32_t best = 1;
+  for (const std::uint32_t size : subgroup_sizes) {
+    if (size <= preferred && workgroup % size == 0) best = size;
+  }
+  return best;
+}
+
+}  // namespace
+
+std::uint32_t Shape::library_shared_bytes() const {
+  return 16 * subgroups() + (emulated ? 4 * workgroup : 0) + 32;
+}
+
+Kernel Shape::kernel(const std::string& path, const Constants& constants) const {
+  Constants all{
+      {"WORKGROUP", workgroup}, {"ITEMS", items}, {"SUBGROUP", subgroup}, {"EMULATED", emulated}};
+  all.insert(constants.begin(), constants.end());
+  Kernel kernel = plain_kernel(path, all);
+  kernel.pinned_subgroup = pinned ? subgroup : 0;
+  return kernel;
+}
+
+Shape fit_shape(const Device& device, std::uint32_t workgroup, std::uint32_t items,
+                std::optional<std::uint32_t> subgroup) {
+  if (workgroup > device.limits.max_workgroup) {
+    throw Unsupported("workgroup {} is over the device's limit of {} threads", workgroup,
+                      device.limits.max_workgroup);
+  }
+  const SubgroupSupport& support = device.subgroup;
+  Shape shape{workgroup, items, subgroup.value_or(automatic_subgroup(support, workgroup))};
+  if (workgroup % shape.subgroup != 0) {
+    throw Unsupported("workgroup {} is not a multiple of subgroup {}", workgroup, shape.subgroup);
+  }
+  const bool trusted = subgroup.has_value() || !support.misreported();
+  shape.pinned = trusted && has(support.pinnable, shape.subgroup) &&
+                 shape.subgroups() <= support.max_pinned_per_workgroup;
+  // Unpinned, a device with a range of sizes may pick any of them for each pipeline.
+  const bool only_size =
+      !support.misreported() && support.min == support.max && shape.subgroup == support.measured;
+  shape.emulated = !shape.pinned && !only_size;
+  return shape;
+}
+
+Kernel plain_kernel(const std::string& path, const Constants& constants) {
+  Kernel kernel{.path = path, .macros = {{"WORKGROUP", std::to_string(plain_workgroup)}}};
+  for (const auto& [name, value] : constants) kernel.macros[name] = std::to_string(value);
+  return kernel;
+}
+
+Constants element_constants(ElementType type) {
+  return {{"ELEMENT_WORDS", bytes_of(type) / 4},
+          {"ELEMENT_UNSIGNED", is_unsigned(type)},
+          {"ELEMENT_FLOAT", is_float(type)}};
+}
+
+}  // namespace gpuprim

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "plan/device.hpp"
+#include "plan/plan.hpp"
+
+namespace gpuprim {
+
+/// Integer macros for a kernel.
+using Constants = std::map<std::string, std::uint64_t>;
+
+/// How a kernel's threads are arranged.
+struct Shape {
+  std::uint32_t workgroup = 0;
+  std::uint32_t items = 0;
+  std::uint32_t subgroup = 0;
+  bool emulated = false;
+  bool pinned = false;
+
+  std::uint32_t tile() const { return workgroup * items; }
+  std::uint32_t subgroups() const { return workgroup / subgroup; }
+  /// What kernels/lib takes of the shared memory, for values of up to 16 bytes.
+  std::uint32_t library_shared_bytes() const;
+  Kernel kernel(const std::string& path, const Constants& constants = {}) const;
+};
+
+/// Decides whether the subgroup is native or emulated; with none given, also its size.
+/// Throws Unsupported if the device cannot run the shape.
+Shape fit_shape(const Device& device, std::uint32_t workgroup, std::uint32_t items,
+                std::optional<std::uint32_t> subgroup);
+
+/// A kernel with no subgroup operations and nothing to tune.
+Kernel plain_kernel(const std::string& path, const Constants& constants = {});
+/// The most threads that Vulkan promises.
+inline constexpr std::uint32_t plain_workgroup = 128;
+
+/// The macros of kernels/lib/element.glsl.
+Constants element_constants(ElementType type);
+
+}  // namespace gpuprim

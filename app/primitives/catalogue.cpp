@@ -1,0 +1,25 @@
+#include "primitives/catalogue.hpp"
+
+namespace gpuprim {
+
+const std::vector<Primitive>& all_primitives() {
+  static const std::vector<Primitive> primitives{
+      scan_primitive(),
+      reduce_primitive(),
+      copy_primitive(),
+  };
+  return primitives;
+}
+
+Names primitive_names() {
+  Names names;
+  for (const Primitive& primitive : all_primitives()) names.push_back(primitive.name);
+  return names;
+}
+
+const Primitive& find_primitive(const std::string& name) {
+  const std::string known = choose_name("primitive", name, primitive_names());
+  return *std::ranges::find(all_primitives(), known, &Primitive::name);
+}
+
+}  // namespace gpuprim

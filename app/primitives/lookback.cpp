@@ -1,0 +1,42 @@
+#include "primitives/lookback.hpp"
+
+#include "data/errors.hpp"
+
+namespace gpuprim {
+
+std::vector<TuningParameter> lookback_parameters(const std::vector<TuningParameter>& others) {
+  std::vector<TuningParameter> all{
+      {"ticket", 0, 1, {0, 1}}, {"patience", 0, 4096, {}}, {"stall", 0, 1024, {}}};
+  all.insert(all.end(), others.begin(), others.end());
+  return all;
+}
+
+Constants lookback_constants(const PlanBuilder& builder, const Shape& shape, const Tuning& tuning) {
+  if (shape.emulated) {
+    throw Unsupported("look-back needs a native subgroup, and the device emulates size {}",
+                      shape.subgroup);
+  }
+  // Software drivers give each thread a distant range of workgroups, and lavapipe 22.3 silently
+  // ends the loop that would recompute the tiles between them.
+  if (tuning.at("ticket") == 0 && builder.device().is_software()) {
+    throw Unsupported("ticket=0 needs workgroups that start in order, which a CPU device's do not");
+  }
+  return {{"TICKET", tuning.at("ticket")},
+          {"PATIENCE", tuning.at("patience")},
+          {"STALL", tuning.at("stall")},
+          {"HAS_ATOMICS64", builder.device().limits.atomics64}};
+}
+
+Slice add_tile_states(PlanBuilder& builder, const Shape& shape) {
+  constexpr std::uint32_t header_bytes = 256;
+  constexpr std::uint32_t state_bytes = 32;
+  const std::uint64_t bytes =
+      header_bytes + state_bytes * ceil_div(builder.capacity(), shape.tile());
+  // Parity tells this run's states from the last one's only if every run writes them all.
+  if (!builder.is_indirect()) return builder.add_buffer("states", BufferRole::persistent, bytes);
+  const Slice states = builder.add_buffer("states", BufferRole::scratch, bytes);
+  builder.clear(states, header_bytes, state_bytes, shape.tile());
+  return states;
+}
+
+}  // namespace gpuprim

@@ -1,0 +1,20 @@
+#pragma once
+
+// The host's side of kernels/lib/lookback.glsl.
+
+#include <vector>
+
+#include "primitives/primitive.hpp"
+
+namespace gpuprim {
+
+/// `ticket`, `patience` and `stall`, followed by `others`.
+std::vector<TuningParameter> lookback_parameters(const std::vector<TuningParameter>& others = {});
+
+/// The macros for those. Throws Unsupported for an emulated subgroup.
+Constants lookback_constants(const PlanBuilder& builder, const Shape& shape, const Tuning& tuning);
+
+/// Adds the tiles' states, and a step to clear them if they need one.
+Slice add_tile_states(PlanBuilder& builder, const Shape& shape);
+
+}  // namespace gpuprim

@@ -1,0 +1,107 @@
+#include "primitives/planner.hpp"
+
+#include "data/errors.hpp"
+#include "primitives/catalogue.hpp"
+
+namespace gpuprim {
+namespace {
+
+/// The tunings to try for a choice, in order. What the user fixed comes before the choice's own
+/// values, and what the choice leaves out comes from the last one for the same algorithm.
+std::vector<Tuning> tunings_of(const Case& subject, const Choice& choice,
+                               const std::vector<Choice>& choices) {
+  auto use = choice.use;
+  for (auto other = choices.rbegin(); other != choices.rend(); ++other) {
+    if (other->algorithm == choice.algorithm && other->applies_to(subject)) {
+      use.insert(other->use.begin(), other->use.end());
+    }
+  }
+  if (subject.chosen("subgroup")) use["subgroup"] = {};
+  std::vector<Tuning> tunings{{}};
+  for (auto& [name, values] : use) {
+    if (subject.chosen(name)) values = {static_cast<std::uint32_t>(subject.number(name))};
+    std::vector<Tuning> extended;
+    for (Tuning& tuning : tunings) {
+      for (const std::uint32_t value : values) {
+        tuning[name] = value;
+        extended.push_back(tuning);
+      }
+    }
+    tunings = std::move(extended);
+  }
+  return tunings;
+}
+
+void add_algorithm(PlanBuilder& builder, const Case& subject, const Algorithm& algorithm,
+                   const Tuning& tuning) {
+  const Shape shape =
+      fit_shape(builder.device(), tuning.at("workgroup"), tuning.at("items"),
+                tuning.contains("subgroup") ? std::optional(tuning.at("subgroup")) : std::nullopt);
+  Params& params = builder.plan().params;
+  for (const auto& [name, value] : tuning) params[name] = std::to_string(value);
+  params["algorithm"] = algorithm.name;
+  params["subgroup"] = std::to_string(shape.subgroup);
+  params["subgroup_mode"] = shape.emulated ? "emulated" : "native";
+  algorithm.plan(builder, subject, shape, tuning);
+}
+
+void add_first_that_fits(PlanBuilder& builder, const Case& subject,
+                         const std::vector<Choice>& choices) {
+  std::string obstacle = "no profile has a choice for this case";
+  for (const Choice& choice : choices) {
+    if (!choice.applies_to(subject)) continue;
+    if (subject.chosen("algorithm").value_or(choice.algorithm) != choice.algorithm) continue;
+    const Algorithm& algorithm = find_primitive(subject.primitive).algorithm(choice.algorithm);
+    for (const Tuning& tuning : tunings_of(subject, choice, choices)) {
+      try {
+        PlanBuilder attempt = builder;
+        add_algorithm(attempt, subject, algorithm, tuning);
+        builder = std::move(attempt);
+        return;
+      } catch (const Unsupported& reason) {
+        obstacle = reason.what();
+      }
+    }
+  }
+  throw Unsupported("{}", obstacle);
+}
+
+}  // namespace
+
+std::vector<Port> inputs_of(const Case& subject) {
+  std::vector<Port> ports{{"input", subject.type(), subject.n()}};
+  if (const auto type = subject.value_type()) ports.push_back({"input_values", *type, subject.n()});
+  if (subject.has("count")) ports.push_back({"count", ElementType::u32, 1});
+  return ports;
+}
+
+std::vector<Port> outputs_of(const Case& subject) {
+  return find_primitive(subject.primitive).outputs(subject);
+}
+
+PlanBuilder builder_with_ports(const Case& subject, const Device& device) {
+  PlanBuilder builder(device);
+  PlanBuilder::Ports ports;
+  for (const Port& port : inputs_of(subject)) {
+    ports[port.name] = builder.add_buffer(port.name, BufferRole::input, port.bytes());
+    builder.plan().buffers.back().starts_as = port.name;
+  }
+  for (const Port& port : outputs_of(subject)) {
+    ports[port.name] = builder.add_buffer(port.name, BufferRole::output, port.bytes());
+  }
+  builder.begin_stage("", subject.n(), ports);
+  return builder;
+}
+
+Plan plan_case(const Case& subject, const Device& device, const std::vector<Choice>& choices) {
+  PlanBuilder builder = builder_with_ports(subject, device);
+  add_first_that_fits(builder, subject, choices);
+  return std::move(builder.plan());
+}
+
+Reference reference_of(const Case& subject, const Array& input, std::uint64_t sum_depth) {
+  return find_primitive(subject.primitive)
+      .reference(subject, input.prefix(subject.valid_count()), sum_depth);
+}
+
+}  // namespace gpuprim

@@ -1,0 +1,79 @@
+#include <fmt/core.h>
+
+#include <set>
+
+#include "data/number_text.hpp"
+#include "experiment/axes.hpp"
+#include "report/formats.hpp"
+
+namespace gpuprim {
+namespace {
+
+std::string field(std::string text) {
+  // A spreadsheet would run such text as a formula.
+  if (text.find_first_of("=+-@\t\r") == 0 && !is_number(text)) text = fmt::format("'{}", text);
+  if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
+  return '"' + replaced(text, "\"", "\"\"") + '"';
+}
+
+std::string line(Names fields) {
+  std::ranges::transform(fields, fields.begin(), field);
+  return join(fields, ",") + '\n';
+}
+
+template <class Number>
+std::string number(const std::optional<Number>& value) {
+  return value ? fmt::format("{}", *value) : "";
+}
+
+Names timing_fields(const std::optional<Timing>& timing) {
+  constexpr std::size_t columns = 8;
+  if (!timing) return Names(columns);
+  std::size_t samples = 0;
+  for (const auto& list : timing->samples_us) samples += list.size();
+  const auto digits = [](double value) { return fmt::format("{:.9g}", value); };
+  return {digits(timing->median_us),  digits(timing->ci_us.low),   digits(timing->ci_us.high),
+          std::to_string(samples),    digits(timing->items_per_s), digits(timing->bytes_per_s),
+          number(timing->copy_ratio), number(timing->cub_ratio)};
+}
+
+/// Every axis, so that columns keep their places from run to run, then any other parameters.
+Names parameter_columns(const Report& report) {
+  Names columns = axis_names();
+  std::set<std::string> others{"subgroup_mode"};
+  for (const Result& result : report.results) {
+    for (const auto& param : result.params) {
+      if (find_axis(param.first) == nullptr) others.insert(param.first);
+    }
+  }
+  columns.insert(columns.end(), others.begin(), others.end());
+  return columns;
+}
+
+void append(Names& fields, const Names& more) {
+  fields.insert(fields.end(), more.begin(), more.end());
+}
+
+}  // namespace
+
+std::string write_csv(const Report& report) {
+  const Names parameters = parameter_columns(report);
+  Names header{"id",          "device",      "device_name", "device_type", "primitive",
+               "status",      "median_us",   "ci_low_us",   "ci_high_us",  "samples",
+               "items_per_s", "bytes_per_s", "copy_ratio",  "cub_ratio",   "scratch_bytes",
+               "message",     "warnings"};
+  append(header, parameters);
+  std::string text = line(header);
+  for (const Result& result : report.results) {
+    const Device& device = report.device(result.device);
+    Names fields{result.id,   result.device,    device.name,
+                 device.type, result.primitive, std::string(name_of(result.status))};
+    append(fields, timing_fields(result.timing));
+    append(fields, {number(result.scratch_bytes), result.message, join(result.warnings, "; ")});
+    for (const std::string& name : parameters) fields.push_back(result.param(name));
+    text += line(fields);
+  }
+  return text;
+}
+
+}  // namespace gpuprim

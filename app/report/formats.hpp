@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "report/report.hpp"
+
+namespace gpuprim {
+
+std::string write_table(const Report& report);
+std::string write_json(const Report& report);
+std::string write_csv(const Report& report);
+
+/// Reads what write_json wrote, in this release or an earlier one.
+Report read_report(const std::string& path);
+
+struct Format {
+  std::string name;
+  std::string ending;
+  std::string (*write)(const Report&);
+};
+
+Names format_names();
+/// These throw InputError.
+const Format& format_named(const std::string& name);
+const Format& format_for_path(const std::string& path);
+
+}  // namespace gpuprim

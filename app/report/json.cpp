@@ -1,0 +1,76 @@
+#include "measure/json.hpp"
+
+#include "data/errors.hpp"
+#include "os/files.hpp"
+#include "report/formats.hpp"
+
+namespace gpuprim {
+namespace {
+
+constexpr int results_format = 1;
+constexpr int most_levels = 64;
+
+/// Indents the outer levels and keeps each list of numbers on one line.
+void write_value(std::string& text, const Json& value, const std::string& indent) {
+  if (!value.is_structured() || std::ranges::none_of(value, &Json::is_structured)) {
+    text += json_text(value);
+    return;
+  }
+  text += value.is_array() ? '[' : '{';
+  const char* separator = "\n";
+  for (const auto& item : value.items()) {
+    text += std::exchange(separator, ",\n") + indent + "  ";
+    if (value.is_object()) text += json_text(item.key()) + ": ";
+    write_value(text, item.value(), indent + "  ");
+  }
+  text += "\n" + indent + (value.is_array() ? ']' : '}');
+}
+
+Report report_from(const Json& json) {
+  if (!json.is_object() || !json.contains("format") || !json.contains("results")) {
+    throw InputError("not a gpuprim results file: it needs 'format' and 'results'");
+  }
+  if (const int format = json.at("format").get<int>(); format > results_format) {
+    throw InputError("results format {} is newer than this gpuprim, which reads format {}", format,
+                     results_format);
+  }
+  Report report;
+  if (json.contains("tool")) read_if_present(json.at("tool"), "version", report.tool_version);
+  read_if_present(json, "name", report.name);
+  read_if_present(json, "interrupted", report.interrupted);
+  json.at("devices").get_to(report.devices);
+  json.at("results").get_to(report.results);
+  for (const Result& result : report.results) report.device(result.device);
+  return report;
+}
+
+}  // namespace
+
+std::string write_json(const Report& report) {
+  Json json{{"format", results_format}, {"tool", {{"version", report.tool_version}}}};
+  if (!report.name.empty()) json["name"] = report.name;
+  if (report.interrupted) json["interrupted"] = true;
+  json["devices"] = report.devices;
+  json["results"] = report.results;
+  std::string text;
+  write_value(text, json, "");
+  return text + '\n';
+}
+
+Report read_report(const std::string& path) {
+  const std::string text = read_file(path);
+  const auto limit_depth = [](int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
+    if (depth > most_levels) throw InputError("nested more than {} levels deep", most_levels);
+    return true;
+  };
+  return at_place(path, [&] {
+    try {
+      return report_from(Json::parse(text, limit_depth));
+    } catch (const Json::exception& error) {
+      const std::string cause = error.what();
+      throw InputError("not a gpuprim results file: {}", cause.substr(cause.find("] ") + 2, 200));
+    }
+  });
+}
+
+}  // namespace gpuprim

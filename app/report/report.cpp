@@ -1,0 +1,17 @@
+#include "report/report.hpp"
+
+#include "data/errors.hpp"
+
+namespace gpuprim {
+
+const Device& Report::device(const std::string& key) const {
+  const auto found = std::ranges::find(devices, key, &Device::key);
+  if (found == devices.end()) throw InputError("no device has the key {}", in_quotes(key));
+  return *found;
+}
+
+std::size_t Report::count(Status status) const {
+  return std::ranges::count(results, status, &Result::status);
+}
+
+}  // namespace gpuprim

@@ -1,0 +1,125 @@
+#include "report/sections.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+namespace gpuprim {
+namespace {
+
+/// With more cases than this, the passes would bury the table.
+constexpr std::size_t most_cases_with_passes = 4;
+
+std::string ratio_text(const std::optional<double>& ratio, const char* unit) {
+  return ratio ? fmt::format("{:.2f}{}", *ratio, unit) : "";
+}
+
+Names result_row(const Result& result) {
+  const bool expected = result.expected_to_fail && is_failure(result.status);
+  Names row{result.id, fmt::format("{}{}", name_of(result.status), expected ? " (expected)" : "")};
+  if (const auto& timing = result.timing) {
+    const double spread =
+        std::max(timing->ci_us.high - timing->median_us, timing->median_us - timing->ci_us.low);
+    row.insert(row.end(), {time_text(timing->median_us),
+                           fmt::format("{:.1f}%", 100 * spread / timing->median_us),
+                           fmt::format("{:.3g}", timing->items_per_s / 1e9),
+                           fmt::format("{:.4g}", timing->bytes_per_s / 1e9),
+                           ratio_text(timing->copy_ratio, ""), ratio_text(timing->cub_ratio, "x")});
+  }
+  constexpr std::size_t columns_before_shape = 8;
+  row.resize(columns_before_shape);
+  row.push_back(ran_as(result));
+  return row;
+}
+
+std::string passes_text(const Timing& timing) {
+  Names passes;
+  for (const PassTime& pass : timing.passes) {
+    passes.push_back(fmt::format("{} {}", pass.name, time_text(pass.median_us)));
+    if (pass.registers) passes.back() += fmt::format(" ({} registers)", *pass.registers);
+  }
+  return join(passes);
+}
+
+Section results_section(const Report& report, const Device& device) {
+  Section section{.title = device_title(device)};
+  if (device.is_software()) section.intro.push_back(fmt::format("Note: {}.", software_notice));
+  TextGrid grid{.columns = {{"case"},
+                            {"status"},
+                            {"median", true},
+                            {"±", true},
+                            {"Gitems/s", true},
+                            {"GB/s", true},
+                            {"of copy", true},
+                            {"vs CUB", true},
+                            {"ran as"}}};
+  std::map<std::string, Names> warned;
+  for (const Result& result : report.results) {
+    if (result.device != device.key) continue;
+    grid.rows.push_back(result_row(result));
+    for (const std::string& warning : result.warnings) warned[warning].push_back(result.id);
+    if (!result.message.empty()) {
+      section.notes.push_back(
+          fmt::format("{}: {}: {}", result.id, name_of(result.status), result.message));
+    }
+    if (result.timing && !result.timing->passes.empty() &&
+        report.results.size() <= most_cases_with_passes) {
+      section.notes.push_back(
+          fmt::format("{}: passes: {}", result.id, passes_text(*result.timing)));
+    }
+  }
+  for (const auto& [warning, ids] : warned) {
+    section.notes.push_back(
+        fmt::format("warning: {} ({})", warning,
+                    ids.size() == 1 ? ids[0] : fmt::format("{} cases", ids.size())));
+  }
+  if (device.empty_region_us.size() > 1) {
+    Names times;
+    for (const auto& [backend, time] : device.empty_region_us) {
+      times.push_back(fmt::format("{} on {}", time_text(time), backend));
+    }
+    section.notes.push_back(fmt::format("An empty region reads {}.", join(times, " and ")));
+  }
+  section.grid = grid.without_empty_columns();
+  return section;
+}
+
+}  // namespace
+
+std::vector<Section> sections_of(const Report& report) {
+  std::vector<Section> sections;
+  for (const Device& device : report.devices) sections.push_back(results_section(report, device));
+  return sections;
+}
+
+std::string status_summary(const Report& report) {
+  Names counts;
+  for (std::size_t index = 0; index < status_names.size(); ++index) {
+    const auto status = static_cast<Status>(index);
+    if (const std::size_t count = report.count(status); count != 0 || status == Status::pass) {
+      counts.push_back(fmt::format("{} {}", count, name_of(status)));
+    }
+  }
+  return join(counts) + (report.interrupted ? "; interrupted before the rest" : "");
+}
+
+std::string device_title(const Device& device) {
+  return fmt::format("{} ({}, {})", device.name, device.type, device.driver);
+}
+
+std::string ran_as(const Result& result) {
+  if (result.param("backend") == "cub") return result.param("algorithm");
+  if (!result.params.contains("subgroup_mode")) return "";
+  const std::string mode = result.param("subgroup_mode");
+  return fmt::format("{} {}x{}, subgroup {}{}", result.param("algorithm"),
+                     result.param("workgroup"), result.param("items"), result.param("subgroup"),
+                     mode == "native" ? "" : " " + mode);
+}
+
+std::string time_text(double microseconds) {
+  if (microseconds < 100) return fmt::format("{:.2f} µs", microseconds);
+  if (microseconds < 100'000) return fmt::format("{:.1f} µs", microseconds);
+  return fmt::format("{:.1f} ms", microseconds / 1000);
+}
+
+}  // namespace gpuprim

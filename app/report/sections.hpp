@@ -1,0 +1,31 @@
+#pragma once
+
+// A report as people read it, before any format has drawn it.
+
+#include <string>
+#include <vector>
+
+#include "report/grid.hpp"
+#include "report/report.hpp"
+
+namespace gpuprim {
+
+struct Section {
+  std::string title;
+  /// Lines above the grid.
+  Names intro;
+  TextGrid grid;
+  /// Lines below it.
+  Names notes;
+};
+
+std::vector<Section> sections_of(const Report& report);
+
+/// Such as "3 pass, 1 wrong".
+std::string status_summary(const Report& report);
+std::string device_title(const Device& device);
+/// Such as "lookback 256x32, subgroup 32".
+std::string ran_as(const Result& result);
+std::string time_text(double microseconds);
+
+}  // namespace gpuprim

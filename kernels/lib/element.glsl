@@ -1,0 +1,43 @@
+// An Element is an item's bits. 64-bit items are two words, so they need no 64-bit arithmetic.
+
+const uint SIGN = 0x80000000u;
+
+#if ELEMENT_WORDS == 1
+#define Element uint
+#define Elements Words
+uint top_word(Element element) { return element; }
+bool is_below(Element left, Element right) { return left < right; }
+const Element SIGN_BIT = SIGN;
+const Element INFINITY = 0x7F800000u;
+#else
+#define Element uvec2
+#define Elements Pairs
+uint top_word(Element element) { return element.y; }
+bool is_below(Element left, Element right) {
+  return left.y < right.y || (left.y == right.y && left.x < right.x);
+}
+const Element SIGN_BIT = uvec2(0, SIGN);
+const Element INFINITY = uvec2(0, 0x7FF00000u);
+#endif
+
+const uint ELEMENT_BYTES = 4 * ELEMENT_WORDS;
+
+// Maps items to unsigned integers in the same order, which for floats is IEEE 754 totalOrder.
+// Float instructions would be free to flush denormals and to ignore NaN and the sign of zero.
+Element to_ordered(Element element) {
+#if ELEMENT_UNSIGNED
+  return element;
+#elif ELEMENT_FLOAT
+  return element ^ (SIGN_BIT | uint(int(top_word(element)) >> 31));
+#else
+  return element ^ SIGN_BIT;
+#endif
+}
+
+Element from_ordered(Element ordered) {
+#if ELEMENT_FLOAT
+  return ordered ^ (SIGN_BIT | ~uint(int(top_word(ordered)) >> 31));
+#else
+  return to_ordered(ordered);
+#endif
+}

@@ -1,0 +1,71 @@
+// The operator of a scan or a reduction: Values, which combine in any order, and IDENTITY.
+// Needs element.glsl.
+
+#if OP_SUM
+
+#define Value Element
+#define VALUE_WORDS ELEMENT_WORDS
+#define VALUES_ADD_AS_WORDS (ELEMENT_WORDS == 1 && ELEMENT_FLOAT == 0)
+const Element INITIAL = Element(0);
+#define IDENTITY INITIAL
+
+Value to_value(Element element, uint index) { return element; }
+Element to_element(Value value) { return value; }
+
+Value combine(Value left, Value right) {
+#if VALUES_ADD_AS_WORDS
+  return left + right;
+#elif ELEMENT_WORDS == 1
+  return floatBitsToUint(uintBitsToFloat(left) + uintBitsToFloat(right));
+#elif ELEMENT_FLOAT
+  return unpackDouble2x32(packDouble2x32(left) + packDouble2x32(right));
+#elif HAS_INT64
+  return unpackUint2x32(packUint2x32(left) + packUint2x32(right));
+#else
+  uvec2 sum = left + right;
+  return uvec2(sum.x, sum.y + uint(sum.x < left.x));
+#endif
+}
+
+#else
+
+// A key is smaller the better its item is, so min and max are one operation.
+const Element KEY_FLIP = Element(OP_LEAST == 1 ? 0u : ~0u);
+Element to_key(Element element) { return to_ordered(element) ^ KEY_FLIP; }
+Element from_key(Element key) { return from_ordered(key ^ KEY_FLIP); }
+
+#if ELEMENT_FLOAT
+const Element INITIAL = OP_LEAST == 1 ? INFINITY : INFINITY | SIGN_BIT;
+#else
+const Element INITIAL = ~KEY_FLIP ^ (ELEMENT_UNSIGNED == 1 ? Element(0) : SIGN_BIT);
+#endif
+
+// A NaN lies beyond INITIAL, but every result includes INITIAL, and twice is the same as once.
+#define IDENTITY to_value(INITIAL, ~0u)
+
+#if OP_INDEXED
+// The key, then the item's index, which breaks ties.
+#if ELEMENT_WORDS == 1
+#define Value uvec2
+#define VALUE_WORDS 2
+#else
+#define Value uvec3
+#define VALUE_WORDS 3
+#endif
+uint index_of(Value value) { return value[ELEMENT_WORDS]; }
+Value to_value(Element element, uint index) { return Value(to_key(element), index); }
+Element to_element(Value value) { return from_key(Element(value)); }
+Value combine(Value left, Value right) {
+  bool tied = Element(left) == Element(right);
+  bool left_wins = tied ? index_of(left) < index_of(right) : is_below(Element(left), Element(right));
+  return left_wins ? left : right;
+}
+#else
+#define Value Element
+#define VALUE_WORDS ELEMENT_WORDS
+Value to_value(Element element, uint index) { return to_key(element); }
+Element to_element(Value value) { return from_key(value); }
+Value combine(Value left, Value right) { return is_below(left, right) ? left : right; }
+#endif
+
+#endif

@@ -1,0 +1,77 @@
+// Moves a tile between memory and registers. Needs element.glsl and subgroup.glsl.
+//
+// Each subgroup owns a stretch of the tile, in ROWS rows. In a row each lane has VECTOR
+// neighbouring items: 16 bytes of them where ITEMS allows, so that one instruction moves them.
+
+#if ITEMS * ELEMENT_WORDS % 4 == 0
+#define VECTOR (4 / ELEMENT_WORDS)
+#else
+#define VECTOR 1
+#endif
+const uint ROWS = ITEMS / VECTOR;
+const uint TILE = WORKGROUP * ITEMS;
+
+uint tile_count() { return ceil_div(item_count(), TILE); }
+
+// Where in the tile this thread's item is.
+uint place_in_tile(uint item) {
+  return subgroup_index() * SUBGROUP * ITEMS + lane_index() * VECTOR +
+         item / VECTOR * SUBGROUP * VECTOR + item % VECTOR;
+}
+
+#if VECTOR == 1
+#define Vector Element
+#define Vectors Elements
+Element element_in(Vector vector, uint index) { return vector; }
+#define VECTOR_OF(items, first) items[first]
+#elif ELEMENT_WORDS == 1
+#define Vector uvec4
+#define Vectors Quads
+Element element_in(Vector vector, uint index) { return vector[index]; }
+#define VECTOR_OF(items, first) \
+  uvec4(items[first], items[first + 1], items[first + 2], items[first + 3])
+#else
+#define Vector uvec4
+#define Vectors Quads
+Element element_in(Vector vector, uint index) { return index == 0 ? vector.xy : vector.zw; }
+#define VECTOR_OF(items, first) uvec4(items[first], items[first + 1])
+#endif
+
+Address first_item_address(Address array, uint tile) {
+  return advance(array, (tile * TILE + place_in_tile(0)) * ELEMENT_BYTES);
+}
+
+// Items past the count read as `padding`.
+void load_tile(Address source, uint tile, Element padding, out Element items[ITEMS]) {
+  Address first = first_item_address(source, tile);
+  uint remaining = item_count() - tile * TILE;
+  if (remaining >= TILE) {
+    UNROLL for (uint row = 0; row < ROWS; ++row) {
+      Vector vector = Vectors(first).at[row * SUBGROUP];
+      UNROLL for (uint i = 0; i < VECTOR; ++i) items[row * VECTOR + i] = element_in(vector, i);
+    }
+  } else {
+    UNROLL for (uint item = 0; item < ITEMS; ++item) {
+      items[item] = padding;
+      if (place_in_tile(item) < remaining) {
+        items[item] = Elements(first).at[item / VECTOR * SUBGROUP * VECTOR + item % VECTOR];
+      }
+    }
+  }
+}
+
+void store_tile(Address target, uint tile, Element items[ITEMS]) {
+  Address first = first_item_address(target, tile);
+  uint remaining = item_count() - tile * TILE;
+  if (remaining >= TILE) {
+    UNROLL for (uint row = 0; row < ROWS; ++row) {
+      Vectors(first).at[row * SUBGROUP] = VECTOR_OF(items, row * VECTOR);
+    }
+  } else {
+    UNROLL for (uint item = 0; item < ITEMS; ++item) {
+      if (place_in_tile(item) < remaining) {
+        Elements(first).at[item / VECTOR * SUBGROUP * VECTOR + item % VECTOR] = items[item];
+      }
+    }
+  }
+}

@@ -1,0 +1,74 @@
+// Scans and reductions over a subgroup and a workgroup. Needs subgroup.glsl, and Value,
+// VALUE_WORDS, IDENTITY and combine() from operator.glsl or counting.glsl.
+
+#if VALUE_WORDS == 1
+#define WORD_OF(value, word) value
+#else
+#define WORD_OF(value, word) value[word]
+#endif
+
+Value value_of_lane(Value value, uint lane) {
+  UNROLL for (uint word = 0; word < VALUE_WORDS; ++word) {
+    WORD_OF(value, word) = subgroup_shuffle(WORD_OF(value, word), lane);
+  }
+  return value;
+}
+
+// The value `distance` lanes below, or IDENTITY if there is no such lane.
+Value value_below(Value value, uint distance) {
+  UNROLL for (uint word = 0; word < VALUE_WORDS; ++word) {
+    WORD_OF(value, word) = subgroup_shuffle_up(WORD_OF(value, word), distance);
+  }
+  return lane_index() >= distance ? value : IDENTITY;
+}
+
+struct Scanned {
+  Value before;  // the combined values of the earlier threads, or subgroups
+  Value total;   // of them all
+};
+
+Scanned subgroup_scan(Value value) {
+#if VALUES_ADD_AS_WORDS && !EMULATED
+  Value inclusive = subgroup_inclusive_sum(value);
+  return Scanned(inclusive - value, value_of_lane(inclusive, SUBGROUP - 1));
+#else
+  UNROLL for (uint distance = 1; distance < SUBGROUP; distance *= 2) {
+    value = combine(value_below(value, distance), value);
+  }
+  return Scanned(value_below(value, 1), value_of_lane(value, SUBGROUP - 1));
+#endif
+}
+
+Value subgroup_reduce(Value value) {
+#if VALUES_ADD_AS_WORDS && !EMULATED
+  return subgroup_sum(value);
+#else
+  UNROLL for (uint distance = 1; distance < SUBGROUP; distance *= 2) {
+    value = combine(value, value_of_lane(value, lane_index() ^ distance));
+  }
+  return value;
+#endif
+}
+
+shared Value subgroup_totals[SUBGROUPS];
+
+// Scans one value for each subgroup. A barrier must come between two calls.
+Scanned scan_subgroups(Value subgroup_total) {
+  if (lane_index() == 0) subgroup_totals[subgroup_index()] = subgroup_total;
+  barrier();
+  // A loop, because a workgroup may have more subgroups than a subgroup has lanes.
+  Scanned scanned = Scanned(IDENTITY, IDENTITY);
+  for (uint other = 0; other < SUBGROUPS; ++other) {
+    if (other == subgroup_index()) scanned.before = scanned.total;
+    scanned.total = combine(scanned.total, subgroup_totals[other]);
+  }
+  return scanned;
+}
+
+Scanned workgroup_scan(Value value) {
+  Scanned lanes = subgroup_scan(value);
+  Scanned subgroups = scan_subgroups(lanes.total);
+  return Scanned(combine(subgroups.before, lanes.before), subgroups.total);
+}
+
+Value workgroup_reduce(Value value) { return scan_subgroups(subgroup_reduce(value)).total; }

@@ -1,0 +1,52 @@
+// What both reductions do with a tile, a partial result and the final one.
+#include "lib/dispatch.glsl"
+#include "lib/element.glsl"
+#include "lib/operator.glsl"
+#include "lib/subgroup.glsl"
+#include "lib/workgroup.glsl"
+#include "lib/tile.glsl"
+
+// The total of this thread's items in a tile of args.source.
+Value thread_total(uint tile) {
+  Element items[ITEMS];
+  load_tile(args.source, tile, INITIAL, items);
+  uint remaining = item_count() - tile * TILE;
+  Value total = IDENTITY;
+  UNROLL for (uint item = 0; item < ITEMS; ++item) {
+    uint place = place_in_tile(item);
+    total = combine(total, to_value(items[item], place < remaining ? tile * TILE + place : ~0u));
+  }
+  return total;
+}
+
+// Partials are 16 bytes apart. They are atomics so that one dispatch can write and read them.
+void store_partial(Address partials, uint index, Value value) {
+  [[unroll]] for (uint word = 0; word < VALUE_WORDS; ++word) {
+    STORE_RELAXED(Words(partials).at[4 * index + word], WORD_OF(value, word));
+  }
+}
+
+Value load_partial(Address partials, uint index) {
+  Value value;
+  [[unroll]] for (uint word = 0; word < VALUE_WORDS; ++word) {
+    WORD_OF(value, word) = LOAD_RELAXED(Words(partials).at[4 * index + word]);
+  }
+  return value;
+}
+
+// The total of this thread's share of the partials from `first` up to `end`.
+Value thread_total_of_partials(Address partials, uint first, uint end) {
+  Value total = IDENTITY;
+  for (uint index = first + thread_index(); index < end; index += WORKGROUP) {
+    total = combine(total, load_partial(partials, index));
+  }
+  return total;
+}
+
+void store_result(Value total) {
+  if (!is_first_thread()) return;
+  Elements(args.result).at[0] = to_element(total);
+#if OP_INDEXED
+  Words(args.result_index).at[0] = index_of(total);
+#endif
+}

@@ -1,0 +1,32 @@
+#version 460
+// Each workgroup reduces its share of the tiles, and the last to finish reduces their partials.
+// None waits for another, and the order of a float sum is the same in every run.
+#include "reduce/partials.glsl"
+
+shared bool finished_last;
+
+void main() {
+  uint tiles = tile_count();
+  uint groups = clamp(tiles, 1, group_count());
+  if (tile_index() >= groups) return;
+
+  Value total = IDENTITY;
+  for (uint tile = tile_index(); tile < tiles; tile += groups) {
+    total = combine(total, thread_total(tile));
+  }
+  total = workgroup_reduce(total);
+  if (groups == 1) {
+    store_result(total);
+    return;
+  }
+
+  if (is_first_thread()) store_partial(args.partials, tile_index(), total);
+  memoryBarrierBuffer();
+  if (is_first_thread()) finished_last = atomicAdd(Words(args.finished).at[0], 1) == groups - 1;
+  barrier();
+  if (!finished_last) return;
+
+  memoryBarrierBuffer();
+  store_result(workgroup_reduce(thread_total_of_partials(args.partials, 0, groups)));
+  if (is_first_thread()) STORE_RELAXED(Words(args.finished).at[0], 0u);  // for the next run
+}
