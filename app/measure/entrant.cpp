@@ -9,7 +9,6 @@ namespace {
 constexpr double block_s = 0.005;
 constexpr double precision = 0.005;
 constexpr std::size_t least_for_precision = 20;
-constexpr std::size_t least_samples = 3;
 constexpr std::size_t most_samples = 2000;
 constexpr std::size_t most_rejected = 100;
 constexpr std::size_t pass_samples = 9;
@@ -92,7 +91,7 @@ bool Entrant::is_spent() const {
   const std::size_t taken = samples_us_.size();
   if (!is_running() || rejected_ >= most_rejected + taken) return true;
   if (method_.samples) return taken >= *method_.samples;
-  return taken >= most_samples || (taken >= least_samples && spent_s_ >= method_.max_time_s);
+  return taken >= most_samples || (taken > 0 && spent_s_ >= method_.max_time_s);
 }
 
 bool Entrant::is_precise() const {

@@ -14,14 +14,18 @@ std::string ratio_text(const std::optional<double>& ratio, const char* unit) {
   return ratio ? fmt::format("{:.2f}{}", *ratio, unit) : "";
 }
 
+std::string spread_text(const Timing& timing) {
+  if (timing.samples_us.size() == 1 && timing.samples_us[0].size() == 1) return "?";
+  const double spread =
+      std::max(timing.ci_us.high - timing.median_us, timing.median_us - timing.ci_us.low);
+  return fmt::format("{:.1f}%", 100 * spread / timing.median_us);
+}
+
 Names result_row(const Result& result) {
   const bool expected = result.expected_to_fail && is_failure(result.status);
   Names row{result.id, fmt::format("{}{}", name_of(result.status), expected ? " (expected)" : "")};
   if (const auto& timing = result.timing) {
-    const double spread =
-        std::max(timing->ci_us.high - timing->median_us, timing->median_us - timing->ci_us.low);
-    row.insert(row.end(), {time_text(timing->median_us),
-                           fmt::format("{:.1f}%", 100 * spread / timing->median_us),
+    row.insert(row.end(), {time_text(timing->median_us), spread_text(*timing),
                            fmt::format("{:.3g}", timing->items_per_s / 1e9),
                            fmt::format("{:.4g}", timing->bytes_per_s / 1e9),
                            ratio_text(timing->copy_ratio, ""), ratio_text(timing->cub_ratio, "x")});

@@ -1,0 +1,80 @@
+#include "data/generate.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <set>
+
+#include "data/input_file.hpp"
+#include "data/order.hpp"
+#include "fixtures.hpp"
+#include "primitives/arithmetic.hpp"
+
+namespace gpuprim::test {
+
+using enum ElementType;
+
+TEST_CASE("uniform data is Philox4x32-10, by its published first block") {
+  CHECK(generate({.type = u64, .size = 1, .seed = 0}).bits(0) == 0x6627e8d5e169c58dULL);
+}
+
+TEST_CASE("a seed gives the same data in every release") {
+  std::string hashes;
+  for (std::size_t distribution = 0; distribution < distribution_names.size(); ++distribution) {
+    for (const ElementType type : {u32, i32, f32, u64, i64, f64}) {
+      hashes += content_hash(generate({type, 1000, static_cast<Distribution>(distribution), 7}));
+    }
+    hashes += content_hash(generate({u32, 1000, static_cast<Distribution>(distribution), 7, 300}));
+  }
+  hashes.resize((hashes.size() + 3) / 4 * 4);
+  Array text(u32, hashes.size() / 4);
+  std::ranges::copy(hashes, text.items<char>().begin());
+  CHECK(content_hash(text) == "xxh3:0ab3a29087dbac88");
+}
+
+TEST_CASE("distributions have their shapes") {
+  constexpr std::size_t size = 100'000;
+  CHECK(
+      std::ranges::is_sorted(vector_of<std::int32_t>(generate({i32, size, Distribution::sorted}))));
+  CHECK(std::ranges::is_sorted(vector_of<float>(generate({f32, size, Distribution::reversed})),
+                               std::greater{}));
+  const auto distinct = [&](Distribution distribution) {
+    const auto items = vector_of<std::uint64_t>(generate({u64, size, distribution}));
+    return std::set(items.begin(), items.end()).size();
+  };
+  CHECK(distinct(Distribution::uniform) == size);
+  CHECK(distinct(Distribution::few_unique) == 16);
+  CHECK(distinct(Distribution::constant) == 1);
+  CHECK(std::ranges::max(vector_of<std::uint32_t>(generate({u32, size, Distribution::narrow}))) <
+        65536);
+  const auto normal = vector_of<double>(generate({f64, size, Distribution::normal}));
+  CHECK(std::abs(std::reduce(normal.begin(), normal.end())) < 1000);
+}
+
+TEST_CASE("only `extremes` gives NaN or -0, and bucket keys stay in range") {
+  for (std::size_t index = 0; index < distribution_names.size(); ++index) {
+    const auto distribution = static_cast<Distribution>(index);
+    const auto is_odd = [](float item) { return std::isnan(item) || to_bits(item) == 0x80000000; };
+    CHECK(std::ranges::any_of(vector_of<float>(generate({f32, 50'000, distribution})), is_odd) ==
+          (distribution == Distribution::extremes));
+    CHECK(std::ranges::max(
+              vector_of<std::uint32_t>(generate({u32, 50'000, distribution, 1, 257}))) < 257);
+  }
+}
+
+TEST_CASE("sparse items sum exactly in f32, and no tile is empty") {
+  const auto items = vector_of<float>(generate({f32, 9'000'001, Distribution::sparse}));
+  CHECK(std::reduce(items.begin(), items.end(), 0.0) < 0x1p24);
+  CHECK(std::search_n(items.begin(), items.end(), 8, 0.0F) == items.end());
+}
+
+TEST_CASE("ranks follow the standard library's totalOrder") {
+  const Array items = generate({f64, 200, Distribution::extremes});
+  for (std::size_t i = 1; i < items.size(); ++i) {
+    CHECK((rank_of(f64, items.bits(i - 1)) < rank_of(f64, items.bits(i))) ==
+          TotalLess{}(items.items<double>()[i - 1], items.items<double>()[i]));
+    CHECK(bits_at_rank(f64, rank_of(f64, items.bits(i))) == items.bits(i));
+  }
+}
+
+}  // namespace gpuprim::test

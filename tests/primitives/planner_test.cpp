@@ -1,0 +1,65 @@
+#include "primitives/planner.hpp"
+
+#include "fixtures.hpp"
+#include "primitives/catalogue.hpp"
+
+namespace gpuprim::test {
+namespace {
+
+Plan plan_of(const std::string& primitive, const Params& flags,
+             const Device& device = modest_gpu()) {
+  return plan_case(case_of(primitive, flags), device, choices_for(device));
+}
+
+}  // namespace
+
+TEST_CASE("a size that no buffer holds is skipped with the limit named") {
+  for (const std::string& primitive : primitive_names()) {
+    for (const char* n : {"2^30+1", "2^31", "2^32-1"}) {
+      check_refused<Unsupported>([&] { plan_of(primitive, {{"n", n}}); },
+                                 "limit of 4294959104 bytes");
+    }
+  }
+}
+
+TEST_CASE("the largest size plans without overflow") {
+  const Plan plan = plan_of(
+      "scan",
+      {{"n", "1073000000"}, {"algorithm", "hierarchical"}, {"workgroup", "32"}, {"items", "1"}});
+  CHECK(plan.steps.size() == 11);
+  const auto [x, y, z] = std::get<Grid>(plan.steps.front().groups);
+  CHECK(x <= 65535);
+  CHECK(std::uint64_t{x} * y >= 1073000000 / 32);
+  CHECK(std::uint64_t{x} * y < 1073000000 / 32 + y);
+}
+
+TEST_CASE("a Plan does not depend on the count") {
+  for (const std::string& primitive : primitive_names()) {
+    const Plan few = plan_of(primitive, {{"n", "1e6"}, {"count", "1"}});
+    const Plan many = plan_of(primitive, {{"n", "1e6"}, {"count", "999999"}});
+    REQUIRE(few.steps.size() == many.steps.size());
+    CHECK(few.scratch_bytes() == many.scratch_bytes());
+    for (std::size_t i = 0; i < few.steps.size(); ++i)
+      CHECK(few.steps[i].kernel == many.steps[i].kernel);
+  }
+}
+
+TEST_CASE("subgroups are native where the device can be trusted, and else emulated") {
+  Device device = modest_gpu();
+  CHECK(plan_of("scan", {}, device).params.at("algorithm") == "lookback");
+  CHECK(plan_of("scan", {}, device).steps[0].kernel.pinned_subgroup == 32);
+  CHECK(plan_of("scan", {{"subgroup", "8"}}, device).params.at("algorithm") == "hierarchical");
+  CHECK(plan_of("scan", {{"workgroup", "48"}}, device).params.at("subgroup") == "16");
+  check_refused<Unsupported>(
+      [&] { plan_of("scan", {{"subgroup", "8"}, {"algorithm", "lookback"}}); }, "native subgroup");
+
+  device.subgroup = {8, 8, 8, 8, {8}, 32};
+  const Plan unpinned = plan_of("scan", {{"workgroup", "512"}}, device);
+  CHECK(unpinned.params.at("subgroup_mode") == "native");
+  CHECK(unpinned.steps[0].kernel.pinned_subgroup == 0);
+
+  device.subgroup = {32, 16, 32, 32, {}, 32};
+  CHECK(plan_of("scan", {}, device).params.at("subgroup_mode") == "emulated");
+}
+
+}  // namespace gpuprim::test
