@@ -112,6 +112,11 @@ class Command {
     group_ = "Device";
     Setup& setup = options_->launch.setup;
     text("--device", "WHICH", setup.device, "an index, a UUID or a unique part of a name");
+    value("--queue", "KIND", "compute, graphics, or auto: compute where there is one",
+          [](Options& options, const std::string& text) {
+            options.launch.setup.queue =
+                choose_name("queue", text, {"auto", "compute", "graphics"});
+          });
     return flag("--require-gpu", setup.require_gpu, "exit 3 on a software device");
   }
 

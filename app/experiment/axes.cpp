@@ -62,6 +62,13 @@ Names subgroups(const std::string& text) {
   return choice == "all" ? sizes : Names{choice};
 }
 
+Names bit_ranges(const std::string& text) {
+  const Names ends = split(text, ':');
+  if (ends.size() != 2) throw InputError("{} is not LO:HI, such as 8:24", in_quotes(text));
+  const std::uint64_t low = evaluate(ends[0], 0, 64);
+  return {fmt::format("{}:{}", low, evaluate(ends[1], low, 64))};
+}
+
 /// Which names are valid depends on the primitive.
 Names any_name(const std::string& text) { return {normal_name(text)}; }
 Names as_written(const std::string& text) { return {text}; }
@@ -93,6 +100,12 @@ const std::vector<Axis>& all_axes() {
     {"op", meaning, name, "sum", "the operator of scan and reduce", names_from(operator_names)},
     {"mode", meaning, name, "exclusive", "whether a scan's result includes the item itself",
      {"exclusive", "inclusive"}},
+    {"values", meaning, name, "none",
+     "what a sort carries with each key; item i has the value i; bucket-sort defaults to u32",
+     {"none", "u32", "u64"}},
+    {"order", meaning, name, "ascending", "of radix-sort", {"ascending", "descending"}},
+    {"bits", meaning, name, "", "LO:HI sorts unsigned keys on bits [LO, HI) alone", {}, bit_ranges},
+    {"buckets", meaning, number, "256", "from 1 to 65536", {}, numbers<1, 65536>},
     {"count", everywhere, number, "",
      "the valid items, known only to the GPU; n is then the capacity", {}, numbers<0, word_max>},
     {"distribution", everywhere, name, "uniform", "of the generated input",

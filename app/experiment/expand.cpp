@@ -118,6 +118,7 @@ std::vector<Case> expand(const ExperimentSet& set) {
       Case subject = case_at(product, index);
       if (subject.has("input")) files.adopt(subject, product.stated);
       add_defaults(subject, primitive);
+      if (primitive.settle) primitive.settle(subject);
       if (subject.has("input")) files.finish(subject);
       drop_idle_values(subject, primitive);
       if (ids.insert(case_id(subject)).second) cases.push_back(std::move(subject));

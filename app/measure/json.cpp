@@ -42,6 +42,7 @@ void device_fields(AnyDevice& device, const Field& field) {
   field("uuid", device.uuid);
   field("driver", device.driver);
   field("api_version", device.api_version);
+  field("queue", device.queue);
   field("empty_region_us", device.empty_region_us);
 }
 

@@ -9,6 +9,7 @@ template <class AnyRequest, class Field>
 void request_fields(AnyRequest& request, const Field& field) {
   field("kind", request.kind);
   field("device", request.setup.device);
+  field("queue", request.setup.queue);
   field("require_gpu", request.setup.require_gpu);
   field("validate", request.setup.validate);
   field("profile", request.setup.profile);

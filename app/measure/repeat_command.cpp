@@ -30,6 +30,7 @@ std::string repeat_command(const Case& subject, const Params& ran_with, const Se
     // `check` would vary an axis that is left out.
     const bool is_implied =
         method.is_timed() && name != "n" && value == default_value(subject.primitive, name);
+    if (name == "bits" && !subject.has(name)) continue;
     if (is_axis && !is_implied) {
       add(name, subject.paths.contains(name) ? subject.paths.at(name) : value);
     } else if (!is_axis && is_number) {
@@ -38,6 +39,7 @@ std::string repeat_command(const Case& subject, const Params& ran_with, const Se
   }
   add("samples", method.samples ? std::to_string(*method.samples) : "");
   add("device", setup.device);
+  add("queue", setup.queue == "auto" ? "" : setup.queue);
   add("kernel-dir", setup.kernel_dir);
   if (setup.validate) words.emplace_back("--validate");
   return join(words, " ");

@@ -1,5 +1,7 @@
 #include "measure/result.hpp"
 
+#include <fmt/core.h>
+
 #include <map>
 
 #include "experiment/axes.hpp"
@@ -15,6 +17,9 @@ std::vector<double> Timing::process_medians() const {
 
 Result result_for(const Case& subject) {
   Result result{.id = case_id(subject), .primitive = subject.primitive, .params = subject.values};
+  if (subject.has("order") && !subject.has("bits")) {
+    result.params["bits"] = fmt::format("0:{}", bits_of(subject.type()));
+  }
   if (!subject.input_hash.empty()) result.params["input_hash"] = subject.input_hash;
   return result;
 }

@@ -9,6 +9,7 @@ namespace gpuprim {
 /// What holds for a worker's whole life.
 struct Setup {
   std::string device;
+  std::string queue = "auto";
   bool require_gpu = false;
   bool validate = false;
   std::string profile;

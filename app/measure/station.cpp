@@ -90,7 +90,7 @@ const Device& select_device(const std::vector<Device>& devices, const std::strin
 }
 
 Station open_station(const Setup& setup) {
-  const Vulkan vulkan({setup.validate, setup.kernel_dir});
+  const Vulkan vulkan({setup.validate, setup.kernel_dir, setup.queue});
   Device device = select_device(vulkan.devices(), setup.device);
   if (setup.require_gpu && device.is_software()) {
     throw NoDevice("--require-gpu: {} is a software device, not a GPU", device.name);
@@ -102,7 +102,7 @@ Station open_station(const Setup& setup) {
 }
 
 std::vector<Device> survey_devices(const Setup& setup) {
-  const Vulkan vulkan({setup.validate, setup.kernel_dir});
+  const Vulkan vulkan({setup.validate, setup.kernel_dir, setup.queue});
   std::vector<Device> devices = vulkan.devices();
   for (Device& device : devices) {
     if (!device.unusable.empty()) continue;

@@ -17,6 +17,12 @@ std::uint32_t word(std::uint64_t value) { return static_cast<std::uint32_t>(valu
 
 }  // namespace
 
+Extent strided_extent(std::uint64_t capacity, std::uint32_t tile, std::uint32_t groups) {
+  const std::uint64_t tiles = std::max<std::uint64_t>(ceil_div(capacity, tile), 1);
+  return {.items_per_group = tile,
+          .max_groups = word(std::clamp<std::uint64_t>(groups, ceil_div(tiles, 256), tiles))};
+}
+
 Grid fold_grid(std::uint64_t groups, const DeviceLimits& limits) {
   groups = std::max<std::uint64_t>(groups, 1);
   const std::uint64_t rows = ceil_div(groups, limits.max_groups[0]);
@@ -81,28 +87,32 @@ void PlanBuilder::dispatch(const std::string& name, Kernel kernel, Extent extent
            items);
 }
 
+void PlanBuilder::dispatch_fixed(const std::string& name, Kernel kernel, std::uint32_t groups,
+                                 NamedArguments arguments) {
+  add_step(name, std::move(kernel), fold_grid(groups, device_->limits), std::move(arguments),
+           count_port(), capacity_);
+}
+
 void PlanBuilder::clear(Slice target, std::uint32_t fixed_bytes, std::uint32_t tile_bytes,
                         std::uint32_t tile) {
   const std::uint64_t quads = (fixed_bytes + tile_bytes * ceil_div(capacity_, tile)) / quad_bytes;
   const std::uint64_t groups =
       std::min<std::uint64_t>(ceil_div(quads, plain_workgroup), clear_groups);
-  add_step("clear", plain_kernel("planning/clear.comp"), fold_grid(groups, device_->limits),
-           {{"target", target},
-            {"fixed_quads", fixed_bytes / quad_bytes},
-            {"tile_quads", tile_bytes / quad_bytes},
-            {"tile", tile}},
-           count_port(), capacity_);
+  dispatch_fixed("clear", plain_kernel("planning/clear.comp"), word(groups),
+                 {{"target", target},
+                  {"fixed_quads", fixed_bytes / quad_bytes},
+                  {"tile_quads", tile_bytes / quad_bytes},
+                  {"tile", tile}});
 }
 
 Slice PlanBuilder::planned_grid(Extent extent) {
   if (!planning_) {
     planning_ = {add_buffer("extents", BufferRole::persistent, 0),
                  add_buffer("grids", BufferRole::scratch, 0)};
-    add_step("plan", plain_kernel("planning/grids.comp"), Grid{1, 1, 1},
-             {{"extents", planning_->extents},
-              {"grids", planning_->grids},
-              {"max_row", device_->limits.max_groups[0]}},
-             count_port(), capacity_);
+    dispatch_fixed("plan", plain_kernel("planning/grids.comp"), 1,
+                   {{"extents", planning_->extents},
+                    {"grids", planning_->grids},
+                    {"max_row", device_->limits.max_groups[0]}});
     // It needs only the count, which was ready when the stage began.
     plan_.steps.back().overlaps_previous = plan_.steps.size() - 1 > first_step_;
   }

@@ -24,6 +24,10 @@ struct Extent {
   std::uint32_t max_groups = unbounded;
 };
 
+/// At most `groups` workgroups stride over the tiles, or more if each would else get over 256:
+/// lavapipe 22.3 silently ends long loops.
+Extent strided_extent(std::uint64_t capacity, std::uint32_t tile, std::uint32_t groups);
+
 /// Each becomes a member of the kernel's `args`.
 using NamedArguments = std::vector<std::pair<std::string, Argument>>;
 
@@ -56,6 +60,9 @@ class PlanBuilder {
   void require_shared_memory(std::uint64_t bytes) const;
 
   void dispatch(const std::string& name, Kernel kernel, Extent extent, NamedArguments arguments);
+  /// With as many workgroups whatever the count.
+  void dispatch_fixed(const std::string& name, Kernel kernel, std::uint32_t groups,
+                      NamedArguments arguments);
   /// Zeroes `fixed_bytes`, then `tile_bytes` for each tile of the count. Both are multiples of 16.
   void clear(Slice target, std::uint32_t fixed_bytes, std::uint32_t tile_bytes = 0,
              std::uint32_t tile = 1);

@@ -47,6 +47,8 @@ struct Device {
   std::string uuid;
   std::string driver;
   std::string api_version;
+  /// The queue that kernels run on: compute (a family without graphics) or graphics.
+  std::string queue;
   /// Why gpuprim cannot use it, if it cannot.
   std::string unusable;
   SubgroupSupport subgroup;

@@ -8,6 +8,8 @@ namespace gpuprim {
 
 Primitive scan_primitive();
 Primitive reduce_primitive();
+Primitive radix_sort_primitive();
+Primitive bucket_sort_primitive();
 Primitive copy_primitive();
 
 const std::vector<Primitive>& all_primitives();

@@ -12,13 +12,13 @@ std::vector<Tuning> tunings_of(const Case& subject, const Choice& choice,
                                const std::vector<Choice>& choices) {
   auto use = choice.use;
   for (auto other = choices.rbegin(); other != choices.rend(); ++other) {
-    if (other->algorithm == choice.algorithm && other->applies_to(subject)) {
-      use.insert(other->use.begin(), other->use.end());
-    }
+    if (other->algorithm != choice.algorithm || !other->applies_to(subject)) continue;
+    use.insert(use.end(), other->use.begin(), other->use.end());
   }
-  if (subject.chosen("subgroup")) use["subgroup"] = {};
+  if (subject.chosen("subgroup")) use.push_back({"subgroup", {}});
   std::vector<Tuning> tunings{{}};
   for (auto& [name, values] : use) {
+    if (tunings.front().contains(name)) continue;
     if (subject.chosen(name)) values = {static_cast<std::uint32_t>(subject.number(name))};
     std::vector<Tuning> extended;
     for (Tuning& tuning : tunings) {

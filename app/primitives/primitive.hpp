@@ -66,6 +66,8 @@ struct Primitive {
   std::function<std::vector<Port>(const Case&)> outputs;
   /// From the valid items. `sum_depth` is the Plan's.
   std::function<Reference(const Case&, const Array& input, std::uint64_t sum_depth)> reference;
+  /// Optional: refuses axes that do not fit together, and spells the rest in one way.
+  std::function<void(Case&)> settle;
   /// Optional: throws InputError for a file whose items have no meaning here.
   std::function<void(const Case&, const Array& input)> check_input;
 

@@ -21,21 +21,23 @@ void read_use(const Node& use, const Primitive& primitive, Choice& choice) {
   std::vector<TuningParameter> parameters = algorithm.parameters;
   parameters.push_back({"subgroup", subgroup_sizes.front(), subgroup_sizes.back()});
   Names keys{"algorithm"};
-  for (const TuningParameter& parameter : parameters) {
-    keys.push_back(parameter.name);
-    const Node* node = use.find(parameter.name);
-    if (node == nullptr) continue;
+  for (const TuningParameter& parameter : parameters) keys.push_back(parameter.name);
+  use.allow_keys(keys);
+  choice.use.clear();
+  for (const Node& node : use.members()) {
+    const auto parameter =
+        std::ranges::find(parameters, choose_name("key", node.key, keys), &TuningParameter::name);
+    if (parameter == parameters.end()) continue;
     std::vector<std::uint32_t> values;
-    for (const Node* item : node->items()) {
-      values.push_back(item->number(parameter.least, parameter.most));
-      if (parameter.name == "subgroup" && !has(subgroup_sizes, values.back())) {
+    for (const Node* item : node.items()) {
+      values.push_back(item->number(parameter->least, parameter->most));
+      if (parameter->name == "subgroup" && !has(subgroup_sizes, values.back())) {
         item->fail("a subgroup size is 1, 4, 8, 16, 32, 64 or 128");
       }
     }
-    if (values.empty()) node->fail("the list is empty");
-    choice.use[parameter.name] = values;
+    if (values.empty() || values.size() > 8) node.fail("a list here holds 1 to 8 values");
+    choice.use.emplace_back(parameter->name, values);
   }
-  use.allow_keys(keys);
 }
 
 Choice read_choice(const Node& node) {

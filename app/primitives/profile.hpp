@@ -19,8 +19,9 @@ struct Choice {
   std::map<std::string, Names> when;
   std::optional<std::uint64_t> max_n;
   std::string algorithm;
-  /// For each tuning parameter the values to try, in order, until the shape fits the device.
-  std::map<std::string, std::vector<std::uint32_t>> use;
+  /// For each tuning parameter the values to try, until the shape fits the device. The last
+  /// parameter gives way first.
+  std::vector<std::pair<std::string, std::vector<std::uint32_t>>> use;
 
   bool applies_to(const Case& subject) const;
 };

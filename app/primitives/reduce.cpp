@@ -7,8 +7,6 @@ namespace {
 
 /// kernels/reduce/partials.glsl keeps each partial result in a uvec4.
 constexpr std::uint32_t partial_bytes = 16;
-/// Keeps a workgroup's loop short: lavapipe 22.3 silently ends long ones.
-constexpr std::uint32_t most_tiles_per_group = 256;
 
 NamedArguments with_results(const PlanBuilder& builder, const Case& subject,
                             NamedArguments arguments) {
@@ -20,22 +18,22 @@ NamedArguments with_results(const PlanBuilder& builder, const Case& subject,
 void plan_single_pass(PlanBuilder& builder, const Case& subject, const Shape& shape,
                       const Tuning& tuning) {
   builder.require_shared_memory(shape.library_shared_bytes());
-  const std::uint64_t tiles = std::max<std::uint64_t>(ceil_div(subject.n(), shape.tile()), 1);
-  const std::uint32_t groups =
-      std::clamp<std::uint64_t>(tuning.at("groups"), ceil_div(tiles, most_tiles_per_group), tiles);
+  const Extent extent = strided_extent(subject.n(), shape.tile(), tuning.at("groups"));
+  const std::uint32_t groups = extent.max_groups;
   const Grid grid = fold_grid(groups, builder.device().limits);
   const Slice partials = builder.add_buffer("partials", BufferRole::scratch,
                                             std::uint64_t{partial_bytes} * grid[0] * grid[1]);
   builder.dispatch(
       "reduce",
       shape.kernel("reduce/single_pass.comp", operator_constants(subject, builder.device().limits)),
-      {.items_per_group = shape.tile(), .max_groups = groups},
+      extent,
       with_results(builder, subject,
                    {{"source", builder.port("input")},
                     {"partials", partials},
                     {"finished", builder.add_buffer("finished", BufferRole::persistent, 4)}}));
-  builder.plan().sum_depth =
-      2 * tile_sum_depth(shape) + ceil_div(tiles, groups) + ceil_div(groups, shape.workgroup);
+  builder.plan().sum_depth = 2 * tile_sum_depth(shape) +
+                             ceil_div(ceil_div(subject.n(), shape.tile()), groups) +
+                             ceil_div(groups, shape.workgroup);
 }
 
 void plan_hierarchical(PlanBuilder& builder, const Case& subject, const Shape& shape,

@@ -1,4 +1,4 @@
-#include "primitives/scan.hpp"
+
 
 #include "data/errors.hpp"
 #include "primitives/arithmetic.hpp"
@@ -23,15 +23,36 @@ void plan_lookback(PlanBuilder& builder, const Case& subject, const Shape& shape
                              ceil_div(subject.n(), shape.tile());
 }
 
+/// Scans the tiles, scans their totals in the same way and in place, and adds those back.
 void plan_hierarchical(PlanBuilder& builder, const Case& subject, const Shape& shape,
                        const Tuning& /*tuning*/) {
-  const std::uint32_t levels =
-      add_hierarchical_scan(builder, shape,
-                            {.source = builder.port("input"),
-                             .target = builder.port("output"),
-                             .constants = operator_constants(subject, builder.device().limits),
-                             .inclusive = subject.is("mode", "inclusive")});
-  builder.plan().sum_depth = levels * (tile_sum_depth(shape) + 1);
+  require_shrinking_tile(shape);
+  builder.require_shared_memory(shape.library_shared_bytes());
+  Constants constants = operator_constants(subject, builder.device().limits);
+  const Kernel add_back = shape.kernel("scan/add_back.comp", constants);
+  struct Level {
+    Extent extent;
+    Slice source;
+    Slice target;
+  };
+  std::vector<Level> levels{{{shape.tile()}, builder.port("input"), builder.port("output")}};
+  for (std::size_t depth = 0; depth < levels.size(); ++depth) {
+    const Level level = levels[depth];
+    const std::uint64_t tiles = ceil_div(ceil_div(subject.n(), level.extent.divisor), shape.tile());
+    const Slice totals = builder.add_buffer(fmt::format("totals {}", depth), BufferRole::scratch,
+                                            tiles * bytes_of(subject.type()));
+    constants["INCLUSIVE"] = depth == 0 && subject.is("mode", "inclusive") ? 1 : 0;
+    builder.dispatch(fmt::format("scan tiles {}", depth),
+                     shape.kernel("scan/tiles.comp", constants), level.extent,
+                     {{"source", level.source}, {"target", level.target}, {"totals", totals}});
+    if (tiles > 1)
+      levels.push_back({{shape.tile(), level.extent.divisor * shape.tile()}, totals, totals});
+  }
+  for (std::size_t depth = levels.size() - 1; depth-- > 0;) {
+    builder.dispatch(fmt::format("add back {}", depth), add_back, levels[depth].extent,
+                     {{"target", levels[depth].target}, {"prefixes", levels[depth + 1].target}});
+  }
+  builder.plan().sum_depth = levels.size() * (tile_sum_depth(shape) + 1);
 }
 
 Reference reference(const Case& subject, const Array& input, std::uint64_t sum_depth) {
@@ -52,37 +73,6 @@ Reference reference(const Case& subject, const Array& input, std::uint64_t sum_d
 }
 
 }  // namespace
-
-std::uint32_t add_hierarchical_scan(PlanBuilder& builder, const Shape& shape, ScanJob job) {
-  require_shrinking_tile(shape);
-  builder.require_shared_memory(shape.library_shared_bytes());
-  struct Level {
-    Extent extent;
-    Slice target;
-    Slice totals;
-  };
-  std::vector<Level> levels;
-  const Kernel add_back = shape.kernel("scan/add_back.comp", job.constants);
-  for (;;) {
-    const std::size_t level = levels.size();
-    const std::uint64_t tiles = ceil_div(ceil_div(builder.capacity(), job.divisor), shape.tile());
-    const Slice totals = builder.add_buffer(fmt::format("totals {}", level), BufferRole::scratch,
-                                            tiles * 4 * job.constants.at("ELEMENT_WORDS"));
-    levels.push_back({{shape.tile(), job.divisor}, job.target, totals});
-    job.constants["INCLUSIVE"] = job.inclusive && level == 0 ? 1 : 0;
-    builder.dispatch(fmt::format("scan tiles {}", level),
-                     shape.kernel("scan/tiles.comp", job.constants), levels.back().extent,
-                     {{"source", job.source}, {"target", job.target}, {"totals", totals}});
-    if (tiles <= 1) break;
-    job.source = job.target = totals;
-    job.divisor *= shape.tile();
-  }
-  for (std::size_t level = levels.size() - 1; level-- > 0;) {
-    builder.dispatch(fmt::format("add back {}", level), add_back, levels[level].extent,
-                     {{"target", levels[level].target}, {"prefixes", levels[level].totals}});
-  }
-  return levels.size();
-}
 
 Primitive scan_primitive() {
   const std::vector<std::uint32_t> items{4, 8, 12, 16, 20, 24, 32, 40, 48};

@@ -108,7 +108,8 @@ std::string status_summary(const Report& report) {
 }
 
 std::string device_title(const Device& device) {
-  return fmt::format("{} ({}, {})", device.name, device.type, device.driver);
+  return fmt::format("{} ({}, {}{})", device.name, device.type, device.driver,
+                     device.queue.empty() ? "" : ", " + device.queue + " queue");
 }
 
 std::string ran_as(const Result& result) {

@@ -13,8 +13,10 @@ const Element INFINITY = 0x7F800000u;
 #define Element uvec2
 #define Elements Pairs
 uint top_word(Element element) { return element.y; }
+// No && or ||: as branches in unrolled loops they take SwiftShader minutes to compile.
 bool is_below(Element left, Element right) {
-  return left.y < right.y || (left.y == right.y && left.x < right.x);
+  bvec2 below = lessThan(left, right);
+  return mix(below.y, below.x, left.y == right.y);
 }
 const Element SIGN_BIT = uvec2(0, SIGN);
 const Element INFINITY = uvec2(0, 0x7FF00000u);

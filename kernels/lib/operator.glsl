@@ -5,7 +5,6 @@
 
 #define Value Element
 #define VALUE_WORDS ELEMENT_WORDS
-#define VALUES_ADD_AS_WORDS (ELEMENT_WORDS == 1 && ELEMENT_FLOAT == 0)
 const Element INITIAL = Element(0);
 #define IDENTITY INITIAL
 
@@ -13,7 +12,7 @@ Value to_value(Element element, uint index) { return element; }
 Element to_element(Value value) { return value; }
 
 Value combine(Value left, Value right) {
-#if VALUES_ADD_AS_WORDS
+#if ELEMENT_WORDS == 1 && !ELEMENT_FLOAT
   return left + right;
 #elif ELEMENT_WORDS == 1
   return floatBitsToUint(uintBitsToFloat(left) + uintBitsToFloat(right));

@@ -79,6 +79,7 @@ uint subgroup_shuffle_up(uint word, uint distance) {
 #extension GL_KHR_shader_subgroup_ballot : require
 #extension GL_KHR_shader_subgroup_shuffle : require
 #extension GL_KHR_shader_subgroup_shuffle_relative : require
+#extension GL_KHR_shader_subgroup_vote : require
 
 uint lane_index() { return gl_SubgroupInvocationID; }
 uint subgroup_index() { return gl_SubgroupID; }
@@ -89,8 +90,8 @@ void subgroup_sync() {
 uint subgroup_shuffle(uint word, uint lane) { return subgroupShuffle(word, lane); }
 uint subgroup_shuffle_up(uint word, uint distance) { return subgroupShuffleUp(word, distance); }
 LaneMask subgroup_ballot(bool vote) { return LaneMask(subgroupBallot(vote)); }
+bool subgroup_any(bool vote) { return subgroupAny(vote); }
 uint subgroup_sum(uint word) { return subgroupAdd(word); }
-uint subgroup_inclusive_sum(uint word) { return subgroupInclusiveAdd(word); }
 
 LaneMask subgroup_match(uint word, uint bits) {
   LaneMask peers = ALL_LANES;

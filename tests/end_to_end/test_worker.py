@@ -10,7 +10,7 @@ import subprocess
 import pytest
 from tool import assert_no_time, command, environment
 
-CASES = "bench copy --n 1000,2000,3000 --items 2,4 --samples 300"
+CASES = "bench copy --n 1000,2000,3000 --items 2,4 --samples 60"
 
 
 def run_until_progress(path, act, *more):
@@ -40,11 +40,11 @@ def worker_of(parent):
 
 @pytest.mark.parametrize("blow, status, cause", [
     (signal.SIGKILL, "error", "killed by signal 9"),
-    (signal.SIGSTOP, "timeout", "no progress for 8 s"),
+    (signal.SIGSTOP, "timeout", "no progress for 5 s"),
 ])
 def test_a_lost_worker_costs_one_case(tmp_path, blow, status, cause):
     code, report = run_until_progress(tmp_path / "r.json", lambda _, worker: os.kill(worker, blow),
-                                      "--timeout", 8)
+                                      "--timeout", 5)
     assert code == 1
     [lost] = [result for result in report["results"] if result["status"] != "pass"]
     assert len(report["results"]) == 6

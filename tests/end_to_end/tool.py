@@ -68,7 +68,7 @@ def results(words, *more, **options):
 
 def passes(words, *more, **options):
     """Benchmarks briefly under the validation layer. Every case must pass; none may be skipped."""
-    found = results("bench " + words, "--samples", 1, "--validate", *more, **options)
+    found = results("bench " + words, *more, "--samples", 1, "--validate", **options)
     assert found
     assert [(r["id"], r["message"]) for r in found if r["status"] != "pass"] == []
     return found

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "backends/cub/cub.hpp"
+#include "backends/cub/handles.hpp"
 #include "backends/cub/harness.hpp"
 #include "backends/cub/plans.hpp"
 #include "data/text.hpp"
@@ -8,29 +9,9 @@
 namespace gpuprim {
 namespace {
 
-using cub_calls::require_success;
+using namespace cub_calls;
 
 constexpr std::uint64_t staging_bytes = 16 << 20;
-
-template <auto destroy>
-struct Destroy {
-  void operator()(auto* handle) const { destroy(handle); }
-};
-template <class Handle, auto destroy>
-using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroy<destroy>>;
-using Stream = Owned<cudaStream_t, cudaStreamDestroy>;
-using Event = Owned<cudaEvent_t, cudaEventDestroy>;
-using Graph = Owned<cudaGraph_t, cudaGraphDestroy>;
-using RunnableGraph = Owned<cudaGraphExec_t, cudaGraphExecDestroy>;
-using HostMemory = Owned<void*, cudaFreeHost>;
-
-/// Owns the handle that `create` writes through its argument.
-template <class Owner, class Create>
-Owner make(const Create& create) {
-  typename Owner::pointer handle = nullptr;
-  require_success(create(&handle));
-  return Owner(handle);
-}
 
 HostMemory host_memory(std::size_t bytes) {
   return make<HostMemory>(
@@ -38,7 +19,7 @@ HostMemory host_memory(std::size_t bytes) {
 }
 
 struct Allocation : Memory {
-  Owned<void*, cudaFree> memory;
+  DeviceMemory memory;
 };
 
 void* pointer_to(Region region) {
@@ -56,9 +37,7 @@ class RecordedSample : public Recording {
  public:
   RecordedSample(const Sample& sample, cudaStream_t stream, std::uint32_t* flags)
       : stream_(stream), flags_(flags) {
-    require_success(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed));
-    enqueue(sample);
-    const auto graph = make<Graph>([&](auto* made) { return cudaStreamEndCapture(stream, made); });
+    const Graph graph = capture(stream, [&] { enqueue(sample); });
     graph_ =
         make<RunnableGraph>([&](auto* made) { return cudaGraphInstantiate(made, graph.get()); });
   }

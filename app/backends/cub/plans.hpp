@@ -10,7 +10,4 @@ namespace gpuprim::cub_calls {
 /// Enqueues a Plan's library call. `buffers` follows the Plan's.
 void enqueue(const Plan& plan, const std::vector<void*>& buffers, cudaStream_t stream);
 
-/// Throws DeviceLost, since a CUDA error stays with its context.
-void require_success(cudaError_t error);
-
 }  // namespace gpuprim::cub_calls

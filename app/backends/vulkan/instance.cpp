@@ -69,7 +69,7 @@ SubgroupSupport describe_subgroups(const vk::raii::PhysicalDevice& gpu) {
       gpu.getProperties2<vk::PhysicalDeviceProperties2, Properties>().get<Properties>();
   const std::uint32_t size = basic.subgroupSize;
   SubgroupSupport support{.reported = size, .min = size, .max = size};
-  const auto needed = eBasic | eArithmetic | eBallot | eShuffle | eShuffleRelative;
+  const auto needed = eBasic | eVote | eArithmetic | eBallot | eShuffle | eShuffleRelative;
   if ((basic.supportedOperations & needed) != needed) return support;
   support.measured = size;  // until it is measured
   if (!vulkan::has_extension(gpu, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME)) return support;
@@ -159,18 +159,20 @@ bool has_extension(const vk::raii::PhysicalDevice& gpu, std::string_view name) {
   });
 }
 
-std::optional<std::uint32_t> timed_compute_family(const vk::raii::PhysicalDevice& gpu) {
+std::optional<std::uint32_t> timed_compute_family(const vk::raii::PhysicalDevice& gpu,
+                                                  bool with_graphics) {
   const auto families = gpu.getQueueFamilyProperties();
   for (std::uint32_t index = 0; index < families.size(); ++index) {
-    if ((families[index].queueFlags & vk::QueueFlagBits::eCompute) &&
-        families[index].timestampValidBits != 0) {
+    const vk::QueueFlags flags = families[index].queueFlags;
+    if ((flags & vk::QueueFlagBits::eCompute) && families[index].timestampValidBits != 0 &&
+        static_cast<bool>(flags & vk::QueueFlagBits::eGraphics) == with_graphics) {
       return index;
     }
   }
   return std::nullopt;
 }
 
-Device describe(const vk::raii::PhysicalDevice& gpu) {
+Device describe(const vk::raii::PhysicalDevice& gpu, const std::string& queue) {
   const vk::PhysicalDeviceProperties basic = gpu.getProperties();
   Device device{.name = basic.deviceName.data(),
                 .type = type_name(basic.deviceType),
@@ -200,8 +202,15 @@ Device describe(const vk::raii::PhysicalDevice& gpu) {
           .get<Features>()
           .bufferDeviceAddress == VK_FALSE) {
     device.unusable = "it lacks bufferDeviceAddress";
-  } else if (!timed_compute_family(gpu)) {
-    device.unusable = "it has no compute queue with timestamps";
+  }
+  // On the graphics queue the H100 has 64 KiB of shared memory for each multiprocessor rather than
+  // 228, so `auto` prefers a queue without graphics.
+  device.queue = queue != "auto"                    ? queue
+                 : timed_compute_family(gpu, false) ? "compute"
+                                                    : "graphics";
+  if (!timed_compute_family(gpu, device.queue == "graphics")) {
+    device.unusable =
+        fmt::format("it has no {} queue that runs kernels with timestamps", device.queue);
   }
   return device;
 }

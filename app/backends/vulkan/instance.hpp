@@ -28,8 +28,9 @@ namespace vulkan {
 
 bool has_extension(const vk::raii::PhysicalDevice& gpu, std::string_view name);
 /// The first family that runs compute shaders and has timestamps.
-std::optional<std::uint32_t> timed_compute_family(const vk::raii::PhysicalDevice& gpu);
-Device describe(const vk::raii::PhysicalDevice& gpu);
+std::optional<std::uint32_t> timed_compute_family(const vk::raii::PhysicalDevice& gpu,
+                                                  bool with_graphics);
+Device describe(const vk::raii::PhysicalDevice& gpu, const std::string& queue);
 
 }  // namespace vulkan
 }  // namespace gpuprim

@@ -70,7 +70,7 @@ Vulkan::Vulkan(const VulkanOptions& options)
     : kernel_dir_(options.kernel_dir),
       instance_(std::make_shared<VulkanInstance>(options.validate)) {
   for (const vk::raii::PhysicalDevice& gpu : instance_->gpus) {
-    Device device = describe(gpu);
+    Device device = describe(gpu, options.queue);
     device.key = std::to_string(devices_.size());
     devices_.push_back(std::move(device));
   }

@@ -12,6 +12,7 @@ namespace gpuprim {
 struct VulkanOptions {
   bool validate = false;
   std::string kernel_dir;
+  std::string queue;
 };
 
 /// Every device as its driver reports it; subgroups are not yet measured. Throws NoDevice if

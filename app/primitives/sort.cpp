@@ -1,0 +1,121 @@
+#include <boost/sort/block_indirect_sort/block_indirect_sort.hpp>
+
+#include "data/errors.hpp"
+#include "data/order.hpp"
+#include "data/parallel.hpp"
+#include "primitives/catalogue.hpp"
+#include "primitives/sort_plan.hpp"
+
+namespace gpuprim {
+namespace {
+
+/// An item's place in the wanted order, then in the input. No two are equal, so any sort of them
+/// is the stable sort.
+template <class Rank>
+struct Entry {
+  Rank rank;
+  std::uint32_t index;
+
+  bool operator<(const Entry& other) const {
+    if constexpr (sizeof(Rank) == 4) {  // one comparison, where the general form branches
+      return (std::uint64_t{rank} << 32 | index) < (std::uint64_t{other.rank} << 32 | other.index);
+    } else {
+      return std::tie(rank, index) < std::tie(other.rank, other.index);
+    }
+  }
+};
+
+template <class Rank>
+Reference stable_sort(const Case& subject, const Array& input) {
+  const ElementType type = input.type();
+  const BitRange bits = subject.bits();
+  const std::uint64_t mask = bits.width() == 0 ? 0 : ~0ULL >> (64 - bits.width()) << bits.low;
+  const bool descending = subject.is("order", "descending");
+  const Array storage(ElementType::u64, input.size() * sizeof(Entry<Rank>) / 8);
+  const auto entries = storage.items<Entry<Rank>>();
+  for_each_block(input.size(), [&](Block block) {
+    for (std::size_t i = block.begin; i < block.end; ++i) {
+      const std::uint64_t rank = rank_of(type, input.bits(i)) & mask;
+      entries[i] = {static_cast<Rank>(descending ? mask - rank : rank),
+                    static_cast<std::uint32_t>(i)};
+    }
+  });
+  boost::sort::block_indirect_sort(entries.data(), entries.data() + entries.size());
+
+  const Array keys(type, input.size());
+  const auto value_type = subject.value_type();
+  const Array values = value_type ? Array(*value_type, input.size()) : Array();
+  for_each_block(input.size(), [&](Block block) {
+    for (std::size_t i = block.begin; i < block.end; ++i) {
+      keys.set_bits(i, input.bits(entries[i].index));
+      if (value_type) values.set_bits(i, entries[i].index);
+    }
+  });
+  return {{"output", Expected::exactly(keys)}, {"values", Expected::exactly(values)}};
+}
+
+Reference reference(const Case& subject, const Array& input, std::uint64_t /*sum_depth*/) {
+  Reference expected = bytes_of(input.type()) == 4 ? stable_sort<std::uint32_t>(subject, input)
+                                                   : stable_sort<std::uint64_t>(subject, input);
+  if (!subject.has("buckets")) return expected;
+  const auto sorted = expected.at("output").low.items<const std::uint32_t>();
+  const Array offsets(ElementType::u32, subject.number("buckets") + 1);
+  for (std::uint32_t bucket = 0; bucket < offsets.size(); ++bucket) {
+    offsets.set_bits(bucket, std::ranges::lower_bound(sorted, bucket) - sorted.begin());
+  }
+  expected["offsets"] = Expected::exactly(offsets);
+  return expected;
+}
+
+std::vector<Port> outputs(const Case& subject) {
+  std::vector<Port> ports = one_output_per_item(subject);
+  if (const auto type = subject.value_type()) ports.push_back({"values", *type, subject.n()});
+  if (subject.has("buckets")) {
+    ports.push_back({"offsets", ElementType::u32, subject.number("buckets") + 1});
+  }
+  return ports;
+}
+
+void require_keys_below_buckets(const Case& subject, const Array& input) {
+  const std::uint64_t buckets = subject.number("buckets");
+  for (std::size_t i = 0; i < input.size(); ++i) {
+    if (input.bits(i) >= buckets) {
+      throw InputError("the key at index {} is {}, but with {} buckets keys go up to {}", i,
+                       input.bits(i), buckets, buckets - 1);
+    }
+  }
+}
+
+void settle_bits(Case& subject) {
+  if (!subject.has("bits")) return;
+  const ElementType type = subject.type();
+  if (!is_unsigned(type)) throw InputError("bits needs a u32 or u64 key, not {}", name_of(type));
+  if (subject.bits().high > bits_of(type)) {
+    throw InputError("bits {} reaches past the {} bits of {}", subject.values.at("bits"),
+                     bits_of(type), name_of(type));
+  }
+  if (subject.bits().width() == bits_of(type)) subject.values.erase("bits");
+}
+
+}  // namespace
+
+Primitive radix_sort_primitive() {
+  return {.name = "radix-sort",
+          .axes = {"type", "values", "order", "bits"},
+          .algorithms = sort_algorithms(),
+          .outputs = outputs,
+          .reference = reference,
+          .settle = settle_bits};
+}
+
+Primitive bucket_sort_primitive() {
+  return {.name = "bucket-sort",
+          .axes = {"values", "buckets"},
+          .defaults = {{"type", "u32"}, {"values", "u32"}},
+          .algorithms = sort_algorithms(),
+          .outputs = outputs,
+          .reference = reference,
+          .check_input = require_keys_below_buckets};
+}
+
+}  // namespace gpuprim

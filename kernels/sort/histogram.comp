@@ -1,0 +1,36 @@
+#version 460
+// Counts the digits of args.source for all PASSES passes in one read.
+#include "sort/digits.glsl"
+#include "lib/tile.glsl"
+
+shared uint bins[PASSES * RADIX];
+
+void count_digits(Element element) {
+  [[unroll]] for (uint pass = 0; pass < PASSES; ++pass) {
+    atomicAdd(bins[pass * RADIX + digit_of(to_key(element), pass)], 1);
+  }
+}
+
+void main() {
+  if (tile_index() >= tile_count()) return;
+  for (uint bin = thread_index(); bin < PASSES * RADIX; bin += WORKGROUP) bins[bin] = 0;
+  barrier();
+
+  for (uint tile = tile_index(); tile < tile_count(); tile += group_count()) {
+    Element items[ITEMS];
+    load_tile(args.source, tile, Element(0), items);
+    uint remaining = item_count() - tile * TILE;
+    if (remaining >= TILE) {
+      UNROLL for (uint item = 0; item < ITEMS; ++item) count_digits(items[item]);
+    } else {
+      UNROLL for (uint item = 0; item < ITEMS; ++item) {
+        if (place_in_tile(item) < remaining) count_digits(items[item]);
+      }
+    }
+  }
+  barrier();
+
+  for (uint bin = thread_index(); bin < PASSES * RADIX; bin += WORKGROUP) {
+    if (bins[bin] != 0) atomicAdd(table(BINS + bin), bins[bin]);
+  }
+}

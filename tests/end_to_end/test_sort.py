@@ -1,0 +1,146 @@
+import random
+
+import numpy as np
+import pytest
+from tool import DTYPES, NATIVE_DRIVERS, ROOT, outputs, passes, plant, refused, results
+
+TILE = "--workgroup 32 --items 4"  # 128 items
+SORT = "radix-sort --values u32"
+DISTRIBUTIONS = "uniform,normal,zipf,sorted,reversed,constant,few-unique,low-entropy,narrow,extremes"
+
+# Every native size, then every size emulated.
+SETUPS = [(driver, "--algorithm all") for driver in NATIVE_DRIVERS] + [
+    ("lavapipe4" if size == 8 else "lavapipe8", f"--subgroup {size}")
+    for size in (1, 4, 8, 16, 32, 64, 128)] + [("misreporting", "")]
+
+
+def write_known_faults(folder):
+    """Inputs that have broken other sorts, as a list for --input."""
+    inputs = {
+        "lane_masks": np.arange(10000) % 3,
+        "equal_keys": np.r_[np.full(65535, 7), 6],
+        "padding": np.r_[np.full(1022, 2**32 - 1), 0],
+        "smaller_then_larger": np.random.default_rng(1).integers(0, 2**32, 2304),
+        "larger": np.random.default_rng(2).integers(0, 2**32, 2560),
+    }
+    for name, keys in inputs.items():
+        np.save(folder / name, keys.astype("u4"))
+    return ",".join(f"{folder}/{name}.npy" for name in inputs)
+
+
+@pytest.mark.parametrize("driver, setup", SETUPS)
+def test_known_faults_at_every_subgroup_size(tmp_path, driver, setup):
+    passes(f"{SORT} {setup} --input", write_known_faults(tmp_path), driver=driver)
+    sizes = ",".join(map(str, random.Random(setup + driver).sample(range(3, 9000), 3)))
+    passes(f"{SORT} {setup} --n 0,1,2,{sizes}", driver=driver)
+
+
+@pytest.mark.parametrize("driver", NATIVE_DRIVERS)
+def test_more_subgroups_than_lanes(driver):
+    passes(f"{SORT} --workgroup 256 --n 100000", driver=driver)
+
+
+@pytest.mark.parametrize("driver", NATIVE_DRIVERS)
+def test_tiles_that_never_publish(driver):
+    passes(f"{SORT} {TILE} --n 127,128,129,5000 --algorithm onesweep --param stall=2 "
+           "--param patience=3", driver=driver)
+
+
+@pytest.mark.parametrize("driver", ["lavapipe8", "swiftshader"])
+def test_unstable_atomic_ranks_are_repaired(driver):
+    atomics = f"{TILE} --n 3001 --param atomic_ranks=1 --param misrank=1"
+    passes(f"radix-sort {atomics} --values none,u32 --distribution uniform,extremes", driver=driver)
+    passes(f"radix-sort {atomics} --type u64 --bits 0:64,4:20", driver=driver)
+
+
+def test_the_repair_is_what_makes_them_stable(tmp_path):
+    plant(tmp_path, "sort/scatter.glsl", "if (ranks_were_unstable) repair_tile(tile);", "")
+    found = results(f"bench radix-sort {TILE} --n 3001 --values none,u32 --param atomic_ranks=1 "
+                    "--param misrank=1 --kernel-dir", tmp_path, code=1)
+    assert [result["status"] for result in found] == ["wrong", "wrong"]
+
+
+def test_every_distribution():
+    passes(f"radix-sort,bucket-sort {TILE} --values u32 --n 3001 --distribution {DISTRIBUTIONS}")
+
+
+@pytest.mark.parametrize("name", DTYPES)
+def test_every_key_type_against_numpy(tmp_path, name):
+    keys = np.random.default_rng(5).normal(0, 40, 3000).round().astype("i8").astype(DTYPES[name])
+    found = outputs(tmp_path, f"radix-sort {TILE} --values u64", keys)
+    assert (found["values"] == np.argsort(keys, kind="stable")).all()
+    assert (found["output"] == np.sort(keys)).all()
+
+
+def test_wide_keys_without_wide_arithmetic():
+    passes(f"{SORT} {TILE} --n 3001 --type i64,f64 --order descending "
+           "--distribution normal,extremes", driver="swiftshader")
+    passes(f"{SORT} {TILE} --n 3001 --type u64 --bits 3:61", driver="swiftshader")
+
+
+@pytest.mark.parametrize("algorithm", ["onesweep", "count-scan-scatter"])
+def test_known_answers(tmp_path, algorithm):
+    sort = f"{SORT} {TILE} --algorithm {algorithm}"
+    zeros = np.array([0.0, -0.0, 0.0, -0.0], "f4")
+    assert outputs(tmp_path, sort, zeros)["values"].tolist() == [1, 3, 0, 2]
+    infinities = np.tile(np.array([np.inf, -np.inf], "f4"), 512)[:1023]
+    assert (outputs(tmp_path, sort, infinities)["values"] == np.r_[1:1023:2, 0:1023:2]).all()
+    signed = np.array([0, -2**31, 1, -1, 2**31 - 1, 0, -2**31], "i4")
+    assert outputs(tmp_path, sort + " --order descending", signed)["values"].tolist() == [
+        4, 2, 0, 5, 3, 1, 6]
+
+
+def test_bit_ranges(tmp_path):
+    passes(f"{SORT} {TILE} --algorithm all --n 3001 --bits 0:0,32:32,0:8,0:24,5:18")
+    keys = np.random.default_rng(3).integers(0, 2**64, 10**5, dtype="u8")
+    found = outputs(tmp_path, f"{SORT} --bits 8:64", keys)
+    assert (found["values"] == np.argsort(keys >> np.uint64(8), kind="stable")).all()
+    assert "u32 or u64" in refused("bench radix-sort --type f32 --bits 0:8")
+    assert "32 bits of u32" in refused("bench radix-sort --bits 8:33")
+
+
+def test_count():
+    passes(f"radix-sort,bucket-sort {TILE} --values u32 --algorithm all --n 3000 "
+           "--count 0,1,127,129,3000,3001")
+
+
+def test_more_workgroups_than_a_row_holds():
+    passes("bucket-sort --algorithm all --buckets 4 --param digit_bits=2 --workgroup 8 --items 1 "
+           "--n 65535*8+1")
+
+
+def test_buckets(tmp_path):
+    passes(f"bucket-sort {TILE} --algorithm all --n 10000 --buckets 1,2,256,257,1024,65536 "
+           "--distribution uniform,constant")
+    keys = np.random.default_rng(4).integers(0, 300, 5000).astype("u4")
+    found = outputs(tmp_path, "bucket-sort --buckets 301", keys)
+    assert (found["offsets"] == np.r_[0, np.cumsum(np.bincount(keys, minlength=301))]).all()
+    index = np.argmax(keys >= 299)
+    assert f"index {index} is 299" in refused("bench bucket-sort --buckets 299 --input",
+                                              tmp_path / "items.npy")
+
+
+def test_up_to_256_buckets_take_one_scatter():
+    [result] = passes("bucket-sort --n 5000")
+    assert [each["name"] for each in result["passes"]] == [
+        "clear", "histogram", "prefix", "scatter 0"]
+
+
+def test_sorted_output_with_a_duplicated_key_is_wrong(tmp_path):
+    plant(tmp_path, "sort/scatter.glsl", "Key key = Key(staged[slot]);",
+          "Key key = Key(staged[args.pass == 3 && slot == 50 ? 49 : slot]);")
+    [result] = results(f"bench radix-sort {TILE} --n 100 --kernel-dir", tmp_path, code=1)
+    assert result["status"] == "wrong"
+
+
+@pytest.mark.parametrize("name", ["autzen_z.npy", "autzen_returns.bin", "perlin.npy",
+                                  "levy_fortran_order.npy"])
+def test_real_data_against_numpy(tmp_path, name):
+    path = ROOT.parent / "shared" / "data" / name
+    if not path.exists():
+        pytest.skip("the public data sets are not part of the project")
+    is_raw = name.endswith(".bin")
+    keys = np.fromfile(path, "<u4") if is_raw else np.load(path).ravel()
+    passes(SORT + (" --type u32" if is_raw else ""), "--input", path, "--save", tmp_path)
+    assert (np.load(tmp_path / "output.npy") == np.sort(keys, kind="stable")).all()
+    assert (np.load(tmp_path / "values.npy") == np.argsort(keys, kind="stable")).all()
