@@ -64,6 +64,10 @@ ExitCode list_cases(const std::vector<Group>& groups) {
   return ExitCode::fine;
 }
 
+Target target_of(const Runner& runner, const Options& options) {
+  return {runner.device(), choices_for(runner.device(), options.launch.setup.profile)};
+}
+
 Report start_report(const Runner& runner) {
   const Device& device = runner.device();
   if (device.is_software()) log_note(fmt::format("{}: {}", device.name, software_notice));

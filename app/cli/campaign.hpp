@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "check/edge_cases.hpp"
 #include "cli/log.hpp"
 #include "cli/options.hpp"
 #include "report/report.hpp"
@@ -17,6 +18,8 @@ ExperimentSet experiments_from_file(const Options& options);
 /// Refuses what can be refused without a device: output paths, the profile, `--save`.
 void check_before_running(const Options& options, const std::vector<Group>& groups);
 ExitCode list_cases(const std::vector<Group>& groups);
+
+Target target_of(const Runner& runner, const Options& options);
 
 /// A report with no results yet. Says once, on standard error, if the device is not a GPU.
 Report start_report(const Runner& runner);

@@ -7,5 +7,8 @@ namespace gpuprim {
 ExitCode devices_command(const Options& options);
 ExitCode bench_command(const Options& options);
 ExitCode run_command(const Options& options);
+ExitCode check_command(const Options& options);
+ExitCode subgroups_command(const Options& options);
+ExitCode tune_command(const Options& options);
 
 }  // namespace gpuprim

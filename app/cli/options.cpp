@@ -213,6 +213,36 @@ void declare_commands(CLI::App& app, Options& options) {
       {"run configs/quick.json -o results.json", "run configs/ci.json --filter 'scan/*' --dry-run"})
       .operands("EXPERIMENT", "a JSON experiment file", 1, 1)
       .benchmark();
+  Command(app, options, "check", check_command,
+          "Look for wrong answers, over edge cases; the axes narrow the search",
+          {"check", "check scan --type f32 --full", "check radix-sort --n 2^20 --samples 1000"})
+      .primitives(false)
+      .axes()
+      .selection()
+      .running()
+      .flag("--full", options.full, "go wide: every subgroup size, more combinations, larger sizes")
+      .value("--jobs", "N", "worker processes [one for each core, up to 4]",
+             [](Options& all, const std::string& text) { all.jobs = evaluate(text, 1, 64); })
+      .output();
+  Command(app, options, "subgroups", subgroups_command,
+          "Find the subgroup sizes that really work, and the fastest",
+          {"subgroups", "subgroups radix-sort --n 1e7 -o subgroups.json"})
+      .primitives(false)
+      .axes()
+      .selection()
+      .timing()
+      .output();
+  Command(app, options, "tune", tune_command,
+          "Find the fastest correct parameters; -o FILE.json is a profile, -o FILE.h a header",
+          {"tune scan --n 1e8 -o profile.json",
+           "tune radix-sort --n 1e4,1e7 --workgroup 128,256 --budget 120 -o tuned.h"})
+      .primitives(true)
+      .axes()
+      .timing()
+      .value("--budget", "SECONDS", "for the whole search [60]",
+             [](Options& all, const std::string& text) { all.budget_s = parse_real(text, 0, 1e6); })
+      .flag("--dry-run", options.dry_run, "list what would be tuned")
+      .output();
 }
 
 /// The names of commands and flags ignore letter case, and `_` equals `-`.

@@ -31,6 +31,10 @@ struct Options {
   Method method;
   std::optional<std::uint32_t> repeat;
 
+  bool full = false;
+  std::optional<std::uint32_t> jobs;
+  double budget_s = 60;
+
   Selection selection;
   Names expect_fail;
   bool dry_run = false;

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <system_error>
 
+#include "cli/commands.hpp"
 #include "data/errors.hpp"
 #include "os/files.hpp"
 #include "report/formats.hpp"
@@ -11,9 +12,12 @@
 namespace gpuprim {
 
 void check_outputs(const Options& options, const Names& inputs) {
+  const auto own_ending = [&](const std::string& path) {
+    return options.command == tune_command && lower_case(path).ends_with(".h");
+  };
   for (const std::string& path : options.output_paths) {
     at_place("-o", [&] {
-      format_for_path(path);
+      if (!own_ending(path)) format_for_path(path);
       if (std::ranges::any_of(inputs,
                               [&](const auto& input) { return is_same_file(path, input); })) {
         throw InputError("{} is also an input, and would be overwritten", path);
@@ -23,11 +27,12 @@ void check_outputs(const Options& options, const Names& inputs) {
   }
 }
 
-void publish(const Report& report, const Options& options) {
+void publish(const Report& report, const Options& options, const FileWriter& write_own) {
   Names problems;
   for (const std::string& path : options.output_paths) {
     try {
-      replace_file(path, {format_for_path(path).write(report)});
+      const std::optional<std::string> own = write_own ? write_own(path) : std::nullopt;
+      replace_file(path, {own ? *own : format_for_path(path).write(report)});
     } catch (const InputError& error) {
       problems.emplace_back(error.what());
     }

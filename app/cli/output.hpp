@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string>
 
 #include "cli/options.hpp"
@@ -10,8 +12,11 @@ namespace gpuprim {
 /// Refuses, before any measuring, an output path that could not be written or is one of `inputs`.
 void check_outputs(const Options& options, const Names& inputs = {});
 
+/// A command's own content for a path, in place of the report.
+using FileWriter = std::function<std::optional<std::string>(const std::string& path)>;
+
 /// Writes standard output and every file. One that fails does not stop the others.
-void publish(const Report& report, const Options& options);
+void publish(const Report& report, const Options& options, const FileWriter& write_own = {});
 void print(const std::string& text);
 
 ExitCode exit_code_for(const Report& report, const Options& options);

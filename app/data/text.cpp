@@ -66,6 +66,10 @@ std::string replaced(std::string text, std::string_view from, std::string_view t
   return text;
 }
 
+bool is_whole_number(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
 std::string normal_name(std::string_view name) {
   std::string normal = lower_case(trimmed(name));
   std::ranges::replace(normal, '_', '-');

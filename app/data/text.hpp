@@ -18,6 +18,9 @@ Names split(std::string_view text, char separator);
 std::string join(const Names& parts, std::string_view separator = ", ");
 std::string replaced(std::string text, std::string_view from, std::string_view to);
 
+/// Whether `text` is one or more digits.
+bool is_whole_number(std::string_view text);
+
 /// The spelling that names are compared in: lower case, with `_` as `-`.
 std::string normal_name(std::string_view name);
 /// The choice that `name` spells. Otherwise an InputError offers the nearest and lists them all.

@@ -49,7 +49,7 @@ Names auto_or_numbers(const std::string& text) {
 
 /// Plain digits are read exactly, where arithmetic on doubles would lose a large seed's last ones.
 Names seeds(const std::string& text) {
-  if (text.find_first_not_of("0123456789") != std::string::npos) return numbers<0, word_max>(text);
+  if (!is_whole_number(text)) return numbers<0, word_max>(text);
   return {std::to_string(parse_item(ElementType::u64, text))};
 }
 
@@ -76,7 +76,7 @@ Names as_written(const std::string& text) { return {text}; }
 /// `1,000,000` and `16,777,216` are not lists, but `128,256,512` is one, being in order.
 bool looks_like_grouped_digits(const Names& parts) {
   const auto is_short = [](const std::string& part) {
-    return part.size() <= 3 && part.find_first_not_of("0123456789") == std::string::npos;
+    return part.size() <= 3 && is_whole_number(part);
   };
   const auto is_group = [&](const std::string& part) { return part.size() == 3 && is_short(part); };
   const auto is_padded = [&](const std::string& part) { return is_group(part) && part[0] == '0'; };
@@ -126,6 +126,10 @@ const std::vector<Axis>& all_axes() {
   return axes;
 }
 
+void require_few_cases(std::size_t cases) {
+  if (cases > most_cases) throw InputError("over the limit of {} cases in a run", most_cases);
+}
+
 Names axis_names() {
   Names names;
   for (const Axis& axis : all_axes()) names.push_back(axis.name);
@@ -149,7 +153,7 @@ Names parse_axis_list(const Axis& axis, const std::string& list) {
     const Names more = axis.parse != nullptr ? axis.parse(part)
                                              : Names{choose_name(axis.name, part, axis.choices)};
     values.insert(values.end(), more.begin(), more.end());
-    if (values.size() > most_cases) throw InputError("over the limit of {} cases", most_cases);
+    require_few_cases(values.size());
   }
   return values;
 }

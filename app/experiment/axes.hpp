@@ -10,6 +10,8 @@
 namespace gpuprim {
 
 inline constexpr std::size_t most_cases = 100'000;
+/// Throws InputError past that.
+void require_few_cases(std::size_t cases);
 
 /// A flag, a key of the experiment file, a part of the id and a CSV column, all of one name.
 struct Axis {

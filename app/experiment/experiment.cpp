@@ -12,16 +12,12 @@ template <class Parse>
 Sweep read_sweep(const Node& node, const Parse& parse) {
   const auto place_of = [&](const Node& at) { return fmt::format("{}: {}", at.place(), node.key); };
   Sweep sweep{.place = place_of(node), .origin = *node.file};
-  if (node.children.size() > most_cases) {
-    node.fail(fmt::format("over the limit of {} cases", most_cases));
-  }
+  at_place(node.place(), [&] { require_few_cases(node.children.size()); });
   for (const Node* item : node.items()) {
     const std::string& text = item->text();
     const Names values = at_place(place_of(*item), [&] { return parse(text); });
     sweep.values.insert(sweep.values.end(), values.begin(), values.end());
-    if (sweep.values.size() > most_cases) {
-      node.fail(fmt::format("over the limit of {} cases", most_cases));
-    }
+    at_place(node.place(), [&] { require_few_cases(sweep.values.size()); });
   }
   if (sweep.values.empty()) node.fail(fmt::format("the list of {} is empty", in_quotes(node.key)));
   return sweep;
@@ -64,9 +60,7 @@ ExperimentSet read_experiment_file(const std::string& path) {
 
   const Node& experiments = root.at("experiments");
   if (experiments.items().empty()) experiments.fail("the list of experiments is empty");
-  if (experiments.children.size() > most_cases) {
-    experiments.fail(fmt::format("over the limit of {} cases", most_cases));
-  }
+  at_place(experiments.place(), [&] { require_few_cases(experiments.children.size()); });
   for (const Node* node : experiments.items()) {
     Sweeps sweeps = read_sweeps(*node);
     const bool inherits = default_primitive != nullptr && node->find("primitive") == nullptr;

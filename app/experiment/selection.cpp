@@ -22,30 +22,40 @@ bool matches_any(const Names& globs, const std::string& id) {
   });
 }
 
-std::vector<Group> select_groups(std::vector<Case> cases, const Selection& selection) {
-  const std::string first_id = cases.empty() ? "" : case_id(cases.front());
-  std::vector<Group> groups;
-  std::map<std::string, std::size_t> places;
-  for (Case& subject : cases) {
-    const std::string id = case_id(subject);
-    if (!selection.filters.empty() && !matches_any(selection.filters, id)) continue;
-    if (matches_any(selection.excludes, id)) continue;
-    const auto [place, is_new] =
-        places.emplace(group_key(subject.primitive, subject.values), groups.size());
-    if (is_new) groups.emplace_back();
-    groups[place->second].push_back(std::move(subject));
+std::vector<Group> select_cases(std::vector<Group> groups, const Selection& selection) {
+  const std::size_t total = case_count(groups);
+  const std::string first_id = total == 0 ? "" : case_id(groups.front().front());
+  for (Group& group : groups) {
+    std::erase_if(group, [&](const Case& subject) {
+      const std::string id = case_id(subject);
+      return (!selection.filters.empty() && !matches_any(selection.filters, id)) ||
+             matches_any(selection.excludes, id);
+    });
   }
-  if (groups.empty()) {
+  std::erase_if(groups, [](const Group& group) { return group.empty(); });
+  if (groups.empty() && total != 0) {
     throw InputError(
-        "--filter and --exclude leave none of the {} cases; a glob must match a whole "
-        "id, such as {}",
-        cases.size(), first_id);
+        "--filter and --exclude leave none of the {} cases; a glob must match a whole id, such as "
+        "{}",
+        total, first_id);
   }
   std::vector<Group> shard;
   for (std::size_t i = selection.shard.index - 1; i < groups.size(); i += selection.shard.of) {
     shard.push_back(std::move(groups[i]));
   }
   return shard;
+}
+
+std::vector<Group> select_groups(std::vector<Case> cases, const Selection& selection) {
+  std::vector<Group> groups;
+  std::map<std::string, std::size_t> places;
+  for (Case& subject : cases) {
+    const auto [place, is_new] =
+        places.emplace(group_key(subject.primitive, subject.values), groups.size());
+    if (is_new) groups.emplace_back();
+    groups[place->second].push_back(std::move(subject));
+  }
+  return select_cases(std::move(groups), selection);
 }
 
 std::size_t case_count(const std::vector<Group>& groups) {

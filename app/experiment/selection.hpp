@@ -29,8 +29,11 @@ struct Selection {
 
 bool matches_any(const Names& globs, const std::string& id);
 
-/// The chosen cases in groups, in the order of each group's first case. Shards take turns at
-/// the groups. Throws InputError if the filters leave nothing.
+/// The chosen cases of each list. Shards take turns at the lists that have any. Throws InputError
+/// if the filters leave nothing.
+std::vector<Group> select_cases(std::vector<Group> groups, const Selection& selection);
+
+/// The chosen cases in groups, in the order of each group's first case.
 std::vector<Group> select_groups(std::vector<Case> cases, const Selection& selection = {});
 
 std::size_t case_count(const std::vector<Group>& groups);

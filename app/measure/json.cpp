@@ -58,18 +58,6 @@ void mismatch_fields(AnyMismatch& mismatch, const Field& field) {
 /// To a picosecond, which drops the noise of binary fractions from the file.
 double rounded(double microseconds) { return std::round(microseconds * 1e6) / 1e6; }
 
-Json params_json(const Params& params) {
-  Json json = Json::object();
-  for (const auto& [name, value] : params) {
-    const Axis* axis = find_axis(name);
-    const Json number = axis == nullptr || axis->kind == Axis::Kind::number
-                            ? Json::parse(value, nullptr, /*allow_exceptions=*/false)
-                            : Json();
-    json[name] = number.is_number() ? number : Json(value);
-  }
-  return json;
-}
-
 void write_timing(Json& json, const Timing& timing) {
   json["median_us"] = rounded(timing.median_us);
   json["ci_us"] = {rounded(timing.ci_us.low), rounded(timing.ci_us.high)};
@@ -115,6 +103,26 @@ Timing read_timing(const Json& json) {
 
 }  // namespace
 
+Json params_json(const Params& params) {
+  Json json = Json::object();
+  for (const auto& [name, value] : params) {
+    const Axis* axis = find_axis(name);
+    const Json number = axis == nullptr || axis->kind == Axis::Kind::number
+                            ? Json::parse(value, nullptr, /*allow_exceptions=*/false)
+                            : Json();
+    json[name] = number.is_number() ? number : Json(value);
+  }
+  return json;
+}
+
+Params params_from(const Json& json) {
+  Params params;
+  for (const auto& [name, value] : json.items()) {
+    params[name] = value.is_string() ? value.get<std::string>() : value.dump();
+  }
+  return params;
+}
+
 void to_json(Json& json, const Device& device) {
   device_fields(device, writer(json));
   subgroup_fields(device.subgroup, writer(json["subgroup"]));
@@ -150,9 +158,7 @@ void from_json(const Json& json, Result& result) {
   json.at("id").get_to(result.id);
   json.at("device").get_to(result.device);
   json.at("primitive").get_to(result.primitive);
-  for (const auto& [name, value] : json.at("params").items()) {
-    result.params[name] = value.is_string() ? value.get<std::string>() : value.dump();
-  }
+  result.params = params_from(json.at("params"));
   result.status = enum_named<Status>("status", json.at("status").get<std::string>(), status_names);
   if (result.status == Status::pass && json.contains("median_us"))
     result.timing = read_timing(json);

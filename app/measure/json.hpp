@@ -16,6 +16,10 @@ void from_json(const Json& json, Device& device);
 void to_json(Json& json, const Result& result);
 void from_json(const Json& json, Result& result);
 
+/// Numbers become numbers, and back.
+Json params_json(const Params& params);
+Params params_from(const Json& json);
+
 /// Bytes that are not UTF-8 become U+FFFD.
 std::string json_text(const Json& json, int indent = -1);
 

@@ -103,7 +103,7 @@ class GroupRun {
 
   Dataset& dataset() {
     if (!dataset_) {
-      dataset_ = std::make_unique<Dataset>(group_->front());
+      dataset_ = station_->dataset(group_->front(), method_->keep_data_as);
       observer_->working_on(first_in_heat_);
     }
     return *dataset_;
@@ -112,7 +112,7 @@ class GroupRun {
   Dataset* second_dataset() {
     if (const auto second = second_input_of(group_->front(), *method_);
         second && !second_dataset_) {
-      second_dataset_ = std::make_unique<Dataset>(*second);
+      second_dataset_ = station_->dataset(*second, method_->keep_data_as);
     }
     return second_dataset_.get();
   }
@@ -226,8 +226,8 @@ class GroupRun {
   const Observer* observer_;
   /// Takes the blame for a crash in work that the heat shares.
   std::size_t first_in_heat_ = 0;
-  std::unique_ptr<Dataset> dataset_;
-  std::unique_ptr<Dataset> second_dataset_;
+  std::shared_ptr<Dataset> dataset_;
+  std::shared_ptr<Dataset> second_dataset_;
   std::unique_ptr<Dataset> copy_dataset_;
   std::map<std::string, BufferPool> pools_;
 };

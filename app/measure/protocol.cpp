@@ -17,6 +17,7 @@ void request_fields(AnyRequest& request, const Field& field) {
   field("depth", request.method.depth);
   field("max_time_s", request.method.max_time_s);
   field("save_dir", request.method.save_dir);
+  field("keep_data_as", request.method.keep_data_as);
   field("compile_ahead", request.method.compile_ahead);
 }
 

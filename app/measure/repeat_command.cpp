@@ -26,14 +26,14 @@ std::string repeat_command(const Case& subject, const Params& ran_with, const Se
   };
   for (const auto& [name, value] : subject.is("backend", "cub") ? subject.values : ran_with) {
     const bool is_axis = find_axis(name) != nullptr;
-    const bool is_number = value.find_first_not_of("0123456789") == std::string::npos;
+
     // `check` would vary an axis that is left out.
     const bool is_implied =
         method.is_timed() && name != "n" && value == default_value(subject.primitive, name);
     if (name == "bits" && !subject.has(name)) continue;
     if (is_axis && !is_implied) {
       add(name, subject.paths.contains(name) ? subject.paths.at(name) : value);
-    } else if (!is_axis && is_number) {
+    } else if (!is_axis && is_whole_number(value)) {
       add("param", fmt::format("{}={}", name, value));
     }
   }

@@ -23,6 +23,9 @@ constexpr bool is_failure(Status status) {
   return status != Status::pass && status != Status::skipped;
 }
 
+/// In a failure's message, what comes before the command.
+inline constexpr std::string_view repeat_lead = "; to repeat it: ";
+
 struct PassTime {
   std::string name;
   double median_us = 0;

@@ -142,7 +142,7 @@ Result Runner::completed(Result result, const Case& subject, const Method& metho
   }
   if (is_failure(result.status)) {
     result.command = repeat_command(subject, result.params, launch_.setup, method);
-    result.message += "; to repeat it: " + result.command;
+    result.message.append(repeat_lead).append(result.command);
   }
   return result;
 }

@@ -32,6 +32,8 @@ struct Method {
   std::optional<std::uint32_t> samples;
   double max_time_s = 2;
   std::string save_dir;
+  /// The worker keeps inputs and references for as long as groups come with this name.
+  std::string keep_data_as;
   /// Off after a crash while compiling, so that the next one can be traced to its case.
   bool compile_ahead = true;
 

@@ -2,6 +2,7 @@
 
 #include "backends/cub/cub.hpp"
 #include "backends/vulkan/vulkan.hpp"
+#include "experiment/axes.hpp"
 #include "measure/inspection.hpp"
 #include "plan/builder.hpp"
 #include "plan/shape.hpp"
@@ -60,6 +61,14 @@ void Station::record_empty_region(const std::string& backend) {
   device_.empty_region_us[backend] = workbench(backend).empty_region_us();
 }
 
+std::shared_ptr<Dataset> Station::dataset(const Case& subject, const std::string& kept_as) {
+  if (std::exchange(kept_as_, kept_as) != kept_as) kept_.clear();
+  if (kept_as.empty()) return std::make_shared<Dataset>(subject);
+  std::shared_ptr<Dataset>& kept = kept_[group_key(subject.primitive, subject.values)];
+  if (!kept) kept = std::make_shared<Dataset>(subject);
+  return kept;
+}
+
 const Device& select_device(const std::vector<Device>& devices, const std::string& selector) {
   if (selector.empty()) {
     const Names best_first{"discrete", "integrated", "virtual", "other", "cpu"};
@@ -69,8 +78,7 @@ const Device& select_device(const std::vector<Device>& devices, const std::strin
   }
   const std::string wanted = lower_case(selector);
   // A short number is an index, though it may also be part of a name.
-  const bool is_index =
-      wanted.size() < 3 && wanted.find_first_not_of("0123456789") == std::string::npos;
+  const bool is_index = wanted.size() < 3 && is_whole_number(wanted);
   std::vector<const Device*> matches;
   for (const Device& device : devices) {
     if (device.key == wanted || replaced(device.uuid, "-", "") == replaced(wanted, "-", "")) {

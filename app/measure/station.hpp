@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "measure/clock_watch.hpp"
+#include "measure/dataset.hpp"
 #include "measure/settings.hpp"
 #include "measure/workbench.hpp"
 #include "primitives/profile.hpp"
@@ -23,12 +24,16 @@ class Station {
   /// Null on a software device, which has no clock to wait for.
   ClockWatch* clock();
   void record_empty_region(const std::string& backend);
+  /// The case's data, which is made afresh unless the last call had the same `kept_as`.
+  std::shared_ptr<Dataset> dataset(const Case& subject, const std::string& kept_as);
 
  private:
   Device device_;
   std::vector<Choice> choices_;
   std::map<std::string, Workbench> workbenches_;
   std::optional<ClockWatch> clock_;
+  std::string kept_as_;
+  std::map<std::string, std::shared_ptr<Dataset>> kept_;
 };
 
 /// Throws NoDevice, or InputError for a bad setup.

@@ -1,5 +1,6 @@
 #include "os/process.hpp"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -31,6 +32,13 @@ void mask_signals(int how, std::initializer_list<int> signals) {
   pthread_sigmask(how, &set, nullptr);
 }
 
+/// Other children must not inherit it, or this child's end would go unnoticed.
+bp::pipe private_pipe() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category());
+  return bp::pipe(ends[0], ends[1]);
+}
+
 void write_line(int descriptor, const std::string& line) {
   const std::string text = line + '\n';
   for (std::string_view rest = text; !rest.empty();) {
@@ -53,8 +61,8 @@ bool interrupted() {
 std::string own_executable() { return std::filesystem::read_symlink("/proc/self/exe"); }
 
 struct ChildProcess::State {
-  bp::pipe input;
-  bp::pipe output;
+  bp::pipe input = private_pipe();
+  bp::pipe output = private_pipe();
   bp::child child;
   std::string unread;
 };

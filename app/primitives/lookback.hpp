@@ -11,6 +11,9 @@ namespace gpuprim {
 /// `ticket`, `patience` and `stall`, followed by `others`.
 std::vector<TuningParameter> lookback_parameters(const std::vector<TuningParameter>& others = {});
 
+/// Makes every second tile seem never to run.
+inline Params stalled_tiles() { return {{"stall", "2"}, {"patience", "2"}}; }
+
 /// The macros for those. Throws Unsupported for an emulated subgroup.
 Constants lookback_constants(const PlanBuilder& builder, const Shape& shape, const Tuning& tuning);
 

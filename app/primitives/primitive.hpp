@@ -51,6 +51,8 @@ struct Algorithm {
   std::vector<TuningParameter> parameters;
   /// Adds the steps for a case, or throws Unsupported.
   std::function<void(PlanBuilder&, const Case&, const Shape&, const Tuning&)> plan;
+  /// Settings that force its rare paths, for `check`. An empty value leaves an axis unset.
+  std::vector<Params> stresses;
 };
 
 struct Primitive {

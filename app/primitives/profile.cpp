@@ -50,7 +50,7 @@ Choice read_choice(const Node& node) {
     read_use(node.at("use"), primitive, choice);
   }
   if (const Node* when = node.find("when")) {
-    when->allow_keys({"type", "op", "mode", "values", "order", "bits", "buckets", "cache"});
+    when->allow_keys(choice_conditions());
     for (const Node& axis : when->members()) {
       for (const std::string& value : axis.texts()) {
         choice.when[normal_name(axis.key)].push_back(normal_name(value));

@@ -26,6 +26,11 @@ struct Choice {
   bool applies_to(const Case& subject) const;
 };
 
+/// The axes that `when` may name.
+inline Names choice_conditions() {
+  return {"type", "op", "mode", "values", "order", "bits", "buckets", "cache"};
+}
+
 struct ProfiledDevice {
   std::string name;
   std::uint32_t vendor_id = 0;

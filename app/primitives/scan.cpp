@@ -79,7 +79,10 @@ Primitive scan_primitive() {
   return {.name = "scan",
           .axes = {"type", "op", "mode"},
           .choices = {{"op", {"sum", "min", "max"}}},
-          .algorithms = {{"lookback", tile_parameters(items, lookback_parameters()), plan_lookback},
+          .algorithms = {{"lookback",
+                          tile_parameters(items, lookback_parameters()),
+                          plan_lookback,
+                          {stalled_tiles()}},
                          {"hierarchical", tile_parameters(items), plan_hierarchical}},
           .outputs = one_output_per_item,
           .reference = reference};

@@ -31,28 +31,21 @@ class SortPlan {
     const std::uint32_t key_bytes = bytes_of(subject.type());
     const std::uint32_t value_bytes = subject.value_type() ? bytes_of(*subject.value_type()) : 0;
     if (shape.tile() > 0xFFFF) throw Unsupported("a sort's tile must hold under 65536 items");
-    // Atomic ranks are checked on the keys alone, which cannot show more than this.
-    const bool whole_key = bits.width() == 8 * key_bytes || subject.has("buckets");
-    const bool atomic_ranks = tuning.contains("atomic_ranks") && tuning.at("atomic_ranks") == 1 &&
-                              whole_key && value_bytes == 0;
-    if (tuning.contains("atomic_ranks"))
-      builder.plan().params["atomic_ranks"] = std::to_string(atomic_ranks ? 1 : 0);
-    const bool early = tuning.contains("early") && tuning.at("early") == 1;
+    // kernels/sort/scatter.glsl maps this memory.
     const std::uint32_t counter_bytes = 4 * radix_ * shape.subgroups();
     const std::uint32_t stage_bytes = shape.tile() * std::max(key_bytes, value_bytes);
     builder.require_shared_memory(
-        (early ? counter_bytes + stage_bytes : std::max(counter_bytes, stage_bytes)) + 4 * radix_ +
-        shape.library_shared_bytes());
+        (value_bytes == 0 ? counter_bytes + stage_bytes : std::max(counter_bytes, stage_bytes)) +
+        4 * radix_ + shape.library_shared_bytes());
 
     constants_ = element_constants(subject.type());
     constants_.insert({{"DIGIT_BITS", digit_bits},
                        {"PASSES", passes_},
                        {"DESCENDING", subject.is("order", "descending")},
                        {"CARGO_WORDS", value_bytes / 4},
-                       {"ATOMIC_RANKS", atomic_ranks},
-                       {"EARLY", early},
+                       {"ATOMIC_RANKS", 0},
                        {"MISRANK", 0},
-                       {"X", 0}});
+                       {"ALIGNED_RUNS", 0}});
     shared_ = {{"low_bit", bits.width() == 0 ? 0 : bits.low}, {"key_bits", bits.width()}};
     add_route("keys", "input", "output", key_bytes);
     if (value_bytes != 0) add_route("values", "input_values", "values", value_bytes);
@@ -61,11 +54,16 @@ class SortPlan {
   void add_onesweep(const Tuning& tuning) {
     Constants constants = lookback_constants(*builder_, shape_, tuning);
 
-    constants["MISRANK"] = tuning.at("atomic_ranks") * tuning.at("misrank");
-    constants["X"] = tuning.at("x");
-    constants["EARLY"] = tuning.at("early");
-    constants["PREFETCH"] = tuning.at("prefetch");
-    constants["WINDOW"] = tuning.at("window");
+    const auto switch_on = [&](const std::string& name, bool applies) {
+      const std::uint32_t value = applies ? tuning.at(name) : 0;
+      constants[upper_case(name)] = value;
+      builder_->plan().params[name] = std::to_string(value);
+    };
+    const bool has_values = subject_->value_type().has_value();
+    // Atomic ranks are checked on the keys alone, which show only this much.
+    switch_on("atomic_ranks", !has_values && !subject_->has("bits"));
+    switch_on("misrank", constants.at("ATOMIC_RANKS") == 1);
+    switch_on("aligned_runs", has_values && radix_ == shape_.workgroup && shape_.subgroup > 1);
     // Each tile's states take as much room as the bins.
     const std::uint32_t bin_bytes = 4 * passes_ * radix_;
     const Slice tables = add_tables(bin_bytes * (1 + tiles()));
@@ -184,18 +182,18 @@ BitRange sorted_bits(const Case& subject) {
 }
 
 std::vector<Algorithm> sort_algorithms() {
-  const std::vector<std::uint32_t> items{4, 6, 8, 12, 15, 18, 22, 26, 30, 34, 37};
-  // A bit mask of 32 passes sets the least width.
+  const std::vector<std::uint32_t> items{4, 6, 8, 12, 15, 19, 23, 30, 37, 46};
+  // A mask with a bit for each pass sets the least width.
   const TuningParameter digit_bits{"digit_bits", 2, 8, {}};
+  const auto onesweep = lookback_parameters({digit_bits,
+                                             {"atomic_ranks", 0, 1, {0, 1}},
+                                             {"aligned_runs", 0, 1, {0, 1}},
+                                             {"misrank", 0, 1, {}}});
   return {{"onesweep",
-           tile_parameters(items, lookback_parameters({digit_bits,
-                                                       {"atomic_ranks", 0, 1, {0, 1}},
-                                                       {"misrank", 0, 1, {}},
-                                                       {"early", 0, 1, {}},
-                                                       {"x", 0, 1000, {}},
-                                                       {"prefetch", 0, 1, {}},
-                                                       {"window", 1, 16, {}}})),
-           plan_onesweep},
+           tile_parameters(items, onesweep),
+           plan_onesweep,
+           {stalled_tiles(),
+            {{"atomic_ranks", "1"}, {"misrank", "1"}, {"values", "none"}, {"bits", ""}}}},
           {"count-scan-scatter", tile_parameters(items, {digit_bits}), plan_count_scan_scatter}};
 }
 

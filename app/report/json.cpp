@@ -26,6 +26,33 @@ void write_value(std::string& text, const Json& value, const std::string& indent
   text += "\n" + indent + (value.is_array() ? ']' : '}');
 }
 
+template <class AnyWinner, class Field>
+void winner_fields(AnyWinner& winner, const Field& field) {
+  field("id", winner.id);
+  field("device", winner.device);
+  field("median_us", winner.median_us);
+  field("tried", winner.tried);
+  field("candidates", winner.candidates);
+}
+
+Json winner_json(const Winner& winner) {
+  Json json;
+  winner_fields(winner, writer(json));
+  write_if_set(json, "speedup", winner.speedup);
+  json["use"] = params_json(winner.use);
+  json["ties"] = Json::array();
+  for (const Params& tie : winner.ties) json["ties"].push_back(params_json(tie));
+  return json;
+}
+
+Winner winner_from(const Json& json) {
+  Winner winner{.use = params_from(json.at("use"))};
+  winner_fields(winner, reader(json));
+  read_if_present(json, "speedup", winner.speedup);
+  for (const Json& tie : json.at("ties")) winner.ties.push_back(params_from(tie));
+  return winner;
+}
+
 Report report_from(const Json& json) {
   if (!json.is_object() || !json.contains("format") || !json.contains("results")) {
     throw InputError("not a gpuprim results file: it needs 'format' and 'results'");
@@ -41,6 +68,12 @@ Report report_from(const Json& json) {
   json.at("devices").get_to(report.devices);
   json.at("results").get_to(report.results);
   for (const Result& result : report.results) report.device(result.device);
+  if (json.contains("recommended")) {
+    json.at("recommended").get_to(report.subgroups.emplace().recommended);
+    json.at("largest_correct").get_to(report.subgroups->largest_correct);
+  }
+  for (const Json& winner : json.value("tuned", Json::array()))
+    report.winners.push_back(winner_from(winner));
   return report;
 }
 
@@ -52,6 +85,11 @@ std::string write_json(const Report& report) {
   if (report.interrupted) json["interrupted"] = true;
   json["devices"] = report.devices;
   json["results"] = report.results;
+  if (report.subgroups) {
+    json["recommended"] = report.subgroups->recommended;
+    json["largest_correct"] = report.subgroups->largest_correct;
+  }
+  for (const Winner& winner : report.winners) json["tuned"].push_back(winner_json(winner));
   std::string text;
   write_value(text, json, "");
   return text + '\n';

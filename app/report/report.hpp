@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -7,6 +9,29 @@
 #include "plan/device.hpp"
 
 namespace gpuprim {
+
+/// What `subgroups` found: a size for each primitive that has a correct one.
+struct SubgroupAdvice {
+  std::map<std::string, std::uint32_t> recommended;
+  std::map<std::string, std::uint32_t> largest_correct;
+};
+
+/// What `tune` found for one primitive, type and size.
+struct Winner {
+  /// The id of the case with every tuning parameter at `auto`.
+  std::string id;
+  std::string device;
+  /// The algorithm and its tuning parameters.
+  Params use;
+  /// The geometric mean over the inputs.
+  double median_us = 0;
+  /// The time with the present defaults, over this one.
+  std::optional<double> speedup;
+  /// The finalists that could not be told from it.
+  std::vector<Params> ties;
+  std::size_t tried = 0;
+  std::size_t candidates = 0;
+};
 
 /// What a results file holds.
 struct Report {
@@ -16,6 +41,8 @@ struct Report {
   bool interrupted = false;
   std::vector<Device> devices;
   std::vector<Result> results;
+  std::optional<SubgroupAdvice> subgroups;
+  std::vector<Winner> winners;
 
   const Device& device(const std::string& key) const;
   std::size_t count(Status status) const;

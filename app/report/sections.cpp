@@ -58,9 +58,20 @@ Section results_section(const Report& report, const Device& device) {
                             {"vs CUB", true},
                             {"ran as"}}};
   std::map<std::string, Names> warned;
+  std::map<std::string, std::size_t> counted;
+  const auto only_counted = [&](const Result& result) {
+    // `subgroups` and `tune` have tables of their own.
+    const bool summarised = !result.timing || report.subgroups || !report.winners.empty();
+    return result.status == Status::pass && summarised &&
+           report.results.size() > most_cases_with_passes;
+  };
   for (const Result& result : report.results) {
     if (result.device != device.key) continue;
-    grid.rows.push_back(result_row(result));
+    if (only_counted(result)) {
+      ++counted[fmt::format("{} {}", result.primitive, result.param("algorithm"))];
+    } else {
+      grid.rows.push_back(result_row(result));
+    }
     for (const std::string& warning : result.warnings) warned[warning].push_back(result.id);
     if (!result.message.empty()) {
       section.notes.push_back(
@@ -72,6 +83,8 @@ Section results_section(const Report& report, const Device& device) {
           fmt::format("{}: passes: {}", result.id, passes_text(*result.timing)));
     }
   }
+  for (const auto& [what, count] : counted)
+    section.intro.push_back(fmt::format("{}: {} cases pass", what, count));
   for (const auto& [warning, ids] : warned) {
     section.notes.push_back(
         fmt::format("warning: {} ({})", warning,
@@ -93,6 +106,8 @@ Section results_section(const Report& report, const Device& device) {
 std::vector<Section> sections_of(const Report& report) {
   std::vector<Section> sections;
   for (const Device& device : report.devices) sections.push_back(results_section(report, device));
+  if (report.subgroups) sections.push_back(subgroups_section(report, *report.subgroups));
+  if (!report.winners.empty()) sections.push_back(winners_section(report));
   return sections;
 }
 
@@ -119,6 +134,12 @@ std::string ran_as(const Result& result) {
   return fmt::format("{} {}x{}, subgroup {}{}", result.param("algorithm"),
                      result.param("workgroup"), result.param("items"), result.param("subgroup"),
                      mode == "native" ? "" : " " + mode);
+}
+
+std::string params_text(const Params& params) {
+  Names words;
+  for (const auto& [name, value] : params) words.push_back(fmt::format("{}={}", name, value));
+  return join(words, " ");
 }
 
 std::string time_text(double microseconds) {

@@ -20,12 +20,16 @@ struct Section {
 };
 
 std::vector<Section> sections_of(const Report& report);
+Section subgroups_section(const Report& report, const SubgroupAdvice& advice);
+Section winners_section(const Report& report);
 
 /// Such as "3 pass, 1 wrong".
 std::string status_summary(const Report& report);
 std::string device_title(const Device& device);
 /// Such as "lookback 256x32, subgroup 32".
 std::string ran_as(const Result& result);
+/// Such as "algorithm=lookback items=32".
+std::string params_text(const Params& params);
 std::string time_text(double microseconds);
 
 }  // namespace gpuprim

@@ -5,10 +5,8 @@
 
 // A state is a count under two flags. 0 means that the tile has not published yet.
 const uint OF_TILE = 1u << 30, INCLUSIVE = 1u << 31, COUNT = OF_TILE - 1;
-// Each thread reads this many tiles' states at once. 4 is 6% faster than 1 on the H100.
-#ifndef WINDOW
-#define WINDOW 4
-#endif
+// Each thread reads this many tiles' states at once. On the H100, more gain nothing.
+const int WINDOW = 4;
 
 #define state(tile, digit) table(BINS + PASSES * RADIX + ((tile) * PASSES + args.pass) * RADIX + (digit))
 

@@ -42,7 +42,7 @@ void scatter_in_order(uint tile) {
 void repair_if_unstable(uint tile) {
   // Padding ties with keys whose bits so far are all ones, and may have taken their slots.
   for (uint slot = valid + thread_index(); slot < TILE; slot += WORKGROUP) {
-    if (staged_key(slot) != LAST_KEY) saw_disorder = true;
+    if (Key(staged(KEYS, slot)) != LAST_KEY) saw_disorder = true;
   }
   if (saw_disorder) ranks_were_unstable = true;
   barrier();

@@ -1,92 +1,58 @@
 // Moves one tile's keys and values (its "cargo") to their places for this pass. The tile is sorted
 // in shared memory first, so that neighbouring lanes write neighbouring items. The larger the tile,
-// the longer those runs, which on a GPU decides the speed.
+// the longer those runs, and on a GPU that decides the speed.
 #include "sort/digits.glsl"
 #include "sort/route.glsl"
 
-// `pool` holds the ranking's counters, then by slot the keys, then the cargo, a plane for each word.
-// Atomic ranks stage each key as soon as it has its slot, so there the keys lie after the counters.
+// `pool` holds the ranking's counters, and the stage: items by slot, in a plane for each word.
+// Keys alone are staged as they are ranked, so the stage lies after the counters. With cargo the
+// slots are kept anyway, so it overlays them, and holds the keys and then the cargo.
 const uint COUNTERS = SUBGROUPS * RADIX;
-const uint STAGE = EARLY == 1 ? COUNTERS : 0;
+const uint STAGE = CARGO_WORDS == 0 ? COUNTERS : 0;
 shared uint pool[max(COUNTERS, STAGE + TILE * max(ELEMENT_WORDS, CARGO_WORDS))];
 // For each digit: first its run, then what to add to a slot to get the place in the target.
 shared uint slot_to_place[RADIX];
 
+// Holds 0, but the compiler cannot know. What is computed from it is computed where it is written,
+// not early and kept in a register for each item, which would halve the workgroups that run at once.
+shared uint opaque_zero;
+
+Route keys_route, cargo_route;
+uint valid;  // the tile's items that lie within the count
+Key keys[ITEMS];
+
 #include "sort/ranking.glsl"
+#include "sort/stage.glsl"
+#if ATOMIC_RANKS
+#include "sort/repair.glsl"
+#endif
+#include "sort/store.glsl"
 
 // The includer says how a tile tells the later ones its count of a digit, and learns the earlier
 // ones'. Whole subgroups call these, so `digit` may be RADIX or more.
 void announce_count(uint tile, uint digit, uint count);
 uint count_in_earlier_tiles(uint tile, uint digit, uint count);
 
-void stage(uint slot, uint word) { pool[STAGE + slot] = word; }
-void stage(uint slot, uvec2 words) {
-  pool[STAGE + slot] = words.x;
-  pool[STAGE + TILE + slot] = words.y;
-}
-uint staged_1(uint slot) { return pool[STAGE + slot]; }
-uvec2 staged_2(uint slot) { return uvec2(pool[STAGE + slot], pool[STAGE + TILE + slot]); }
-#if ELEMENT_WORDS == 1
-#define staged_key staged_1
-#else
-#define staged_key staged_2
-#endif
-
-// Loops over the staged tile take four slots at a time, and are not unrolled further: compilers
-// would move every load to the front, and take twice the registers.
-const uint BATCHES = (ITEMS + 3) / 4;
-uint slot_in_batch(uint batch, uint index) { return (4 * batch + index) * WORKGROUP + thread_index(); }
-uint within_tile(uint slot) { return ITEMS % 4 == 0 ? slot : min(slot, TILE - 1); }
-
-#if X & 4
-#define BATCH_LOOP UNROLL
-#else
-#define BATCH_LOOP [[dont_unroll]]
-#endif
-Route keys_route;
-uint valid;  // the tile's items that lie within the count
-Key keys[ITEMS];
-uint packed_slots[(ITEMS + 1) / 2];
-uint slot_of(uint item) { return packed_slots[item / 2] >> item % 2 * 16 & 0xFFFF; }
-// The digit in each of this thread's slots, a batch to a word. It is a queue, because registers
-// cannot be indexed in a rolled loop.
-uint digit_queue[BATCHES];
-
-uint cycle_digits(uint newest) {
-  uint oldest = digit_queue[0];
-  UNROLL for (uint batch = 1; batch < BATCHES; ++batch) digit_queue[batch - 1] = digit_queue[batch];
-  digit_queue[BATCHES - 1] = newest;
-  return oldest;
-}
-
-// Read after a barrier, so that the compiler computes digits again rather than hold one register
-// for each: that would halve the workgroups that run at once.
-shared uint pass_again;
-
-#if ATOMIC_RANKS
-#include "sort/repair.glsl"
-#endif
-#if CARGO_WORDS
-#include "sort/cargo.glsl"
-#endif
-
-// Keys past the count become LAST_KEY, and being last in the tile they take the last slots.
-void load_keys(uint tile) {
-  Elements source =
-      Elements(advance(keys_route.source, (tile * TILE + place_in_tile(0)) * ELEMENT_BYTES));
-  if (valid == TILE) {
-    UNROLL for (uint item = 0; item < ITEMS; ++item) keys[item] = to_key(source.at[item * SUBGROUP]);
-  } else {
-    UNROLL for (uint item = 0; item < ITEMS; ++item) {
-      keys[item] = LAST_KEY;
-      if (place_in_tile(item) < valid) keys[item] = to_key(source.at[item * SUBGROUP]);
-    }
+// Loads this thread's items of a tile, or `padding` past the count.
+#define LOAD_ITEMS(items, Buffer, array, words, padding)                                  \
+  Buffer source = Buffer(advance(array, (tile * TILE + place_in_tile(0)) * 4 * words));   \
+  if (valid == TILE) {                                                                    \
+    UNROLL for (uint i = 0; i < ITEMS; ++i) items[i] = source.at[i * SUBGROUP];           \
+  } else {                                                                                \
+    UNROLL for (uint i = 0; i < ITEMS; ++i) {                                             \
+      items[i] = padding;                                                                 \
+      if (place_in_tile(i) < valid) items[i] = source.at[i * SUBGROUP];                   \
+    }                                                                                     \
   }
+
+// Padding is LAST_KEY, and being last in the tile it takes the last slots.
+void load_keys(uint tile) {
+  LOAD_ITEMS(keys, Elements, keys_route.source, ELEMENT_WORDS, from_key(LAST_KEY))
+  UNROLL for (uint item = 0; item < ITEMS; ++item) keys[item] = to_key(keys[item]);
 }
 
 // Counting comes before ranking, so that later tiles need not wait for that.
 void count_keys(uint tile) {
-  if (is_first_thread()) pass_again = args.pass;
   clear_my_counters();
   UNROLL for (uint item = 0; item < ITEMS; ++item) atomicAdd(my_counter(digit_of(keys[item])), 1);
   barrier();
@@ -100,22 +66,6 @@ void count_keys(uint tile) {
   }
 }
 
-void rank_keys() {
-  uint pass = pass_again;
-  UNROLL for (uint item = 0; item < ITEMS; ++item) {
-#if ATOMIC_RANKS
-    uint slot = atomicAdd(my_counter(digit_of(keys[item], pass)), 1);
-#else
-    uint slot = take_slot_in_order(digit_of(keys[item], pass));
-#endif
-#if EARLY
-    stage(slot, keys[item]);
-#endif
-    packed_slots[item / 2] = item % 2 == 0 ? slot : packed_slots[item / 2] | slot << 16;
-    if ((X & 8) != 0 && item % 2 == 1) packed_slots[item / 2] = subgroup_shuffle(packed_slots[item / 2], lane_index() + pass - args.pass);
-  }
-}
-
 void find_places(uint tile) {
   for (uint first = 0; first < RADIX; first += WORKGROUP) {
     uint digit = first + thread_index();
@@ -123,58 +73,72 @@ void find_places(uint tile) {
     uint start = digit < RADIX ? table(BINS + args.pass * RADIX + digit) : 0;
     start += count_in_earlier_tiles(tile, digit, count_of_run(run));
     if (digit < RADIX) slot_to_place[digit] = start - first_slot_of_run(run);
+    note_run(run);
   }
+  barrier();
 }
 
-void store_keys() {
-  UNROLL for (uint batch = 0; batch < BATCHES; ++batch) digit_queue[batch] = 0;
-  BATCH_LOOP for (uint batch = 0; batch < BATCHES; ++batch) {
-    Key sorted[4];
-    uint places[4], digits = 0;
-    UNROLL for (uint i = 0; i < 4; ++i) {
-      uint slot = within_tile(slot_in_batch(batch, i));
-      sorted[i] = staged_key(slot);
-      digits |= digit_of(sorted[i]) << 8 * i;
-      places[i] = slot_to_place[digit_of(sorted[i])] + slot;
+#if CARGO_WORDS == 0
+
+void rank_and_store(uint tile, uint moving_passes) {
+  uint pass = args.pass + opaque_zero;
+  UNROLL for (uint step = 0; step < ITEMS; ++step) {
+    Key key = keys[MISRANK == 1 ? ITEMS - 1 - step : step];  // a test of the repair
 #if ATOMIC_RANKS
-      check_order(staged_key(max(slot, 1) - 1), sorted[i]);
+    stage(atomicAdd(my_counter(digit_of(key, pass)), 1), key);
+#else
+    stage(take_slot_in_order(digit_of(key, pass)), key);
 #endif
-    }
-    UNROLL for (uint i = 0; i < 4; ++i) {
-      if (slot_in_batch(batch, i) < valid) {
-        Elements(keys_route.target).at[places[i]] = from_key(sorted[i]);
-      }
-    }
-    if (CARGO_WORDS != 0) cycle_digits(digits);
   }
+  find_places(tile);
+  store_staged(KEYS);
+#if ATOMIC_RANKS
+  repair_if_unstable(tile);
+#endif
 }
+
+#else
+
+uint packed_slots[(ITEMS + 1) / 2];
+uint slot_of(uint item, uint zero) { return (packed_slots[item / 2] ^ zero) >> item % 2 * 16 & 0xFFFF; }
+
+void rank_and_store(uint tile, uint moving_passes) {
+  uint zero = opaque_zero;
+  UNROLL for (uint item = 0; item < ITEMS; ++item) {
+    uint slot = take_slot_in_order(digit_of(keys[item], args.pass + zero));
+    // A shuffle cannot be put off, so the pair really is packed here.
+    if (item % 2 == 1) slot = subgroup_shuffle(packed_slots[item / 2] | slot << 16, lane_index() + zero);
+    packed_slots[item / 2] = slot;
+  }
+  find_places(tile);
+  UNROLL for (uint item = 0; item < ITEMS; ++item) stage(slot_of(item, 0), keys[item]);
+  barrier();
+
+  // The cargo is on its way while the keys are stored.
+  Cargo cargo[ITEMS];
+  cargo_route = route_of(moving_passes, args.values_in, args.values_out, args.values_spare);
+  LOAD_ITEMS(cargo, Cargoes, cargo_route.source, CARGO_WORDS, Cargo(0))
+  store_staged(KEYS);
+  barrier();
+  zero = opaque_zero;
+  UNROLL for (uint item = 0; item < ITEMS; ++item) stage(slot_of(item, zero), cargo[item]);
+  barrier();
+  store_staged(CARGO);
+}
+
+#endif
 
 void scatter_tile(uint tile, uint moving_passes) {
   keys_route = key_route(moving_passes);
   valid = min(item_count() - tile * TILE, TILE);
+  if (is_first_thread()) {
+    opaque_zero = 0;
+    has_long_run = false;
 #if ATOMIC_RANKS
-  if (is_first_thread()) ranks_were_unstable = false;
+    ranks_were_unstable = false;
 #endif
+  }
   load_keys(tile);
   count_keys(tile);
-  rank_keys();
-  find_places(tile);
-  barrier();
-#if !EARLY
-  UNROLL for (uint item = 0; item < ITEMS; ++item) stage(slot_of(item), keys[item]);
-  barrier();
-#endif
-#if CARGO_WORDS && PREFETCH
-  load_cargo(tile, moving_passes);
-#endif
-  store_keys();
-#if CARGO_WORDS
-#if !PREFETCH
-  load_cargo(tile, moving_passes);
-#endif
-  store_cargo();
-#endif
-#if ATOMIC_RANKS
-  repair_if_unstable(tile);
-#endif
+  rank_and_store(tile, moving_passes);
 }

@@ -48,16 +48,28 @@ def test_tiles_that_never_publish(driver):
 
 @pytest.mark.parametrize("driver", ["lavapipe8", "swiftshader"])
 def test_unstable_atomic_ranks_are_repaired(driver):
-    atomics = f"{TILE} --n 3001 --param atomic_ranks=1 --param misrank=1"
-    passes(f"radix-sort {atomics} --values none,u32 --distribution uniform,extremes", driver=driver)
-    passes(f"radix-sort {atomics} --type u64 --bits 0:64,4:20", driver=driver)
+    passes(f"radix-sort {TILE} --n 3001 --param atomic_ranks=1 --param misrank=1 --type u32,i64 "
+           "--distribution uniform,extremes", driver=driver)
+
+
+def test_atomic_ranks_are_not_used_where_they_cannot_be_checked():
+    found = passes(f"radix-sort {TILE} --n 999 --param atomic_ranks=1 --param misrank=1 "
+                   "--values none,u32 --bits 0:32,0:24")
+    assert [result["params"]["atomic_ranks"] for result in found] == [1, 0, 0, 0]
+
+
+@pytest.mark.parametrize("driver", ["lavapipe16", "swiftshader"])
+def test_aligned_runs(driver):
+    found = passes(f"{SORT} --workgroup 16 --items 40 --param digit_bits=4 --param aligned_runs=1 "
+                   "--n 639,5000 --distribution uniform,low-entropy", driver=driver)
+    assert {result["params"]["aligned_runs"] for result in found} == {1}
 
 
 def test_the_repair_is_what_makes_them_stable(tmp_path):
-    plant(tmp_path, "sort/scatter.glsl", "if (ranks_were_unstable) repair_tile(tile);", "")
-    found = results(f"bench radix-sort {TILE} --n 3001 --values none,u32 --param atomic_ranks=1 "
+    plant(tmp_path, "sort/scatter.glsl", "repair_if_unstable(tile);", "")
+    found = results(f"bench radix-sort {TILE} --n 3001 --param atomic_ranks=1 "
                     "--param misrank=1 --kernel-dir", tmp_path, code=1)
-    assert [result["status"] for result in found] == ["wrong", "wrong"]
+    assert [result["status"] for result in found] == ["wrong"]
 
 
 def test_every_distribution():
@@ -127,8 +139,8 @@ def test_up_to_256_buckets_take_one_scatter():
 
 
 def test_sorted_output_with_a_duplicated_key_is_wrong(tmp_path):
-    plant(tmp_path, "sort/scatter.glsl", "Key key = Key(staged[slot]);",
-          "Key key = Key(staged[args.pass == 3 && slot == 50 ? 49 : slot]);")
+    plant(tmp_path, "sort/store.glsl", "items[i] = staged(what, slot);",
+          "items[i] = staged(what, args.pass == 3 && slot == 50 ? 49 : slot);")
     [result] = results(f"bench radix-sort {TILE} --n 100 --kernel-dir", tmp_path, code=1)
     assert result["status"] == "wrong"
 

@@ -1,0 +1,216 @@
+#include "check/edge_cases.hpp"
+
+#include "check/pairwise.hpp"
+#include "data/errors.hpp"
+#include "data/generate.hpp"
+#include "experiment/axes.hpp"
+#include "primitives/catalogue.hpp"
+#include "primitives/planner.hpp"
+
+namespace gpuprim {
+namespace {
+
+/// Values to set together. An empty one leaves its axis unset.
+using Level = Params;
+using Factor = std::vector<Level>;
+
+constexpr std::uint64_t coverings_when_full = 3;
+/// The least that Vulkan promises for a row of a grid.
+constexpr std::uint64_t row_limit = 65535;
+
+Factor each_of(const std::string& axis, const Names& values) {
+  Factor factor;
+  for (const std::string& value : values) factor.push_back({{axis, value}});
+  return factor;
+}
+
+Factor algorithm_factor(const Primitive& primitive) {
+  Factor factor;
+  for (const Algorithm& algorithm : primitive.algorithms) {
+    factor.push_back({{"algorithm", algorithm.name}});
+    for (Level stress : algorithm.stresses) {
+      stress["algorithm"] = algorithm.name;
+      factor.push_back(stress);
+    }
+  }
+  return factor;
+}
+
+std::vector<Factor> factors_of(const Primitive& primitive, const Device& device, bool full) {
+  Names subgroups{"auto", "4", "128"};
+  if (full) subgroups = {"auto", "1", "4", "8", "16", "32", "64", "128"};
+  for (const std::uint32_t size : device.subgroup.pinnable)
+    subgroups.push_back(std::to_string(size));
+  std::erase(subgroups, std::to_string(device.subgroup.measured));
+  const std::string narrow = std::to_string(std::max(device.subgroup.measured, 16U));
+  // `n` here picks the size class whose tuned shape is tried.
+  std::vector<Factor> factors{algorithm_factor(primitive),
+                              each_of("subgroup", subgroups),
+                              {{{"n", "100000000"}},
+                               {{"n", "10000"}, {"items", "4"}},
+                               {{"n", "10000"}, {"workgroup", narrow}, {"items", "3"}}},
+                              each_of("count", {"", "10000"})};
+  for (const std::string& axis : primitive.axes) {
+    if (axis == "bits") {
+      factors.push_back(each_of(axis, {"", "0:0", "0:24", "5:18", "8:64"}));
+    } else if (axis == "buckets") {
+      factors.push_back(each_of(axis, {"1", "256", "257", "65536"}));
+    } else if (primitive.choices.contains(axis)) {
+      factors.push_back(each_of(axis, primitive.choices.at(axis)));
+    } else if (const Names& choices = find_axis(axis)->choices; !choices.empty()) {
+      factors.push_back(each_of(axis, choices));
+    }
+  }
+  return factors;
+}
+
+/// Drops the levels that contradict what the user set, and that part of a shape.
+Factor within_scope(const Factor& factor, const Case& base, const CheckScope& scope) {
+  Factor kept;
+  for (Level level : factor) {
+    const bool is_shape = level.contains("n");
+    const std::size_t overruled = std::erase_if(level, [&](const auto& entry) {
+      return scope.fixed.contains(entry.first) && !base.is(entry.first, entry.second);
+    });
+    if ((overruled == 0 || is_shape) && !has(kept, level)) kept.push_back(level);
+  }
+  return kept.empty() ? Factor{{}} : kept;
+}
+
+std::optional<Case> combined(Case subject, const std::vector<Factor>& factors,
+                             const Combination& combination) {
+  Params all;
+  for (std::size_t i = 0; i < factors.size(); ++i) {
+    for (const auto& [name, value] : factors[i][combination[i]]) {
+      if (all.emplace(name, value).first->second != value) return std::nullopt;
+    }
+  }
+  for (const auto& [name, value] : all) {
+    if (!value.empty()) subject.values[name] = value;
+  }
+  try {
+    if (const auto& settle = find_primitive(subject.primitive).settle) settle(subject);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+  return subject;
+}
+
+Series series_of(const Case& base, Case pinned, const Target& target, const CheckScope& scope,
+                 std::size_t turn) {
+  Series series;
+  if (scope.fixed.contains("n")) {
+    // A count is varied only where the user left it free.
+    if (pinned.has("count") && !base.has("count"))
+      pinned.values["count"] = std::to_string(base.n() * 3 / 4);
+    series.push_back(pinned);
+  } else {
+    if (!scope.fixed.contains("count") && pinned.has("count"))
+      pinned.values["count"] = pinned.values["n"];
+    for (const std::uint64_t size : edge_sizes(pinned, target.device, scope.full)) {
+      Case subject = pinned;
+      subject.values["n"] = std::to_string(size);
+      if (subject.has("count") && !scope.fixed.contains("count")) {
+        // In turn: spare capacity, and a count beyond the capacity.
+        subject.values["count"] = std::to_string(series.size() % 4 == 3 ? size + 5 : size);
+        if (series.size() % 4 != 3) subject.values["n"] = std::to_string(size + size / 2 + 70);
+      }
+      series.push_back(subject);
+    }
+  }
+  if (scope.fixed.contains("distribution")) return series;
+  for (Case& subject : series) {
+    // Every second case gets the hardest values, and the others take turns at the rest.
+    const std::size_t other = turn / 2 % distribution_names.size();
+    subject.values["distribution"] = turn++ % 2 == 0 ? "extremes" : distribution_names.at(other);
+  }
+  return series;
+}
+
+/// A tiny tile, so that a grid outgrows its row at a size that every device can run.
+std::vector<Series> folded_grids(const Case& base, const Target& target, const CheckScope& scope) {
+  std::vector<Series> all;
+  if (scope.fixed.contains("n") || scope.fixed.contains("workgroup") ||
+      scope.fixed.contains("items"))
+    return all;
+  // On a software device a sort's 65,536 workgroups take seconds for each pass.
+  if (target.device.is_software() && !scope.full && base.has("values")) return all;
+  const std::uint32_t workgroup = std::max(target.device.subgroup.measured, 2U);
+  for (const std::string& algorithm : find_primitive(base.primitive).algorithm_names()) {
+    if (base.chosen("algorithm").value_or(algorithm) != algorithm) continue;
+    Case subject = base;
+    subject.values["algorithm"] = algorithm;
+    subject.values["workgroup"] = std::to_string(workgroup);
+    subject.values["items"] = "1";
+    subject.values["n"] = std::to_string(row_limit * workgroup + 1);
+    if (!all.empty()) subject.values.emplace("count", subject.values["n"]);
+    if (const auto pinned = target.pinned(subject)) all.push_back({*pinned});
+  }
+  return all;
+}
+
+}  // namespace
+
+std::optional<Case> Target::pinned(Case subject) const {
+  try {
+    for (const auto& [name, value] : plan_case(subject, device, choices).params) {
+      if (name != "subgroup_mode") subject.values[name] = value;
+    }
+    return subject;
+  } catch (const Unsupported&) {
+    return std::nullopt;
+  }
+}
+
+std::vector<Series> series_to_check(const Case& base, const Target& target,
+                                    const CheckScope& user_scope) {
+  CheckScope scope = user_scope;
+  if (base.has("input")) scope.fixed.insert({"n", "count", "type", "distribution", "buckets"});
+  if (base.is("backend", "cub")) return {{base}};
+  std::vector<Factor> factors;
+  std::vector<std::size_t> levels;
+  for (const Factor& factor :
+       factors_of(find_primitive(base.primitive), target.device, scope.full)) {
+    levels.push_back(factors.emplace_back(within_scope(factor, base, scope)).size());
+  }
+  const auto pin = [&](const Combination& combination) {
+    const auto subject = combined(base, factors, combination);
+    return subject ? target.pinned(*subject) : std::nullopt;
+  };
+
+  std::vector<Series> all;
+  std::set<std::string> seen;
+  for (std::uint64_t seed = 0; seed < (scope.full ? coverings_when_full : 1); ++seed) {
+    const auto is_allowed = [&](const Combination& combination) {
+      return pin(combination).has_value();
+    };
+    for (const Combination& combination : cover_pairs(levels, is_allowed, seed)) {
+      Series series = series_of(base, *pin(combination), target, scope, 3 * all.size());
+      if (seen.insert(case_id(series.back())).second) all.push_back(std::move(series));
+    }
+  }
+  if (all.empty()) return {{base}};  // its result says why it cannot run
+  std::ranges::move(folded_grids(base, target, scope), std::back_inserter(all));
+  return all;
+}
+
+std::vector<std::uint64_t> edge_sizes(const Case& pinned, const Device& device, bool full) {
+  const std::uint64_t lanes = pinned.number("subgroup");
+  const std::uint64_t tile = pinned.number("workgroup") * pinned.number("items");
+  const std::uint64_t largest = (device.is_software() ? 20'000 : 3'000'000) * (full ? 6 : 1);
+  // The last has more tiles than one window of the look-back holds.
+  std::set<std::uint64_t> sizes{
+      0,        1,    2,        lanes - 1,    lanes + 1,
+      tile - 1, tile, tile + 1, 3 * tile + 5, std::min((2 * lanes + 5) * tile, largest) + 3};
+  if (tile * tile < largest) sizes.insert({tile * tile - 1, tile * tile, tile * tile + 1});
+  if (full) sizes.insert({lanes, 2 * tile, largest / 3, largest});
+  return {sizes.begin(), sizes.end()};
+}
+
+Case resized(Case subject, std::uint64_t size) {
+  subject.values["n"] = std::to_string(size + subject.n() - subject.valid_count());
+  if (subject.has("count")) subject.values["count"] = std::to_string(size);
+  return subject;
+}
+
+}  // namespace gpuprim

@@ -1,0 +1,66 @@
+#include "check/subgroup_survey.hpp"
+
+#include <limits>
+
+#include "primitives/catalogue.hpp"
+
+namespace gpuprim {
+
+std::vector<Case> hard_cases_for(const Case& timed, const std::set<std::string>& fixed) {
+  const std::vector<Params> variations{
+      // The trial with which some libraries guess the size. Many wrong sizes pass it.
+      {{"n", "8192"}, {"distribution", "reversed"}, {"type", "f32"}},
+      {{"n", "30011"}, {"distribution", "few-unique"}, {"values", "u32"}},
+      {{"n", "20011"}, {"distribution", "uniform"}, {"values", "u32"}},
+      {{"n", "4099"}, {"distribution", "extremes"}, {"values", "u32"}}};
+  const Names& axes = find_primitive(timed.primitive).axes;
+  std::vector<Case> cases;
+  for (const Params& variation : variations) {
+    Case& subject = cases.emplace_back(timed);
+    subject.values.erase("input");
+    subject.values.erase("count");
+    subject.values.emplace("seed", "1");
+    subject.input_hash.clear();
+    for (const auto& [name, value] : variation) {
+      const bool is_data = name == "n" || name == "distribution";
+      const bool is_free = has(axes, name) && !fixed.contains(name) && !subject.has("bits");
+      if (is_data || is_free) subject.values[name] = value;
+    }
+  }
+  return cases;
+}
+
+SubgroupAdvice advise(const std::vector<Result>& results) {
+  struct Evidence {
+    bool passed = false;
+    bool failed = false;
+    bool native = false;
+    std::vector<double> times_us;
+  };
+  std::map<std::pair<std::string, std::uint32_t>, Evidence> sizes;
+  for (const Result& result : results) {
+    if (!is_whole_number(result.param("subgroup"))) continue;
+    Evidence& evidence = sizes[{result.primitive, std::stoul(result.param("subgroup"))}];
+    evidence.passed = evidence.passed || result.status == Status::pass;
+    evidence.failed = evidence.failed || is_failure(result.status);
+    evidence.native = evidence.native || result.param("subgroup_mode") == "native";
+    if (result.timing) evidence.times_us.push_back(result.timing->median_us);
+  }
+  SubgroupAdvice advice;
+  std::map<std::string, std::pair<bool, double>> best;
+  for (const auto& [key, evidence] : sizes) {
+    if (!evidence.passed || evidence.failed) continue;
+    const auto& [primitive, size] = key;
+    advice.largest_correct[primitive] = size;
+    const std::pair cost(!evidence.native, evidence.times_us.empty()
+                                               ? std::numeric_limits<double>::infinity()
+                                               : geometric_mean(evidence.times_us));
+    if (!best.contains(primitive) || cost < best[primitive]) {
+      best[primitive] = cost;
+      advice.recommended[primitive] = size;
+    }
+  }
+  return advice;
+}
+
+}  // namespace gpuprim

@@ -1,0 +1,71 @@
+#include "check/subgroup_survey.hpp"
+#include "cli/campaign.hpp"
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+#include "data/errors.hpp"
+#include "experiment/axes.hpp"
+#include "experiment/expand.hpp"
+
+namespace gpuprim {
+namespace {
+
+/// Enough for a wrong size that fails only now and then.
+constexpr std::uint32_t rounds_on_gpu = 20;
+constexpr std::uint32_t rounds_on_software = 2;
+
+ExperimentSet timed_experiments(const Options& options, bool on_software) {
+  ExperimentSet set =
+      experiments_from_flags(options, {"scan", "reduce", "radix-sort", "bucket-sort"});
+  set.defaults["subgroup"] = {parse_axis_list(*find_axis("subgroup"), "all")};
+  // Emulated sizes would take a software device minutes at the usual size.
+  if (on_software) set.defaults["n"] = {{"30000"}};
+  return set;
+}
+
+}  // namespace
+
+ExitCode subgroups_command(const Options& options) {
+  check_before_running(options, {expand(timed_experiments(options, false))});
+  defer_interrupts();
+  Runner runner(options.launch);
+  const bool on_software = runner.device().is_software();
+  const std::vector<Case> timed_cases = expand(timed_experiments(options, on_software));
+  const std::vector<Group> timed = select_groups(timed_cases, options.selection);
+
+  std::set<std::string> fixed;
+  for (const auto& sweep : options.sweeps) fixed.insert(sweep.first);
+  std::map<std::string, Case> hard_by_id;
+  for (const Group& group : timed) {
+    for (const Case& subject : group) {
+      for (const Case& hard : hard_cases_for(subject, fixed))
+        hard_by_id.emplace(case_id(hard), hard);
+    }
+  }
+  for (const Case& subject : timed_cases) hard_by_id.erase(case_id(subject));
+  std::vector<Case> hard_cases;
+  for (const auto& entry : hard_by_id) hard_cases.push_back(entry.second);
+  const std::vector<Group> hard = select_groups(hard_cases);
+  if (options.dry_run) {
+    list_cases(hard);
+    return list_cases(timed);
+  }
+
+  Report report = start_report(runner);
+  {
+    ProgressBar progress(case_count(hard) + case_count(timed));
+    const Method correctness{.depth = Method::Depth::correctness,
+                             .samples = options.method.samples.value_or(
+                                 on_software ? rounds_on_software : rounds_on_gpu)};
+    measure_groups(runner, hard, correctness, progress, report.results);
+    Method timing = options.method;
+    timing.depth = Method::Depth::time;
+    timing.max_time_s /= 8;  // sizes differ by factors, not by percents
+    measure_groups(runner, timed, timing, progress, report.results);
+  }
+  report.subgroups = advise(report.results);
+  finish_report(report, options);
+  publish(report, options);
+  return exit_code_for(report, options);
+}
+
+}  // namespace gpuprim

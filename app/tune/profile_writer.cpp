@@ -1,0 +1,123 @@
+#include "tune/profile_writer.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <set>
+
+#include "data/version.hpp"
+#include "experiment/axes.hpp"
+#include "measure/json.hpp"
+#include "primitives/profile.hpp"
+#include "report/grid.hpp"
+
+namespace gpuprim {
+namespace {
+
+/// The axes that a choice is limited to: those that shape the kernels, and any that was not at
+/// its default.
+Params conditions_of(const Case& subject) {
+  Params conditions;
+  for (const std::string& axis : choice_conditions()) {
+    if (!subject.has(axis)) continue;
+    const std::string& value = subject.values.at(axis);
+    if (axis == "type" || axis == "values" || value != default_value(subject.primitive, axis)) {
+      conditions[axis] = value;
+    }
+  }
+  return conditions;
+}
+
+bool differ_only_in_size(const Case& one, const Case& other) {
+  return one.primitive == other.primitive && conditions_of(one) == conditions_of(other);
+}
+
+Names types_served(const Case& subject, const std::vector<TunedCase>& tuned) {
+  Names types{subject.values.at("type")};
+  for (const std::string_view name : element_type_names) {
+    Case other = subject;
+    other.values["type"] = name;
+    const bool is_tuned = std::ranges::any_of(
+        tuned, [&](const TunedCase& each) { return differ_only_in_size(each.subject, other); });
+    if (!is_tuned && bytes_of(other.type()) == bytes_of(subject.type())) types.emplace_back(name);
+  }
+  return types;
+}
+
+/// Halfway to the next size that was tuned, on a logarithmic scale.
+std::optional<std::uint64_t> largest_size_served(const Case& subject,
+                                                 const std::vector<TunedCase>& tuned) {
+  for (const TunedCase& each : tuned) {
+    if (differ_only_in_size(each.subject, subject) && each.subject.n() > subject.n()) {
+      return static_cast<std::uint64_t>(
+          std::sqrt(static_cast<double>(subject.n()) * static_cast<double>(each.subject.n())));
+    }
+  }
+  return std::nullopt;
+}
+
+std::string macro_word(const std::string& text) {
+  std::string word = upper_case(text);
+  std::ranges::replace_if(
+      word, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
+  return word;
+}
+
+std::string macros(const std::string& prefix, const Winner& winner) {
+  std::string text = fmt::format("\n// {}\n", on_one_line(winner.id));
+  for (const auto& [name, value] : winner.use) {
+    // GLSL has no strings.
+    text += is_whole_number(value)
+                ? fmt::format("#define {}_{} {}\n", prefix, macro_word(name), value)
+                : fmt::format("#define {}_{}_{} 1\n", prefix, macro_word(name), macro_word(value));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string write_profile(const Device& device, std::vector<TunedCase> tuned) {
+  // The first choice that applies is taken, so the narrowest must come first.
+  std::ranges::stable_sort(tuned, {}, [](const TunedCase& each) {
+    return std::tuple(each.subject.primitive, -std::ssize(conditions_of(each.subject)),
+                      each.subject.n());
+  });
+  Names choices;
+  for (const auto& [subject, winner] : tuned) {
+    Json choice{{"primitive", subject.primitive}, {"when", params_json(conditions_of(subject))}};
+    choice["when"]["type"] = types_served(subject, tuned);
+    write_if_set(choice, "max_n", largest_size_served(subject, tuned));
+    choice["use"] = params_json(winner.use);
+    choices.push_back(json_text(choice));
+  }
+  const Json identity{{"name", device.name},
+                      {"vendor_id", device.vendor_id},
+                      {"device_id", device.device_id},
+                      {"driver", device.driver},
+                      {"queue", device.queue}};
+  return fmt::format(
+      "{{\n  \"format\": {},\n  \"tool\": {},\n  \"device\": {},\n  \"choices\": [\n    {}\n  "
+      "]\n}}\n",
+      profile_format, json_text({{"version", tool_version()}}), json_text(identity),
+      join(choices, ",\n    "));
+}
+
+std::string write_header(const Device& device, const std::vector<TunedCase>& tuned) {
+  std::string text = fmt::format(
+      "// Tuned by gpuprim {} on {}, {}.\n#ifndef GPUPRIM_TUNED_H\n#define GPUPRIM_TUNED_H\n",
+      tool_version(), on_one_line(device.name), on_one_line(device.driver));
+  std::map<std::string, std::vector<const TunedCase*>> by_primitive;
+  for (const TunedCase& each : tuned) by_primitive[each.subject.primitive].push_back(&each);
+  for (const auto& [primitive, classes] : by_primitive) {
+    // The plain names go to the first of the largest size, and each class gets its id's too.
+    const TunedCase* largest =
+        std::ranges::max(classes, {}, [](const TunedCase* each) { return each->subject.n(); });
+    text += macros("GPUPRIM_" + macro_word(primitive), largest->winner);
+    if (classes.size() == 1) continue;
+    for (const TunedCase* each : classes)
+      text += macros("GPUPRIM_" + macro_word(each->winner.id), each->winner);
+  }
+  return text + "\n#endif\n";
+}
+
+}  // namespace gpuprim

@@ -1,0 +1,134 @@
+#include "tune/space.hpp"
+
+#include <cmath>
+
+#include "data/errors.hpp"
+#include "experiment/applicability.hpp"
+#include "experiment/axes.hpp"
+#include "experiment/expand.hpp"
+#include "primitives/catalogue.hpp"
+
+namespace gpuprim {
+namespace {
+
+bool is_tuned(const std::string& name) {
+  const Axis* axis = find_axis(name);
+  return axis == nullptr || (axis->scope == Axis::Scope::implementation &&
+                             axis->kind != Axis::Kind::path && name != "backend");
+}
+
+Case without_data(Case subject) {
+  for (const char* axis : {"distribution", "seed", "input"}) subject.values.erase(axis);
+  return subject;
+}
+
+Names texts_of(const std::vector<std::uint32_t>& numbers) {
+  Names texts;
+  for (const std::uint32_t number : numbers) texts.push_back(std::to_string(number));
+  return texts;
+}
+
+/// For each parameter that varies or is bounded, its values.
+std::map<std::string, Names> ranges_of(const Algorithm& algorithm, const Device& device,
+                                       const Sweeps& bounds) {
+  std::vector<TuningParameter> parameters = algorithm.parameters;
+  parameters.push_back({.name = "subgroup", .candidates = device.subgroup.pinnable});
+  std::map<std::string, Names> ranges;
+  for (const TuningParameter& parameter : parameters) {
+    const auto bound = bounds.find(parameter.name);
+    if (bound != bounds.end() && bound->second.values != Names{"auto"}) {
+      ranges[parameter.name] = bound->second.values;
+    } else if (!parameter.candidates.empty()) {
+      ranges[parameter.name] = texts_of(parameter.candidates);
+    }
+  }
+  return ranges;
+}
+
+}  // namespace
+
+Case TuningClass::common() const { return without_data(inputs.front()); }
+
+std::vector<TuningClass> classes_of(ExperimentSet set) {
+  const Names& primitives = set.experiments.at(0).primitives;
+  require_used(set.overrides, primitives, set.overrides);
+  if (set.overrides.contains("backend") && set.overrides.at("backend").values != Names{"vulkan"}) {
+    throw InputError("--backend: only vulkan has parameters to tune");
+  }
+  for (const std::string& primitive : primitives) {
+    if (set.overrides.contains("algorithm"))
+      narrowed("algorithm", set.overrides.at("algorithm"), find_primitive(primitive));
+  }
+  std::erase_if(set.overrides, [](const auto& sweep) { return is_tuned(sweep.first); });
+  std::vector<TuningClass> classes;
+  std::map<std::string, std::size_t> places;
+  for (const Case& subject : expand(set)) {
+    // Files count as one size unless the user names sizes.
+    Case key = without_data(subject);
+    if (!set.overrides.contains("n")) key.values["n"] = "0";
+    key.values.erase("count");
+    const auto [place, is_new] = places.emplace(case_id(key), classes.size());
+    if (is_new) classes.emplace_back();
+    classes[place->second].inputs.push_back(subject);
+  }
+  return classes;
+}
+
+Case with(Case subject, const Params& candidate) {
+  for (const auto& [name, value] : candidate) subject.values[name] = value;
+  return subject;
+}
+
+Params candidate_of(const Case& pinned, const Case& subject) {
+  Params candidate;
+  for (const auto& [name, value] : pinned.values) {
+    const bool is_test_aid = (name == "stall" || name == "misrank") && value == "0";
+    if (is_tuned(name) && !is_test_aid && !subject.is(name, value)) candidate[name] = value;
+  }
+  return candidate;
+}
+
+std::vector<Params> candidates_for(const Case& subject, const Target& target,
+                                   const Sweeps& bounds) {
+  const Names allowed = bounds.contains("algorithm") ? bounds.at("algorithm").values : Names{"all"};
+  std::vector<Params> candidates;
+  std::set<Params> seen;
+  for (const Algorithm& algorithm : find_primitive(subject.primitive).algorithms) {
+    if (!has(allowed, algorithm.name) && !has(allowed, "all") && !has(allowed, "auto")) continue;
+    std::vector<Params> product{{{"algorithm", algorithm.name}}};
+    for (const auto& [name, values] : ranges_of(algorithm, target.device, bounds)) {
+      require_few_cases(product.size() * values.size());
+      for (Params& partial : std::exchange(product, {})) {
+        for (const std::string& value : values) {
+          partial[name] = value;
+          product.push_back(partial);
+        }
+      }
+    }
+    for (const Params& params : product) {
+      const auto pinned = target.pinned(with(subject, params));
+      if (pinned && seen.insert(pinned->values).second)
+        candidates.push_back(candidate_of(*pinned, subject));
+    }
+  }
+  return candidates;
+}
+
+double distance(const Params& one, const Params& other) {
+  constexpr double other_algorithm = 2;
+  constexpr double flipped_switch = 0.3;
+  double total = 0;
+  for (const auto& [name, value] : one) {
+    if (!other.contains(name) || other.at(name) == value) continue;
+    if (name == "algorithm") {
+      total += other_algorithm;
+    } else if (value == "0" || other.at(name) == "0") {
+      total += flipped_switch;
+    } else {
+      total += std::abs(std::log2(std::stod(value) / std::stod(other.at(name))));
+    }
+  }
+  return total;
+}
+
+}  // namespace gpuprim

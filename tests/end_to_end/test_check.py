@@ -1,0 +1,93 @@
+import json
+import shlex
+import subprocess
+
+import pytest
+from tool import passes, plant, refused, report, results, run
+
+# Each is one line changed in a real kernel, with the axes that narrow `check` to save time.
+FAULTS = {
+    "tail overrun": ("lib/tile.glsl", "if (place_in_tile(item) < remaining) {\n        Elements",
+                     "if (place_in_tile(item) <= remaining) {\n        Elements", "copy"),
+    "more subgroups than lanes": ("lib/workgroup.glsl", "other < SUBGROUPS;",
+                                  "other < min(SUBGROUPS, SUBGROUP);", "reduce --op sum"),
+    "wrong identity": ("lib/operator.glsl", "? INFINITY : INFINITY | SIGN_BIT",
+                       "? INFINITY : Element(0)", "reduce --type f32 --op max"),
+    "negative floats misordered": ("lib/element.glsl", "(SIGN_BIT | uint(int(top_word(element)) "
+                                   ">> 31));", "SIGN_BIT;", "reduce --type f32 --op min"),
+    "counter not reset": ("reduce/single_pass.comp", "at[0], 0u);", "at[0], 1u);",
+                          "reduce --op sum"),
+    "fall-back drops items": ("scan/lookback.comp", "at < TILE / VECTOR;", "at < TILE / VECTOR - 1;",
+                              "scan --op sum --subgroup auto"),
+    "stale states trusted": ("lib/lookback.glsl", "return arrival / PARITY * 4;", "return 0;",
+                             "scan --op sum --subgroup auto --samples 20"),
+    "rows of the grid ignored": ("lib/dispatch.glsl", "gl_WorkGroupID.y * gl_NumWorkGroups.x + ",
+                                 "", "reduce --op sum --subgroup auto"),
+    "count not clamped": ("lib/dispatch.glsl", "min(Words(args.count).at[0], args.capacity)",
+                          "Words(args.count).at[0]", "copy"),
+    "lane mask cut to 32 bits": ("lib/subgroup.glsl", "counts.x + counts.y + counts.z + counts.w",
+                                 "counts.x", "bucket-sort --buckets 4 --values u32 --subgroup 64"),
+    "unstable ranks": ("sort/ranking.glsl", "return first + rank;",
+                       "return first + count_lanes(peers) - 1 - rank;",
+                       "bucket-sort --buckets 4 --values u32 --subgroup auto"),
+    "odd passes end in the spare": ("sort/route.glsl", "bitCount(moving >> args.pass) % 2 == 1",
+                                    "args.pass % 2 == 1 || PASSES == 1",
+                                    "radix-sort --bits 0:24 --values none --subgroup auto "
+                                    "--order ascending --algorithm onesweep"),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_planted_fault_is_caught(tmp_path, fault):
+    path, old, new, axes = FAULTS[fault]
+    fixed_type = "" if "--type" in axes else "--type u32"
+    found = results(f"check {axes} {fixed_type} --jobs 1 --kernel-dir",
+                    plant(tmp_path, path, old, new), code=1)
+    assert "wrong" in {result["status"] for result in found}
+
+
+def test_a_failure_is_shrunk_to_a_command_that_repeats_it(tmp_path):
+    plant(tmp_path, "copy/copy.comp", "store_tile(", "if (item_count() < 700) store_tile(")
+    [result] = results("check copy --type u32 --subgroup auto --workgroup 32 --items 4 --n 5000 "
+                       "--exclude *count* --kernel-dir", tmp_path, code=1)
+    assert " --n 700 " in result["command"] and result["command"] in result["message"]
+    assert "wrong" in run("", *shlex.split(result["command"])[1:], code=1).stdout
+
+
+@pytest.mark.parametrize("driver", ["lavapipe8", "swiftshader"])
+def test_a_share_of_check_passes(driver):
+    found = results("check --validate --shard 1/9", driver=driver)
+    assert len(found) > 100 and {result["status"] for result in found} == {"pass"}
+    assert not any("median_us" in result for result in found)
+
+
+@pytest.mark.parametrize("lanes", [4, 8, 16])
+def test_subgroups_are_measured(lanes):
+    found = report("subgroups reduce --samples 1", driver=f"lavapipe{lanes}")
+    assert found["devices"][0]["subgroup"]["measured"] == lanes
+    assert found["recommended"] == {"reduce": lanes}
+    assert found["largest_correct"] == {"reduce": 128}
+
+
+def test_subgroups_warns_of_a_misreported_size():
+    text = run("subgroups reduce --samples 1 --subgroup 16,32", driver="misreporting").stdout
+    assert "Reported 32" in text and "measured in a kernel: 16" in text and "warning" in text
+    passes("scan,reduce,bucket-sort,radix-sort --n 10003", driver="misreporting")
+
+
+def test_tune_writes_a_profile_and_a_header(tmp_path):
+    profile, header = tmp_path / "profile.json", tmp_path / "tuned.h"
+    found = report("tune reduce --n 1000,100000 --workgroup 64 --items 4,32 --algorithm hierarchical "
+                   "--max-time 0.05 -o", profile, "-o", header)
+    small, large = found["tuned"]
+    assert small["candidates"] == 2 and small["use"]["items"] in (4, 32)
+    for result, winner in zip(passes("reduce --type i32 --n 9999,10001 --profile", profile),
+                              (small, large)):
+        assert winner["use"].items() <= result["params"].items()
+    subprocess.run(["g++", "-fsyntax-only", "-include", header, "-xc++", "-"], check=True, text=True,
+                   input=f"static_assert(GPUPRIM_REDUCE_ITEMS == {large['use']['items']});")
+
+    stored = json.loads(profile.read_text())
+    stored["device"].update(name="Other GPU", device_id=7)
+    profile.write_text(json.dumps(stored))
+    assert "a profile for Other GPU" in refused("bench reduce --profile", profile)
