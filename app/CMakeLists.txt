@@ -1,11 +1,12 @@
 file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS
-     ${PROJECT_SOURCE_DIR}/kernels/* ${PROJECT_SOURCE_DIR}/configs/profiles/*.json)
+     ${PROJECT_SOURCE_DIR}/kernels/* ${PROJECT_SOURCE_DIR}/configs/profiles/*.json report/page.*)
+list(APPEND embedded_files ${CHART_JS})
 add_custom_command(
   OUTPUT embedded.cpp
   COMMAND ${CMAKE_COMMAND} "-DFILES=${embedded_files}" -DROOT=${PROJECT_SOURCE_DIR}
           -DOUTPUT=embedded.cpp -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
   DEPENDS ${embedded_files} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
-  COMMENT "Embedding kernels and profiles"
+  COMMENT "Embedding kernels, profiles and the report page"
   VERBATIM)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
@@ -16,7 +17,7 @@ target_include_directories(gpuprim_core SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR} 
 target_link_libraries(gpuprim_core
   PUBLIC fmt::fmt
   PRIVATE Boost::filesystem CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog TBB::tbb
-          PkgConfig::muparser PkgConfig::xxhash ${SHADERC_LIBRARIES} Threads::Threads
+          pugixml::pugixml PkgConfig::muparser PkgConfig::xxhash ${SHADERC_LIBRARIES} Threads::Threads
           ${CMAKE_DL_LIBS})
 set_source_files_properties(data/version.cpp PROPERTIES
                             COMPILE_DEFINITIONS GPUPRIM_VERSION="${PROJECT_VERSION}")

@@ -84,20 +84,6 @@ void measure_groups(Runner& runner, const std::vector<Group>& groups, const Meth
   }
 }
 
-std::vector<Result> combine_by_id(std::vector<Result> results) {
-  std::map<std::string, std::size_t> places;
-  std::vector<std::vector<Result>> by_id;
-  for (Result& result : results) {
-    const auto [place, is_new] = places.emplace(result.device + "/" + result.id, by_id.size());
-    if (is_new) by_id.emplace_back();
-    by_id[place->second].push_back(std::move(result));
-  }
-  results.clear();
-  for (const std::vector<Result>& processes : by_id)
-    results.push_back(combine_processes(processes));
-  return results;
-}
-
 void finish_report(Report& report, const Options& options) {
   report.interrupted = interrupted();
   add_cub_ratios(report.results);

@@ -28,9 +28,6 @@ Report start_report(const Runner& runner);
 void measure_groups(Runner& runner, const std::vector<Group>& groups, const Method& method,
                     ProgressBar& progress, std::vector<Result>& results);
 
-/// One result for each id, in order of first appearance, from those of several processes.
-std::vector<Result> combine_by_id(std::vector<Result> results);
-
 /// Completes the results with what the options and their neighbours say of them.
 void finish_report(Report& report, const Options& options);
 

@@ -10,5 +10,8 @@ ExitCode run_command(const Options& options);
 ExitCode check_command(const Options& options);
 ExitCode subgroups_command(const Options& options);
 ExitCode tune_command(const Options& options);
+ExitCode compare_command(const Options& options);
+ExitCode ab_command(const Options& options);
+ExitCode report_command(const Options& options);
 
 }  // namespace gpuprim

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -7,6 +8,7 @@
 #include "data/text.hpp"
 #include "experiment/experiment.hpp"
 #include "experiment/selection.hpp"
+#include "gate/compare.hpp"
 #include "measure/runner.hpp"
 
 namespace gpuprim {
@@ -18,6 +20,13 @@ enum class ExitCode : std::uint8_t {
   no_device = 3,
   regression = 4,
   interrupted = 130,
+};
+
+/// What sets one side of `ab` apart.
+struct SideOptions {
+  std::string executable;
+  Environment environment;
+  Sweeps sweeps;
 };
 
 /// The command line, parsed and checked.
@@ -34,6 +43,10 @@ struct Options {
   bool full = false;
   std::optional<std::uint32_t> jobs;
   double budget_s = 60;
+
+  std::array<SideOptions, 2> sides;
+  GateRules gate;
+  bool fail_inconclusive = false;
 
   Selection selection;
   Names expect_fail;

@@ -57,6 +57,19 @@ ExitCode exit_code_for(const Report& report, const Options& options) {
            (options.strict && !result.expected_to_fail && !result.warnings.empty());
   };
   if (std::ranges::any_of(report.results, fails)) return ExitCode::failed;
+  if (report.comparisons) {
+    const auto any = [&](const auto& counts) {
+      return std::ranges::any_of(*report.comparisons, [&](const Judgement& each) {
+        return !each.expected_to_fail && counts(each);
+      });
+    };
+    if (any(std::mem_fn(&Judgement::is_broken))) return ExitCode::failed;
+    if (any([&](const Judgement& each) {
+          return each.verdict == Verdict::slower ||
+                 (options.fail_inconclusive && each.verdict == Verdict::inconclusive);
+        }))
+      return ExitCode::regression;
+  }
   const bool none_ran =
       !report.results.empty() && report.count(Status::skipped) == report.results.size();
   return none_ran ? ExitCode::no_device : ExitCode::fine;

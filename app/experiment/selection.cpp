@@ -22,12 +22,13 @@ bool matches_any(const Names& globs, const std::string& id) {
   });
 }
 
-std::vector<Group> select_cases(std::vector<Group> groups, const Selection& selection) {
+std::vector<Group> select_cases(std::vector<Group> groups, const Selection& selection,
+                                const std::function<std::string(const Case&)>& id_of) {
   const std::size_t total = case_count(groups);
-  const std::string first_id = total == 0 ? "" : case_id(groups.front().front());
+  const std::string first_id = total == 0 ? "" : id_of(groups.front().front());
   for (Group& group : groups) {
     std::erase_if(group, [&](const Case& subject) {
-      const std::string id = case_id(subject);
+      const std::string id = id_of(subject);
       return (!selection.filters.empty() && !matches_any(selection.filters, id)) ||
              matches_any(selection.excludes, id);
     });

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "data/text.hpp"
+#include "experiment/axes.hpp"
 #include "plan/case.hpp"
 
 namespace gpuprim {
@@ -31,7 +33,8 @@ bool matches_any(const Names& globs, const std::string& id);
 
 /// The chosen cases of each list. Shards take turns at the lists that have any. Throws InputError
 /// if the filters leave nothing.
-std::vector<Group> select_cases(std::vector<Group> groups, const Selection& selection);
+std::vector<Group> select_cases(std::vector<Group> groups, const Selection& selection,
+                                const std::function<std::string(const Case&)>& id_of = case_id);
 
 /// The chosen cases in groups, in the order of each group's first case.
 std::vector<Group> select_groups(std::vector<Case> cases, const Selection& selection = {});

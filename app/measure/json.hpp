@@ -30,7 +30,7 @@ void read_if_present(const Json& json, const char* key, T& value) {
 }
 template <class T>
 void read_if_present(const Json& json, const char* key, std::optional<T>& value) {
-  if (json.contains(key)) value = json.at(key).get<T>();
+  if (json.contains(key) && !json.at(key).is_null()) value = json.at(key).get<T>();
 }
 
 template <class T>

@@ -4,15 +4,35 @@
 
 #include <map>
 
+#include "data/errors.hpp"
 #include "experiment/axes.hpp"
 
 namespace gpuprim {
+namespace {
+
+void require_same_conditions(const Result& one, const Result& other) {
+  if (one.timing && other.timing &&
+      (one.params != other.params || one.validated != other.validated)) {
+    throw InputError(
+        "{} ran twice on one device with different parameters, input or validation, so its times "
+        "cannot be pooled",
+        one.id);
+  }
+}
+
+}  // namespace
 
 std::vector<double> Timing::process_medians() const {
   std::vector<double> medians;
   medians.reserve(samples_us.size());
   for (const std::vector<double>& samples : samples_us) medians.push_back(median(samples));
   return medians;
+}
+
+std::size_t Timing::sample_count() const {
+  std::size_t count = 0;
+  for (const std::vector<double>& samples : samples_us) count += samples.size();
+  return count;
 }
 
 Result result_for(const Case& subject) {
@@ -54,6 +74,21 @@ Result combine_processes(const std::vector<Result>& results) {
   timing.bytes_per_s *= speedup;
   if (!copy_ratios.empty()) timing.copy_ratio = median(copy_ratios);
   return combined;
+}
+
+std::vector<Result> combine_by_id(std::vector<Result> results) {
+  std::map<std::string, std::size_t> places;
+  std::vector<std::vector<Result>> by_id;
+  for (Result& result : results) {
+    const auto [place, is_new] = places.emplace(result.device + "/" + result.id, by_id.size());
+    if (is_new) by_id.emplace_back();
+    if (!is_new) require_same_conditions(by_id[place->second].front(), result);
+    by_id[place->second].push_back(std::move(result));
+  }
+  results.clear();
+  for (const std::vector<Result>& processes : by_id)
+    results.push_back(combine_processes(processes));
+  return results;
 }
 
 void add_cub_ratios(std::vector<Result>& results) {

@@ -45,6 +45,7 @@ struct Timing {
   std::vector<PassTime> passes;
 
   std::vector<double> process_medians() const;
+  std::size_t sample_count() const;
 };
 
 struct Mismatch {
@@ -85,6 +86,10 @@ Result result_for(const Case& subject);
 
 /// One case's results from several processes. Any failure stands for them all.
 Result combine_processes(const std::vector<Result>& results);
+
+/// One result for each device and id, in order of first appearance. Throws InputError where they
+/// differ in their input or in validation.
+std::vector<Result> combine_by_id(std::vector<Result> results);
 
 /// Sets `cub_ratio` wherever CUB passed on the same device, input and cache state.
 void add_cub_ratios(std::vector<Result>& results);

@@ -29,12 +29,12 @@ std::string number(const std::optional<Number>& value) {
 Names timing_fields(const std::optional<Timing>& timing) {
   constexpr std::size_t columns = 8;
   if (!timing) return Names(columns);
-  std::size_t samples = 0;
-  for (const auto& list : timing->samples_us) samples += list.size();
+
   const auto digits = [](double value) { return fmt::format("{:.9g}", value); };
-  return {digits(timing->median_us),  digits(timing->ci_us.low),   digits(timing->ci_us.high),
-          std::to_string(samples),    digits(timing->items_per_s), digits(timing->bytes_per_s),
-          number(timing->copy_ratio), number(timing->cub_ratio)};
+  return {digits(timing->median_us),   digits(timing->ci_us.low),
+          digits(timing->ci_us.high),  std::to_string(timing->sample_count()),
+          digits(timing->items_per_s), digits(timing->bytes_per_s),
+          number(timing->copy_ratio),  number(timing->cub_ratio)};
 }
 
 /// Every axis, so that columns keep their places from run to run, then any other parameters.
@@ -54,9 +54,24 @@ void append(Names& fields, const Names& more) {
   fields.insert(fields.end(), more.begin(), more.end());
 }
 
+std::string comparison_rows(const std::vector<Judgement>& judgements) {
+  std::string text = line({"id", "device", "verdict", "base_us", "new_us", "ratio", "ratio_low",
+                           "ratio_high", "message"});
+  for (const Judgement& each : judgements) {
+    const auto bound = [&](double Interval::* end) {
+      return each.bounds ? fmt::format("{}", *each.bounds.*end) : "";
+    };
+    text += line({each.id, each.device, std::string(name_of(each.verdict)), number(each.base_us),
+                  number(each.new_us), number(each.ratio), bound(&Interval::low),
+                  bound(&Interval::high), each.message});
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string write_csv(const Report& report) {
+  if (report.comparisons) return comparison_rows(*report.comparisons);
   const Names parameters = parameter_columns(report);
   Names header{"id",          "device",      "device_name", "device_type", "primitive",
                "status",      "median_us",   "ci_low_us",   "ci_high_us",  "samples",

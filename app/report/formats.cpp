@@ -8,8 +8,12 @@ namespace {
 const std::vector<Format>& formats() {
   static const std::vector<Format> all{
       {"table", ".txt", write_table},
+      {"gbench", ".gbench.json", write_google_benchmark},  // before the ending that it ends in
       {"json", ".json", write_json},
       {"csv", ".csv", write_csv},
+      {"md", ".md", write_markdown},
+      {"xml", ".xml", write_junit},
+      {"html", ".html", write_html},
   };
   return all;
 }
@@ -23,7 +27,11 @@ Names format_names() {
 }
 
 const Format& format_named(const std::string& name) {
-  return *std::ranges::find(formats(), choose_name("format", name, format_names()), &Format::name);
+  const Params aliases{{"markdown", "md"}, {"junit", "xml"}, {"gbench.json", "gbench"}};
+  const auto alias = aliases.find(normal_name(name));
+  const std::string known =
+      choose_name("format", alias == aliases.end() ? name : alias->second, format_names());
+  return *std::ranges::find(formats(), known, &Format::name);
 }
 
 const Format& format_for_path(const std::string& path) {

@@ -9,6 +9,10 @@ namespace gpuprim {
 std::string write_table(const Report& report);
 std::string write_json(const Report& report);
 std::string write_csv(const Report& report);
+std::string write_markdown(const Report& report);
+std::string write_junit(const Report& report);
+std::string write_google_benchmark(const Report& report);
+std::string write_html(const Report& report);
 
 /// Reads what write_json wrote, in this release or an earlier one.
 Report read_report(const std::string& path);

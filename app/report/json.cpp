@@ -53,6 +53,38 @@ Winner winner_from(const Json& json) {
   return winner;
 }
 
+Json judgement_json(const Judgement& judgement) {
+  Json json{{"id", judgement.id},
+            {"device", judgement.device},
+            {"verdict", name_of(judgement.verdict)},
+            {"ratio", nullptr},
+            {"bounds", nullptr}};
+  write_if_set(json, "ratio", judgement.ratio);
+  if (judgement.bounds) json["bounds"] = {judgement.bounds->low, judgement.bounds->high};
+  write_if_set(json, "base_us", judgement.base_us);
+  write_if_set(json, "new_us", judgement.new_us);
+  if (!judgement.message.empty()) json["message"] = judgement.message;
+  if (judgement.expected_to_fail) json["expected_to_fail"] = true;
+  return json;
+}
+
+Judgement judgement_from(const Json& json) {
+  Judgement judgement{.verdict = enum_named<Verdict>(
+                          "verdict", json.at("verdict").get<std::string>(), verdict_names)};
+  const auto read = reader(json);
+  read("id", judgement.id);
+  read("device", judgement.device);
+  read("ratio", judgement.ratio);
+  read("base_us", judgement.base_us);
+  read("new_us", judgement.new_us);
+  read("message", judgement.message);
+  read("expected_to_fail", judgement.expected_to_fail);
+  std::optional<std::array<double, 2>> bounds;
+  read("bounds", bounds);
+  if (bounds) judgement.bounds = {(*bounds)[0], (*bounds)[1]};
+  return judgement;
+}
+
 Report report_from(const Json& json) {
   if (!json.is_object() || !json.contains("format") || !json.contains("results")) {
     throw InputError("not a gpuprim results file: it needs 'format' and 'results'");
@@ -68,6 +100,12 @@ Report report_from(const Json& json) {
   json.at("devices").get_to(report.devices);
   json.at("results").get_to(report.results);
   for (const Result& result : report.results) report.device(result.device);
+  if (json.contains("comparisons")) {
+    report.comparisons.emplace();
+    for (const Json& each : json.at("comparisons"))
+      report.comparisons->push_back(judgement_from(each));
+    read_if_present(json, "changes", report.changes);
+  }
   if (json.contains("recommended")) {
     json.at("recommended").get_to(report.subgroups.emplace().recommended);
     json.at("largest_correct").get_to(report.subgroups->largest_correct);
@@ -85,6 +123,12 @@ std::string write_json(const Report& report) {
   if (report.interrupted) json["interrupted"] = true;
   json["devices"] = report.devices;
   json["results"] = report.results;
+  if (report.comparisons) {
+    json["comparisons"] = Json::array();
+    for (const Judgement& each : *report.comparisons)
+      json["comparisons"].push_back(judgement_json(each));
+    json["changes"] = report.changes;
+  }
   if (report.subgroups) {
     json["recommended"] = report.subgroups->recommended;
     json["largest_correct"] = report.subgroups->largest_correct;

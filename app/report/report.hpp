@@ -7,6 +7,7 @@
 
 #include "measure/result.hpp"
 #include "plan/device.hpp"
+#include "report/comparison.hpp"
 
 namespace gpuprim {
 
@@ -43,6 +44,9 @@ struct Report {
   std::vector<Result> results;
   std::optional<SubgroupAdvice> subgroups;
   std::vector<Winner> winners;
+  std::optional<std::vector<Judgement>> comparisons;
+  /// What else differs between the two sides of a comparison.
+  Names changes;
 
   const Device& device(const std::string& key) const;
   std::size_t count(Status status) const;

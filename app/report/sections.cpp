@@ -15,7 +15,7 @@ std::string ratio_text(const std::optional<double>& ratio, const char* unit) {
 }
 
 std::string spread_text(const Timing& timing) {
-  if (timing.samples_us.size() == 1 && timing.samples_us[0].size() == 1) return "?";
+  if (timing.sample_count() == 1) return "?";
   const double spread =
       std::max(timing.ci_us.high - timing.median_us, timing.median_us - timing.ci_us.low);
   return fmt::format("{:.1f}%", 100 * spread / timing.median_us);
@@ -46,7 +46,8 @@ std::string passes_text(const Timing& timing) {
 }
 
 Section results_section(const Report& report, const Device& device) {
-  Section section{.title = device_title(device)};
+  Section section{.title =
+                      (report.devices.size() > 1 ? device.key + ": " : "") + device_title(device)};
   if (device.is_software()) section.intro.push_back(fmt::format("Note: {}.", software_notice));
   TextGrid grid{.columns = {{"case"},
                             {"status"},
@@ -60,8 +61,9 @@ Section results_section(const Report& report, const Device& device) {
   std::map<std::string, Names> warned;
   std::map<std::string, std::size_t> counted;
   const auto only_counted = [&](const Result& result) {
-    // `subgroups` and `tune` have tables of their own.
-    const bool summarised = !result.timing || report.subgroups || !report.winners.empty();
+    // `subgroups`, `tune` and the gate have tables of their own.
+    const bool summarised =
+        !result.timing || report.subgroups || !report.winners.empty() || report.comparisons;
     return result.status == Status::pass && summarised &&
            report.results.size() > most_cases_with_passes;
   };
@@ -108,7 +110,12 @@ std::vector<Section> sections_of(const Report& report) {
   for (const Device& device : report.devices) sections.push_back(results_section(report, device));
   if (report.subgroups) sections.push_back(subgroups_section(report, *report.subgroups));
   if (!report.winners.empty()) sections.push_back(winners_section(report));
+  if (report.comparisons) sections.push_back(comparison_section(report, *report.comparisons));
   return sections;
+}
+
+std::string report_title(const Report& report) {
+  return report.name.empty() ? "gpuprim" : "gpuprim: " + report.name;
 }
 
 std::string status_summary(const Report& report) {
@@ -119,7 +126,8 @@ std::string status_summary(const Report& report) {
       counts.push_back(fmt::format("{} {}", count, name_of(status)));
     }
   }
-  return join(counts) + (report.interrupted ? "; interrupted before the rest" : "");
+  return join(counts) + (report.comparisons ? "; " + verdict_summary(*report.comparisons) : "") +
+         (report.interrupted ? "; interrupted before the rest" : "");
 }
 
 std::string device_title(const Device& device) {

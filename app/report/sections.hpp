@@ -22,6 +22,11 @@ struct Section {
 std::vector<Section> sections_of(const Report& report);
 Section subgroups_section(const Report& report, const SubgroupAdvice& advice);
 Section winners_section(const Report& report);
+Section comparison_section(const Report& report, std::vector<Judgement> judgements);
+
+std::string report_title(const Report& report);
+/// Such as "1 slower, 9 same".
+std::string verdict_summary(const std::vector<Judgement>& judgements);
 
 /// Such as "3 pass, 1 wrong".
 std::string status_summary(const Report& report);

@@ -1,0 +1,160 @@
+#include "gate/compare.hpp"
+
+#include <map>
+
+#include "data/errors.hpp"
+#include "report/sections.hpp"
+
+namespace gpuprim {
+namespace {
+
+/// Lower is closer.
+enum class Kinship : std::uint8_t { same_driver, same_gpu, same_model, unrelated };
+
+Kinship kinship(const Device& one, const Device& other) {
+  if (!is_same_model(one, other)) return Kinship::unrelated;
+  if (one.uuid != other.uuid) return Kinship::same_model;
+  return one.driver == other.driver ? Kinship::same_driver : Kinship::same_gpu;
+}
+
+/// For each new result, its partner in the base. Cases pair one by one rather than device by
+/// device, because a fleet may give a shard to another GPU of the same model each night.
+std::vector<const Result*> partners_in(const Report& base, const Report& latest, bool cross_device,
+                                       std::multimap<std::string, const Result*>& unpaired) {
+  for (const Result& result : base.results) unpaired.emplace(result.id, &result);
+  std::vector<const Result*> partners(latest.results.size());
+  for (const Kinship wanted :
+       {Kinship::same_driver, Kinship::same_gpu, Kinship::same_model, Kinship::unrelated}) {
+    if (wanted == Kinship::unrelated && !cross_device) break;
+    for (std::size_t i = 0; i < partners.size(); ++i) {
+      const Result& result = latest.results[i];
+      auto [at, end] = unpaired.equal_range(result.id);
+      for (; at != end && partners[i] == nullptr; ++at) {
+        if (kinship(base.device(at->second->device), latest.device(result.device)) != wanted)
+          continue;
+        partners[i] = at->second;
+        unpaired.erase(at);
+        break;
+      }
+    }
+  }
+  return partners;
+}
+
+void require_comparable(const Result& before, const Result& after, const GateRules& rules) {
+  if (!rules.inputs_may_differ && before.param("input_hash") != after.param("input_hash")) {
+    throw InputError("{}: the input's hash changed from {} to {}, so the times cannot be compared",
+                     after.id, before.param("input_hash"), after.param("input_hash"));
+  }
+  if (before.validated != after.validated) {
+    throw InputError(
+        "{}: one side ran with --validate and one without, so the times cannot be compared",
+        after.id);
+  }
+}
+
+/// Nothing for a case that ran on neither side.
+std::optional<Judgement> judge_case(const Result* before, const Result& after,
+                                    const GateRules& rules) {
+  const bool passed_before = before != nullptr && before->status == Status::pass;
+  if (is_failure(after.status))
+    return Judgement{.verdict = Verdict::failed, .message = after.message};
+  if (after.status == Status::skipped) {
+    if (!passed_before) return std::nullopt;
+    return Judgement{.verdict = Verdict::missing, .message = "now skipped: " + after.message};
+  }
+  if (!passed_before || (!before->timing && after.timing))
+    return Judgement{.verdict = Verdict::added};
+  if (!before->timing) return Judgement{.verdict = Verdict::same};
+  if (!after.timing) return Judgement{.verdict = Verdict::missing, .message = "it now has no time"};
+  require_comparable(*before, after, rules);
+  return judge(before->timing->process_medians(), after.timing->process_medians(), rules.margins);
+}
+
+void note(Names& notes, const std::string& text) {
+  if (!has(notes, text)) notes.push_back(text);
+}
+
+void note_change(Names& notes, const std::string& what, const std::string& before,
+                 const std::string& after) {
+  if (before != after) note(notes, fmt::format("{} changed from {} to {}.", what, before, after));
+}
+
+/// What the results show but the id does not, as `auto` chose it.
+void note_changed_choices(Names& notes, const Result& before, const Result& after) {
+  Params old_values;
+  Params new_values;
+  for (const auto& [name, value] : after.params) {
+    if (!before.params.contains(name) || before.param(name) == value) continue;
+    old_values[name] = before.param(name);
+    new_values[name] = value;
+  }
+  if (old_values.empty()) return;
+  notes.push_back(fmt::format("{} ran with {}, and now with {}.", after.id, params_text(old_values),
+                              params_text(new_values)));
+}
+
+}  // namespace
+
+bool is_same_model(const Device& one, const Device& other) {
+  return one.vendor_id == other.vendor_id && one.device_id == other.device_id;
+}
+
+Report compare(const Report& base, Report latest, const GateRules& rules) {
+  std::multimap<std::string, const Result*> unpaired;
+  const std::vector<const Result*> partners =
+      partners_in(base, latest, rules.cross_device, unpaired);
+  std::vector<Judgement> judgements;
+  Names changes;
+  Names choices;
+  note_change(changes, "gpuprim", base.tool_version, latest.tool_version);
+  for (std::size_t i = 0; i < partners.size(); ++i) {
+    const Result& after = latest.results[i];
+    if (auto judgement = judge_case(partners[i], after, rules)) {
+      judgement->id = after.id;
+      judgement->device = after.device;
+      judgement->expected_to_fail = after.expected_to_fail;
+      judgements.push_back(*judgement);
+    }
+    if (partners[i] == nullptr) continue;
+    const Device& old_device = base.device(partners[i]->device);
+    const Device& new_device = latest.device(after.device);
+    note_change(changes, "The device", old_device.name, new_device.name);
+    note_change(changes, "The driver", old_device.driver, new_device.driver);
+    note_change(changes, "The queue", old_device.queue, new_device.queue);
+    if (after.timing && partners[i]->timing) note_changed_choices(choices, *partners[i], after);
+  }
+
+  for (const auto& [id, before] : unpaired) {
+    if (before->status != Status::pass) continue;
+    const Device& device = base.device(before->device);
+    const auto partner = std::ranges::min_element(
+        latest.devices, {}, [&](const Device& each) { return kinship(device, each); });
+    const bool has_partner =
+        partner != latest.devices.end() && (rules.cross_device || is_same_model(device, *partner));
+    judgements.push_back(
+        {.id = id,
+         .device = has_partner ? partner->key : before->device,
+         .verdict = Verdict::missing,
+         .message =
+             has_partner
+                 ? fmt::format("it passed on {}, and has no new result", device.name)
+                 : fmt::format("no new device matches {}; --cross-device pairs different GPUs",
+                               device.name)});
+  }
+  if (std::ranges::any_of(judgements,
+                          [](const Judgement& each) { return each.ratio && !each.bounds; })) {
+    changes.push_back(fmt::format(
+        "With under {0} processes a side there are no bounds, and only changes over {1:.0f}% "
+        "count. "
+        "For a finer gate, measure both sides with --repeat {0} or more, or use `gpuprim ab`.",
+        least_processes_for_bounds,
+        100 * std::max(rules.margins.threshold, least_threshold_without_bounds)));
+  }
+  changes.insert(changes.end(), choices.begin(), choices.end());
+  latest.comparisons = std::move(judgements);
+  latest.changes = std::move(changes);
+  return latest;
+}
+
+}  // namespace gpuprim

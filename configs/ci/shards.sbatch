@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# Runs one shard of an experiment in each task of a Slurm job array:
+#
+#   sbatch --wait --array=1-8 --gpus=1 shards.sbatch nightly.json shards --require-gpu
+#   gpuprim report shards/*.json -o nightly-results.json
+#
+# Arguments after the folder go to `gpuprim run`. Set GPUPRIM if the binary is not on the PATH.
+#SBATCH --job-name=gpuprim
+#SBATCH --exclusive
+set -euo pipefail
+
+experiment=$1 folder=$2
+shift 2
+shard=$((SLURM_ARRAY_TASK_ID - SLURM_ARRAY_TASK_MIN + 1))
+mkdir -p "$folder"
+exec "${GPUPRIM:-gpuprim}" run "$experiment" --shard "$shard/$SLURM_ARRAY_TASK_COUNT" \
+  -o "$folder/shard-$shard.json" "$@"
