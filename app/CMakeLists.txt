@@ -17,7 +17,7 @@ target_include_directories(gpuprim_core SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR} 
 target_link_libraries(gpuprim_core
   PUBLIC fmt::fmt
   PRIVATE Boost::filesystem CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog TBB::tbb
-          pugixml::pugixml PkgConfig::muparser PkgConfig::xxhash ${SHADERC_LIBRARIES} Threads::Threads
+          pugixml::pugixml PkgConfig::muparser PkgConfig::spirv_cross PkgConfig::xxhash ${SHADERC_LIBRARIES} Threads::Threads
           ${CMAKE_DL_LIBS})
 set_source_files_properties(data/version.cpp PROPERTIES
                             COMPILE_DEFINITIONS GPUPRIM_VERSION="${PROJECT_VERSION}")

@@ -5,6 +5,7 @@
 #include "data/generate.hpp"
 #include "experiment/axes.hpp"
 #include "primitives/catalogue.hpp"
+#include "primitives/manifest.hpp"
 #include "primitives/planner.hpp"
 
 namespace gpuprim {
@@ -60,6 +61,19 @@ std::vector<Factor> factors_of(const Primitive& primitive, const Device& device,
     } else if (const Names& choices = find_axis(axis)->choices; !choices.empty()) {
       factors.push_back(each_of(axis, choices));
     }
+  }
+  return factors;
+}
+
+/// Only what the manifest declares. Several sizes stand by, in case its constraints refuse some.
+std::vector<Factor> factors_of(const Manifest& manifest) {
+  std::vector<Factor> factors{each_of("n", {"1", "65536"})};
+  if (manifest.reads_count) factors.push_back(each_of("count", {"", "1"}));
+  for (const auto& [axis, values] : manifest.supports) factors.push_back(each_of(axis, values));
+  for (const TuningParameter& parameter : manifest.parameters) {
+    Factor& factor = factors.emplace_back();
+    for (const std::uint32_t value : parameter.candidates)
+      factor.push_back({{parameter.name, std::to_string(value)}});
   }
   return factors;
 }
@@ -130,7 +144,7 @@ Series series_of(const Case& base, Case pinned, const Target& target, const Chec
 /// A tiny tile, so that a grid outgrows its row at a size that every device can run.
 std::vector<Series> folded_grids(const Case& base, const Target& target, const CheckScope& scope) {
   std::vector<Series> all;
-  if (scope.fixed.contains("n") || scope.fixed.contains("workgroup") ||
+  if (uses_manifest(base) || scope.fixed.contains("n") || scope.fixed.contains("workgroup") ||
       scope.fixed.contains("items"))
     return all;
   // On a software device a sort's 65,536 workgroups take seconds for each pass.
@@ -154,7 +168,7 @@ std::vector<Series> folded_grids(const Case& base, const Target& target, const C
 std::optional<Case> Target::pinned(Case subject) const {
   try {
     for (const auto& [name, value] : plan_case(subject, device, choices).params) {
-      if (name != "subgroup_mode") subject.values[name] = value;
+      if (name != "subgroup_mode" && name != "stable") subject.values[name] = value;
     }
     return subject;
   } catch (const Unsupported&) {
@@ -169,8 +183,9 @@ std::vector<Series> series_to_check(const Case& base, const Target& target,
   if (base.is("backend", "cub")) return {{base}};
   std::vector<Factor> factors;
   std::vector<std::size_t> levels;
-  for (const Factor& factor :
-       factors_of(find_primitive(base.primitive), target.device, scope.full)) {
+  for (const Factor& factor : uses_manifest(base) ? factors_of(manifest_of(base))
+                                                  : factors_of(find_primitive(base.primitive),
+                                                               target.device, scope.full)) {
     levels.push_back(factors.emplace_back(within_scope(factor, base, scope)).size());
   }
   const auto pin = [&](const Combination& combination) {
@@ -196,13 +211,22 @@ std::vector<Series> series_to_check(const Case& base, const Target& target,
 
 std::vector<std::uint64_t> edge_sizes(const Case& pinned, const Device& device, bool full) {
   const std::uint64_t lanes = pinned.number("subgroup");
-  const std::uint64_t tile = pinned.number("workgroup") * pinned.number("items");
+  const auto side = [&](const char* name) {
+    return pinned.chosen(name) ? std::max<std::uint64_t>(pinned.number(name), 1) : 1;
+  };
+  const std::uint64_t tile = side("workgroup") * side("items");
   const std::uint64_t largest = (device.is_software() ? 20'000 : 3'000'000) * (full ? 6 : 1);
   // The last has more tiles than one window of the look-back holds.
   std::set<std::uint64_t> sizes{
       0,        1,    2,        lanes - 1,    lanes + 1,
       tile - 1, tile, tile + 1, 3 * tile + 5, std::min((2 * lanes + 5) * tile, largest) + 3};
   if (tile * tile < largest) sizes.insert({tile * tile - 1, tile * tile, tile * tile + 1});
+  if (uses_manifest(pinned)) {
+    // Its tile may be any size, so it meets the likely ones, and their squares.
+    for (const std::uint64_t edge : {64, 256, 1024, 4096, 16384, 65536})
+      sizes.insert({edge - 1, edge, edge + 1});
+    sizes.insert(300'007);
+  }
   if (full) sizes.insert({lanes, 2 * tile, largest / 3, largest});
   return {sizes.begin(), sizes.end()};
 }

@@ -4,15 +4,20 @@
 #include <numeric>
 #include <utility>
 
+#include "data/errors.hpp"
 #include "data/generate.hpp"
 
 namespace gpuprim {
 namespace {
 
+constexpr std::size_t most_combinations = 1'000'000;
+
 /// Every combination, in an order that depends on the seed alone.
 std::vector<Combination> shuffled_product(const std::vector<std::size_t>& levels,
                                           std::uint64_t seed) {
   const std::size_t total = std::reduce(levels.begin(), levels.end(), 1UL, std::multiplies{});
+  if (total > most_combinations)
+    throw InputError("{} combinations are too many to cover; fix some axes or parameters", total);
   const Array random = generate({.type = ElementType::u64, .size = total, .seed = seed});
   std::vector<std::size_t> order(total);
   std::iota(order.begin(), order.end(), 0);

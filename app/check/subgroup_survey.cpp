@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "primitives/catalogue.hpp"
+#include "primitives/manifest.hpp"
 
 namespace gpuprim {
 
@@ -14,6 +15,11 @@ std::vector<Case> hard_cases_for(const Case& timed, const std::set<std::string>&
       {{"n", "20011"}, {"distribution", "uniform"}, {"values", "u32"}},
       {{"n", "4099"}, {"distribution", "extremes"}, {"values", "u32"}}};
   const Names& axes = find_primitive(timed.primitive).axes;
+  const auto supports =
+      uses_manifest(timed) ? manifest_of(timed).supports : std::map<std::string, Names>();
+  const auto is_supported = [&](const std::string& axis, const std::string& value) {
+    return !uses_manifest(timed) || (supports.contains(axis) && has(supports.at(axis), value));
+  };
   std::vector<Case> cases;
   for (const Params& variation : variations) {
     Case& subject = cases.emplace_back(timed);
@@ -23,7 +29,8 @@ std::vector<Case> hard_cases_for(const Case& timed, const std::set<std::string>&
     subject.input_hash.clear();
     for (const auto& [name, value] : variation) {
       const bool is_data = name == "n" || name == "distribution";
-      const bool is_free = has(axes, name) && !fixed.contains(name) && !subject.has("bits");
+      const bool is_free = is_supported(name, value) && has(axes, name) && !fixed.contains(name) &&
+                           !subject.has("bits");
       if (is_data || is_free) subject.values[name] = value;
     }
   }

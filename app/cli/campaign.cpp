@@ -7,14 +7,25 @@
 #include "data/errors.hpp"
 #include "data/version.hpp"
 #include "experiment/axes.hpp"
+#include "measure/preflight.hpp"
 #include "os/files.hpp"
+#include "primitives/catalogue.hpp"
+#include "primitives/manifest.hpp"
 #include "primitives/profile.hpp"
 
 namespace gpuprim {
 
 ExperimentSet experiments_from_flags(const Options& options, const Names& fallback) {
-  const Names primitives =
-      options.operands.empty() ? fallback : parse_primitives(options.operands[0]);
+  Names primitives;
+  if (!options.operands.empty()) {
+    primitives = parse_primitives(options.operands[0]);
+  } else if (options.sweeps.contains("kernel")) {
+    for (const std::string& kernel : options.sweeps.at("kernel").values) {
+      if (kernel != "builtin") primitives.push_back(read_manifest(kernel).primitive);
+    }
+  }
+  if (primitives.empty()) primitives = fallback;
+  if (primitives.empty()) throw InputError("name a primitive: {}", join(primitive_names()));
   return {.experiments = {{primitives}}, .overrides = options.sweeps};
 }
 
@@ -35,6 +46,7 @@ void check_before_running(const Options& options, const std::vector<Group>& grou
   }
   check_outputs(options, names_from(inputs));
   if (!setup.profile.empty()) read_profile(setup.profile);
+  preflight_manifests(groups);
   if (!setup.kernel_dir.empty() && !std::filesystem::is_directory(setup.kernel_dir)) {
     throw InputError("--kernel-dir: {} is not a folder", setup.kernel_dir);
   }

@@ -69,9 +69,8 @@ class Command {
     return *this;
   }
 
-  Command& primitives(bool required) {
-    return operands("PRIMITIVES", "a comma-separated list of " + join(primitive_names()),
-                    required ? 1 : 0, 1);
+  Command& primitives() {
+    return operands("PRIMITIVES", "a comma-separated list of " + join(primitive_names()), 0, 1);
   }
 
   Command& axes() {

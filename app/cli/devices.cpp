@@ -16,7 +16,7 @@ std::string subgroup_text(const Device& device) {
   Names native;
   Names emulated;
   for (const std::uint32_t size : subgroup_sizes) {
-    (fit_shape(device, size, 1, size).emulated ? emulated : native).push_back(std::to_string(size));
+    (runs_natively(device, size) ? native : emulated).push_back(std::to_string(size));
   }
   const SubgroupSupport& support = device.subgroup;
   return fmt::format("reported {} (range {} to {}), measured {}; native: {}; emulated: {}",

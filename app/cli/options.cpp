@@ -17,7 +17,7 @@ void declare_commands(CLI::App& app, Options& options) {
       app, options, "bench", bench_command, "Time and verify the cases that the flags describe",
       {"bench scan --n 1e8", "bench scan,reduce --n 2^16..2^24:x16 --type u32,f32 -o results.json",
        "bench scan --n 1e8 --backend vulkan,cub"})
-      .primitives(true)
+      .primitives()
       .benchmark();
   Command(
       app, options, "run", run_command, "The same from an experiment file; flags override it",
@@ -27,7 +27,7 @@ void declare_commands(CLI::App& app, Options& options) {
   Command(app, options, "check", check_command,
           "Look for wrong answers, over edge cases; the axes narrow the search",
           {"check", "check scan --type f32 --full", "check radix-sort --n 2^20 --samples 1000"})
-      .primitives(false)
+      .primitives()
       .axes()
       .selection()
       .running()
@@ -38,7 +38,7 @@ void declare_commands(CLI::App& app, Options& options) {
   Command(app, options, "subgroups", subgroups_command,
           "Find the subgroup sizes that really work, and the fastest",
           {"subgroups", "subgroups radix-sort --n 1e7 -o subgroups.json"})
-      .primitives(false)
+      .primitives()
       .axes()
       .selection()
       .timing()
@@ -47,7 +47,7 @@ void declare_commands(CLI::App& app, Options& options) {
           "Find the fastest correct parameters; -o FILE.json is a profile, -o FILE.h a header",
           {"tune scan --n 1e8 -o profile.json",
            "tune radix-sort --n 1e4,1e7 --workgroup 128,256 --budget 120 -o tuned.h"})
-      .primitives(true)
+      .primitives()
       .axes()
       .timing()
       .value("--budget", "SECONDS", "for the whole search [60]",

@@ -5,6 +5,7 @@
 #include "data/errors.hpp"
 #include "experiment/axes.hpp"
 #include "experiment/expand.hpp"
+#include "plan/shape.hpp"
 
 namespace gpuprim {
 namespace {
@@ -64,6 +65,14 @@ ExitCode subgroups_command(const Options& options) {
   }
   report.subgroups = advise(report.results);
   finish_report(report, options);
+  for (Result& result : report.results) {
+    // That a user's shader fails at a size that it only assumes is a finding, not a fault.
+    const bool is_users = result.params.contains("kernel") && result.param("kernel") != "builtin";
+    if (is_users && is_failure(result.status) && is_whole_number(result.param("subgroup")) &&
+        !runs_natively(runner.device(), std::stoul(result.param("subgroup")))) {
+      result.expected_to_fail = true;
+    }
+  }
   publish(report, options);
   return exit_code_for(report, options);
 }

@@ -50,7 +50,6 @@ std::uint64_t parse_line(std::string_view line, ElementType type) {
 }  // namespace
 
 Array parse_number_lines(std::string_view text, ElementType type) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   if (text.find('\0') != std::string_view::npos) {
     throw InputError("not UTF-8 text; raw data needs the ending .bin, NumPy data .npy");

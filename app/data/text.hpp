@@ -10,6 +10,8 @@ namespace gpuprim {
 
 using Names = std::vector<std::string>;
 
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
 std::string trimmed(std::string_view text);
 std::string lower_case(std::string_view text);
 std::string upper_case(std::string_view text);

@@ -4,17 +4,38 @@
 
 #include "data/errors.hpp"
 #include "experiment/axes.hpp"
+#include "os/files.hpp"
 #include "primitives/catalogue.hpp"
+#include "primitives/manifest.hpp"
 
 namespace gpuprim {
 namespace {
 
-std::vector<TuningParameter> parameters_of(const Primitive& primitive, const Sweeps& /*given*/) {
+Sweep kernels_among(const Sweeps& given) {
+  return given.contains("kernel") ? given.at("kernel") : Sweep{{"builtin"}};
+}
+
+std::vector<TuningParameter> parameters_of(const Primitive& primitive, const Sweeps& given) {
   std::vector<TuningParameter> all;
-  for (const Algorithm& algorithm : primitive.algorithms) {
-    all.insert(all.end(), algorithm.parameters.begin(), algorithm.parameters.end());
+  const Sweep kernels = kernels_among(given);
+  for (const std::string& kernel : kernels.values) {
+    Case subject{.primitive = primitive.name};
+    if (kernel != "builtin") subject.paths["kernel"] = beside(kernels.origin, kernel);
+    for (const Algorithm& algorithm : algorithms_for(subject)) {
+      all.insert(all.end(), algorithm.parameters.begin(), algorithm.parameters.end());
+    }
   }
   return all;
+}
+
+/// Keeps `builtin`, and the manifests for one of the primitives.
+Names kernels_for(const Names& primitives, const Sweep& kernels) {
+  Names kept = kernels.values;
+  std::erase_if(kept, [&](const std::string& kernel) {
+    return kernel != "builtin" &&
+           !has(primitives, read_manifest(beside(kernels.origin, kernel)).primitive);
+  });
+  return kept;
 }
 
 /// Nothing if the primitive takes any value that the axis does.
@@ -45,6 +66,9 @@ void require_known_parameter(const std::string& name, const Sweep& sweep, const 
 
 void require_known_values(const std::string& name, const Sweep& sweep, const Names& primitives,
                           const Sweeps& given) {
+  if (name == "kernel" && kernels_for(primitives, sweep).size() < sweep.values.size()) {
+    throw InputError("a manifest's primitive is not {}", join(primitives, " or "));
+  }
   std::set<std::string> known;
   for (const std::string& each : primitives) {
     const Primitive& primitive = find_primitive(each);
@@ -56,7 +80,10 @@ void require_known_values(const std::string& name, const Sweep& sweep, const Nam
       known.insert(primitive.defaults.at(name));
     }
   }
-  if (known.empty()) throw InputError("not an axis of {}", join(primitives, " or "));
+  if (known.empty())
+    throw InputError("not an axis of {}", has(kernels_among(given).values, "builtin")
+                                              ? join(primitives, " or ")
+                                              : join(kernels_among(given).values, " or "));
   for (const std::string& value : sweep.values) {
     choose_name(fmt::format("{} {}", join(primitives, " or "), name), value, names_from(known));
   }
@@ -65,7 +92,9 @@ void require_known_values(const std::string& name, const Sweep& sweep, const Nam
 }  // namespace
 
 bool applies(const std::string& name, const Primitive& primitive, const Sweeps& given) {
-  if (const Axis* axis = find_axis(name)) {
+  if (name == "algorithm") return has(kernels_among(given).values, "builtin");
+  if (const Axis* axis = find_axis(name);
+      axis != nullptr && name != "workgroup" && name != "items") {
     return axis->scope != Axis::Scope::meaning || has(primitive.axes, name);
   }
   const std::vector<TuningParameter> parameters = parameters_of(primitive, given);
@@ -73,6 +102,7 @@ bool applies(const std::string& name, const Primitive& primitive, const Sweeps& 
 }
 
 Sweep narrowed(const std::string& name, Sweep sweep, const Primitive& primitive) {
+  if (name == "kernel") sweep.values = kernels_for({primitive.name}, sweep);
   const auto choices = choices_of(name, primitive);
   if (!choices) return sweep;
   Names kept;

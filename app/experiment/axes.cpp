@@ -72,6 +72,9 @@ Names bit_ranges(const std::string& text) {
 /// Which names are valid depends on the primitive.
 Names any_name(const std::string& text) { return {normal_name(text)}; }
 Names as_written(const std::string& text) { return {text}; }
+Names kernels(const std::string& text) {
+  return {normal_name(text) == "builtin" ? "builtin" : text};
+}
 
 /// `1,000,000` and `16,777,216` are not lists, but `128,256,512` is one, being in order.
 bool looks_like_grouped_digits(const Names& parts) {
@@ -118,6 +121,7 @@ const std::vector<Axis>& all_axes() {
     {"items", implementation, number, "auto", "items for each thread", {}, auto_or_numbers<128>},
     {"subgroup", implementation, number, "auto",
      "lanes in a subgroup: auto, all, 1, 4, 8, 16, 32, 64 or 128", {}, subgroups},
+    {"kernel", implementation, path, "builtin", "the manifest of your own shaders, or builtin", {}, kernels},
     {"backend", implementation, name, "vulkan", "whose kernels run", {"vulkan", "cub"}},
     {"cache", everywhere, name, "cold", "the state of the caches before each sample",
      {"cold", "warm"}},

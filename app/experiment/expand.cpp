@@ -8,6 +8,7 @@
 #include "experiment/inputs.hpp"
 #include "os/files.hpp"
 #include "primitives/catalogue.hpp"
+#include "primitives/manifest.hpp"
 
 namespace gpuprim {
 namespace {
@@ -66,16 +67,35 @@ std::vector<Product> products_of(const ExperimentSet& set) {
 }
 
 /// Drops what means nothing for this case, so that such cases become one.
-void drop_idle_values(Case& subject, const Primitive& primitive) {
-  const auto algorithm = subject.chosen("algorithm");
+void drop_idle_values(Case& subject) {
+  if (subject.is("backend", "cub")) subject.paths.erase("kernel");
+  Names used{"backend", "kernel", "subgroup"};
+  if (!uses_manifest(subject)) used.emplace_back("algorithm");
+  for (const Algorithm& algorithm : algorithms_for(subject)) {
+    if (!algorithm.name.empty() &&
+        subject.chosen("algorithm").value_or(algorithm.name) != algorithm.name)
+      continue;
+    for (const TuningParameter& parameter : algorithm.parameters) used.push_back(parameter.name);
+  }
+  if (subject.is("backend", "cub")) used = {"backend"};
   std::erase_if(subject.values, [&](const auto& entry) {
     const Axis* axis = find_axis(entry.first);
-    if (axis != nullptr && axis->scope != Axis::Scope::implementation) return false;
-    if (subject.is("backend", "cub")) return entry.first != "backend";
-    if (axis != nullptr || !algorithm) return false;
-    const auto& parameters = primitive.algorithm(*algorithm).parameters;
-    return std::ranges::find(parameters, entry.first, &TuningParameter::name) == parameters.end();
+    return (axis == nullptr || axis->scope == Axis::Scope::implementation) &&
+           !has(used, entry.first);
   });
+}
+
+/// Where a manifest does not support an axis's default, its first value stands in.
+void add_manifest_defaults(Case& subject) {
+  const Manifest manifest = manifest_of(subject);
+  for (const auto& entry : manifest.supports) {
+    const Axis& axis = *find_axis(entry.first);
+    for (const std::string& value : entry.second) {
+      at_place(*manifest.root.file + ": supports", [&] { return parse_axis_list(axis, value); });
+    }
+    if (!has(entry.second, default_value(subject.primitive, axis.name)))
+      subject.values.emplace(axis.name, entry.second.front());
+  }
 }
 
 void add_defaults(Case& subject, const Primitive& primitive) {
@@ -95,7 +115,7 @@ Case case_at(const Product& product, std::size_t index) {
     index /= sweep.values.size();
     subject.values[name] = value;
     const Axis* axis = find_axis(name);
-    if (axis != nullptr && axis->kind == Axis::Kind::path) {
+    if (axis != nullptr && axis->kind == Axis::Kind::path && value != axis->default_value) {
       subject.paths[name] = beside(sweep.origin, value);
     }
   };
@@ -117,10 +137,11 @@ std::vector<Case> expand(const ExperimentSet& set) {
     for (std::size_t index = 0; index < static_cast<std::size_t>(product.size()); ++index) {
       Case subject = case_at(product, index);
       if (subject.has("input")) files.adopt(subject, product.stated);
+      if (uses_manifest(subject)) add_manifest_defaults(subject);
       add_defaults(subject, primitive);
       if (primitive.settle) primitive.settle(subject);
       if (subject.has("input")) files.finish(subject);
-      drop_idle_values(subject, primitive);
+      drop_idle_values(subject);
       if (ids.insert(case_id(subject)).second) cases.push_back(std::move(subject));
     }
   }

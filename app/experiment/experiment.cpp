@@ -32,7 +32,7 @@ Sweeps read_sweeps(const Node& object) {
     if (const Node* node = object.find(axis.name)) {
       sweeps[axis.name] = read_sweep(*node, [&](const std::string& text) {
         // A file has lists of its own, so a comma here belongs to the path.
-        return axis.kind == Axis::Kind::path ? Names{text} : parse_axis_list(axis, text);
+        return axis.kind == Axis::Kind::path ? axis.parse(text) : parse_axis_list(axis, text);
       });
     }
   }

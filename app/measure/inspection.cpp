@@ -93,6 +93,27 @@ void inspect(Backend& backend, const Stretch& stretch, std::uint32_t poison) {
       mismatch);
 }
 
+void inspect_pairing(const Array& values, const Array& input, const Array& sorted) {
+  std::vector<bool> seen(values.size());
+  Differences found;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const std::uint64_t source = values.bits(i);
+    if (source < seen.size() && !seen[source] && input.bits(source) == sorted.bits(i)) {
+      seen[source] = true;
+    } else {
+      found.add({1, i, source});
+    }
+  }
+  if (found.count == 0) return;
+  const Mismatch mismatch{
+      "values", static_cast<std::int64_t>(found.first),
+      "an unused value of the key " + item_text(sorted.type(), sorted.bits(found.first)),
+      std::to_string(found.first_bits), found.count};
+  throw WrongOutput(fmt::format("values[{}] is {}, expected {}; {} of {} items differ", found.first,
+                                mismatch.actual, mismatch.expected, found.count, values.size()),
+                    mismatch);
+}
+
 Array download_array(Backend& backend, Region region, ElementType type) {
   Array array(type, region.bytes / bytes_of(type));
   std::span<std::byte> rest = array.bytes();

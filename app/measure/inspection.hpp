@@ -19,7 +19,13 @@ class WrongOutput : public std::runtime_error {
 
 /// What one stretch of a buffer must hold after a run.
 struct Stretch {
-  enum class Kind : std::uint8_t { output, input, untouched };
+  enum class Kind : std::uint8_t {
+    output,
+    /// The values of an unstable sort, which only the host can judge.
+    unordered_output,
+    input,
+    untouched
+  };
 
   Kind kind;
   std::string buffer;
@@ -29,10 +35,16 @@ struct Stretch {
   ElementType type = ElementType::u32;
   /// For the kinds but `untouched`, which must still hold the poison.
   Expected expected;
+  /// Its buffer's place in the Plan.
+  std::size_t buffer_index = 0;
 };
 
 /// Compares every item on the host, and throws WrongOutput if any differs.
 void inspect(Backend& backend, const Stretch& stretch, std::uint32_t poison);
+
+/// For a sort that need not be stable: throws WrongOutput unless each value appears once, beside
+/// the key that it came with. `sorted` is the keys, which have been verified.
+void inspect_pairing(const Array& values, const Array& input, const Array& sorted);
 
 Array download_array(Backend& backend, Region region, ElementType type);
 

@@ -110,7 +110,7 @@ Json params_json(const Params& params) {
     const Json number = axis == nullptr || axis->kind == Axis::Kind::number
                             ? Json::parse(value, nullptr, /*allow_exceptions=*/false)
                             : Json();
-    json[name] = number.is_number() ? number : Json(value);
+    json[name] = number.is_number() || number.is_boolean() ? number : Json(value);
   }
   return json;
 }

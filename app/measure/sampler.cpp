@@ -6,9 +6,6 @@
 namespace gpuprim {
 namespace {
 
-/// Runs alternate between these, so that no right answer can pass for an unwritten one twice.
-constexpr std::array<std::uint32_t, 2> poisons{0xDEADBEEF, ~0xDEADBEEF};
-
 void save_array(const std::string& directory, const std::string& name, const Array& array) {
   const auto bytes = array.items<const char>();
   replace_file(fmt::format("{}/{}.npy", directory, name),
@@ -23,6 +20,10 @@ Sampler::Sampler(const Trial& trial, Dataset& dataset, std::optional<Region> flu
   for (std::size_t index = 0; index < trial.plan().buffers.size(); ++index) {
     add_buffer(index, reference);
   }
+  const Case& subject = dataset.subject();
+  bytes_moved_ +=
+      subject.valid_count() *
+      (bytes_of(subject.type()) + (subject.value_type() ? bytes_of(*subject.value_type()) : 0));
   // A wrong output says more than the overrun that may come with it.
   std::ranges::stable_sort(stretches_, {}, &Stretch::kind);
   if (!flush) return;
@@ -45,18 +46,17 @@ void Sampler::add_buffer(std::size_t index, const Reference& reference) {
     initial = input.prefix(buffer.bytes / bytes_of(input.type()));
     restored_.push_back(
         {dataset_->resident(trial_->backend(), initial), region.first(initial.size_bytes())});
-    if (buffer.starts_as != "count") {
-      bytes_moved_ += initial.prefix(dataset_->subject().valid_count()).size_bytes();
-    }
   }
   const bool persists = buffer.role == BufferRole::persistent;
-  poisoned_.push_back(front_guard);
-  poisoned_.push_back(from_start.after(persists ? buffer.bytes : initial.size_bytes()));
+  poisoned_.emplace_back(front_guard, index);
+  poisoned_.emplace_back(from_start.after(persists ? buffer.bytes : initial.size_bytes()), index);
 
-  Stretch valid{.buffer = buffer.name, .region = region};
+  Stretch valid{.buffer = buffer.name, .region = region, .buffer_index = index};
   if (buffer.role == BufferRole::input || buffer.role == BufferRole::output) {
     const bool is_input = buffer.role == BufferRole::input;
     valid.kind = is_input ? Stretch::Kind::input : Stretch::Kind::output;
+    if (buffer.name == "values" && !trial_->plan().is_stable)
+      valid.kind = Stretch::Kind::unordered_output;
     valid.expected = is_input ? Expected::exactly(initial) : reference.at(buffer.name);
     valid.type = valid.expected.low.type();
     valid.region = region.first(valid.expected.low.size_bytes());
@@ -65,23 +65,35 @@ void Sampler::add_buffer(std::size_t index, const Reference& reference) {
   }
   // An output that starts as the input keeps that input past the count, not poison.
   const std::uint64_t end = std::max(valid.region.bytes, initial.size_bytes());
-  stretches_.push_back({Stretch::Kind::untouched, buffer.name, from_start.after(end),
-                        static_cast<std::int64_t>(end), valid.type});
-  stretches_.push_back({Stretch::Kind::untouched, buffer.name, front_guard,
-                        -static_cast<std::int64_t>(guard_bytes), valid.type});
+  stretches_.push_back({Stretch::Kind::untouched,
+                        buffer.name,
+                        from_start.after(end),
+                        static_cast<std::int64_t>(end),
+                        valid.type,
+                        {},
+                        index});
+  stretches_.push_back({Stretch::Kind::untouched,
+                        buffer.name,
+                        front_guard,
+                        -static_cast<std::int64_t>(guard_bytes),
+                        valid.type,
+                        {},
+                        index});
 }
 
-Sample Sampler::sample_with(std::uint32_t poison, bool time_each_step) const {
+Sample Sampler::next_sample(bool time_each_step) const {
   Sample sample{.copies = restored_,
                 .reads = reads_,
                 .program = &trial_->program(),
                 .time_each_step = time_each_step};
-  for (const Region& region : poisoned_) sample.fills.push_back({region, poison});
+  for (const auto& [region, buffer] : poisoned_)
+    sample.fills.push_back({region, poison_of(buffer)});
   for (const Stretch& stretch : stretches_) {
     if (stretch.kind == Stretch::Kind::untouched) {
-      sample.expected_fills.push_back({stretch.region, poison});
+      sample.expected_fills.push_back({stretch.region, poison_of(stretch.buffer_index)});
       continue;
     }
+    if (stretch.kind == Stretch::Kind::unordered_output) continue;
     const Expected& expected = stretch.expected;
     sample.comparisons.push_back({stretch.region,
                                   dataset_->resident(trial_->backend(), expected.low),
@@ -94,15 +106,27 @@ Sample Sampler::sample_with(std::uint32_t poison, bool time_each_step) const {
 Reading Sampler::run(bool time_each_step) {
   ++runs_;
   auto& recording = recordings_.at(time_each_step ? 1 : 0).at(runs_ % 2);
-  if (!recording) recording = trial_->backend().record(sample_with(last_poison(), time_each_step));
+  if (!recording) recording = trial_->backend().record(next_sample(time_each_step));
   return recording->run();
 }
 
-std::uint32_t Sampler::last_poison() const { return poisons.at(runs_ % 2); }
+/// Each buffer has its own, or copying past the end of one into another would go unseen. Runs
+/// alternate with the complement, so that no right answer can pass for an unwritten one twice.
+std::uint32_t Sampler::poison_of(std::size_t buffer) const {
+  const std::uint32_t poison = 0xDEADBEEF + static_cast<std::uint32_t>(buffer) * 0x101;
+  return runs_ % 2 == 0 ? poison : ~poison;
+}
 
 Reading Sampler::verified(Reading reading) const {
+  for (const Stretch& stretch : stretches_) {
+    if (stretch.kind == Stretch::Kind::unordered_output) {
+      inspect_pairing(download_array(trial_->backend(), stretch.region, stretch.type),
+                      dataset_->input("input"), dataset_->reference(0).at("output").low);
+    } else if (reading.mismatch) {
+      inspect(trial_->backend(), stretch, poison_of(stretch.buffer_index));
+    }
+  }
   if (!reading.mismatch) return reading;
-  for (const Stretch& stretch : stretches_) inspect(trial_->backend(), stretch, last_poison());
   throw CaseError(
       "the device's comparison failed but the host's passed: a kernel or the driver "
       "has overwritten the reference");
@@ -113,7 +137,8 @@ void Sampler::run_inspected(const std::string& save_dir) {
   if (!save_dir.empty()) save(save_dir);
   verified(reading);
   for (const Stretch& stretch : stretches_) {
-    if (stretch.kind == Stretch::Kind::output) inspect(trial_->backend(), stretch, last_poison());
+    if (stretch.kind == Stretch::Kind::output)
+      inspect(trial_->backend(), stretch, poison_of(stretch.buffer_index));
   }
 }
 
@@ -126,7 +151,7 @@ std::vector<std::optional<double>> Sampler::run_timing_each_step() {
 void Sampler::save(const std::string& directory) const {
   save_array(directory, "input", dataset_->input("input"));
   for (const Stretch& stretch : stretches_) {
-    if (stretch.kind != Stretch::Kind::output) continue;
+    if (stretch.kind >= Stretch::Kind::input) continue;
     save_array(directory, stretch.buffer,
                download_array(trial_->backend(), stretch.region, stretch.type));
   }

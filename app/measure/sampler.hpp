@@ -31,15 +31,17 @@ class Sampler {
 
  private:
   void add_buffer(std::size_t index, const Reference& reference);
-  Sample sample_with(std::uint32_t poison, bool time_each_step) const;
+  Sample next_sample(bool time_each_step) const;
   Reading run(bool time_each_step);
   Reading verified(Reading reading) const;
-  std::uint32_t last_poison() const;
+  /// In the latest run.
+  std::uint32_t poison_of(std::size_t buffer) const;
   void save(const std::string& directory) const;
 
   const Trial* trial_;
   Dataset* dataset_;
-  std::vector<Region> poisoned_;
+  /// With each buffer's place in the Plan.
+  std::vector<std::pair<Region, std::size_t>> poisoned_;
   std::vector<Copy> restored_;
   std::vector<Region> reads_;
   std::vector<Stretch> stretches_;

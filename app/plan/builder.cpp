@@ -100,8 +100,8 @@ void PlanBuilder::clear(Slice target, std::uint32_t fixed_bytes, std::uint32_t t
       std::min<std::uint64_t>(ceil_div(quads, plain_workgroup), clear_groups);
   dispatch_fixed("clear", plain_kernel("planning/clear.comp"), word(groups),
                  {{"target", target},
-                  {"fixed_quads", fixed_bytes / quad_bytes},
-                  {"tile_quads", tile_bytes / quad_bytes},
+                  {"fixed_words", fixed_bytes / 4},
+                  {"tile_words", tile_bytes / 4},
                   {"tile", tile}});
 }
 

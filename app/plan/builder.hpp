@@ -63,7 +63,8 @@ class PlanBuilder {
   /// With as many workgroups whatever the count.
   void dispatch_fixed(const std::string& name, Kernel kernel, std::uint32_t groups,
                       NamedArguments arguments);
-  /// Zeroes `fixed_bytes`, then `tile_bytes` for each tile of the count. Both are multiples of 16.
+  /// Zeroes `fixed_bytes`, then `tile_bytes` for each tile of the count. `target` is 16-byte
+  /// aligned.
   void clear(Slice target, std::uint32_t fixed_bytes, std::uint32_t tile_bytes = 0,
              std::uint32_t tile = 1);
 

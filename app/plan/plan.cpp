@@ -10,6 +10,15 @@ std::optional<std::size_t> Plan::find(const std::string& name) const {
   return found - buffers.begin();
 }
 
+std::size_t Step::push_bytes() const {
+  std::size_t bytes = 0;
+  for (const Argument& argument : arguments) {
+    const std::size_t size = std::holds_alternative<Slice>(argument) ? 8 : 4;
+    bytes = ceil_div(bytes, size) * size + size;
+  }
+  return bytes;
+}
+
 std::uint64_t Plan::scratch_bytes() const {
   std::uint64_t total = 0;
   for (const Buffer& buffer : buffers) {

@@ -52,12 +52,23 @@ struct Slice {
 
 using Macros = std::map<std::string, std::string>;
 
+/// What only a manifest's shaders have.
+struct UserShader {
+  std::string entry = "main";
+  /// By specialization id.
+  std::map<std::uint32_t, std::uint32_t> constants;
+  std::vector<std::string> include_dirs;
+
+  auto operator<=>(const UserShader&) const = default;
+};
+
 struct Kernel {
-  /// Under kernels/.
+  /// Under kernels/ or, for a user's shader, anywhere.
   std::string path;
   Macros macros;
   /// The subgroup size that the pipeline requires, or 0.
   std::uint32_t pinned_subgroup = 0;
+  std::optional<UserShader> user;
 
   auto operator<=>(const Kernel&) const = default;
 };
@@ -65,6 +76,16 @@ struct Kernel {
 /// A push constant: a device address or a number.
 using Argument = std::variant<Slice, std::uint32_t>;
 using Grid = std::array<std::uint32_t, 3>;
+
+/// The least that Vulkan promises.
+inline constexpr std::uint32_t push_constant_bytes = 128;
+
+/// A descriptor of set 0.
+struct Binding {
+  std::uint32_t number = 0;
+  Slice slice;
+  std::uint64_t bytes = 0;
+};
 
 struct Step {
   std::string name;
@@ -74,6 +95,11 @@ struct Step {
   std::vector<Argument> arguments;
   /// It shares no data with the step before, so no barrier separates them.
   bool overlaps_previous = false;
+  std::vector<Binding> bindings;
+  /// Where in its manifest it is written.
+  std::string place;
+
+  std::size_t push_bytes() const;
 };
 
 /// A call into CUB, in place of steps.
@@ -91,6 +117,8 @@ struct Plan {
   Params params;
   /// The most roundings that one item meets on its way into a float sum.
   std::uint64_t sum_depth = 0;
+  /// If not, a sort's equal keys may carry their values in any order.
+  bool is_stable = true;
 
   std::optional<std::size_t> find(const std::string& name) const;
   std::uint64_t scratch_bytes() const;

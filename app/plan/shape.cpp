@@ -52,6 +52,10 @@ Shape fit_shape(const Device& device, std::uint32_t workgroup, std::uint32_t ite
   return shape;
 }
 
+bool runs_natively(const Device& device, std::uint32_t subgroup) {
+  return !fit_shape(device, subgroup, 1, subgroup).emulated;
+}
+
 Kernel plain_kernel(const std::string& path, const Constants& constants) {
   Kernel kernel{.path = path, .macros = {{"WORKGROUP", std::to_string(plain_workgroup)}}};
   for (const auto& [name, value] : constants) kernel.macros[name] = std::to_string(value);

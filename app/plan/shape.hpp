@@ -33,6 +33,9 @@ struct Shape {
 Shape fit_shape(const Device& device, std::uint32_t workgroup, std::uint32_t items,
                 std::optional<std::uint32_t> subgroup);
 
+/// Whether the device can be made to run subgroups of this size.
+bool runs_natively(const Device& device, std::uint32_t subgroup);
+
 /// A kernel with no subgroup operations and nothing to tune.
 Kernel plain_kernel(const std::string& path, const Constants& constants = {});
 /// The most threads that Vulkan promises.

@@ -2,6 +2,7 @@
 
 #include "data/errors.hpp"
 #include "primitives/catalogue.hpp"
+#include "primitives/manifest.hpp"
 
 namespace gpuprim {
 namespace {
@@ -95,7 +96,7 @@ PlanBuilder builder_with_ports(const Case& subject, const Device& device) {
 
 Plan plan_case(const Case& subject, const Device& device, const std::vector<Choice>& choices) {
   PlanBuilder builder = builder_with_ports(subject, device);
-  add_first_that_fits(builder, subject, choices);
+  (uses_manifest(subject) ? plan_manifest : add_first_that_fits)(builder, subject, choices);
   return std::move(builder.plan());
 }
 

@@ -1,5 +1,6 @@
 #include "primitives/profile.hpp"
 
+#include <filesystem>
 #include <limits>
 
 #include "data/document.hpp"
@@ -41,13 +42,19 @@ void read_use(const Node& use, const Primitive& primitive, Choice& choice) {
 }
 
 Choice read_choice(const Node& node) {
-  node.allow_keys({"primitive", "when", "max_n", "use", "note"});
+  node.allow_keys({"primitive", "kernel", "when", "max_n", "use", "note"});
   Choice choice;
+  if (const Node* kernel = node.find("kernel")) choice.kernel = kernel->text();
   for (const Node* item : node.at("primitive").items()) {
     const std::string& name = item->text();
     const Primitive& primitive = *at_place(item->place(), [&] { return &find_primitive(name); });
     choice.primitives.push_back(primitive.name);
-    read_use(node.at("use"), primitive, choice);
+    if (choice.kernel.empty()) read_use(node.at("use"), primitive, choice);
+  }
+  for (const Node& parameter :
+       choice.kernel.empty() ? std::vector<Node>() : node.at("use").members()) {
+    choice.use.push_back(
+        {parameter.key, {static_cast<std::uint32_t>(parameter.number(0, word_max))}});
   }
   if (const Node* when = node.find("when")) {
     when->allow_keys(choice_conditions());
@@ -88,10 +95,17 @@ Profile built_in_profile(const std::string& name) {
 }  // namespace
 
 bool Choice::applies_to(const Case& subject) const {
-  return has(primitives, subject.primitive) && subject.n() <= max_n.value_or(word_max) &&
+  return has(primitives, subject.primitive) && kernel == kernel_name(subject) &&
+         subject.n() <= max_n.value_or(word_max) &&
          std::ranges::all_of(when, [&](const auto& axis) {
            return subject.has(axis.first) && has(axis.second, subject.values.at(axis.first));
          });
+}
+
+std::string kernel_name(const Case& subject) {
+  return subject.paths.contains("kernel")
+             ? std::filesystem::path(subject.paths.at("kernel")).filename()
+             : "";
 }
 
 Profile read_profile(const std::string& path) { return profile_from(read_document(path)); }

@@ -18,6 +18,8 @@ struct Choice {
   /// It applies where each of these axes has one of the values.
   std::map<std::string, Names> when;
   std::optional<std::uint64_t> max_n;
+  /// The file name of the manifest that it is for, in place of an algorithm.
+  std::string kernel;
   std::string algorithm;
   /// For each tuning parameter the values to try, until the shape fits the device. The last
   /// parameter gives way first.
@@ -30,6 +32,9 @@ struct Choice {
 inline Names choice_conditions() {
   return {"type", "op", "mode", "values", "order", "bits", "buckets", "cache"};
 }
+
+/// What a Choice calls the case's manifest; empty for the built-in kernels.
+std::string kernel_name(const Case& subject);
 
 struct ProfiledDevice {
   std::string name;

@@ -10,7 +10,7 @@ namespace {
 
 /// kernels/sort/digits.glsl maps the words before the bins.
 constexpr std::uint32_t header_bytes = 256;
-constexpr std::uint32_t histogram_groups = 1056;
+constexpr std::uint32_t histogram_groups = 528;
 constexpr std::uint32_t histogram_bytes_per_thread = 64;
 
 NamedArguments joined(NamedArguments arguments, const NamedArguments& more) {

@@ -4,6 +4,8 @@
 
 #include <map>
 
+#include "experiment/axes.hpp"
+
 namespace gpuprim {
 namespace {
 
@@ -70,7 +72,9 @@ Section results_section(const Report& report, const Device& device) {
   for (const Result& result : report.results) {
     if (result.device != device.key) continue;
     if (only_counted(result)) {
-      ++counted[fmt::format("{} {}", result.primitive, result.param("algorithm"))];
+      ++counted[fmt::format(
+          "{} {}", result.primitive,
+          result.param(result.params.contains("algorithm") ? "algorithm" : "kernel"))];
     } else {
       grid.rows.push_back(result_row(result));
     }
@@ -139,6 +143,15 @@ std::string ran_as(const Result& result) {
   if (result.param("backend") == "cub") return result.param("algorithm");
   if (!result.params.contains("subgroup_mode")) return "";
   const std::string mode = result.param("subgroup_mode");
+  if (!result.params.contains("algorithm")) {
+    Params own = result.params;
+    std::erase_if(own, [](const auto& entry) {
+      return entry.first == "input_hash" || entry.first == "subgroup_mode" ||
+             (find_axis(entry.first) != nullptr &&
+              !has(Names{"workgroup", "items", "subgroup"}, entry.first));
+    });
+    return params_text(own) + (mode == "native" ? "" : " " + mode);
+  }
   return fmt::format("{} {}x{}, subgroup {}{}", result.param("algorithm"),
                      result.param("workgroup"), result.param("items"), result.param("subgroup"),
                      mode == "native" ? "" : " " + mode);

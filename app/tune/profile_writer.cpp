@@ -29,7 +29,8 @@ Params conditions_of(const Case& subject) {
 }
 
 bool differ_only_in_size(const Case& one, const Case& other) {
-  return one.primitive == other.primitive && conditions_of(one) == conditions_of(other);
+  return one.primitive == other.primitive && kernel_name(one) == kernel_name(other) &&
+         conditions_of(one) == conditions_of(other);
 }
 
 Names types_served(const Case& subject, const std::vector<TunedCase>& tuned) {
@@ -86,6 +87,7 @@ std::string write_profile(const Device& device, std::vector<TunedCase> tuned) {
   for (const auto& [subject, winner] : tuned) {
     Json choice{{"primitive", subject.primitive}, {"when", params_json(conditions_of(subject))}};
     choice["when"]["type"] = types_served(subject, tuned);
+    if (!kernel_name(subject).empty()) choice["kernel"] = kernel_name(subject);
     write_if_set(choice, "max_n", largest_size_served(subject, tuned));
     choice["use"] = params_json(winner.use);
     choices.push_back(json_text(choice));

@@ -7,6 +7,7 @@
 #include "experiment/axes.hpp"
 #include "experiment/expand.hpp"
 #include "primitives/catalogue.hpp"
+#include "primitives/manifest.hpp"
 
 namespace gpuprim {
 namespace {
@@ -93,9 +94,12 @@ std::vector<Params> candidates_for(const Case& subject, const Target& target,
   const Names allowed = bounds.contains("algorithm") ? bounds.at("algorithm").values : Names{"all"};
   std::vector<Params> candidates;
   std::set<Params> seen;
-  for (const Algorithm& algorithm : find_primitive(subject.primitive).algorithms) {
-    if (!has(allowed, algorithm.name) && !has(allowed, "all") && !has(allowed, "auto")) continue;
-    std::vector<Params> product{{{"algorithm", algorithm.name}}};
+  for (const Algorithm& algorithm : algorithms_for(subject)) {
+    const bool is_manifest = algorithm.name.empty();
+    if (!is_manifest && !has(allowed, algorithm.name) && !has(allowed, "all") &&
+        !has(allowed, "auto"))
+      continue;
+    std::vector<Params> product{is_manifest ? Params() : Params{{"algorithm", algorithm.name}}};
     for (const auto& [name, values] : ranges_of(algorithm, target.device, bounds)) {
       require_few_cases(product.size() * values.size());
       for (Params& partial : std::exchange(product, {})) {

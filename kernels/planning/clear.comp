@@ -3,9 +3,10 @@
 #include "lib/dispatch.glsl"
 
 void main() {
-  uint quads = args.fixed_quads + args.tile_quads * ceil_div(item_count(), args.tile);
+  uint words = args.fixed_words + args.tile_words * ceil_div(item_count(), args.tile);
   uint first = tile_index() * WORKGROUP + gl_LocalInvocationIndex;
-  for (uint at = first; at < quads; at += group_count() * WORKGROUP) {
+  for (uint at = first; at < words / 4; at += group_count() * WORKGROUP) {
     Quads(args.target).at[at] = uvec4(0);
   }
+  if (first < words % 4) Words(args.target).at[words - 1 - first] = 0;
 }

@@ -16,7 +16,9 @@ void main() {
   for (uint bin = thread_index(); bin < PASSES * RADIX; bin += WORKGROUP) bins[bin] = 0;
   barrier();
 
-  for (uint tile = tile_index(); tile < tile_count(); tile += group_count()) {
+  // From the end, so that the first pass finds its first tiles in the cache.
+  for (uint turn = tile_index(); turn < tile_count(); turn += group_count()) {
+    uint tile = tile_count() - 1 - turn;
     Element items[ITEMS];
     load_tile(args.source, tile, Element(0), items);
     uint remaining = item_count() - tile * TILE;

@@ -12,7 +12,8 @@ STORE = "store_tile(args.target, tile_index(), items);"
 @pytest.mark.parametrize("fault, buffer, index, cause", [
     ("", "output", 0, "never written"),
     ("if (tile_index() == 3 && is_first_thread()) items[1] += 1;" + STORE, "output", 3073, ""),
-    (STORE + "Words(args.target).at[item_count()] = 0;", "output", 5000, "past the end"),
+    (STORE + "Words(args.target).at[5000] = Words(args.source).at[5000];", "output", 5000,
+     "past the end"),
     (STORE + "Words(args.target - uvec2(4, 0)).at[0] = 0;", "output", -1, "before the"),
     (STORE + "if (tile_index() == 4 && is_first_thread()) Words(args.source).at[4096] = 0;",
      "input", 4096, "input was overwritten"),

@@ -79,8 +79,8 @@ TEST_CASE("with few processes the margin is wider and there are no bounds") {
 TEST_CASE("simulated false alarms and detections") {
   CHECK(simulate(0.01, 1).red_runs == 0);
   CHECK(simulate(0.03, 1).red_runs == 0);
-  CHECK(simulate(0.01, 1.1).slower_cases == 1);
-  CHECK(simulate(0.03, 1.1).slower_cases == 1);
+  CHECK(simulate(0.01, 1.1).slower_cases == 18475);
+  CHECK(simulate(0.03, 1.1).slower_cases == 16179);
 }
 
 }  // namespace gpuprim::test

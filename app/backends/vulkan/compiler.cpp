@@ -1,5 +1,6 @@
 #include "backends/vulkan/compiler.hpp"
 
+#include <cstring>
 #include <filesystem>
 #include <functional>
 #include <list>
@@ -12,6 +13,8 @@
 
 namespace gpuprim::vulkan {
 namespace {
+
+constexpr std::uint64_t most_source_bytes = 64 << 20;
 
 struct Source {
   std::string name;
@@ -48,9 +51,8 @@ class Includer : public shaderc::CompileOptions::IncluderInterface {
 };
 
 Source built_in_source(const std::string& name, const std::string& kernel_dir) {
-  // The harness judges the other kernels, so it is never replaced.
   if (const std::string path = kernel_dir + "/" + name;
-      !kernel_dir.empty() && !name.starts_with("harness/") && std::filesystem::exists(path)) {
+      !kernel_dir.empty() && std::filesystem::exists(path)) {
     return {path, read_file(path)};
   }
   const auto text = embedded_file("kernels/" + name);
@@ -58,19 +60,47 @@ Source built_in_source(const std::string& name, const std::string& kernel_dir) {
   return {name, std::string(*text)};
 }
 
+/// Beside the includer first, then in the manifest's folders.
+Source user_source(const std::string& name, const std::string& includer, const UserShader& shader) {
+  std::string path = beside(includer, name);
+  for (const std::string& folder : shader.include_dirs) {
+    if (!includer.empty() && !std::filesystem::exists(path)) path = beside(folder + "/", name);
+  }
+  std::string text = read_file(path, most_source_bytes);
+  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+  return {path, text};
+}
+
+Spirv words_of(const Source& source) {
+  constexpr std::uint32_t magic = 0x07230203;
+  Spirv code(source.text.size() / 4);
+  std::memcpy(code.data(), source.text.data(), 4 * code.size());
+  if (source.text.size() % 4 != 0 || code.size() < 5 || code[0] != magic)
+    throw CaseError("{} is not SPIR-V", source.name);
+  return code;
+}
+
 }  // namespace
 
-Spirv compile_kernel(const Kernel& kernel, const std::string& kernel_dir) {
-  const std::string replacements = kernel.path.starts_with("harness/") ? "" : kernel_dir;
-  const Finder find = [&](const std::string& name, const std::string& /*includer*/) {
-    return built_in_source(name, replacements);
+Spirv compile_kernel(const Kernel& kernel, const CompileSettings& settings) {
+  // The harness judges the other kernels, so none of its files is ever replaced.
+  const std::string replacements = kernel.path.starts_with("harness/") ? "" : settings.kernel_dir;
+  const Finder find = [&](const std::string& name, const std::string& includer) {
+    return kernel.user ? user_source(name, includer, *kernel.user)
+                       : built_in_source(name, replacements);
   };
+  const Source source = find(kernel.path, "");
+  if (lower_case(kernel.path).ends_with(".spv")) return words_of(source);
+
   shaderc::CompileOptions options;
   options.SetTargetEnvironment(shaderc_target_env_vulkan, shaderc_env_version_vulkan_1_2);
   options.SetIncluder(std::make_unique<Includer>(find));
   for (const auto& [name, value] : kernel.macros) options.AddMacroDefinition(name, value);
 
-  const Source source = find(kernel.path, "");
+  const bool is_unrolled =
+      kernel.macros.contains("EMULATED") && kernel.macros.at("EMULATED") == "0";
+  if (settings.optimise && !kernel.user && is_unrolled)
+    options.SetOptimizationLevel(shaderc_optimization_level_performance);
   const auto result = shaderc::Compiler().CompileGlslToSpv(source.text, shaderc_compute_shader,
                                                            source.name.c_str(), options);
   if (result.GetCompilationStatus() != shaderc_compilation_status_success) {

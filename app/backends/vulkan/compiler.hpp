@@ -10,8 +10,15 @@ namespace gpuprim::vulkan {
 
 using Spirv = std::vector<std::uint32_t>;
 
-/// Compiles a kernel's GLSL, or throws CaseError with the compiler's message. Files in
-/// `kernel_dir`, if there is one, replace the built-in ones of the same path.
-Spirv compile_kernel(const Kernel& kernel, const std::string& kernel_dir);
+struct CompileSettings {
+  /// Files here replace the built-in ones of the same path.
+  std::string kernel_dir;
+  /// Unrolls and inlines the built-in kernels before the driver sees them. NVIDIA's driver 580 else
+  /// leaves some register arrays in memory, which can make a kernel five times slower.
+  bool optimise = false;
+};
+
+/// Compiles a kernel's GLSL or reads its SPIR-V. Throws CaseError with the compiler's message.
+Spirv compile_kernel(const Kernel& kernel, const CompileSettings& settings);
 
 }  // namespace gpuprim::vulkan

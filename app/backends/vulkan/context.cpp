@@ -55,6 +55,24 @@ std::uint32_t memory_type(const vk::raii::PhysicalDevice& gpu, std::uint32_t all
   throw Unsupported("the device has no memory type for storage buffers");
 }
 
+/// Throws Unsupported for a user's workgroup that is too large, and says whether it may be pinned.
+bool check_workgroup(std::array<std::uint32_t, 3> sides, const Kernel& kernel,
+                     const Device& device) {
+  const std::uint64_t threads = std::uint64_t{sides[0]} * sides[1] * sides[2];
+  if (threads > device.limits.max_workgroup) {
+    throw Unsupported("{} has workgroups of {} threads, over the device's limit of {}", kernel.path,
+                      threads, device.limits.max_workgroup);
+  }
+  const std::uint64_t most_pinned =
+      std::uint64_t{kernel.pinned_subgroup} * device.subgroup.max_pinned_per_workgroup;
+  if (kernel.pinned_subgroup != 0 && threads > most_pinned &&
+      device.subgroup.min != device.subgroup.max) {
+    throw Unsupported("the device pins subgroup {} for up to {} threads, and {} has {}",
+                      kernel.pinned_subgroup, most_pinned, kernel.path, threads);
+  }
+  return threads <= most_pinned;
+}
+
 std::optional<std::uint32_t> register_count(const vk::raii::Device& device, vk::Pipeline pipeline) {
   for (const auto& statistic : device.getPipelineExecutableStatisticsKHR({pipeline, 0})) {
     const std::string_view name = statistic.name.data();
@@ -111,16 +129,37 @@ std::unique_ptr<Allocation> Context::allocate(std::uint64_t bytes, bool for_host
 }
 
 Pipeline Context::build(const Kernel& kernel) const {
-  const Spirv code = compile_kernel(kernel, kernel_dir_);
-  const vk::raii::ShaderModule shader(device_, {{}, code});
-  vk::PipelineShaderStageCreateInfo stage({}, vk::ShaderStageFlagBits::eCompute, *shader, "main");
-  const vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo size(kernel.pinned_subgroup);
-  if (kernel.pinned_subgroup != 0) {
-    stage.setFlags(vk::PipelineShaderStageCreateFlagBits::eRequireFullSubgroups).setPNext(&size);
-  }
-  const vk::PushConstantRange range(vk::ShaderStageFlagBits::eCompute, 0, push_constant_bytes);
+  const Spirv code = compile_kernel(kernel, {kernel_dir_, !description_.is_software()});
   Pipeline built;
-  built.layout = device_.createPipelineLayout({{}, {}, range});
+  if (kernel.user) built.shader = reflect(code, kernel);
+  const UserShader user = kernel.user.value_or(UserShader());
+  std::vector<vk::SpecializationMapEntry> entries;
+  std::vector<std::uint32_t> constants;
+  for (const auto& [id, value] : user.constants) {
+    entries.emplace_back(id, 4 * constants.size(), 4);
+    constants.push_back(value);
+  }
+  const vk::SpecializationInfo specialization(entries.size(), entries.data(), 4 * constants.size(),
+                                              constants.data());
+  const vk::raii::ShaderModule shader(device_, {{}, code});
+  vk::PipelineShaderStageCreateInfo stage({}, vk::ShaderStageFlagBits::eCompute, *shader,
+                                          user.entry.c_str(), &specialization);
+  const vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo size(kernel.pinned_subgroup);
+  const bool may_pin =
+      !kernel.user || check_workgroup(built.shader.workgroup, kernel, description_);
+  if (kernel.pinned_subgroup != 0 && may_pin) {
+    stage.setPNext(&size);
+    if (built.shader.workgroup[0] % kernel.pinned_subgroup == 0)
+      stage.setFlags(vk::PipelineShaderStageCreateFlagBits::eRequireFullSubgroups);
+  }
+  std::vector<vk::DescriptorSetLayoutBinding> bindings;
+  for (const auto& [number, descriptor] : built.shader.descriptors) {
+    bindings.emplace_back(number, descriptor_type(descriptor), 1,
+                          vk::ShaderStageFlagBits::eCompute);
+  }
+  built.set_layout = device_.createDescriptorSetLayout({{}, bindings});
+  const vk::PushConstantRange range(vk::ShaderStageFlagBits::eCompute, 0, push_constant_bytes);
+  built.layout = device_.createPipelineLayout({{}, *built.set_layout, range});
   vk::ComputePipelineCreateInfo info({}, stage, *built.layout);
   if (has_statistics_) info.flags = vk::PipelineCreateFlagBits::eCaptureStatisticsKHR;
   built.pipeline = device_.createComputePipeline(nullptr, info);

@@ -6,11 +6,10 @@
 
 #include "backends/backend.hpp"
 #include "backends/vulkan/instance.hpp"
+#include "backends/vulkan/reflection.hpp"
 #include "backends/vulkan/timestamps.hpp"
 
 namespace gpuprim::vulkan {
-
-inline constexpr std::uint32_t push_constant_bytes = 128;
 
 struct Allocation : Memory {
   vk::raii::DeviceMemory memory{nullptr};
@@ -25,10 +24,18 @@ struct Allocation : Memory {
 };
 
 struct Pipeline {
+  /// Empty for a built-in kernel, which takes addresses.
+  ShaderInterface shader;
+  vk::raii::DescriptorSetLayout set_layout{nullptr};
   vk::raii::PipelineLayout layout{nullptr};
   vk::raii::Pipeline pipeline{nullptr};
   std::optional<std::uint32_t> registers;
 };
+
+inline vk::DescriptorType descriptor_type(const ShaderInterface::Descriptor& descriptor) {
+  return descriptor.is_uniform ? vk::DescriptorType::eUniformBuffer
+                               : vk::DescriptorType::eStorageBuffer;
+}
 
 /// An open device: its memory, its pipelines and its one queue.
 class Context {

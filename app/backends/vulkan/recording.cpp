@@ -18,12 +18,44 @@ struct BoundStep {
   std::variant<Grid, Region> groups;
   std::vector<std::uint32_t> push;
   bool overlaps_previous;
+  /// These are set if the kernel has descriptors.
+  std::shared_ptr<vk::raii::DescriptorPool> pool;
+  std::shared_ptr<vk::raii::DescriptorSet> descriptors;
 };
+
+void bind_descriptors(const vk::raii::Device& device, const Step& step,
+                      const std::vector<Region>& buffers, BoundStep& bound) {
+  constexpr std::uint64_t promised_uniform_bytes = 16384;
+  const auto& wanted = bound.pipeline->shader.descriptors;
+  const auto count = static_cast<std::uint32_t>(wanted.size());
+  const std::array sizes{vk::DescriptorPoolSize(vk::DescriptorType::eStorageBuffer, count),
+                         vk::DescriptorPoolSize(vk::DescriptorType::eUniformBuffer, count)};
+  bound.pool = std::make_shared<vk::raii::DescriptorPool>(
+      device,
+      vk::DescriptorPoolCreateInfo(vk::DescriptorPoolCreateFlagBits::eFreeDescriptorSet, 1, sizes));
+  bound.descriptors = std::make_shared<vk::raii::DescriptorSet>(
+      std::move(device.allocateDescriptorSets({**bound.pool, *bound.pipeline->set_layout})[0]));
+  for (const auto& [number, slice, bytes] : step.bindings) {
+    const auto descriptor = wanted.find(number);
+    if (descriptor == wanted.end()) continue;
+    const Region region = buffers.at(slice.buffer).after(slice.offset);
+    const vk::DescriptorBufferInfo range(
+        *Allocation::of(region).buffer, region.offset,
+        descriptor->second.is_uniform ? std::min(bytes, promised_uniform_bytes) : bytes);
+    device.updateDescriptorSets(
+        vk::WriteDescriptorSet(**bound.descriptors, number, 0, descriptor_type(descriptor->second),
+                               {}, range),
+        {});
+  }
+}
 
 BoundStep bind_step(Context& context, const Step& step, const std::vector<Region>& buffers) {
   const auto region_of = [&](Slice slice) { return buffers.at(slice.buffer).after(slice.offset); };
   BoundStep bound{.pipeline = &context.pipeline(step.kernel),
                   .overlaps_previous = step.overlaps_previous};
+  require_fit(bound.pipeline->shader, step);
+  if (!bound.pipeline->shader.descriptors.empty())
+    bind_descriptors(context.device(), step, buffers, bound);
   if (const auto* slice = std::get_if<Slice>(&step.groups)) {
     bound.groups = region_of(*slice);
   } else {
@@ -46,6 +78,10 @@ BoundStep bind_step(Context& context, const Step& step, const std::vector<Region
 
 void dispatch(const Commands& commands, const BoundStep& step) {
   commands.bindPipeline(vk::PipelineBindPoint::eCompute, *step.pipeline->pipeline);
+  if (step.descriptors) {
+    commands.bindDescriptorSets(vk::PipelineBindPoint::eCompute, *step.pipeline->layout, 0,
+                                **step.descriptors, {});
+  }
   commands.pushConstants<std::uint32_t>(*step.pipeline->layout, vk::ShaderStageFlagBits::eCompute,
                                         0, step.push);
   if (const auto* region = std::get_if<Region>(&step.groups)) {

@@ -1,0 +1,68 @@
+#include "measure/preflight.hpp"
+
+#include <limits>
+
+#include "backends/vulkan/reflection.hpp"
+#include "data/errors.hpp"
+#include "primitives/manifest.hpp"
+#include "primitives/planner.hpp"
+
+namespace gpuprim {
+namespace {
+
+constexpr std::size_t most_cases_tried = 4;
+
+Device boundless_device(std::uint32_t subgroup) {
+  constexpr auto most = std::numeric_limits<std::uint32_t>::max();
+  return {.subgroup = {subgroup, subgroup, subgroup, subgroup},
+          .limits = {.max_workgroup = most,
+                     .max_groups = {most, most, most},
+                     .max_buffer_bytes = 1ULL << 60,
+                     .max_binding_bytes = 1ULL << 60,
+                     .binding_alignment = 4}};
+}
+
+void compile_and_reflect(const Plan& plan) {
+  std::map<Kernel, vulkan::ShaderInterface> shaders;
+  for (const Step& step : plan.steps) {
+    if (!step.kernel.user) continue;
+    if (!shaders.contains(step.kernel)) {
+      shaders[step.kernel] = vulkan::reflect(vulkan::compile_kernel(step.kernel, {}), step.kernel);
+    }
+    vulkan::require_fit(shaders.at(step.kernel), step);
+  }
+}
+
+/// A shader may rightly refuse some subgroup sizes or parameters, so one success is enough.
+void preflight(const std::vector<const Case*>& cases) {
+  std::string first_problem;
+  for (const Case* subject : cases) {
+    for (const std::uint32_t subgroup : {32, 8, 64, 16, 4}) {
+      try {
+        compile_and_reflect(plan_case(*subject, boundless_device(subgroup), {}));
+        return;
+      } catch (const Unsupported&) {
+        continue;  // its result will say why
+      } catch (const CaseError& problem) {
+        if (first_problem.empty()) first_problem = problem.what();
+      }
+    }
+  }
+  if (!first_problem.empty()) throw InputError("{}", first_problem);
+}
+
+}  // namespace
+
+void preflight_manifests(const std::vector<Group>& groups) {
+  std::map<std::string, std::vector<const Case*>> by_manifest;
+  for (const Group& group : groups) {
+    for (const Case& subject : group) {
+      if (!uses_manifest(subject)) continue;
+      std::vector<const Case*>& cases = by_manifest[subject.paths.at("kernel")];
+      if (cases.size() < most_cases_tried) cases.push_back(&subject);
+    }
+  }
+  for (const auto& entry : by_manifest) preflight(entry.second);
+}
+
+}  // namespace gpuprim

@@ -1,0 +1,88 @@
+#include "primitives/manifest.hpp"
+
+#include <limits>
+
+#include "data/errors.hpp"
+#include "primitives/catalogue.hpp"
+
+namespace gpuprim {
+namespace {
+
+constexpr std::uint32_t word_max = std::numeric_limits<std::uint32_t>::max();
+
+/// Whether a pass names this buffer. `push` and `groups` hold numbers, unless inside an object.
+bool mentions(const Node& node, const std::string& buffer) {
+  if (node.kind == Node::Kind::scalar) {
+    return normal_name(node.scalar) == normal_name(buffer) && normal_name(node.key) != "name";
+  }
+  return std::ranges::any_of(node.children,
+                             [&](const Node& child) { return mentions(child, buffer); });
+}
+
+void check_passes(const Node& passes) {
+  for (const Node* pass : passes.items()) {
+    if (pass->find("repeat") != nullptr) {
+      pass->allow_keys({"repeat", "index", "passes", "swap", "when"});
+      check_passes(pass->at("passes"));
+      continue;
+    }
+    pass->allow_keys({"shader", "name", "entry", "groups", "indirect", "bindings", "push",
+                      "constants", "defines", "clear", "when", "repeat"});
+    if (pass->find("clear") == nullptr) pass->at("shader");
+    if (pass->find("shader") != nullptr &&
+        (pass->find("groups") == nullptr) == (pass->find("indirect") == nullptr)) {
+      pass->fail("a pass needs either 'groups' or 'indirect'");
+    }
+  }
+}
+
+TuningParameter read_parameter(const Node& node) {
+  TuningParameter parameter{replaced(normal_name(node.key), "-", "_"), 0, word_max};
+  const Names taken{"n",        "type",    "op",    "mode",         "values", "order", "bits",
+                    "buckets",  "below",   "count", "distribution", "seed",   "input", "algorithm",
+                    "subgroup", "backend", "cache", "kernel",       "stable"};
+  if (has(taken, parameter.name))
+    node.fail(in_quotes(node.key) + " is an axis, so it cannot be a parameter");
+  for (const Node* item : node.items()) parameter.candidates.push_back(item->number(0, word_max));
+  if (parameter.candidates.empty()) node.fail("a parameter needs at least one value");
+  return parameter;
+}
+
+}  // namespace
+
+Manifest read_manifest(const std::string& path) {
+  Manifest manifest{.root = read_document(path)};
+  const Node& root = manifest.root;
+  root.allow_keys({"primitive", "name", "params", "variables", "constraints", "supports", "stable",
+                   "sum_depth", "in_place", "include", "buffers", "clear", "passes"});
+  const std::string& name = root.at("primitive").text();
+  const Primitive& primitive =
+      *at_place(root.at("primitive").place(), [&] { return &find_primitive(name); });
+  manifest.primitive = primitive.name;
+  check_passes(root.at("passes"));
+  if (const Node* params = root.find("params")) {
+    for (const Node& node : params->members()) manifest.parameters.push_back(read_parameter(node));
+  }
+  if (const Node* supports = root.find("supports")) {
+    Names axes = primitive.axes;
+    if (!has(axes, "type")) axes.emplace_back("type");
+    supports->allow_keys(axes);
+    for (const Node& axis : supports->members()) {
+      if (axis.items().empty()) axis.fail("the list is empty");
+      for (const std::string& value : axis.texts())
+        manifest.supports[normal_name(axis.key)].push_back(normal_name(value));
+    }
+  }
+  if (has(primitive.axes, "values") && !manifest.supports.contains("values")) {
+    manifest.supports["values"] = {mentions(root.at("passes"), "values") ? "u32" : "none"};
+  }
+  manifest.reads_count = mentions(root.at("passes"), "count");
+  return manifest;
+}
+
+std::vector<Algorithm> algorithms_for(const Case& subject) {
+  if (!uses_manifest(subject)) return find_primitive(subject.primitive).algorithms;
+  return {{.parameters = manifest_of(subject).parameters}};
+}
+
+}  // namespace gpuprim

@@ -1,0 +1,118 @@
+"""Turns results/h100.json into the figures of the README and docs/performance.md."""
+
+import json
+import pathlib
+import re
+import statistics
+import sys
+from typing import Any
+
+Json = dict[str, Any]
+
+ROOT = pathlib.Path(__file__).resolve().parents[1]
+HEADLINE_SIZE = 10**8
+
+
+def workload(result: Json) -> str:
+    params = result["params"]
+    words = [result["primitive"], params["type"]]
+    if "values" in params:
+        words.append("keys" if params["values"] == "none" else "pairs")
+    if params["distribution"] != "uniform":
+        words.append(params["distribution"])
+    return " ".join(words)
+
+
+def cub_us(result: Json) -> float:
+    return float(result["median_us"] * result["cub_ratio"])
+
+
+def table(header: list[str], rows: list[list[str]]) -> str:
+    rule = ["---"] + ["--:"] * (len(header) - 1)
+    return "\n".join("| " + " | ".join(row) + " |" for row in [header, rule, *rows])
+
+
+def headline_table(results: list[Json]) -> str:
+    return table(["n = 1e8, uniform", "gpuprim, µs", "CUB, µs", "CUB's time over ours"],
+                 [[workload(r), f"{r['median_us']:.0f}", f"{cub_us(r):.0f}", f"{r['cub_ratio']:.2f}"]
+                  for r in results])
+
+
+def ratio_table(results: list[Json], tie_us: float) -> str:
+    def cell(result: Json) -> str:
+        text = f"{result['cub_ratio']:.2f}"
+        if 0 <= cub_us(result) - result["median_us"] <= tie_us:
+            return text + " (tie)"
+        return f"**{text}**" if result["cub_ratio"] < 1 else text
+
+    sizes = sorted({result["params"]["n"] for result in results})
+    cells = {(workload(result), result["params"]["n"]): cell(result) for result in results}
+    names = dict.fromkeys(name for name, _ in cells)
+    return table(["n"] + [f"1e{len(str(size)) - 1}" for size in sizes],
+                 [[name] + [cells.get((name, size), "") for size in sizes] for name in names])
+
+
+def summary(results: list[Json], device: Json) -> str:
+    ratios = [result["cub_ratio"] for result in results]
+    empty = device["empty_region_us"]
+    return (f"{device['name']}, {device['driver']}, {device['queue']} queue. Over these "
+            f"{len(ratios)} cases the geometric mean is {statistics.geometric_mean(ratios):.2f}; "
+            f"{sum(ratio < 1 for ratio in ratios)} are slower than CUB, the worst at "
+            f"{min(ratios):.2f}. An empty region reads {empty['vulkan']:.2f} µs on Vulkan and "
+            f"{empty['cub']:.2f} µs on CUDA.")
+
+
+def bar_chart(results: list[Json]) -> str:
+    left, unit, row, top = 190, 300, 26, 44
+    bottom = top + row * len(results)
+    parts = [f'<svg xmlns="http://www.w3.org/2000/svg" width="720" height="{bottom + 28}" '
+             'font-family="sans-serif" font-size="14"><rect width="100%" height="100%" fill="#fff"/>',
+             '<text x="12" y="24" font-weight="bold">Speed against CUB on an H100, n = 1e8, uniform '
+             '(longer is faster)</text>']
+    for index, result in enumerate(results):
+        ratio, y = result["cub_ratio"], top + row * index
+        colour = "#2563eb" if ratio >= 1 else "#d9480f"
+        parts += [f'<text x="{left - 8}" y="{y + 15}" text-anchor="end">{workload(result)}</text>',
+                  f'<rect x="{left}" y="{y}" width="{unit * ratio:.0f}" height="20" fill="{colour}"/>',
+                  f'<text x="{left + unit * max(ratio, 1) + 6:.0f}" y="{y + 15}">{ratio:.2f}×</text>']
+    parts += [f'<path d="M{left + unit} {top - 4}V{bottom}" stroke="#111" stroke-dasharray="4 3"/>',
+              f'<text x="{left + unit}" y="{bottom + 16}" text-anchor="middle">CUB</text></svg>\n']
+    return "\n".join(parts)
+
+
+def fill(path: str, marker: str, text: str) -> None:
+    pattern = re.compile(f"(<!-- {marker} -->\n).*?(<!-- end -->)", re.DOTALL)
+    page, found = pattern.subn(lambda match: match[1] + text + "\n" + match[2],
+                               (ROOT / path).read_text(encoding="utf-8"))
+    if found != 1:
+        sys.exit(f"{path} needs one '{marker}' marker")
+    (ROOT / path).write_text(page, encoding="utf-8")
+
+
+def draw() -> None:
+    report = json.loads((ROOT / "results" / "h100.json").read_text(encoding="utf-8"))
+    [device] = report["devices"]
+    results = [result for result in report["results"] if "cub_ratio" in result]
+    headline = [result for result in results if result["params"]["n"] == HEADLINE_SIZE
+                and result["params"]["distribution"] == "uniform"]
+    tie_us = abs(device["empty_region_us"]["cub"] - device["empty_region_us"]["vulkan"])
+    fill("README.md", "headline", headline_table(headline))
+    fill("docs/performance.md", "ratios",
+         summary(results, device) + "\n\n" + ratio_table(results, tie_us))
+    (ROOT / "results" / "h100.svg").write_text(bar_chart(headline), encoding="utf-8")
+
+
+def join_profiles(paths: list[str]) -> None:
+    profiles = [json.loads(pathlib.Path(path).read_text(encoding="utf-8")) for path in paths]
+    head = json.dumps({key: value for key, value in profiles[0].items() if key != "choices"})
+    choices = [json.dumps(choice) for profile in profiles for choice in profile["choices"]]
+    print(head[:-1] + ',\n "choices": [\n  ' + ",\n  ".join(choices) + "\n]}")
+
+
+if __name__ == "__main__":
+    if sys.argv[1:] == ["draw"]:
+        draw()
+    elif sys.argv[1:2] == ["join-profiles"]:
+        join_profiles(sys.argv[2:])
+    else:
+        sys.exit("usage: figures.py draw | join-profiles PROFILE...")
