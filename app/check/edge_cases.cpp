@@ -110,28 +110,26 @@ std::optional<Case> combined(Case subject, const std::vector<Factor>& factors,
   return subject;
 }
 
+/// Where `varies_count`, the size is the count: in turn with spare capacity, and beyond the
+/// capacity.
+Series at_edge_sizes(const Case& pinned, const Device& device, bool full, bool varies_count) {
+  Series series;
+  for (const std::uint64_t size : edge_sizes(pinned, device, full)) {
+    const bool overflows = series.size() % 4 == 3;
+    Params& values = series.emplace_back(pinned).values;
+    values["n"] = std::to_string(varies_count && !overflows ? size + size / 2 + 70 : size);
+    if (varies_count) values["count"] = std::to_string(overflows ? size + 5 : size);
+  }
+  return series;
+}
+
 Series series_of(const Case& base, Case pinned, const Target& target, const CheckScope& scope,
                  std::size_t turn) {
-  Series series;
-  if (scope.fixed.contains("n")) {
-    // A count is varied only where the user left it free.
-    if (pinned.has("count") && !base.has("count"))
-      pinned.values["count"] = std::to_string(base.n() * 3 / 4);
-    series.push_back(pinned);
-  } else {
-    if (!scope.fixed.contains("count") && pinned.has("count"))
-      pinned.values["count"] = pinned.values["n"];
-    for (const std::uint64_t size : edge_sizes(pinned, target.device, scope.full)) {
-      Case subject = pinned;
-      subject.values["n"] = std::to_string(size);
-      if (subject.has("count") && !scope.fixed.contains("count")) {
-        // In turn: spare capacity, and a count beyond the capacity.
-        subject.values["count"] = std::to_string(series.size() % 4 == 3 ? size + 5 : size);
-        if (series.size() % 4 != 3) subject.values["n"] = std::to_string(size + size / 2 + 70);
-      }
-      series.push_back(subject);
-    }
-  }
+  const bool varies_count = pinned.has("count") && !base.has("count");
+  if (varies_count) pinned.values["count"] = std::to_string(base.n() * 3 / 4);
+  Series series = scope.fixed.contains("n")
+                      ? Series{pinned}
+                      : at_edge_sizes(pinned, target.device, scope.full, varies_count);
   if (scope.fixed.contains("distribution")) return series;
   for (Case& subject : series) {
     // Every second case gets the hardest values, and the others take turns at the rest.

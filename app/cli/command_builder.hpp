@@ -3,6 +3,7 @@
 // For options.cpp alone: CLI11 is too heavy to compile twice.
 
 #include <CLI/CLI.hpp>
+#include <cmath>
 
 #include "cli/options.hpp"
 #include "data/errors.hpp"
@@ -17,7 +18,7 @@ namespace gpuprim {
 
 inline double parse_real(const std::string& text, double least, double most) {
   const auto value = from_bits<double>(parse_item(ElementType::f64, text));
-  if (!(value >= least && value <= most)) {
+  if (std::isnan(value) || value < least || value > most) {
     throw InputError("{} is outside {} to {}", in_quotes(text), least, most);
   }
   return value;

@@ -44,6 +44,7 @@ ExitCode subgroups_command(const Options& options) {
   }
   for (const Case& subject : timed_cases) hard_by_id.erase(case_id(subject));
   std::vector<Case> hard_cases;
+  hard_cases.reserve(hard_by_id.size());
   for (const auto& entry : hard_by_id) hard_cases.push_back(entry.second);
   const std::vector<Group> hard = select_groups(hard_cases);
   if (options.dry_run) {

@@ -1,5 +1,6 @@
 #include "experiment/expand.hpp"
 
+#include <ranges>
 #include <set>
 
 #include "data/errors.hpp"
@@ -119,8 +120,8 @@ Case case_at(const Product& product, std::size_t index) {
       subject.paths[name] = beside(sweep.origin, value);
     }
   };
-  for (auto sweep = product.sweeps.rbegin(); sweep != product.sweeps.rend(); ++sweep) {
-    if (sweep->first != "n") take(sweep->first, sweep->second);
+  for (const auto& [name, sweep] : std::views::reverse(product.sweeps)) {
+    if (name != "n") take(name, sweep);
   }
   if (product.sweeps.contains("n")) take("n", product.sweeps.at("n"));
   return subject;

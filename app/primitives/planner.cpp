@@ -1,5 +1,7 @@
 #include "primitives/planner.hpp"
 
+#include <ranges>
+
 #include "data/errors.hpp"
 #include "primitives/catalogue.hpp"
 #include "primitives/manifest.hpp"
@@ -12,9 +14,9 @@ namespace {
 std::vector<Tuning> tunings_of(const Case& subject, const Choice& choice,
                                const std::vector<Choice>& choices) {
   auto use = choice.use;
-  for (auto other = choices.rbegin(); other != choices.rend(); ++other) {
-    if (other->algorithm != choice.algorithm || !other->applies_to(subject)) continue;
-    use.insert(use.end(), other->use.begin(), other->use.end());
+  for (const Choice& other : std::views::reverse(choices)) {
+    if (other.algorithm != choice.algorithm || !other.applies_to(subject)) continue;
+    use.insert(use.end(), other.use.begin(), other.use.end());
   }
   if (subject.chosen("subgroup")) use.push_back({"subgroup", {}});
   std::vector<Tuning> tunings{{}};

@@ -47,6 +47,14 @@ std::string passes_text(const Timing& timing) {
   return join(passes);
 }
 
+std::string empty_region_note(const Device& device) {
+  Names times;
+  times.reserve(device.empty_region_us.size());
+  for (const auto& [backend, time] : device.empty_region_us)
+    times.push_back(fmt::format("{} on {}", time_text(time), backend));
+  return fmt::format("An empty region reads {}.", join(times, " and "));
+}
+
 Section results_section(const Report& report, const Device& device) {
   Section section{.title =
                       (report.devices.size() > 1 ? device.key + ": " : "") + device_title(device)};
@@ -96,13 +104,7 @@ Section results_section(const Report& report, const Device& device) {
         fmt::format("warning: {} ({})", warning,
                     ids.size() == 1 ? ids[0] : fmt::format("{} cases", ids.size())));
   }
-  if (device.empty_region_us.size() > 1) {
-    Names times;
-    for (const auto& [backend, time] : device.empty_region_us) {
-      times.push_back(fmt::format("{} on {}", time_text(time), backend));
-    }
-    section.notes.push_back(fmt::format("An empty region reads {}.", join(times, " and ")));
-  }
+  if (device.empty_region_us.size() > 1) section.notes.push_back(empty_region_note(device));
   section.grid = grid.without_empty_columns();
   return section;
 }

@@ -153,6 +153,7 @@ Pipeline Context::build(const Kernel& kernel) const {
       stage.setFlags(vk::PipelineShaderStageCreateFlagBits::eRequireFullSubgroups);
   }
   std::vector<vk::DescriptorSetLayoutBinding> bindings;
+  bindings.reserve(built.shader.descriptors.size());
   for (const auto& [number, descriptor] : built.shader.descriptors) {
     bindings.emplace_back(number, descriptor_type(descriptor), 1,
                           vk::ShaderStageFlagBits::eCompute);
