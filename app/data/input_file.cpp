@@ -18,18 +18,25 @@ Array parse_raw(std::string_view file, ElementType type) {
     throw InputError("its {} bytes are not a whole number of {} items of {} bytes", file.size(),
                      name_of(type), bytes_of(type));
   }
+  if (file.empty()) throw InputError("it is empty");
   Array array(type, file.size() / bytes_of(type));
   std::memcpy(array.bytes().data(), file.data(), file.size());
   return array;
 }
 
-/// A header starts as a name does. Anything else might be a damaged number, which must not vanish.
+/// A header starts as a name does. Anything else might be a damaged or missing number, which must
+/// not vanish.
 bool is_header(std::string_view line) {
   const std::size_t start = line.find_first_not_of("\"'");
-  return start != std::string_view::npos &&
-         std::isalpha(static_cast<unsigned char>(line[start])) != 0 &&
-         !is_number(line.substr(start, line.find_first_of("\"',; \t", start) - start));
+  if (start == std::string_view::npos) return false;
+  const std::string word =
+      lower_case(line.substr(start, line.find_first_of("\"',; \t", start) - start));
+  return std::isalpha(static_cast<unsigned char>(line[start])) != 0 && !is_number(word) &&
+         !has(Names{"na", "n/a", "null", "none"}, word);
 }
+
+/// The space tells it from a spreadsheet's error, such as #N/A.
+bool is_comment(std::string_view line) { return line == "#" || line.starts_with("# "); }
 
 std::uint64_t parse_line(std::string_view line, ElementType type) {
   if (line.size() > 2 && line.starts_with('"') && line.ends_with('"')) {
@@ -41,7 +48,7 @@ std::uint64_t parse_line(std::string_view line, ElementType type) {
         "number a line, with a decimal point",
         in_quotes(line));
   }
-  if (line.find_first_of("; \t\r") != std::string_view::npos) {
+  if (line.find_first_of("; \t") != std::string_view::npos) {
     throw InputError("{} has several columns; write one number a line", in_quotes(line));
   }
   return parse_item(type, line);
@@ -54,16 +61,15 @@ Array parse_number_lines(std::string_view text, ElementType type) {
   if (text.find('\0') != std::string_view::npos) {
     throw InputError("not UTF-8 text; raw data needs the ending .bin, NumPy data .npy");
   }
-  const Array array(type, std::ranges::count(text, '\n') + 1);
+  const Array array(type, std::ranges::count(text, '\n') + std::ranges::count(text, '\r') + 1);
   std::size_t size = 0;
   bool header_seen = false;
   for (std::size_t start = 0, number = 1; start < text.size(); ++number) {
-    const std::size_t end = std::min(text.find('\n', start), text.size());
+    const std::size_t end = std::min(text.find_first_of("\r\n", start), text.size());
     const std::string line = trimmed(text.substr(start, end - start));
-    start = end + 1;
-    if (line.empty() || line.starts_with('#')) continue;
-    if (size == 0 && is_header(line) && line.find('\r') == std::string::npos &&
-        !std::exchange(header_seen, true)) {
+    start = end + (text.substr(end, 2) == "\r\n" ? 2 : 1);
+    if (line.empty() || is_comment(line)) continue;
+    if (size == 0 && is_header(line) && !std::exchange(header_seen, true)) {
       continue;
     }
     try {
@@ -72,7 +78,7 @@ Array parse_number_lines(std::string_view text, ElementType type) {
       throw InputError("line {}: {}", number, error.what());
     }
   }
-  if (size == 0 && header_seen) throw InputError("it has a header line but no numbers");
+  if (size == 0) throw InputError("it holds no numbers");
   return array.prefix(size);
 }
 

@@ -14,7 +14,7 @@ bool states_its_type(const std::string& path);
 /// Reads `.npy`, raw little-endian `.bin`, or text. Only `.npy` needs no `type`, and ignores it.
 Array read_input_file(const std::string& path, std::optional<ElementType> type);
 
-/// One number a line. Blank lines, `#` comments and one header line are passed over.
+/// One number a line. Blank lines, `# ` comments and one header line are passed over.
 Array parse_number_lines(std::string_view text, ElementType type);
 
 /// Identifies the items, whatever file format they came in.

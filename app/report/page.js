@@ -66,7 +66,9 @@ function drawComparison() {
     .sort((a, b) => Math.abs(change(b)) - Math.abs(change(a))).slice(0, MOST_BARS);
   if (shown.length === 0) return;
   const colours = {slower: "#c92a2a", faster: "#2b8a3e", same: "#8a94a3", inconclusive: "#e8a100"};
-  chart(section("Change in time")("99% bounds, largest changes first", "wide"), 70 + 22 * shown.length, {
+  const caption = shown.every((each) => each.bounds) ? "99% bounds, largest changes first"
+    : "Largest changes first; bars from 0 had too few processes for bounds";
+  chart(section("Change in time")(caption, "wide"), 70 + 22 * shown.length, {
     type: "bar",
     data: {
       labels: shown.map((each) => `${each.id}: ${each.verdict}`),

@@ -9,7 +9,7 @@ namespace gpuprim::test {
 using enum ElementType;
 
 TEST_CASE("text input is read as people save it") {
-  for (const char* text : {"5\n-2\n7\n",
+  for (const char* text : {"5\n-2\n7\n", "z\r5\r-2\r7",
                            "\xEF\xBB\xBF"
                            "5\r\n-2\r\n7",
                            "depth\n\n  5 \n# c\n-2\n+7\n\n", "5.0\n-2e0\n\"7\"\n"}) {
@@ -24,6 +24,9 @@ TEST_CASE("ambiguous text is refused with its line") {
     check_refused([&] { parse_number_lines(text, type); }, part);
   };
   refused("1\n2,5\n", f32, "line 2: '2,5' has a comma");
+  refused("1\r\n#DIV/0!\r\n", f32, "line 2: '#DIV/0!' is not a number");
+  refused("NA\n1\n", f32, "line 1: 'NA' is not a number");
+  refused("", u32, "holds no numbers");
   refused("1 2\n", u32, "line 1: '1 2' has several columns");
   refused("1\n\n4294967296\n", u32, "line 3: '4294967296' is outside the range of u32");
   refused("-1\n", u64, "outside the range of u64");

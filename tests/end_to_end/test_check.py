@@ -50,7 +50,7 @@ def test_a_planted_fault_is_caught(tmp_path, fault):
 def test_a_failure_is_shrunk_to_a_command_that_repeats_it(tmp_path):
     plant(tmp_path, "copy/copy.comp", "store_tile(", "if (item_count() < 700) store_tile(")
     result, *_ = results("check copy --type u32 --subgroup auto --workgroup 32 --items 4 --n 5000 "
-                       "--exclude *count* --kernel-dir", tmp_path, code=1)
+                         "--exclude *count* --kernel-dir", tmp_path, code=1)
     assert " --n 700 " in result["command"] and result["command"] in result["message"]
     assert "wrong" in run("", *shlex.split(result["command"])[1:], code=1).stdout
 

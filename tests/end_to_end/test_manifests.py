@@ -124,8 +124,10 @@ def test_tune_never_picks_a_wrong_value(tmp_path):
     path = manifest(tmp_path, body, params={"waste": [8, 0, 1]})
     profile = tmp_path / "p.json"
     found = report("tune --n 2000 --max-time 0.1 --kernel", path, "-o", profile, code=1)
-    assert found["tuned"][0]["use"]["waste"] == 1
-    assert passes("--n 99 --kernel", path, "--profile", profile)[0]["params"]["waste"] == 1
+    chosen = found["tuned"][0]["use"]["waste"]
+    assert chosen != 0 and found["tuned"][0]["tried"] == 3
+    profile.write_text(profile.read_text().replace(f'"waste":{chosen}', '"waste":2'))
+    assert passes("--n 99 --kernel", path, "--profile", profile)[0]["params"]["waste"] == 2
 
 
 def test_spirv_with_an_entry_point_constants_uniforms_and_addresses(tmp_path):

@@ -203,8 +203,8 @@ Device describe(const vk::raii::PhysicalDevice& gpu, const std::string& queue) {
           .bufferDeviceAddress == VK_FALSE) {
     device.unusable = "it lacks bufferDeviceAddress";
   }
-  // On the graphics queue the H100 has 64 KiB of shared memory for each multiprocessor rather than
-  // 228, so `auto` prefers a queue without graphics.
+  // On its graphics queue the H100 runs fewer workgroups that use shared memory at once, so `auto`
+  // prefers a queue without graphics.
   device.queue = queue != "auto"                    ? queue
                  : timed_compute_family(gpu, false) ? "compute"
                                                     : "graphics";
