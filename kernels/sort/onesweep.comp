@@ -8,7 +8,8 @@ const uint OF_TILE = 1u << 30, INCLUSIVE = 1u << 31, COUNT = OF_TILE - 1;
 // Each thread reads this many tiles' states at once. On the H100, more gain nothing.
 const int WINDOW = 4;
 
-#define state(tile, digit) table(BINS + PASSES * RADIX + ((tile) * PASSES + args.pass) * RADIX + (digit))
+#define state(tile, digit) \
+  table(BINS + PASSES * RADIX + ((tile) * PASSES + args.pass) * RADIX + (digit))
 
 void publish(uint tile, uint digit, uint flagged_count) {
 #if STALL

@@ -6,7 +6,9 @@
 
 #define my_counter(digit) pool[subgroup_index() * RADIX + (digit)]
 
-uint place_in_tile(uint item) { return (subgroup_index() * ITEMS + item) * SUBGROUP + lane_index(); }
+uint place_in_tile(uint item) {
+  return (subgroup_index() * ITEMS + item) * SUBGROUP + lane_index();
+}
 uint digit_of(Key key) { return digit_of(key, args.pass); }
 
 void clear_my_counters() {

@@ -1,9 +1,9 @@
 // Makes atomic ranks safe. Part of scatter.glsl.
 //
 // Lanes with one digit get their slots from atomicAdd in whatever order the device serves them.
-// That is much cheaper than ballots, and in lane order on the GPUs that we know, but Vulkan does not
-// promise it. When whole keys are sorted with no values, equal keys cannot be told apart, so a tile
-// is right if its staged keys ascend on all the bits sorted so far. If not, it is scattered again.
+// That is much cheaper than ballots, and in lane order on the GPUs that we know, but Vulkan does
+// not promise it. When whole keys are sorted with no values, equal keys cannot be told apart, so a
+// tile is right if its staged keys ascend on all bits sorted so far. If not, it is scattered again.
 
 shared bool ranks_were_unstable;
 bool saw_disorder = false;

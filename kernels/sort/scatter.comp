@@ -1,5 +1,5 @@
 #version 460
-// The last step of a count-scan-scatter pass, where args.counts already says what earlier tiles hold.
+// The last step of a count-scan-scatter pass, where args.counts says what earlier tiles hold.
 #include "sort/scatter.glsl"
 
 void announce_count(uint tile, uint digit, uint count) {}

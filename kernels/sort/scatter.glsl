@@ -14,7 +14,7 @@ shared uint pool[max(COUNTERS, STAGE + TILE * max(ELEMENT_WORDS, CARGO_WORDS))];
 shared uint slot_to_place[RADIX];
 
 // Holds 0, but the compiler cannot know. What is computed from it is computed where it is written,
-// not early and kept in a register for each item, which would halve the workgroups that run at once.
+// not early and kept in a register for each item, which would halve the workgroups running at once.
 shared uint opaque_zero;
 
 Route keys_route, cargo_route;
@@ -100,14 +100,18 @@ void rank_and_store(uint tile, uint moving_passes) {
 #else
 
 uint packed_slots[(ITEMS + 1) / 2];
-uint slot_of(uint item, uint zero) { return (packed_slots[item / 2] ^ zero) >> item % 2 * 16 & 0xFFFF; }
+uint slot_of(uint item, uint zero) {
+  return (packed_slots[item / 2] ^ zero) >> item % 2 * 16 & 0xFFFF;
+}
 
 void rank_and_store(uint tile, uint moving_passes) {
   uint zero = opaque_zero;
   UNROLL for (uint item = 0; item < ITEMS; ++item) {
     uint slot = take_slot_in_order(digit_of(keys[item], args.pass + zero));
     // A shuffle cannot be put off, so the pair really is packed here.
-    if (item % 2 == 1) slot = subgroup_shuffle(packed_slots[item / 2] | slot << 16, lane_index() + zero);
+    if (item % 2 == 1) {
+      slot = subgroup_shuffle(packed_slots[item / 2] | slot << 16, lane_index() + zero);
+    }
     packed_slots[item / 2] = slot;
   }
   find_places(tile);

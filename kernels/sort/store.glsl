@@ -2,7 +2,7 @@
 // only four times: compilers would else move every load to the front, and run out of registers.
 
 // The digit in each of this thread's slots, four to a word, for the cargo. It is a queue, because
-// a rolled loop cannot index registers. NVIDIA's driver 580 miscompiles it unless it starts as zeros.
+// a rolled loop cannot index registers. NVIDIA's driver 580 gets it wrong unless it starts zeroed.
 const uint BATCHES = (ITEMS + 3) / 4;
 uint digit_queue[BATCHES];
 
