@@ -24,6 +24,7 @@ Constants lookback_constants(const PlanBuilder& builder, const Shape& shape, con
   return {{"TICKET", tuning.at("ticket")},
           {"PATIENCE", tuning.at("patience")},
           {"STALL", tuning.at("stall")},
+          {"CPU_DEVICE", builder.device().is_software()},
           {"HAS_ATOMICS64", builder.device().limits.atomics64}};
 }
 

@@ -21,12 +21,20 @@ void publish(uint tile, uint digit, uint flagged_count) {
 void announce_count(uint tile, uint digit, uint count) { publish(tile, digit, OF_TILE | count); }
 
 // Counts an earlier tile's digits into this subgroup's counters, which ranking has finished with.
+// Lavapipe 26 counts a subgroup's barrier as the workgroup's, which breaks when only some subgroups
+// come here. A CPU device runs a subgroup's lanes in lockstep, so there it takes none.
 void recount_tile(uint tile) {
+#if CPU_DEVICE
+  for (uint digit = lane_index(); digit < RADIX; digit += SUBGROUP) my_counter(digit) = 0;
+#else
   clear_my_counters();
+#endif
   [[dont_unroll]] for (uint at = lane_index(); at < TILE; at += SUBGROUP) {
     atomicAdd(my_counter(digit_of(to_key(Elements(keys_route.source).at[tile * TILE + at]))), 1);
   }
+#if !CPU_DEVICE
   subgroup_sync();
+#endif
 }
 
 uint count_in_earlier_tiles(uint tile, uint digit, uint count) {

@@ -40,7 +40,7 @@ def test_more_subgroups_than_lanes(driver):
     passes(f"{SORT} --workgroup 256 --n 100000", driver=driver)
 
 
-@pytest.mark.parametrize("driver", NATIVE_DRIVERS)
+@pytest.mark.parametrize("driver", [*NATIVE_DRIVERS, "lavapipe26"])
 def test_tiles_that_never_publish(driver):
     passes(f"{SORT} {TILE} --n 127,128,129,5000 --algorithm onesweep --param stall=2 "
            "--param patience=3", driver=driver)

@@ -27,6 +27,7 @@ DRIVERS = {
     "lavapipe8": lavapipe(8),
     "lavapipe16": lavapipe(16),
     "misreporting": lavapipe(32),
+    "lavapipe26": {"VK_DRIVER_FILES": os.environ.get("GPUPRIM_LAVAPIPE26", ""), "LP_NUM_THREADS": "8"},
     "swiftshader": {"VK_DRIVER_FILES": "/usr/lib/chromium/vk_swiftshader_icd.json"},
 }
 NATIVE_DRIVERS = ["lavapipe4", "lavapipe8", "lavapipe16", "swiftshader"]
