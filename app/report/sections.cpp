@@ -113,6 +113,7 @@ Section results_section(const Report& report, const Device& device) {
 
 std::vector<Section> sections_of(const Report& report) {
   std::vector<Section> sections;
+  sections.reserve(report.devices.size());
   for (const Device& device : report.devices) sections.push_back(results_section(report, device));
   if (report.subgroups) sections.push_back(subgroups_section(report, *report.subgroups));
   if (!report.winners.empty()) sections.push_back(winners_section(report));

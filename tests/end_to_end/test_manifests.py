@@ -119,11 +119,10 @@ def test_an_endless_kernel_times_out_and_the_run_goes_on(tmp_path):
 
 
 def test_tune_never_picks_a_wrong_value(tmp_path):
-    body = ("uint x = i < n ? source[i] : 0; for (uint k = 0; k < WASTE * n; ++k) x = x * x + k;"
-            "if (i < n && (WASTE > 0 || n % 2 == 0)) target[i] = x == 7 ? x : source[i];")
-    path = manifest(tmp_path, body, params={"waste": [8, 0, 1]})
+    path = manifest(tmp_path, "if (WASTE > 0) " + COPY, params={"waste": [8, 0, 1]})
     profile = tmp_path / "p.json"
-    found = report("tune --n 2000 --max-time 0.1 --kernel", path, "-o", profile, code=1)
+    found = report("tune --n 2000 --max-time 0.1 --budget 900 "
+                   "--kernel", path, "-o", profile, code=1)
     chosen = found["tuned"][0]["use"]["waste"]
     assert chosen != 0 and found["tuned"][0]["tried"] == 3
     profile.write_text(profile.read_text().replace(f'"waste":{chosen}', '"waste":2'))
