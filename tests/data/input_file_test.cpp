@@ -9,9 +9,7 @@ namespace gpuprim::test {
 using enum ElementType;
 
 TEST_CASE("text input is read as people save it") {
-  for (const char* text : {"5\n-2\n7\n", "z\r5\r-2\r7",
-                           "\xEF\xBB\xBF"
-                           "5\r\n-2\r\n7",
+  for (const char* text : {"5\n-2\n7\n", "z\r5\r-2\r7", "\uFEFF5\r\n-2\r\n7",
                            "depth\n\n  5 \n# c\n-2\n+7\n\n", "5.0\n-2e0\n\"7\"\n"}) {
     CHECK(vector_of<std::int32_t>(parse_number_lines(text, i32)) == std::vector{5, -2, 7});
   }
