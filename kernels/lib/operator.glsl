@@ -56,8 +56,9 @@ Value to_value(Element element, uint index) { return Value(to_key(element), inde
 Element to_element(Value value) { return from_key(Element(value)); }
 Value combine(Value left, Value right) {
   bool tied = Element(left) == Element(right);
+  // mix, for the reason given at is_below.
   bool left_wins =
-      tied ? index_of(left) < index_of(right) : is_below(Element(left), Element(right));
+      mix(is_below(Element(left), Element(right)), index_of(left) < index_of(right), tied);
   return left_wins ? left : right;
 }
 #else
