@@ -4,7 +4,7 @@
 #include "data/errors.hpp"
 #include "data/generate.hpp"
 #include "experiment/axes.hpp"
-#include "primitives/catalogue.hpp"
+#include "primitives/chain.hpp"
 #include "primitives/manifest.hpp"
 #include "primitives/planner.hpp"
 
@@ -103,7 +103,7 @@ std::optional<Case> combined(Case subject, const std::vector<Factor>& factors,
     if (!value.empty()) subject.values[name] = value;
   }
   try {
-    if (const auto& settle = find_primitive(subject.primitive).settle) settle(subject);
+    if (const auto settle = primitive_or_chain(subject.primitive).settle) settle(subject);
   } catch (const InputError&) {
     return std::nullopt;
   }
@@ -131,10 +131,11 @@ Series series_of(const Case& base, Case pinned, const Target& target, const Chec
                       ? Series{pinned}
                       : at_edge_sizes(pinned, target.device, scope.full, varies_count);
   if (scope.fixed.contains("distribution")) return series;
+  const std::string hardest = primitive_or_chain(base.primitive).hardest_distribution;
   for (Case& subject : series) {
     // Every second case gets the hardest values, and the others take turns at the rest.
     const std::size_t other = turn / 2 % distribution_names.size();
-    subject.values["distribution"] = turn++ % 2 == 0 ? "extremes" : distribution_names.at(other);
+    subject.values["distribution"] = turn++ % 2 == 0 ? hardest : distribution_names.at(other);
   }
   return series;
 }
@@ -148,7 +149,7 @@ std::vector<Series> folded_grids(const Case& base, const Target& target, const C
   // On a software device a sort's 65,536 workgroups take seconds for each pass.
   if (target.device.is_software() && !scope.full && base.has("values")) return all;
   const std::uint32_t workgroup = std::max(target.device.subgroup.measured, 2U);
-  for (const std::string& algorithm : find_primitive(base.primitive).algorithm_names()) {
+  for (const std::string& algorithm : primitive_or_chain(base.primitive).algorithm_names()) {
     if (base.chosen("algorithm").value_or(algorithm) != algorithm) continue;
     Case subject = base;
     subject.values["algorithm"] = algorithm;
@@ -166,7 +167,7 @@ std::vector<Series> folded_grids(const Case& base, const Target& target, const C
 std::optional<Case> Target::pinned(Case subject) const {
   try {
     for (const auto& [name, value] : plan_case(subject, device, choices).params) {
-      if (name != "subgroup_mode" && name != "stable") subject.values[name] = value;
+      if (name == "algorithm" || is_whole_number(value)) subject.values[name] = value;
     }
     return subject;
   } catch (const Unsupported&) {
@@ -182,7 +183,7 @@ std::vector<Series> series_to_check(const Case& base, const Target& target,
   std::vector<Factor> factors;
   std::vector<std::size_t> levels;
   for (const Factor& factor : uses_manifest(base) ? factors_of(manifest_of(base))
-                                                  : factors_of(find_primitive(base.primitive),
+                                                  : factors_of(primitive_or_chain(base.primitive),
                                                                target.device, scope.full)) {
     levels.push_back(factors.emplace_back(within_scope(factor, base, scope)).size());
   }
@@ -209,8 +210,9 @@ std::vector<Series> series_to_check(const Case& base, const Target& target,
 
 std::vector<std::uint64_t> edge_sizes(const Case& pinned, const Device& device, bool full) {
   const std::uint64_t lanes = pinned.number("subgroup");
+  const Case first_stage = stages_of(pinned).front().subject;
   const auto side = [&](const char* name) {
-    return pinned.chosen(name) ? std::max<std::uint64_t>(pinned.number(name), 1) : 1;
+    return first_stage.chosen(name) ? std::max<std::uint64_t>(first_stage.number(name), 1) : 1;
   };
   const std::uint64_t tile = side("workgroup") * side("items");
   const std::uint64_t largest = (device.is_software() ? 20'000 : 3'000'000) * (full ? 6 : 1);

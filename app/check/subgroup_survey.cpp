@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "primitives/catalogue.hpp"
+#include "primitives/chain.hpp"
 #include "primitives/manifest.hpp"
 
 namespace gpuprim {
@@ -14,7 +14,7 @@ std::vector<Case> hard_cases_for(const Case& timed, const std::set<std::string>&
       {{"n", "30011"}, {"distribution", "few-unique"}, {"values", "u32"}},
       {{"n", "20011"}, {"distribution", "uniform"}, {"values", "u32"}},
       {{"n", "4099"}, {"distribution", "extremes"}, {"values", "u32"}}};
-  const Names& axes = find_primitive(timed.primitive).axes;
+  const Names axes = primitive_or_chain(timed.primitive).axes;
   const auto supports =
       uses_manifest(timed) ? manifest_of(timed).supports : std::map<std::string, Names>();
   const auto is_supported = [&](const std::string& axis, const std::string& value) {

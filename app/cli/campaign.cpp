@@ -59,8 +59,8 @@ void check_before_running(const Options& options, const std::vector<Group>& grou
   require_writable(save_dir + "/input.npy");
   for (const std::string& input : inputs) {
     if (is_same_file(beside(input, "."), save_dir) && lower_case(input).ends_with(".npy")) {
-      const std::string name = std::filesystem::path(input).stem();
-      if (has(Names{"input", "output", "values", "offsets", "counts"}, name)) {
+      const std::string name = split(std::filesystem::path(input).stem().string(), '.').back();
+      if (has(Names{"input", "output", "values", "offsets", "counts", "output_count"}, name)) {
         throw InputError("--save would overwrite the input {}; choose another folder", input);
       }
     }

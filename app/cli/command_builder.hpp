@@ -71,7 +71,10 @@ class Command {
   }
 
   Command& primitives() {
-    return operands("PRIMITIVES", "a comma-separated list of " + join(primitive_names()), 0, 1);
+    return operands(
+        "PRIMITIVES",
+        "a comma-separated list of " + join(primitive_names()) + "; + joins them into a chain", 0,
+        1);
   }
 
   Command& axes() {

@@ -16,7 +16,8 @@ void declare_commands(CLI::App& app, Options& options) {
   Command(
       app, options, "bench", bench_command, "Time and verify the cases that the flags describe",
       {"bench scan --n 1e8", "bench scan,reduce --n 2^16..2^24:x16 --type u32,f32 -o results.json",
-       "bench scan --n 1e8 --backend vulkan,cub"})
+       "bench scan --n 1e8 --backend vulkan,cub",
+       "bench compact+radix-sort+reduce --n 1e7 --count 1e6"})
       .primitives()
       .benchmark();
   Command(

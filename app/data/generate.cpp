@@ -44,6 +44,8 @@ class Generator {
         return extreme(index);
       case Distribution::sparse:
         return sparse(index);
+      case Distribution::runs:
+        return in_runs(index);
     }
     return 0;
   }
@@ -105,6 +107,14 @@ class Generator {
     return from_integer(place % stride == index % stride ? 1 + value % 3 : 0);
   }
 
+  /// Each stretch of 2^14 items is one run, or else two halves that are decided in the same way.
+  Word in_runs(Word index) const {
+    const Word shifted = index + 10'007;  // so that runs do not end where tiles do
+    std::uint32_t level = 14;
+    while (level > 0 && random(shifted >> level, level)[0] % 8 != 0) --level;
+    return from_fraction(random(shifted >> level, level)[1]);
+  }
+
   template <class Float>
   static Word extreme_float(Word pick) {
     using Limits = std::numeric_limits<Float>;
@@ -122,6 +132,8 @@ class Generator {
 
   Word extreme(Word index) const {
     const Word pick = random(index)[0];
+    if (recipe_.buckets != 0 && recipe_.has_stray_keys && pick % 8 >= 6)
+      return pick % 2 == 0 ? recipe_.buckets : low_half;
     if (recipe_.buckets != 0) return pick % 2 * (recipe_.buckets - 1);
     if (recipe_.type == ElementType::f32) return extreme_float<float>(pick);
     if (recipe_.type == ElementType::f64) return extreme_float<double>(pick);

@@ -20,11 +20,12 @@ enum class Distribution : std::uint8_t {
   narrow,
   extremes,
   sparse,
+  runs,
 };
 
-inline constexpr std::array<std::string_view, 11> distribution_names{
+inline constexpr std::array<std::string_view, 12> distribution_names{
     "uniform",    "normal",      "zipf",   "sorted",   "reversed", "constant",
-    "few-unique", "low-entropy", "narrow", "extremes", "sparse"};
+    "few-unique", "low-entropy", "narrow", "extremes", "sparse",   "runs"};
 
 struct Recipe {
   ElementType type = ElementType::u32;
@@ -33,6 +34,8 @@ struct Recipe {
   std::uint64_t seed = 1;
   /// If not 0, the items are u32 keys below this.
   std::uint32_t buckets = 0;
+  /// Whether `extremes` then also has keys of `buckets` and more.
+  bool has_stray_keys = false;
 };
 
 /// The same items on every machine and in every release: only integer arithmetic and exact

@@ -54,6 +54,11 @@ std::string item_text(ElementType type, std::uint64_t bits) {
                    [&](auto zero) { return fmt::format("{}", from_bits<decltype(zero)>(bits)); });
 }
 
+std::string threshold_text(ElementType type, std::uint64_t bits) {
+  const std::string text = item_text(type, bits);
+  return text == "-0" ? "-0.0" : text;
+}
+
 bool is_number(std::string_view text) {
   double value = 0;
   return read_whole(text, value) != std::errc::invalid_argument;

@@ -76,6 +76,10 @@ std::string normal_name(std::string_view name) {
   return normal;
 }
 
+std::string parameter_name(std::string_view written) {
+  return replaced(normal_name(written), "-", "_");
+}
+
 std::string choose_name(std::string_view what, std::string_view name, const Names& choices) {
   const std::string wanted = normal_name(name);
   for (const std::string& choice : choices) {

@@ -25,6 +25,8 @@ bool is_whole_number(std::string_view text);
 
 /// The spelling that names are compared in: lower case, with `_` as `-`.
 std::string normal_name(std::string_view name);
+/// The spelling of a tuning parameter's name in results: lower case, with `-` as `_`.
+std::string parameter_name(std::string_view written);
 /// The choice that `name` spells. Otherwise an InputError offers the nearest and lists them all.
 std::string choose_name(std::string_view what, std::string_view name, const Names& choices);
 /// Users' text as an error message shows it: quoted, on one line and cut to a readable length.

@@ -5,7 +5,7 @@
 #include "data/errors.hpp"
 #include "experiment/axes.hpp"
 #include "os/files.hpp"
-#include "primitives/catalogue.hpp"
+#include "primitives/chain.hpp"
 #include "primitives/manifest.hpp"
 
 namespace gpuprim {
@@ -51,7 +51,7 @@ void require_known_parameter(const std::string& name, const Sweep& sweep, const 
                              const Sweeps& given) {
   std::set<std::string> known;
   for (const std::string& primitive : primitives) {
-    for (const TuningParameter& parameter : parameters_of(find_primitive(primitive), given)) {
+    for (const TuningParameter& parameter : parameters_of(primitive_or_chain(primitive), given)) {
       if (find_axis(parameter.name) == nullptr) known.insert(parameter.name);
       if (parameter.name != name) continue;
       for (const std::string& value : sweep.values) {
@@ -71,7 +71,7 @@ void require_known_values(const std::string& name, const Sweep& sweep, const Nam
   }
   std::set<std::string> known;
   for (const std::string& each : primitives) {
-    const Primitive& primitive = find_primitive(each);
+    const Primitive primitive = primitive_or_chain(each);
     if (applies(name, primitive, given)) {
       const auto choices = choices_of(name, primitive);
       if (!choices) return;

@@ -6,7 +6,7 @@
 #include "data/expression.hpp"
 #include "data/generate.hpp"
 #include "data/number_text.hpp"
-#include "primitives/catalogue.hpp"
+#include "primitives/chain.hpp"
 
 namespace gpuprim {
 namespace {
@@ -51,6 +51,12 @@ Names auto_or_numbers(const std::string& text) {
 Names seeds(const std::string& text) {
   if (!is_whole_number(text)) return numbers<0, word_max>(text);
   return {std::to_string(parse_item(ElementType::u64, text))};
+}
+
+/// A plain number is kept as written, until the case's type says how to read it.
+Names thresholds(const std::string& text) {
+  if (normal_name(text) == "median") return {"median"};
+  return is_number(text) ? Names{text} : numbers<0, 1ULL << 53>(text);
 }
 
 Names subgroups(const std::string& text) {
@@ -108,7 +114,10 @@ const std::vector<Axis>& all_axes() {
      {"none", "u32", "u64"}},
     {"order", meaning, name, "ascending", "of radix-sort", {"ascending", "descending"}},
     {"bits", meaning, name, "", "LO:HI sorts unsigned keys on bits [LO, HI) alone", {}, bit_ranges},
-    {"buckets", meaning, number, "256", "from 1 to 65536", {}, numbers<1, 65536>},
+    {"buckets", meaning, number, "256", "of bucket-sort and histogram, from 1 to 65536", {},
+     numbers<1, 65536>},
+    {"below", meaning, number, "median", "compact keeps the items that are less than this", {},
+     thresholds},
     {"count", everywhere, number, "",
      "the valid items, known only to the GPU; n is then the capacity", {}, numbers<0, word_max>},
     {"distribution", everywhere, name, "uniform", "of the generated input",
@@ -166,13 +175,10 @@ Names parse_parameter_list(const std::string& list) {
   return parse_axis_list({.kind = Axis::Kind::number, .parse = numbers<0, word_max>}, list);
 }
 
-std::string parameter_name(std::string_view written) {
-  return replaced(normal_name(written), "-", "_");
-}
-
 std::string default_value(const std::string& primitive, const std::string& axis) {
-  const Params& own = find_primitive(primitive).defaults;
-  if (own.contains(axis)) return own.at(axis);
+  for (const Primitive* stage : stage_primitives(primitive)) {
+    if (stage->defaults.contains(axis)) return stage->defaults.at(axis);
+  }
   const Axis* found = find_axis(axis);
   return found == nullptr ? "" : found->default_value;
 }

@@ -45,8 +45,6 @@ const Axis* find_axis(const std::string& name);
 /// The canonical values that a comma-separated list stands for.
 Names parse_axis_list(const Axis& axis, const std::string& list);
 Names parse_parameter_list(const std::string& list);
-/// The spelling of a tuning parameter's name in results.
-std::string parameter_name(std::string_view written);
 
 /// Empty if the axis is unset by default.
 std::string default_value(const std::string& primitive, const std::string& axis);

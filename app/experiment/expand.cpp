@@ -8,7 +8,7 @@
 #include "experiment/axes.hpp"
 #include "experiment/inputs.hpp"
 #include "os/files.hpp"
-#include "primitives/catalogue.hpp"
+#include "primitives/chain.hpp"
 #include "primitives/manifest.hpp"
 
 namespace gpuprim {
@@ -16,7 +16,7 @@ namespace {
 
 /// One primitive with the values of everything that applies to it.
 struct Product {
-  const Primitive* primitive;
+  Primitive primitive;
   Sweeps sweeps;
   /// The axes that were given for this experiment or on the command line, not by a default.
   std::set<std::string> stated;
@@ -29,7 +29,7 @@ struct Product {
 };
 
 Product product_for(const Primitive& primitive, const Sweeps& stated, const Sweeps& defaults) {
-  Product product{.primitive = &primitive};
+  Product product{.primitive = primitive};
   Sweeps given = stated;
   given.insert(defaults.begin(), defaults.end());
   for (const auto& [name, sweep] : given) {
@@ -52,7 +52,7 @@ std::vector<Product> products_of(const ExperimentSet& set) {
     given.insert(set.defaults.begin(), set.defaults.end());
     require_used(experiment.sweeps, experiment.primitives, given);
     for (const std::string& name : experiment.primitives) {
-      products.push_back(product_for(find_primitive(name), stated, set.defaults));
+      products.push_back(product_for(primitive_or_chain(name), stated, set.defaults));
       cases += products.back().size();
       if (cases > most_cases) {
         throw InputError("the axes make at least {:.0f} cases, over the limit of {}", cases,
@@ -110,7 +110,7 @@ void add_defaults(Case& subject, const Primitive& primitive) {
 
 /// The case at `index` of the product. `n` varies slowest, since a new n needs a new input.
 Case case_at(const Product& product, std::size_t index) {
-  Case subject{.primitive = product.primitive->name};
+  Case subject{.primitive = product.primitive.name};
   const auto take = [&](const std::string& name, const Sweep& sweep) {
     const std::string& value = sweep.values[index % sweep.values.size()];
     index /= sweep.values.size();
@@ -134,7 +134,7 @@ std::vector<Case> expand(const ExperimentSet& set) {
   std::set<std::string> ids;
   InputFiles files;
   for (const Product& product : products_of(set)) {
-    const Primitive& primitive = *product.primitive;
+    const Primitive& primitive = product.primitive;
     for (std::size_t index = 0; index < static_cast<std::size_t>(product.size()); ++index) {
       Case subject = case_at(product, index);
       if (subject.has("input")) files.adopt(subject, product.stated);

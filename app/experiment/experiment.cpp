@@ -3,7 +3,7 @@
 #include "data/document.hpp"
 #include "data/errors.hpp"
 #include "experiment/axes.hpp"
-#include "primitives/catalogue.hpp"
+#include "primitives/chain.hpp"
 
 namespace gpuprim {
 namespace {
@@ -72,7 +72,7 @@ ExperimentSet read_experiment_file(const std::string& path) {
 
 Names parse_primitives(const std::string& list) {
   Names names;
-  for (const std::string& name : split(list, ',')) names.push_back(find_primitive(name).name);
+  for (const std::string& name : split(list, ',')) names.push_back(primitive_or_chain(name).name);
   return names;
 }
 

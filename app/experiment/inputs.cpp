@@ -5,7 +5,8 @@
 #include "data/errors.hpp"
 #include "data/input_file.hpp"
 #include "experiment/axes.hpp"
-#include "primitives/catalogue.hpp"
+#include "primitives/chain.hpp"
+#include "primitives/reference.hpp"
 
 namespace gpuprim {
 
@@ -25,7 +26,7 @@ const InputFiles::File& InputFiles::read(const Case& subject) {
 
 void InputFiles::adopt(Case& subject, const std::set<std::string>& stated) {
   const std::string& path = subject.paths.at("input");
-  const Primitive& primitive = find_primitive(subject.primitive);
+  const Primitive primitive = primitive_or_chain(subject.primitive);
   const bool fixed_type = !has(primitive.axes, "type");
   if (fixed_type) subject.values["type"] = primitive.defaults.at("type");
   const File& file = read(subject);
@@ -49,10 +50,8 @@ void InputFiles::adopt(Case& subject, const std::set<std::string>& stated) {
 void InputFiles::finish(Case& subject) {
   subject.values.erase("distribution");
   subject.values.erase("seed");
-  const auto& check_input = find_primitive(subject.primitive).check_input;
-  if (!check_input || !checked_.insert(group_key(subject.primitive, subject.values)).second) return;
-  at_place(subject.paths.at("input"),
-           [&] { check_input(subject, read(subject).items.prefix(subject.valid_count())); });
+  if (!checked_.insert(group_key(subject.primitive, subject.values)).second) return;
+  at_place(subject.paths.at("input"), [&] { check_stage_inputs(subject, read(subject).items); });
 }
 
 }  // namespace gpuprim

@@ -4,7 +4,9 @@
 
 #include "data/generate.hpp"
 #include "data/input_file.hpp"
-#include "primitives/planner.hpp"
+#include "data/number_text.hpp"
+#include "primitives/chain.hpp"
+#include "primitives/reference.hpp"
 
 namespace gpuprim {
 namespace {
@@ -23,7 +25,10 @@ Array make_items(const Case& subject) {
                        "distribution", subject.values.at("distribution"), distribution_names),
                    .seed = subject.number("seed"),
                    .buckets = static_cast<std::uint32_t>(
-                       subject.has("buckets") ? subject.number("buckets") : 0)});
+                       subject.has("buckets") ? subject.number("buckets") : 0),
+                   .has_stray_keys = std::ranges::none_of(
+                       stage_primitives(subject.primitive),
+                       [](const Primitive* stage) { return stage->check_input != nullptr; })});
 }
 
 }  // namespace
@@ -31,10 +36,15 @@ Array make_items(const Case& subject) {
 Dataset::Dataset(Case subject) : subject_(std::move(subject)) {
   inputs_["input"] = make_items(subject_);
   if (const auto type = subject_.value_type()) {
-    inputs_["input_values"] = counting_numbers(*type, subject_.n());
+    inputs_["input_values"] = counting_numbers(*type, most_values(subject_));
   }
   if (subject_.has("count")) {
     inputs_["count"] = Array::of(ElementType::u32, {subject_.number("count")});
+  }
+  if (subject_.has("below")) {
+    subject_ = with_median_resolved(subject_, input("input"));
+    inputs_["below"] =
+        Array::of(subject_.type(), {parse_item(subject_.type(), subject_.values.at("below"))});
   }
 }
 

@@ -17,6 +17,7 @@ class Dataset {
   /// The same items, to be copied by `copy`.
   Dataset for_copy(Case copy) const;
 
+  /// With `below` as a number.
   const Case& subject() const { return subject_; }
   /// By port. An array may be shorter than its port.
   const Array& input(const std::string& port) const { return inputs_.at(port); }

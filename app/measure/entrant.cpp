@@ -13,6 +13,18 @@ constexpr std::size_t most_samples = 2000;
 constexpr std::size_t most_rejected = 100;
 constexpr std::size_t pass_samples = 9;
 
+/// A stage takes as long as the medians of its passes add up to.
+std::vector<PassTime> stage_times(const Plan& plan, const std::vector<std::vector<double>>& times) {
+  std::vector<PassTime> stages;
+  for (std::size_t step = 0; step < times.size(); ++step) {
+    const std::string& label = plan.steps[step].stage;
+    if (label.empty()) continue;
+    if (stages.empty() || stages.back().name != label) stages.push_back({label});
+    if (!times[step].empty()) stages.back().median_us += median(times[step]);
+  }
+  return stages;
+}
+
 }  // namespace
 
 Entrant::Entrant(std::optional<std::size_t> index, const Case& subject, const Method& method)
@@ -38,6 +50,8 @@ void Entrant::take_plan(Plan plan) {
 
 void Entrant::prepare(BufferPool& pool, Dataset& dataset, Dataset* second,
                       std::optional<Region> flush) {
+  if (dataset.subject().has("below"))
+    result_.params["below"] = dataset.subject().values.at("below");
   trial_ = std::make_unique<Trial>(plan_, pool);
   sampler_ = std::make_unique<Sampler>(*trial_, dataset, flush);
   if (second == nullptr) return;
@@ -117,6 +131,7 @@ void Entrant::time_passes() {
     passes_.push_back(
         {plan_.steps[step].name, median(times[step]), trial_->program().registers(step)});
   }
+  stages_ = stage_times(plan_, times);
 }
 
 std::optional<Timing> Entrant::timing() const {
@@ -127,7 +142,8 @@ std::optional<Timing> Entrant::timing() const {
                 .samples_us = {samples_us_},
                 .items_per_s = static_cast<double>(items_) / middle * 1e6,
                 .bytes_per_s = static_cast<double>(sampler_->bytes_moved()) / middle * 1e6,
-                .passes = passes_};
+                .passes = passes_,
+                .stages = stages_};
 }
 
 Result Entrant::result() const {

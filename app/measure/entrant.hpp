@@ -57,6 +57,7 @@ class Entrant {
   std::size_t rejected_ = 0;
   double spent_s_ = 0;
   std::vector<PassTime> passes_;
+  std::vector<PassTime> stages_;
 };
 
 }  // namespace gpuprim

@@ -58,6 +58,24 @@ void mismatch_fields(AnyMismatch& mismatch, const Field& field) {
 /// To a picosecond, which drops the noise of binary fractions from the file.
 double rounded(double microseconds) { return std::round(microseconds * 1e6) / 1e6; }
 
+Json parts_json(const std::vector<PassTime>& parts) {
+  Json json = Json::array();
+  for (const PassTime& part : parts) {
+    json.push_back({{"name", part.name}, {"median_us", rounded(part.median_us)}});
+    write_if_set(json.back(), "registers", part.registers);
+  }
+  return json;
+}
+
+std::vector<PassTime> read_parts(const Json& json, const char* key) {
+  std::vector<PassTime> parts;
+  for (const Json& part : json.value(key, Json::array())) {
+    parts.push_back({part.at("name").get<std::string>(), part.at("median_us").get<double>()});
+    read_if_present(part, "registers", parts.back().registers);
+  }
+  return parts;
+}
+
 void write_timing(Json& json, const Timing& timing) {
   json["median_us"] = rounded(timing.median_us);
   json["ci_us"] = {rounded(timing.ci_us.low), rounded(timing.ci_us.high)};
@@ -68,11 +86,8 @@ void write_timing(Json& json, const Timing& timing) {
   json["bytes_per_s"] = timing.bytes_per_s;
   write_if_set(json, "copy_ratio", timing.copy_ratio);
   write_if_set(json, "cub_ratio", timing.cub_ratio);
-  json["passes"] = Json::array();
-  for (const PassTime& pass : timing.passes) {
-    json["passes"].push_back({{"name", pass.name}, {"median_us", rounded(pass.median_us)}});
-    write_if_set(json["passes"].back(), "registers", pass.registers);
-  }
+  json["passes"] = parts_json(timing.passes);
+  if (!timing.stages.empty()) json["stages"] = parts_json(timing.stages);
 }
 
 Timing read_timing(const Json& json) {
@@ -93,11 +108,8 @@ Timing read_timing(const Json& json) {
   read_if_present(json, "bytes_per_s", timing.bytes_per_s);
   read_if_present(json, "copy_ratio", timing.copy_ratio);
   read_if_present(json, "cub_ratio", timing.cub_ratio);
-  for (const Json& pass : json.value("passes", Json::array())) {
-    timing.passes.push_back(
-        {pass.at("name").get<std::string>(), pass.at("median_us").get<double>()});
-    read_if_present(pass, "registers", timing.passes.back().registers);
-  }
+  timing.passes = read_parts(json, "passes");
+  timing.stages = read_parts(json, "stages");
   return timing;
 }
 

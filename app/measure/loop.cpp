@@ -23,6 +23,8 @@ std::optional<Case> second_input_of(const Case& subject, const Method& method) {
   second.values.erase("input");
   second.values["distribution"] = subject.sums_floats() ? "sparse" : "uniform";
   second.values["seed"] = std::to_string((subject.has("seed") ? subject.number("seed") : 0) + 1);
+  // The first input's threshold could keep nothing but zeros.
+  if (subject.sums_floats() && subject.has("below")) second.values["below"] = "3";
   if (!method.is_timed() && subject.has("count")) {
     second.values["count"] =
         std::to_string((subject.valid_count() + subject.n() / 2 + 1) % (subject.n() + 1));
@@ -110,7 +112,7 @@ class GroupRun {
   }
 
   Dataset* second_dataset() {
-    if (const auto second = second_input_of(group_->front(), *method_);
+    if (const auto second = second_input_of(dataset().subject(), *method_);
         second && !second_dataset_) {
       second_dataset_ = station_->dataset(*second, method_->keep_data_as);
     }
@@ -122,7 +124,7 @@ class GroupRun {
     if (!subject.is("backend", "cub")) return {plan_case(subject, device, station_->choices())};
     station_->workbench("cub");
     builder_with_ports(subject, device);  // refuses a size before its input is made
-    return cub_plans(subject, device, dataset().input("input"));
+    return cub_plans(dataset().subject(), device, dataset().input("input"));
   }
 
   void plan(Heat& heat, std::size_t index) {

@@ -43,6 +43,8 @@ struct Timing {
   /// CUB's time over this one.
   std::optional<double> cub_ratio;
   std::vector<PassTime> passes;
+  /// Of a chain.
+  std::vector<PassTime> stages;
 
   std::vector<double> process_medians() const;
   std::size_t sample_count() const;

@@ -52,7 +52,7 @@ void Sampler::add_buffer(std::size_t index, const Reference& reference) {
   poisoned_.emplace_back(from_start.after(persists ? buffer.bytes : initial.size_bytes()), index);
 
   Stretch valid{.buffer = buffer.name, .region = region, .buffer_index = index};
-  if (buffer.role == BufferRole::input || buffer.role == BufferRole::output) {
+  if (buffer.role != BufferRole::scratch && !persists) {
     const bool is_input = buffer.role == BufferRole::input;
     valid.kind = is_input ? Stretch::Kind::input : Stretch::Kind::output;
     if (buffer.name == "values" && !trial_->plan().is_stable)
@@ -61,7 +61,8 @@ void Sampler::add_buffer(std::size_t index, const Reference& reference) {
     valid.type = valid.expected.low.type();
     valid.region = region.first(valid.expected.low.size_bytes());
     stretches_.push_back(valid);
-    if (!is_input) bytes_moved_ += valid.region.bytes;
+    if (buffer.role == BufferRole::output && buffer.name != "output_count")
+      bytes_moved_ += valid.region.bytes;
   }
   // An output that starts as the input keeps that input past the count, not poison.
   const std::uint64_t end = std::max(valid.region.bytes, initial.size_bytes());

@@ -46,8 +46,8 @@ Step make_step(std::string name, Kernel kernel, std::variant<Grid, Slice> groups
   return step;
 }
 
-void PlanBuilder::begin_stage(std::string prefix, std::uint64_t capacity, Ports ports) {
-  prefix_ = std::move(prefix);
+void PlanBuilder::begin_stage(std::string label, std::uint64_t capacity, Ports ports) {
+  label_ = std::move(label);
   capacity_ = capacity;
   ports_ = std::move(ports);
   first_step_ = plan_.steps.size();
@@ -59,7 +59,7 @@ Slice PlanBuilder::add_buffer(const std::string& name, BufferRole role, std::uin
     throw Unsupported("'{}' needs {} bytes, over the device's limit of {} bytes for one buffer",
                       name, bytes, device_->limits.max_buffer_bytes);
   }
-  plan_.buffers.push_back({.name = prefix_ + name, .role = role, .bytes = bytes});
+  plan_.buffers.push_back({.name = labelled(name), .role = role, .bytes = bytes});
   return {plan_.buffers.size() - 1};
 }
 
@@ -134,7 +134,12 @@ void PlanBuilder::add_step(const std::string& name, Kernel kernel, std::variant<
     kernel.macros["COUNT_ON_DEVICE"] = "1";
   }
   if (device_->limits.int64) kernel.macros["HAS_INT64"] = "1";
-  plan_.steps.push_back(make_step(prefix_ + name, std::move(kernel), groups, std::move(arguments)));
+  plan_.steps.push_back(make_step(labelled(name), std::move(kernel), groups, std::move(arguments)));
+  plan_.steps.back().stage = label_;
+}
+
+std::string PlanBuilder::labelled(const std::string& name) const {
+  return label_.empty() ? name : label_ + "." + name;
 }
 
 std::optional<Slice> PlanBuilder::count_port() const {

@@ -49,9 +49,12 @@ class PlanBuilder {
   const Device& device() const { return *device_; }
   Plan& plan() { return plan_; }
 
-  /// Starts the steps of one primitive, whose names get `prefix`. A port named "count" makes
-  /// them indirect.
-  void begin_stage(std::string prefix, std::uint64_t capacity, Ports ports);
+  /// Starts the steps of one primitive. Any `label` starts their names and those of its buffers. A
+  /// port named "count" makes them indirect.
+  void begin_stage(std::string label, std::uint64_t capacity, Ports ports);
+  /// Buffers added from here on have no label.
+  void end_stage() { label_.clear(); }
+  const Ports& ports() const { return ports_; }
   Slice port(const std::string& name) const { return ports_.at(name); }
   std::uint64_t capacity() const { return capacity_; }
   bool is_indirect() const { return ports_.contains("count"); }
@@ -78,10 +81,11 @@ class PlanBuilder {
   void add_step(const std::string& name, Kernel kernel, std::variant<Grid, Slice> groups,
                 NamedArguments arguments, std::optional<Slice> count, std::uint64_t capacity);
   std::optional<Slice> count_port() const;
+  std::string labelled(const std::string& name) const;
 
   const Device* device_;
   Plan plan_;
-  std::string prefix_;
+  std::string label_;
   std::uint64_t capacity_ = 0;
   Ports ports_;
   std::size_t first_step_ = 0;

@@ -22,7 +22,7 @@ std::size_t Step::push_bytes() const {
 std::uint64_t Plan::scratch_bytes() const {
   std::uint64_t total = 0;
   for (const Buffer& buffer : buffers) {
-    if (buffer.role == BufferRole::scratch || buffer.role == BufferRole::persistent) {
+    if (buffer.role != BufferRole::input && buffer.role != BufferRole::output) {
       total += buffer.bytes;
     }
   }

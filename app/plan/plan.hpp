@@ -25,6 +25,8 @@ enum class BufferRole : std::uint8_t {
   input,
   /// Poisoned before each run, and verified after it.
   output,
+  /// The same, for a stage of a chain that is not the last.
+  intermediate,
   /// Poisoned before each run: the last run's state is already right, and would hide a missing
   /// clear.
   scratch,
@@ -98,6 +100,8 @@ struct Step {
   std::vector<Binding> bindings;
   /// Where in its manifest it is written.
   std::string place;
+  /// The label of its stage, in a chain.
+  std::string stage;
 
   std::size_t push_bytes() const;
 };
@@ -105,7 +109,8 @@ struct Step {
 /// A call into CUB, in place of steps.
 struct LibraryCall {
   Case subject;
-  bool double_buffer = false;
+  /// Which of CUB's ways to do it: `cub`, `cub-double-buffer` or `cub-float-levels`.
+  std::string form = "cub";
 };
 
 /// Everything that one run of a case does on the device.

@@ -4,8 +4,8 @@ namespace gpuprim {
 
 const std::vector<Primitive>& all_primitives() {
   static const std::vector<Primitive> primitives{
-      scan_primitive(),        reduce_primitive(), radix_sort_primitive(),
-      bucket_sort_primitive(), copy_primitive(),
+      scan_primitive(),    reduce_primitive(),    radix_sort_primitive(), bucket_sort_primitive(),
+      compact_primitive(), histogram_primitive(), run_length_primitive(), copy_primitive(),
   };
   return primitives;
 }

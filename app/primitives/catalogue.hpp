@@ -10,6 +10,9 @@ Primitive scan_primitive();
 Primitive reduce_primitive();
 Primitive radix_sort_primitive();
 Primitive bucket_sort_primitive();
+Primitive compact_primitive();
+Primitive histogram_primitive();
+Primitive run_length_primitive();
 Primitive copy_primitive();
 
 const std::vector<Primitive>& all_primitives();

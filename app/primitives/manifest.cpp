@@ -4,6 +4,7 @@
 
 #include "data/errors.hpp"
 #include "primitives/catalogue.hpp"
+#include "primitives/chain.hpp"
 
 namespace gpuprim {
 namespace {
@@ -37,7 +38,7 @@ void check_passes(const Node& passes) {
 }
 
 TuningParameter read_parameter(const Node& node) {
-  TuningParameter parameter{replaced(normal_name(node.key), "-", "_"), 0, word_max};
+  TuningParameter parameter{parameter_name(node.key), 0, word_max};
   const Names taken{"n",        "type",    "op",    "mode",         "values", "order", "bits",
                     "buckets",  "below",   "count", "distribution", "seed",   "input", "algorithm",
                     "subgroup", "backend", "cache", "kernel",       "stable"};
@@ -81,7 +82,7 @@ Manifest read_manifest(const std::string& path) {
 }
 
 std::vector<Algorithm> algorithms_for(const Case& subject) {
-  if (!uses_manifest(subject)) return find_primitive(subject.primitive).algorithms;
+  if (!uses_manifest(subject)) return primitive_or_chain(subject.primitive).algorithms;
   return {{.parameters = manifest_of(subject).parameters}};
 }
 

@@ -14,10 +14,6 @@ constexpr std::uint64_t size_max = 1ULL << 53;
 /// Of steps and of turns of loops together.
 constexpr std::size_t most_work = 4096;
 
-std::string variable_name(std::string_view written) {
-  return replaced(normal_name(written), "-", "_");
-}
-
 std::vector<const Node*> items_at(const Node& node, std::string_view key) {
   const Node* found = node.find(key);
   return found == nullptr ? std::vector<const Node*>() : found->items();
@@ -69,7 +65,7 @@ class ManifestPlanner {
     return at_place(node.place(), [&] { return evaluate(text, 0, most, variables_); });
   }
   void define(std::string_view name, std::uint64_t value) {
-    variables_[variable_name(name)] = static_cast<double>(value);
+    variables_[parameter_name(name)] = static_cast<double>(value);
   }
   std::string path_of(const Node& node) const { return beside(*node.file, node.text()); }
 
@@ -148,7 +144,7 @@ class ManifestPlanner {
     if (!buffers_.contains("count"))
       buffers_["count"] = add_constant("count", {static_cast<std::uint32_t>(subject_->n())});
     for (const Node& node : members_at(manifest_.root, "buffers")) {
-      const std::string name = variable_name(node.key);
+      const std::string name = parameter_name(node.key);
       if (buffers_.contains(name))
         node.fail(in_quotes(node.key) + " is one of the primitive's own buffers");
       buffers_[name] = builder_->add_buffer(name, BufferRole::scratch,

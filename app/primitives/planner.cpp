@@ -4,6 +4,7 @@
 
 #include "data/errors.hpp"
 #include "primitives/catalogue.hpp"
+#include "primitives/chain.hpp"
 #include "primitives/manifest.hpp"
 
 namespace gpuprim {
@@ -69,18 +70,50 @@ void add_first_that_fits(PlanBuilder& builder, const Case& subject,
   throw Unsupported("{}", obstacle);
 }
 
-}  // namespace
-
 std::vector<Port> inputs_of(const Case& subject) {
   std::vector<Port> ports{{"input", subject.type(), subject.n()}};
-  if (const auto type = subject.value_type()) ports.push_back({"input_values", *type, subject.n()});
+  if (const auto type = subject.value_type())
+    ports.push_back({"input_values", *type, most_values(subject)});
   if (subject.has("count")) ports.push_back({"count", ElementType::u32, 1});
+  if (subject.has("below")) ports.push_back({"below", subject.type(), 1});
   return ports;
 }
 
-std::vector<Port> outputs_of(const Case& subject) {
-  return find_primitive(subject.primitive).outputs(subject);
+void begin_stage(PlanBuilder& builder, const Stage& stage, PlanBuilder::Ports ports) {
+  builder.end_stage();
+  const BufferRole role = stage.is_last ? BufferRole::output : BufferRole::intermediate;
+  for (const Port& port : stage.primitive->outputs(stage.subject)) {
+    ports[port.name] = builder.add_buffer(stage.output_name(port.name), role, port.bytes());
+  }
+  builder.begin_stage(stage.label, stage.subject.n(), std::move(ports));
 }
+
+/// The ports of a finished stage, as the next one's inputs.
+PlanBuilder::Ports handed_on(PlanBuilder::Ports ports, Yield yield) {
+  ports["input"] = ports.at("output");
+  if (yield == Yield::some_items) ports["count"] = ports.at("output_count");
+  if (yield == Yield::bins) ports.erase("count");
+  return ports;
+}
+
+void add_chain(PlanBuilder& builder, const Case& subject, const std::vector<Choice>& choices) {
+  const std::vector<Stage> stages = stages_of(subject);
+  Params params;
+  for (std::size_t index = 0; index < stages.size(); ++index) {
+    const Stage& stage = stages[index];
+    if (index > 0) {
+      begin_stage(builder, stage, handed_on(builder.ports(), stages[index - 1].primitive->yield));
+    }
+    builder.plan().sum_depth = 0;  // only the last stage's sums can be rounded
+    add_first_that_fits(builder, stage.subject, choices);
+    for (const auto& [name, value] : std::exchange(builder.plan().params, {})) {
+      params[name.starts_with("subgroup") ? name : stage_parameter(stage.label, name)] = value;
+    }
+  }
+  builder.plan().params = params;
+}
+
+}  // namespace
 
 PlanBuilder builder_with_ports(const Case& subject, const Device& device) {
   PlanBuilder builder(device);
@@ -89,22 +122,20 @@ PlanBuilder builder_with_ports(const Case& subject, const Device& device) {
     ports[port.name] = builder.add_buffer(port.name, BufferRole::input, port.bytes());
     builder.plan().buffers.back().starts_as = port.name;
   }
-  for (const Port& port : outputs_of(subject)) {
-    ports[port.name] = builder.add_buffer(port.name, BufferRole::output, port.bytes());
-  }
-  builder.begin_stage("", subject.n(), ports);
+  begin_stage(builder, stages_of(subject).front(), ports);
   return builder;
 }
 
 Plan plan_case(const Case& subject, const Device& device, const std::vector<Choice>& choices) {
   PlanBuilder builder = builder_with_ports(subject, device);
-  (uses_manifest(subject) ? plan_manifest : add_first_that_fits)(builder, subject, choices);
+  if (uses_manifest(subject)) {
+    plan_manifest(builder, subject, choices);
+  } else if (is_chain(subject.primitive)) {
+    add_chain(builder, subject, choices);
+  } else {
+    add_first_that_fits(builder, subject, choices);
+  }
   return std::move(builder.plan());
-}
-
-Reference reference_of(const Case& subject, const Array& input, std::uint64_t sum_depth) {
-  return find_primitive(subject.primitive)
-      .reference(subject, input.prefix(subject.valid_count()), sum_depth);
 }
 
 }  // namespace gpuprim

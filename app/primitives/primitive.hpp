@@ -55,6 +55,19 @@ struct Algorithm {
   std::vector<Params> stresses;
 };
 
+/// What a primitive's `output` holds, which decides what may follow it in a chain.
+enum class Yield : std::uint8_t {
+  /// The input's items, in any order.
+  all_items,
+  /// As many of them as `output_count` says.
+  some_items,
+  /// A result for each item.
+  totals,
+  /// As many results whatever the count.
+  bins,
+  one_item,
+};
+
 struct Primitive {
   std::string name;
   /// The axes that it has beyond those that all have.
@@ -65,6 +78,7 @@ struct Primitive {
   std::map<std::string, Names> choices;
   std::vector<Algorithm> algorithms;
 
+  /// `output` comes first.
   std::function<std::vector<Port>(const Case&)> outputs;
   /// From the valid items. `sum_depth` is the Plan's.
   std::function<Reference(const Case&, const Array& input, std::uint64_t sum_depth)> reference;
@@ -72,6 +86,9 @@ struct Primitive {
   std::function<void(Case&)> settle;
   /// Optional: throws InputError for a file whose items have no meaning here.
   std::function<void(const Case&, const Array& input)> check_input;
+  Yield yield = Yield::all_items;
+  /// What `check` runs on most.
+  std::string hardest_distribution = "extremes";
 
   Names algorithm_names() const;
   const Algorithm& algorithm(const std::string& algorithm_name) const;

@@ -99,7 +99,8 @@ Primitive reduce_primitive() {
           .algorithms = {{"single-pass", tile_parameters(items, {groups}), plan_single_pass},
                          {"hierarchical", tile_parameters(items), plan_hierarchical}},
           .outputs = outputs,
-          .reference = reference};
+          .reference = reference,
+          .yield = Yield::one_item};
 }
 
 }  // namespace gpuprim

@@ -1,8 +1,6 @@
-
-
-#include "data/errors.hpp"
 #include "primitives/arithmetic.hpp"
 #include "primitives/catalogue.hpp"
+#include "primitives/hierarchical_scan.hpp"
 #include "primitives/lookback.hpp"
 
 namespace gpuprim {
@@ -23,36 +21,16 @@ void plan_lookback(PlanBuilder& builder, const Case& subject, const Shape& shape
                              ceil_div(subject.n(), shape.tile());
 }
 
-/// Scans the tiles, scans their totals in the same way and in place, and adds those back.
 void plan_hierarchical(PlanBuilder& builder, const Case& subject, const Shape& shape,
                        const Tuning& /*tuning*/) {
-  require_shrinking_tile(shape);
   builder.require_shared_memory(shape.library_shared_bytes());
-  Constants constants = operator_constants(subject, builder.device().limits);
-  const Kernel add_back = shape.kernel("scan/add_back.comp", constants);
-  struct Level {
-    Extent extent;
-    Slice source;
-    Slice target;
-  };
-  std::vector<Level> levels{{{shape.tile()}, builder.port("input"), builder.port("output")}};
-  for (std::size_t depth = 0; depth < levels.size(); ++depth) {
-    const Level level = levels[depth];
-    const std::uint64_t tiles = ceil_div(ceil_div(subject.n(), level.extent.divisor), shape.tile());
-    const Slice totals = builder.add_buffer(fmt::format("totals {}", depth), BufferRole::scratch,
-                                            tiles * bytes_of(subject.type()));
-    constants["INCLUSIVE"] = depth == 0 && subject.is("mode", "inclusive") ? 1 : 0;
-    builder.dispatch(fmt::format("scan tiles {}", depth),
-                     shape.kernel("scan/tiles.comp", constants), level.extent,
-                     {{"source", level.source}, {"target", level.target}, {"totals", totals}});
-    if (tiles > 1)
-      levels.push_back({{shape.tile(), level.extent.divisor * shape.tile()}, totals, totals});
-  }
-  for (std::size_t depth = levels.size() - 1; depth-- > 0;) {
-    builder.dispatch(fmt::format("add back {}", depth), add_back, levels[depth].extent,
-                     {{"target", levels[depth].target}, {"prefixes", levels[depth + 1].target}});
-  }
-  builder.plan().sum_depth = levels.size() * (tile_sum_depth(shape) + 1);
+  const std::size_t levels =
+      add_hierarchical_scan(builder, shape,
+                            {.source = builder.port("input"),
+                             .target = builder.port("output"),
+                             .constants = operator_constants(subject, builder.device().limits),
+                             .inclusive = subject.is("mode", "inclusive")});
+  builder.plan().sum_depth = levels * (tile_sum_depth(shape) + 1);
 }
 
 Reference reference(const Case& subject, const Array& input, std::uint64_t sum_depth) {
@@ -85,7 +63,8 @@ Primitive scan_primitive() {
                           {stalled_tiles()}},
                          {"hierarchical", tile_parameters(items), plan_hierarchical}},
           .outputs = one_output_per_item,
-          .reference = reference};
+          .reference = reference,
+          .yield = Yield::totals};
 }
 
 }  // namespace gpuprim

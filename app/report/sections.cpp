@@ -5,6 +5,7 @@
 #include <map>
 
 #include "experiment/axes.hpp"
+#include "primitives/chain.hpp"
 
 namespace gpuprim {
 namespace {
@@ -38,13 +39,36 @@ Names result_row(const Result& result) {
   return row;
 }
 
-std::string passes_text(const Timing& timing) {
+std::string passes_text(const std::vector<PassTime>& times) {
   Names passes;
-  for (const PassTime& pass : timing.passes) {
+  for (const PassTime& pass : times) {
     passes.push_back(fmt::format("{} {}", pass.name, time_text(pass.median_us)));
     if (pass.registers) passes.back() += fmt::format(" ({} registers)", *pass.registers);
   }
   return join(passes);
+}
+
+void add_notes(Names& notes, const Result& result, bool with_passes) {
+  const auto note = [&](std::string_view what, const std::string& text) {
+    if (!text.empty()) notes.push_back(fmt::format("{}: {}: {}", result.id, what, text));
+  };
+  note(name_of(result.status), result.message);
+  if (!result.timing) return;
+  note("stages", passes_text(result.timing->stages));
+  if (with_passes) note("passes", passes_text(result.timing->passes));
+}
+
+/// Such as `lookback 256x16`, or one of those for each stage of a chain.
+std::string shapes_text(const Result& result) {
+  Names shapes;
+  for (const std::string& label : stage_labels(result.primitive)) {
+    const auto param = [&](const std::string& name) {
+      return result.param(is_chain(result.primitive) ? stage_parameter(label, name) : name);
+    };
+    shapes.push_back(
+        fmt::format("{} {}x{}", param("algorithm"), param("workgroup"), param("items")));
+  }
+  return join(shapes, " + ");
 }
 
 std::string empty_region_note(const Device& device) {
@@ -87,15 +111,7 @@ Section results_section(const Report& report, const Device& device) {
       grid.rows.push_back(result_row(result));
     }
     for (const std::string& warning : result.warnings) warned[warning].push_back(result.id);
-    if (!result.message.empty()) {
-      section.notes.push_back(
-          fmt::format("{}: {}: {}", result.id, name_of(result.status), result.message));
-    }
-    if (result.timing && !result.timing->passes.empty() &&
-        report.results.size() <= most_cases_with_passes) {
-      section.notes.push_back(
-          fmt::format("{}: passes: {}", result.id, passes_text(*result.timing)));
-    }
+    add_notes(section.notes, result, report.results.size() <= most_cases_with_passes);
   }
   for (const auto& [what, count] : counted)
     section.intro.push_back(fmt::format("{}: {} cases pass", what, count));
@@ -155,8 +171,7 @@ std::string ran_as(const Result& result) {
     });
     return params_text(own) + (mode == "native" ? "" : " " + mode);
   }
-  return fmt::format("{} {}x{}, subgroup {}{}", result.param("algorithm"),
-                     result.param("workgroup"), result.param("items"), result.param("subgroup"),
+  return fmt::format("{}, subgroup {}{}", shapes_text(result), result.param("subgroup"),
                      mode == "native" ? "" : " " + mode);
 }
 

@@ -7,6 +7,7 @@
 #include "experiment/axes.hpp"
 #include "experiment/expand.hpp"
 #include "primitives/catalogue.hpp"
+#include "primitives/chain.hpp"
 #include "primitives/manifest.hpp"
 
 namespace gpuprim {
@@ -57,6 +58,10 @@ std::vector<TuningClass> classes_of(ExperimentSet set) {
     throw InputError("--backend: only vulkan has parameters to tune");
   }
   for (const std::string& primitive : primitives) {
+    if (is_chain(primitive)) {
+      throw InputError("a chain takes each stage's parameters from the profile, so tune {} instead",
+                       replaced(primitive, "+", ","));
+    }
     if (set.overrides.contains("algorithm"))
       narrowed("algorithm", set.overrides.at("algorithm"), find_primitive(primitive));
   }

@@ -31,6 +31,13 @@ FAULTS = {
     "unstable ranks": ("sort/ranking.glsl", "return first + rank;",
                        "return first + count_lanes(peers) - 1 - rank;",
                        "bucket-sort --buckets 4 --values u32 --subgroup auto"),
+    "padding is kept": ("select/tile_select.glsl", "if (remaining < TILE) {", "if (false) {",
+                        "compact --subgroup auto --algorithm lookback"),
+    "a run restarts in each tile": ("select/run_length.glsl", "max(left.y, right.y)", "right.y",
+                                    "run-length --subgroup auto --algorithm lookback"),
+    "a stray key is counted": ("histogram/count.comp", "keys[item] < BUCKETS", "keys[item] <= BUCKETS",
+                               "histogram --subgroup auto --buckets 256 --n 4096 --count 4096 "
+                               "--algorithm global-bins --workgroup 64 --items 4"),
     "odd passes end in the spare": ("sort/route.glsl", "bitCount(moving >> args.pass) % 2 == 1",
                                     "args.pass % 2 == 1 || PASSES == 1",
                                     "radix-sort --bits 0:24 --values none --subgroup auto "

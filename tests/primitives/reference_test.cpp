@@ -3,7 +3,7 @@
 
 #include "data/order.hpp"
 #include "fixtures.hpp"
-#include "primitives/planner.hpp"
+#include "primitives/reference.hpp"
 
 namespace gpuprim::test {
 namespace {

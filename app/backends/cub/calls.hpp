@@ -27,6 +27,8 @@ struct Call {
   /// Lets a sort overwrite its input. It sets `ended_in_input` if the result is there.
   bool double_buffer = false;
   bool ended_in_input = false;
+  /// A histogram finds a bin by a float product, which is exact here, and not by a division.
+  bool float_levels = false;
 
   void* input = nullptr;
   void* input_values = nullptr;

@@ -6,8 +6,10 @@
 
 #include "backends/cub/cub.hpp"
 #include "backends/cub/handles.hpp"
+#include "data/number_text.hpp"
 #include "data/order.hpp"
 #include "data/parallel.hpp"
+#include "primitives/chain.hpp"
 #include "primitives/planner.hpp"
 #include "primitives/sort_plan.hpp"
 
@@ -24,22 +26,31 @@ cudaError_t invoke(const Case& subject, Call& call) {
                                     : cub_calls::sort_wide_keys(call);
   }
   if (subject.primitive == "scan") return cub_calls::scan(call);
-  if (subject.primitive == "reduce" && !finds_index(call.op)) return cub_calls::reduce(call);
+  if (subject.primitive == "compact") return cub_calls::compact(call);
+  if (subject.primitive == "histogram") return cub_calls::histogram(call);
+  if (subject.primitive == "run-length") return cub_calls::run_length(call);
+  if (subject.primitive == "reduce")
+    return finds_index(call.op) ? cub_calls::arg_reduce(call) : cub_calls::reduce(call);
   throw Unsupported("CUB has no baseline for {}", subject.primitive);
 }
 
 Call call_for(const LibraryCall& library) {
   const Case& subject = library.subject;
   const BitRange bits = sorted_bits(subject);
-  return {.type = subject.type(),
-          .count = static_cast<int>(subject.valid_count()),
-          .op = subject.has("op") ? subject.op() : Operator::sum,
-          .inclusive = subject.is("mode", "inclusive"),
-          .descending = subject.is("order", "descending"),
-          .value_bytes = subject.value_type() ? bytes_of(*subject.value_type()) : 0,
-          .low_bit = static_cast<int>(bits.low),
-          .high_bit = static_cast<int>(bits.high),
-          .double_buffer = library.double_buffer};
+  return {
+      .type = subject.type(),
+      .count = static_cast<int>(subject.valid_count()),
+      .op = subject.has("op") ? subject.op() : Operator::sum,
+      .inclusive = subject.is("mode", "inclusive"),
+      .descending = subject.is("order", "descending"),
+      .value_bytes = subject.value_type() ? bytes_of(*subject.value_type()) : 0,
+      .low_bit = static_cast<int>(bits.low),
+      .high_bit = static_cast<int>(bits.high),
+      .buckets = static_cast<std::uint32_t>(subject.has("buckets") ? subject.number("buckets") : 0),
+      .below_bits =
+          subject.has("below") ? parse_item(subject.type(), subject.values.at("below")) : 0,
+      .double_buffer = library.form == "cub-double-buffer",
+      .float_levels = library.form == "cub-float-levels"};
 }
 
 bool has_nan_or_negative_zero(const Array& input) {
@@ -56,10 +67,18 @@ bool has_nan_or_negative_zero(const Array& input) {
 }
 
 void require_same_meaning(const Case& subject, const Array& input) {
+  if (is_chain(subject.primitive)) {
+    throw Unsupported("CUB has no chains: each of its calls needs the count on the host");
+  }
+  if (subject.has("op") && finds_index(subject.op()) && input.size() == 0) {
+    throw Unsupported("with no items, CUB's argmin and argmax give another index");
+  }
   if (subject.valid_count() > std::numeric_limits<int>::max()) {
     throw Unsupported("CUB is given a 32-bit signed count, its fastest, and this one is larger");
   }
-  if (is_float(subject.type()) && !subject.sums_floats() && has_nan_or_negative_zero(input)) {
+  const bool orders_floats =
+      is_float(subject.type()) && !subject.sums_floats() && subject.primitive != "run-length";
+  if (orders_floats && (has_nan_or_negative_zero(input) || subject.is("below", "nan"))) {
     throw Unsupported("the input has -0 or NaN, which CUB does not order by totalOrder");
   }
 }
@@ -94,8 +113,8 @@ Plan plan_call(const LibraryCall& library, const Device& device) {
   builder.add_buffer("temporary", BufferRole::scratch, ceil_div(call.scratch_bytes, 4) * 4);
   Plan plan = std::move(builder.plan());
   plan.library_call = library;
-  plan.params["algorithm"] = library.double_buffer ? "cub-double-buffer" : "cub";
-  if (library.double_buffer) let_sort_overwrite_inputs(plan, ends_in_input(subject, call));
+  plan.params["algorithm"] = library.form;
+  if (call.double_buffer) let_sort_overwrite_inputs(plan, ends_in_input(subject, call));
   // CUB's sort gives no offsets, and is not charged for them.
   std::erase_if(plan.buffers, [](const Buffer& buffer) { return buffer.name == "offsets"; });
   // CUB states no depth. Its tiles hold over 1024 items, and a total may pass through them all.
@@ -110,8 +129,10 @@ std::vector<Plan> cub_plans(const Case& subject, const Device& device, const Arr
   std::vector<Plan> forms{plan_call({subject}, device)};
   // With no bits to sort on, that form would do nothing where a copy is due.
   if (is_sort(subject) && sorted_bits(subject).width() != 0) {
-    forms.push_back(plan_call({subject, true}, device));
+    forms.push_back(plan_call({subject, "cub-double-buffer"}, device));
   }
+  if (subject.primitive == "histogram")
+    forms.push_back(plan_call({subject, "cub-float-levels"}, device));
   return forms;
 }
 
@@ -125,7 +146,8 @@ void cub_calls::enqueue(const Plan& plan, const std::vector<void*>& buffers, cud
   call.input = buffer("input");
   call.output = buffer("output");
   call.input_values = buffer("input_values");
-  call.second_output = buffer("values");
+  call.second_output = buffer(plan.find("counts") ? "counts" : "values");
+  call.output_count = static_cast<std::uint32_t*>(buffer("output_count"));
   if (plan.buffers.front().starts_as.empty()) {
     std::swap(call.input, call.output);
     std::swap(call.input_values, call.second_output);

@@ -24,4 +24,18 @@ cudaError_t reduce(Call& call) {
   });
 }
 
+cudaError_t arg_reduce(Call& call) {
+  return with_type(call.type, [&](auto zero) {
+    using T = decltype(zero);
+    const auto* input = static_cast<const T*>(call.input);
+    auto* output = static_cast<T*>(call.output);
+    auto* index = static_cast<std::uint32_t*>(call.second_output);
+    return call.op == Operator::argmin
+               ? cub::DeviceReduce::ArgMin(call.scratch, call.scratch_bytes, input, output, index,
+                                           call.count, call.stream)
+               : cub::DeviceReduce::ArgMax(call.scratch, call.scratch_bytes, input, output, index,
+                                           call.count, call.stream);
+  });
+}
+
 }  // namespace gpuprim::cub_calls

@@ -1,0 +1,22 @@
+// Chooses the items that come before the one at args.below. Part of tile_select.glsl.
+#include "lib/counting.glsl"
+#include "lib/workgroup.glsl"
+
+uint count_of(Value value) { return value; }
+Value value_of(uint count, uint end) { return count; }
+
+Element ordered_threshold() { return to_ordered(Elements(args.below).at[0]); }
+
+void choose_items(uint tile) {
+  Element threshold = ordered_threshold();
+  UNROLL for (uint item = 0; item < ITEMS; ++item) {
+    choose_if(is_below(to_ordered(items[item]), threshold), item);
+  }
+}
+
+bool is_chosen_at(uint index) {
+  return is_below(to_ordered(Elements(args.source).at[index]), ordered_threshold());
+}
+
+void stage_index(uint slot, uint index) {}
+void store_extras(uint slot, uint place, Value earlier) {}

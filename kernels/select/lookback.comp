@@ -1,0 +1,26 @@
+#version 460
+// Selects from args.source into args.target in one pass.
+#include "select/tile_select.glsl"
+#include "lib/lookback.glsl"
+
+Value recompute_tile_total(uint tile) {
+  Value total = IDENTITY;
+  uint end = (tile + 1) * TILE;
+  [[dont_unroll]] for (uint index = tile * TILE + lane_index(); index < end; index += SUBGROUP) {
+    if (is_chosen_at(index)) total = combine(total, value_of(1, index + 1));
+  }
+  return subgroup_reduce(total);
+}
+
+void main() {
+  if (is_spare_group()) return;
+  uint tile = arrive();
+  Value thread_total = load_and_choose(tile);
+  finish_arriving();
+
+  // The total comes first, since later tiles wait for it.
+  Scanned subgroups = scan_subgroups(subgroup_reduce(thread_total));
+  start_look_back(tile, subgroups.total);
+  stage_chosen(tile, count_of(subgroups.before));
+  store_staged(tile, finish_look_back(), subgroups.total);
+}

@@ -1,0 +1,55 @@
+// Chooses the last item of each run of equal items, and writes to args.lengths how far it lies
+// after the one chosen before. Part of tile_select.glsl.
+
+// The runs that end in some stretch of the input, and the index after the last of them, or 0.
+#define Value uvec2
+#define VALUE_WORDS 2
+#define IDENTITY uvec2(0)
+Value combine(Value left, Value right) { return Value(left.x + right.x, max(left.y, right.y)); }
+#include "lib/workgroup.glsl"
+
+uint count_of(Value value) { return value.x; }
+Value value_of(uint count, uint end) { return Value(count, end); }
+
+Element element_of_lane(Element element, uint lane) {
+#if ELEMENT_WORDS == 1
+  return subgroup_shuffle(element, lane);
+#else
+  return uvec2(subgroup_shuffle(element.x, lane), subgroup_shuffle(element.y, lane));
+#endif
+}
+
+void choose_items(uint tile) {
+  uint last_index = item_count() - 1;
+  uint stretch_end = tile * TILE + (subgroup_index() + 1) * SUBGROUP * ITEMS;
+  Element after_stretch = Elements(args.source).at[min(stretch_end, last_index)];
+  UNROLL for (uint first = 0; first < ITEMS; first += VECTOR) {
+    // A lane's vector is followed by the next lane's, and the last lane's by the next row.
+    Element next_row = first + VECTOR < ITEMS ? items[(first + VECTOR) % ITEMS] : after_stretch;
+    Element after_vector =
+        element_of_lane(lane_index() == 0 ? next_row : items[first], (lane_index() + 1) % SUBGROUP);
+    UNROLL for (uint item = first; item + 1 < first + VECTOR; ++item) {
+      choose_if(items[item] != items[item + 1], item);
+    }
+    choose_if(items[first + VECTOR - 1] != after_vector, first + VECTOR - 1);
+  }
+  if (tile == tile_count() - 1) {
+    UNROLL for (uint item = 0; item < ITEMS; ++item) {
+      choose_if(tile * TILE + place_in_tile(item) == last_index, item);
+    }
+  }
+}
+
+// Never asked about the last tile, so there is a next item.
+bool is_chosen_at(uint index) {
+  return Elements(args.source).at[index] != Elements(args.source).at[index + 1];
+}
+
+shared uint staged_ends[TILE];
+
+void stage_index(uint slot, uint index) { staged_ends[slot] = index + 1; }
+
+void store_extras(uint slot, uint place, Value earlier) {
+  uint start = mix(staged_ends[max(slot, 1) - 1], earlier.y, slot == 0);
+  Words(args.lengths).at[place] = staged_ends[slot] - start;
+}

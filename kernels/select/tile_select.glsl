@@ -1,0 +1,90 @@
+// Writes some of a tile's items next to those of the tiles before it, in order. The rule that
+// chooses them is compact.glsl or run_length.glsl.
+#include "lib/dispatch.glsl"
+#include "lib/element.glsl"
+#include "lib/subgroup.glsl"
+#include "lib/tile.glsl"
+
+Element items[ITEMS];
+// A bit for each of those.
+const uint CHOSEN_WORDS = (ITEMS + 31) / 32;
+uint chosen[CHOSEN_WORDS];
+
+// Chosen items are gathered here first, so that neighbouring lanes write neighbouring items.
+shared Element staged_items[TILE];
+
+void choose_if(bool condition, uint item) { chosen[item / 32] |= uint(condition) << item % 32; }
+bool is_chosen(uint item) { return (chosen[item / 32] & 1u << item % 32) != 0; }
+
+// A rule has a Value that counts chosen items, and these:
+//   count_of(Value), value_of(count, end)   `end` is the index after the last of the items
+//   choose_items(tile)                      calls choose_if for each of this thread's items
+//   is_chosen_at(index)                     the same for one item of args.source
+//   stage_index(slot, index), store_extras(slot, place, earlier)   for a second output
+#if RUN_LENGTH
+#include "select/run_length.glsl"
+#else
+#include "select/compact.glsl"
+#endif
+
+// Loads a tile and chooses from it. Returns the total of this thread's items.
+Value load_and_choose(uint tile) {
+  load_tile(args.source, tile, Element(0), items);
+  UNROLL for (uint word = 0; word < CHOSEN_WORDS; ++word) chosen[word] = 0;
+  choose_items(tile);
+  uint remaining = item_count() - tile * TILE;
+  if (remaining < TILE) {
+    UNROLL for (uint item = 0; item < ITEMS; ++item) {
+      chosen[item / 32] &= ~(uint(place_in_tile(item) >= remaining) << item % 32);
+    }
+  }
+  uint count = 0, end = 0;
+  UNROLL for (uint word = 0; word < CHOSEN_WORDS; ++word) {
+    count += bitCount(chosen[word]);
+    uint last = place_in_tile(32 * word + findMSB(chosen[word]));
+    end = mix(end, tile * TILE + last + 1, chosen[word] != 0);
+  }
+  return value_of(count, end);
+}
+
+// Stages this subgroup's chosen items, from `first_slot` on.
+void stage_chosen(uint tile, uint first_slot) {
+  UNROLL for (uint first = 0; first < ITEMS; first += VECTOR) {
+    uint slot = first_slot;
+    UNROLL for (uint i = 0; i < VECTOR; ++i) {
+      LaneMask choosers = subgroup_ballot(is_chosen(first + i));
+      slot += count_lanes(choosers & lanes_below(lane_index()));
+      first_slot += count_lanes(choosers);
+    }
+    UNROLL for (uint i = 0; i < VECTOR; ++i) {
+      if (is_chosen(first + i)) {
+        staged_items[slot] = items[first + i];
+        stage_index(slot, tile * TILE + place_in_tile(first + i));
+      }
+      slot += uint(is_chosen(first + i));
+    }
+  }
+}
+
+// A barrier must come between staging and this. `earlier` is the total of the tiles before.
+void store_staged(uint tile, Value earlier, Value total) {
+  // Starting on a multiple of the subgroup size keeps each store within whole cache lines.
+  uint skipped = count_of(earlier) % SUBGROUP;
+  for (uint turn = thread_index(); turn < skipped + count_of(total); turn += WORKGROUP) {
+    if (turn < skipped) continue;
+    uint slot = turn - skipped;
+    Elements(args.target).at[count_of(earlier) + slot] = staged_items[slot];
+    store_extras(slot, count_of(earlier) + slot, earlier);
+  }
+  if (is_first_thread() && tile == tile_count() - 1) {
+    Words(args.target_count).at[0] = count_of(earlier) + count_of(total);
+  }
+}
+
+// Whether this workgroup has no tile. With no items at all, the first still writes the count.
+bool is_spare_group() {
+  if (item_count() == 0 && tile_index() == 0 && is_first_thread()) {
+    Words(args.target_count).at[0] = 0;
+  }
+  return tile_index() >= tile_count();
+}

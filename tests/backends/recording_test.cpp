@@ -1,0 +1,66 @@
+#include "fixtures.hpp"
+#include "measure/dataset.hpp"
+#include "measure/inspection.hpp"
+#include "measure/station.hpp"
+#include "measure/trial.hpp"
+#include "primitives/catalogue.hpp"
+#include "primitives/planner.hpp"
+
+namespace gpuprim::test {
+namespace {
+
+constexpr std::uint32_t poison = 0x5EEDF00D;
+
+/// Records once. After that only uploads to the count buffer come between submissions.
+void check_one_recording(Station& station, Case subject) {
+  Backend& backend = station.workbench("vulkan").backend();
+  BufferPool pool(backend);
+  const Trial trial(plan_case(subject, station.device(), station.choices()), pool);
+  const std::vector<Buffer>& buffers = trial.plan().buffers;
+  const Dataset first(subject);
+  Sample sample{.program = &trial.program()};
+  for (std::size_t index = 0; index < buffers.size(); ++index) {
+    if (buffers[index].role == BufferRole::input) {
+      backend.upload(trial.region(index), first.input(buffers[index].name).bytes());
+    } else if (buffers[index].role != BufferRole::persistent) {
+      sample.fills.push_back({trial.region(index), poison});
+    }
+  }
+  const auto recording = backend.record(sample);
+
+  subject = first.subject();
+  for (const std::uint32_t count : {5000U, 0U, 129U, 1U, 4000000000U, 127U, 4999U, 128U}) {
+    CAPTURE(count);
+    subject.values["count"] = std::to_string(count);
+    Dataset dataset(subject);
+    backend.upload(trial.region(*trial.plan().find("count")), dataset.input("count").bytes());
+    recording->run();
+    for (const auto& [name, expected] : dataset.reference(0)) {
+      const auto index = trial.plan().find(name);
+      if (!index) continue;
+      const Region valid = trial.region(*index).first(expected.low.size_bytes());
+      const Stretch output{Stretch::Kind::output, name, valid, 0, expected.low.type(), expected};
+      const Stretch tail{Stretch::Kind::untouched, name, trial.region(*index).after(valid.bytes)};
+      CHECK_NOTHROW(inspect(backend, output, poison));
+      CHECK_NOTHROW(inspect(backend, tail, poison));
+    }
+  }
+}
+
+}  // namespace
+
+TEST_CASE("one command buffer stays right when only the count changes" *
+          doctest::test_suite("device")) {
+  Station station = open_station({});
+  const Names primitives{join(primitive_names(), ","), "compact+radix-sort+run-length+reduce"};
+  for (const Case& subject : cases_of(join(primitives, ","), {{"n", "5000"},
+                                                              {"count", "5000"},
+                                                              {"algorithm", "all"},
+                                                              {"workgroup", "64"},
+                                                              {"items", "2"}})) {
+    CAPTURE(case_id(subject));
+    check_one_recording(station, subject);
+  }
+}
+
+}  // namespace gpuprim::test
