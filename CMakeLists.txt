@@ -4,6 +4,7 @@ project(gpuprim VERSION 0.1.0 LANGUAGES CXX
 
 option(GPUPRIM_CUB "Build the CUB baseline where a CUDA toolkit is found" ON)
 option(GPUPRIM_WERROR "Treat compiler warnings as errors" OFF)
+option(GPUPRIM_SANITIZE "Build with ASan, UBSan and libFuzzer; needs Clang" OFF)
 option(BUILD_TESTING "Build the tests" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -28,7 +29,14 @@ endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/cuda.cmake)
+if(GPUPRIM_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  add_compile_options(${sanitizers} -fsanitize=fuzzer-no-link -D_GLIBCXX_ASSERTIONS -g1
+                      -Wno-deprecated-declarations)
+  add_link_options(${sanitizers})
+endif()
 add_subdirectory(app)
+include(cmake/package.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

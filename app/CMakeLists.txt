@@ -10,15 +10,16 @@ add_custom_command(
   VERBATIM)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/app/(main\\.cpp|backends/cub/)")
+list(FILTER sources EXCLUDE REGEX "/app/(main\\.cpp|cli/|backends/cub/)")
 add_library(gpuprim_core STATIC ${sources} embedded.cpp)
 target_include_directories(gpuprim_core PUBLIC .)
 target_include_directories(gpuprim_core SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR} ${VULKAN_INCLUDE_DIR})
 target_link_libraries(gpuprim_core
   PUBLIC fmt::fmt
-  PRIVATE Boost::filesystem CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog TBB::tbb
-          pugixml::pugixml PkgConfig::muparser PkgConfig::spirv_cross PkgConfig::xxhash ${SHADERC_LIBRARIES} Threads::Threads
-          ${CMAKE_DL_LIBS})
+  PRIVATE Boost::filesystem nlohmann_json::nlohmann_json TBB::tbb
+          pugixml::pugixml
+          PkgConfig::muparser PkgConfig::spirv_cross PkgConfig::xxhash ${SHADERC_LIBRARIES}
+          Threads::Threads ${CMAKE_DL_LIBS})
 set_source_files_properties(data/version.cpp PROPERTIES
                             COMPILE_DEFINITIONS GPUPRIM_VERSION="${PROJECT_VERSION}")
 
@@ -32,5 +33,6 @@ else()
   target_sources(gpuprim_core PRIVATE backends/cub/absent.cpp)
 endif()
 
-add_executable(gpuprim main.cpp)
-target_link_libraries(gpuprim PRIVATE gpuprim_core)
+file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(gpuprim main.cpp ${commands})
+target_link_libraries(gpuprim PRIVATE gpuprim_core CLI11::CLI11 spdlog::spdlog)

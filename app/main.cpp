@@ -21,6 +21,8 @@ ExitCode run(const Names& arguments) {
     return failure(ExitCode::no_device, error);
   } catch (const Unsupported& error) {
     return failure(ExitCode::no_device, error);
+  } catch (const std::bad_alloc&) {
+    return failure(ExitCode::no_device, Unsupported("out of host memory"));
   } catch (const Interrupted&) {
     return ExitCode::interrupted;
   } catch (const std::exception& error) {

@@ -7,43 +7,9 @@
 #include <vector>
 
 #include "data/array.hpp"
-#include "data/errors.hpp"
-#include "experiment/axes.hpp"
-#include "experiment/expand.hpp"
-#include "plan/device.hpp"
+#include "subjects.hpp"
 
 namespace gpuprim::test {
-
-inline std::vector<Case> cases_of(const std::string& primitives, const Params& flags) {
-  ExperimentSet set{.experiments = {{parse_primitives(primitives)}}};
-  for (const auto& [name, list] : flags) {
-    const Axis* axis = find_axis(name);
-    set.overrides[name] = {
-        axis != nullptr ? parse_axis_list(*axis, list) : parse_parameter_list(list), "--" + name};
-  }
-  return expand(set);
-}
-
-inline Case case_of(const std::string& primitive, const Params& flags) {
-  return cases_of(primitive, flags).at(0);
-}
-
-/// A GPU with the smallest grid that Vulkan allows and the largest buffers that gpuprim uses.
-inline Device modest_gpu() {
-  return {.key = "0",
-          .name = "modest",
-          .type = "discrete",
-          .subgroup = {32, 32, 32, 32, {32}, 32},
-          .limits = {.max_workgroup = 1024,
-                     .shared_bytes = 32768,
-                     .max_groups = {65535, 65535, 65535},
-                     .max_buffer_bytes = (1ULL << 32) - 8192,
-                     .max_binding_bytes = 1ULL << 27,
-                     .binding_alignment = 256,
-                     .int64 = true,
-                     .float64 = true,
-                     .atomics64 = true}};
-}
 
 template <class T>
 Array array_of(ElementType type, const std::vector<T>& items) {

@@ -4,6 +4,7 @@
 
 #include "primitives/chain.hpp"
 #include "primitives/manifest.hpp"
+#include "report/size_outcomes.hpp"
 
 namespace gpuprim {
 
@@ -38,30 +39,15 @@ std::vector<Case> hard_cases_for(const Case& timed, const std::set<std::string>&
 }
 
 SubgroupAdvice advise(const std::vector<Result>& results) {
-  struct Evidence {
-    bool passed = false;
-    bool failed = false;
-    bool native = false;
-    std::vector<double> times_us;
-  };
-  std::map<std::pair<std::string, std::uint32_t>, Evidence> sizes;
-  for (const Result& result : results) {
-    if (!is_whole_number(result.param("subgroup"))) continue;
-    Evidence& evidence = sizes[{result.primitive, std::stoul(result.param("subgroup"))}];
-    evidence.passed = evidence.passed || result.status == Status::pass;
-    evidence.failed = evidence.failed || is_failure(result.status);
-    evidence.native = evidence.native || result.param("subgroup_mode") == "native";
-    if (result.timing) evidence.times_us.push_back(result.timing->median_us);
-  }
   SubgroupAdvice advice;
   std::map<std::string, std::pair<bool, double>> best;
-  for (const auto& [key, evidence] : sizes) {
-    if (!evidence.passed || evidence.failed) continue;
+  for (const auto& [key, outcome] : outcomes_by_size(results)) {
+    if (outcome.status != Status::pass) continue;
     const auto& [primitive, size] = key;
     advice.largest_correct[primitive] = size;
-    const std::pair cost(!evidence.native, evidence.times_us.empty()
-                                               ? std::numeric_limits<double>::infinity()
-                                               : geometric_mean(evidence.times_us));
+    const std::pair cost(outcome.mode != "native", outcome.times_us.empty()
+                                                       ? std::numeric_limits<double>::infinity()
+                                                       : geometric_mean(outcome.times_us));
     if (!best.contains(primitive) || cost < best[primitive]) {
       best[primitive] = cost;
       advice.recommended[primitive] = size;

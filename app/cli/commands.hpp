@@ -13,5 +13,6 @@ ExitCode tune_command(const Options& options);
 ExitCode compare_command(const Options& options);
 ExitCode ab_command(const Options& options);
 ExitCode report_command(const Options& options);
+ExitCode schema_command(const Options& options);
 
 }  // namespace gpuprim

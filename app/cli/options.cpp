@@ -78,6 +78,9 @@ void declare_commands(CLI::App& app, Options& options) {
           {"report results.json -o results.html", "report shards/*.json -o merged.json"})
       .operands("RESULTS", "results files", 1, most_cases)
       .output();
+  const Command schema(app, options, "schema", schema_command,
+                       "Print the JSON Schema of experiment files",
+                       {"schema > experiment.schema.json"});
 }
 
 /// The names of commands and flags ignore letter case, and `_` equals `-`.

@@ -152,8 +152,9 @@ void Node::allow_keys(const Names& keys) const {
 }
 
 const Node* Node::find(std::string_view name) const {
+  const std::string wanted = normal_name(name);
   for (const Node& member : members()) {
-    if (normal_name(member.key) == normal_name(name)) return &member;
+    if (normal_name(member.key) == wanted) return &member;
   }
   return nullptr;
 }

@@ -27,6 +27,8 @@ double times(double value) {
 }
 
 double compute(const std::string& text, const Variables& variables) {
+  // A file may hold 100,000 plain numbers, and setting up the parser for each would take seconds.
+  if (is_whole_number(text) && text.size() < 16) return static_cast<double>(std::stoull(text));
   mu::Parser parser;
   parser.ClearConst();
   parser.DefineFun("ceil", +[](double value) { return std::ceil(value); });

@@ -81,6 +81,7 @@ std::string parameter_name(std::string_view written) {
 }
 
 std::string choose_name(std::string_view what, std::string_view name, const Names& choices) {
+  if (has(choices, name)) return std::string(name);
   const std::string wanted = normal_name(name);
   for (const std::string& choice : choices) {
     if (normal_name(choice) == wanted) return choice;

@@ -8,6 +8,8 @@
 namespace gpuprim {
 namespace {
 
+constexpr std::size_t most_parameters = 64;
+
 template <class Parse>
 Sweep read_sweep(const Node& node, const Parse& parse) {
   const auto place_of = [&](const Node& at) { return fmt::format("{}: {}", at.place(), node.key); };
@@ -37,6 +39,8 @@ Sweeps read_sweeps(const Node& object) {
     }
   }
   if (const Node* params = object.find("params")) {
+    if (params->members().size() > most_parameters)
+      params->fail(fmt::format("there are over {} parameters", most_parameters));
     for (const Node& node : params->members()) {
       const std::string name = parameter_name(node.key);
       if (find_axis(name) != nullptr)
@@ -45,6 +49,13 @@ Sweeps read_sweeps(const Node& object) {
     }
   }
   return sweeps;
+}
+
+/// An experiment has at least this many cases.
+std::size_t longest_list(const Sweeps& sweeps) {
+  std::size_t longest = 1;
+  for (const auto& sweep : sweeps) longest = std::max(longest, sweep.second.values.size());
+  return longest;
 }
 
 }  // namespace
@@ -61,8 +72,12 @@ ExperimentSet read_experiment_file(const std::string& path) {
   const Node& experiments = root.at("experiments");
   if (experiments.items().empty()) experiments.fail("the list of experiments is empty");
   at_place(experiments.place(), [&] { require_few_cases(experiments.children.size()); });
+  std::size_t least_cases = 0;
   for (const Node* node : experiments.items()) {
     Sweeps sweeps = read_sweeps(*node);
+    // Counted on the way, since a short file of ranges could fill the memory.
+    least_cases += longest_list(sweeps);
+    at_place(node->place(), [&] { require_few_cases(least_cases); });
     const bool inherits = default_primitive != nullptr && node->find("primitive") == nullptr;
     const Node& primitives = inherits ? *default_primitive : node->at("primitive");
     set.experiments.push_back({read_sweep(primitives, parse_primitives).values, std::move(sweeps)});

@@ -90,7 +90,9 @@ class GroupRun {
     } catch (const Unsupported& reason) {
       entrant.stop(Status::skipped, reason.what());
     } catch (const std::bad_alloc&) {
-      entrant.stop(Status::skipped, "out of host memory");
+      entrant.stop(Status::skipped,
+                   fmt::format("out of host memory: the case's buffers alone need {}",
+                               byte_size_text(entrant.plan().bytes())));
     } catch (const WrongOutput& wrong) {
       entrant.stop(Status::wrong, wrong.what(), wrong.mismatch);
     } catch (const std::exception& error) {

@@ -57,6 +57,8 @@ int serve_as_worker() {
     return give_up(Reply::Kind::bad_input, error);
   } catch (const NoDevice& error) {
     return give_up(Reply::Kind::no_device, error);
+  } catch (const std::bad_alloc&) {
+    return give_up(Reply::Kind::fatal, Unsupported("out of host memory"));
   } catch (const std::exception& error) {
     return give_up(Reply::Kind::fatal, error);
   }

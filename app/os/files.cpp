@@ -72,14 +72,23 @@ std::string read_file(const std::string& path, std::uint64_t most_bytes) {
   const File file(std::fopen(path.c_str(), "rb"));
   if (!file) fail("read", path);
   std::string content;
+  const auto reserve = [&](std::uint64_t bytes) {
+    require_host_memory(bytes);
+    try {
+      content.reserve(bytes);
+    } catch (const std::bad_alloc&) {
+      throw Unsupported("out of host memory: needed {} to read {}", byte_size_text(bytes), path);
+    }
+  };
   std::error_code unknown_size;
-  if (const auto size = fs::file_size(path, unknown_size); !unknown_size && size <= most_bytes) {
-    require_host_memory(size);
-    content.reserve(size);
-  }
+  if (const auto size = fs::file_size(path, unknown_size); !unknown_size && size <= most_bytes)
+    reserve(size);
   std::array<char, 1 << 16> chunk{};
   while (std::feof(file.get()) == 0) {
-    content.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file.get()));
+    const std::size_t size = std::fread(chunk.data(), 1, chunk.size(), file.get());
+    // A pipe has no size, and may have no end.
+    if (content.size() + size > content.capacity()) reserve(2 * (content.size() + size));
+    content.append(chunk.data(), size);
     if (std::ferror(file.get()) != 0) fail("read", path);
     if (content.size() > most_bytes) {
       throw InputError("{} is larger than the limit of {} MiB", path, most_bytes >> 20);

@@ -19,6 +19,12 @@ std::size_t Step::push_bytes() const {
   return bytes;
 }
 
+std::uint64_t Plan::bytes() const {
+  std::uint64_t total = 0;
+  for (const Buffer& buffer : buffers) total += buffer.bytes;
+  return total;
+}
+
 std::uint64_t Plan::scratch_bytes() const {
   std::uint64_t total = 0;
   for (const Buffer& buffer : buffers) {

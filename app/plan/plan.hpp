@@ -126,6 +126,8 @@ struct Plan {
   bool is_stable = true;
 
   std::optional<std::size_t> find(const std::string& name) const;
+  std::uint64_t bytes() const;
+  /// All but the inputs and outputs.
   std::uint64_t scratch_bytes() const;
 };
 

@@ -17,8 +17,9 @@ Names primitive_names() {
 }
 
 const Primitive& find_primitive(const std::string& name) {
-  const std::string known = choose_name("primitive", name, primitive_names());
-  return *std::ranges::find(all_primitives(), known, &Primitive::name);
+  const auto found = std::ranges::find(all_primitives(), name, &Primitive::name);
+  if (found != all_primitives().end()) return *found;
+  return find_primitive(choose_name("primitive", name, primitive_names()));
 }
 
 }  // namespace gpuprim

@@ -2,24 +2,9 @@
 #include <fmt/core.h>
 
 #include "report/sections.hpp"
+#include "report/size_outcomes.hpp"
 
 namespace gpuprim {
-namespace {
-
-struct SizeOutcome {
-  std::string mode;
-  /// The worst of its cases.
-  Status status = Status::skipped;
-  std::optional<double> median_us;
-
-  void add(const Result& result) {
-    if (result.params.contains("subgroup_mode")) mode = result.param("subgroup_mode");
-    if (!is_failure(status) && result.status != Status::skipped) status = result.status;
-    if (result.timing) median_us = result.timing->median_us;
-  }
-};
-
-}  // namespace
 
 Section subgroups_section(const Report& report, const SubgroupAdvice& advice) {
   const SubgroupSupport& support = report.devices.front().subgroup;
@@ -29,19 +14,14 @@ Section subgroups_section(const Report& report, const SubgroupAdvice& advice) {
                             support.reported, support.min, support.max, support.measured)},
       .grid = {.columns = {
                    {"primitive"}, {"size", true}, {"mode"}, {"correct"}, {"median", true}, {""}}}};
-  std::map<std::pair<std::string, std::uint32_t>, SizeOutcome> outcomes;
-  for (const Result& result : report.results) {
-    if (!is_whole_number(result.param("subgroup"))) continue;
-    outcomes[{result.primitive, std::stoul(result.param("subgroup"))}].add(result);
-  }
-  for (const auto& [key, outcome] : outcomes) {
+  for (const auto& [key, outcome] : outcomes_by_size(report.results)) {
     const auto& [primitive, size] = key;
     const bool correct = outcome.status == Status::pass;
     const auto advised = advice.recommended.find(primitive);
     section.grid.rows.push_back(
         {primitive, std::to_string(size), outcome.mode,
          correct ? "yes" : std::string(name_of(outcome.status)),
-         correct && outcome.median_us ? time_text(*outcome.median_us) : "",
+         correct && !outcome.times_us.empty() ? time_text(geometric_mean(outcome.times_us)) : "",
          advised != advice.recommended.end() && advised->second == size ? "recommended" : ""});
   }
   return section;

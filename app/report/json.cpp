@@ -85,6 +85,14 @@ Judgement judgement_from(const Json& json) {
   return judgement;
 }
 
+/// Copying or printing a value recurses. The parser could check this in a callback, but its time
+/// then grows with the square of the results.
+void require_shallow(const Json& json, int depth) {
+  if (depth > most_levels) throw InputError("nested more than {} levels deep", most_levels);
+  if (!json.is_structured()) return;
+  for (const Json& child : json) require_shallow(child, depth + 1);
+}
+
 Report report_from(const Json& json) {
   if (!json.is_object() || !json.contains("format") || !json.contains("results")) {
     throw InputError("not a gpuprim results file: it needs 'format' and 'results'");
@@ -141,13 +149,11 @@ std::string write_json(const Report& report) {
 
 Report read_report(const std::string& path) {
   const std::string text = read_file(path);
-  const auto limit_depth = [](int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
-    if (depth > most_levels) throw InputError("nested more than {} levels deep", most_levels);
-    return true;
-  };
   return at_place(path, [&] {
     try {
-      return report_from(Json::parse(text, limit_depth));
+      const Json json = Json::parse(text);
+      require_shallow(json, 0);
+      return report_from(json);
     } catch (const Json::exception& error) {
       const std::string cause = error.what();
       throw InputError("not a gpuprim results file: {}", cause.substr(cause.find("] ") + 2, 200));

@@ -20,7 +20,8 @@ TEST_CASE("uniform data is Philox4x32-10, by its published first block") {
 
 TEST_CASE("a seed gives the same data in every release") {
   std::string hashes;
-  for (std::size_t distribution = 0; distribution < distribution_names.size(); ++distribution) {
+  for (std::size_t distribution = 0; distribution <= static_cast<std::size_t>(Distribution::sparse);
+       ++distribution) {
     for (const ElementType type : {u32, i32, f32, u64, i64, f64}) {
       hashes += content_hash(generate({type, 1000, static_cast<Distribution>(distribution), 7}));
     }
@@ -30,6 +31,9 @@ TEST_CASE("a seed gives the same data in every release") {
   Array text(u32, hashes.size() / 4);
   std::ranges::copy(hashes, text.items<char>().begin());
   CHECK(content_hash(text) == "xxh3:0ab3a29087dbac88");
+  CHECK(content_hash(generate({u32, 100000, Distribution::runs, 7})) == "xxh3:a7984ccbc467abf6");
+  CHECK(content_hash(generate({u32, 1000, Distribution::extremes, 7, 300, true})) ==
+        "xxh3:45f1d8dc54ae2694");
 }
 
 TEST_CASE("distributions have their shapes") {

@@ -104,6 +104,8 @@ Spirv compile_kernel(const Kernel& kernel, const CompileSettings& settings) {
   const auto result = shaderc::Compiler().CompileGlslToSpv(source.text, shaderc_compute_shader,
                                                            source.name.c_str(), options);
   if (result.GetCompilationStatus() != shaderc_compilation_status_success) {
+    // It catches its own failures to allocate, and says nothing.
+    if (result.GetErrorMessage().empty()) throw std::bad_alloc();
     throw CaseError("{}", split(result.GetErrorMessage(), '\n').front());
   }
   return {result.begin(), result.end()};

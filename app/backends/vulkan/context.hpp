@@ -76,6 +76,10 @@ auto translating_errors(const Function& function) {
     return function();
   } catch (const vk::DeviceLostError& error) {
     throw DeviceLost("the device was lost ({})", error.what());
+  } catch (const vk::OutOfHostMemoryError&) {
+    throw std::bad_alloc();
+  } catch (const vk::OutOfDeviceMemoryError& error) {
+    throw Unsupported("out of device memory for the driver's own use ({})", error.what());
   } catch (const vk::SystemError& error) {
     throw CaseError("{}", error.what());
   }
