@@ -88,6 +88,7 @@ Array read_input_file(const std::string& path, std::optional<ElementType> type) 
   const std::string file = read_file(path);
   return at_place(path, [&] {
     if (states_its_type(path)) return parse_npy(file);
+    if (is_npy(file)) throw InputError("it holds NumPy data, so its name must end in .npy");
     if (!type) {
       throw InputError("the file does not say what it holds; give a type, one of {}",
                        join(names_from(element_type_names)));

@@ -120,9 +120,11 @@ Array read_items(std::string_view data, const Layout& layout) {
 
 }  // namespace
 
+bool is_npy(std::string_view file) { return file.starts_with(magic); }
+
 Array parse_npy(std::string_view file) {
   constexpr std::size_t length_at = 8;
-  if (!file.starts_with(magic) || file.size() < length_at + 4) {
+  if (!is_npy(file) || file.size() < length_at + 4) {
     throw InputError("not a .npy file: it does not start as numpy.save's files do");
   }
   const int version = static_cast<unsigned char>(file[magic.size()]);

@@ -85,12 +85,13 @@ Judgement judgement_from(const Json& json) {
   return judgement;
 }
 
-/// Copying or printing a value recurses. The parser could check this in a callback, but its time
-/// then grows with the square of the results.
-void require_shallow(const Json& json, int depth) {
-  if (depth > most_levels) throw InputError("nested more than {} levels deep", most_levels);
-  if (!json.is_structured()) return;
-  for (const Json& child : json) require_shallow(child, depth + 1);
+/// Deep nesting would overflow the stack. This pass keeps nothing, because with a callback the
+/// parser's time grows with the square of what it keeps.
+void require_shallow(const std::string& text) {
+  const Json nothing = Json::parse(text, [](int depth, Json::parse_event_t, Json&) {
+    if (depth > most_levels) throw InputError("nested more than {} levels deep", most_levels);
+    return false;
+  });
 }
 
 Report report_from(const Json& json) {
@@ -151,9 +152,8 @@ Report read_report(const std::string& path) {
   const std::string text = read_file(path);
   return at_place(path, [&] {
     try {
-      const Json json = Json::parse(text);
-      require_shallow(json, 0);
-      return report_from(json);
+      require_shallow(text);
+      return report_from(Json::parse(text));
     } catch (const Json::exception& error) {
       const std::string cause = error.what();
       throw InputError("not a gpuprim results file: {}", cause.substr(cause.find("] ") + 2, 200));
