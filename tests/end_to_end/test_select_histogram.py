@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from tool import DTYPES, NATIVE_DRIVERS, outputs, passes, refused, results
+from tool import DTYPES, NATIVE_DRIVERS, outputs, passes, public_data, refused, results
 
 ALL = "compact,run-length,histogram --algorithm all"
 TILE = "--workgroup 32 --items 4"  # 128 items
@@ -69,6 +69,11 @@ def test_histogram_ignores_keys_past_its_bins(tmp_path, buckets):
     keys[::9] = 2**32 - 1
     found = outputs(tmp_path, f"histogram --buckets {buckets}", keys)["output"]
     assert np.array_equal(found, np.bincount(keys[keys < buckets], minlength=buckets))
+
+
+def test_lidar_returns_match_the_surveys_own_header(tmp_path):
+    passes("histogram --input", public_data("autzen_returns.bin"), "--save", tmp_path)
+    assert np.load(tmp_path / "output.npy").tolist() == [0, 99257, 9021, 1623, 99] + [0] * 251
 
 
 def test_bins_that_do_not_fit_shared_memory():

@@ -2,7 +2,7 @@ import random
 
 import numpy as np
 import pytest
-from tool import DTYPES, NATIVE_DRIVERS, ROOT, outputs, passes, plant, refused, results
+from tool import DTYPES, NATIVE_DRIVERS, outputs, passes, plant, public_data, refused, results
 
 TILE = "--workgroup 32 --items 4"  # 128 items
 SORT = "radix-sort --values u32"
@@ -148,9 +148,7 @@ def test_sorted_output_with_a_duplicated_key_is_wrong(tmp_path):
 @pytest.mark.parametrize("name", ["autzen_z.npy", "autzen_returns.bin", "perlin.npy",
                                   "levy_fortran_order.npy"])
 def test_real_data_against_numpy(tmp_path, name):
-    path = ROOT.parent / "shared" / "data" / name
-    if not path.exists():
-        pytest.skip("the public data sets are not part of the project")
+    path = public_data(name)
     is_raw = name.endswith(".bin")
     keys = np.fromfile(path, "<u4") if is_raw else np.load(path).ravel()
     passes(SORT + (" --type u32" if is_raw else ""), "--input", path, "--save", tmp_path)

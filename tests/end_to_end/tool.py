@@ -99,6 +99,13 @@ def plant(folder, path, old, new):
     return folder
 
 
+def public_data(name):
+    path = ROOT.parent / "shared" / "data" / name
+    if not path.exists():
+        pytest.skip("the public data sets are not part of the project")
+    return path
+
+
 def assert_no_time(result):
     assert result["message"]
     assert not {"median_us", "ci_us", "samples_us", "items_per_s", "bytes_per_s", "copy_ratio",
