@@ -102,12 +102,7 @@ std::optional<Case> combined(Case subject, const std::vector<Factor>& factors,
   for (const auto& [name, value] : all) {
     if (!value.empty()) subject.values[name] = value;
   }
-  try {
-    if (const auto settle = primitive_or_chain(subject.primitive).settle) settle(subject);
-  } catch (const InputError&) {
-    return std::nullopt;
-  }
-  return subject;
+  return settles(subject) ? std::optional(subject) : std::nullopt;
 }
 
 /// Where `varies_count`, the size is the count: in turn with spare capacity, and beyond the

@@ -34,6 +34,7 @@ std::vector<Case> hard_cases_for(const Case& timed, const std::set<std::string>&
                            !subject.has("bits");
       if (is_data || is_free) subject.values[name] = value;
     }
+    if (!settles(subject)) subject.values["type"] = timed.values.at("type");
   }
   return cases;
 }

@@ -54,14 +54,12 @@ double compute(const std::string& text, const Variables& variables) {
 
 }  // namespace
 
-std::uint64_t evaluate(std::string_view expression, std::uint64_t least, std::uint64_t most,
-                       const Variables& variables) {
+double evaluate_real(std::string_view expression, const Variables& variables) {
   if (expression.size() > longest_expression) {
     throw InputError("{} is too long for a number", in_quotes(expression));
   }
-  double value = 0;
   try {
-    value = compute(without_digit_separators(lower_case(expression)), variables);
+    return compute(without_digit_separators(lower_case(expression)), variables);
   } catch (const mu::ParserError&) {
     Names names;
     for (const auto& variable : variables) names.push_back(variable.first);
@@ -69,6 +67,11 @@ std::uint64_t evaluate(std::string_view expression, std::uint64_t least, std::ui
                      names.empty() ? "a number such as 1000, 1e8, 2^20+1, 100M or 64Ki"
                                    : "arithmetic on " + join(names));
   }
+}
+
+std::uint64_t evaluate(std::string_view expression, std::uint64_t least, std::uint64_t most,
+                       const Variables& variables) {
+  const double value = evaluate_real(expression, variables);
   // 1.1M is whole, though its product in binary is not quite.
   const double whole = std::round(value);
   if (!(std::abs(value - whole) <= std::abs(whole) * 1e-15)) {

@@ -1,5 +1,6 @@
 #include "experiment/axes.hpp"
 
+#include <cmath>
 #include <limits>
 
 #include "data/errors.hpp"
@@ -56,7 +57,17 @@ Names seeds(const std::string& text) {
 /// A plain number is kept as written, until the case's type says how to read it.
 Names thresholds(const std::string& text) {
   if (normal_name(text) == "median") return {"median"};
-  return is_number(text) ? Names{text} : numbers<0, 1ULL << 53>(text);
+  if (is_number(text)) return {text};
+  constexpr std::uint64_t largest_exact = (1ULL << 53) - 1;
+  if (text.find("..") != std::string::npos) return numbers<0, largest_exact>(text);
+  const double value = evaluate_real(text);
+  const std::string magnitude = text.substr(text.starts_with('-') ? 1 : 0);
+  const bool is_power = magnitude.starts_with("2^") && is_whole_number(magnitude.substr(2));
+  if (std::abs(value) > largest_exact && !is_power) {
+    throw InputError("{} is too large to compute exactly; write it as a plain number",
+                     in_quotes(text));
+  }
+  return {value == std::floor(value) ? fmt::format("{:.0f}", value) : fmt::format("{}", value)};
 }
 
 Names subgroups(const std::string& text) {

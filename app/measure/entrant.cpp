@@ -44,6 +44,10 @@ void Entrant::warn(const std::string& warning) {
 
 void Entrant::take_plan(Plan plan) {
   plan_ = std::move(plan);
+  // `auto` may have fallen back to an algorithm that lacks a parameter that the user gave.
+  std::erase_if(result_.params, [](const auto& param) {
+    return find_axis(param.first) == nullptr && param.first != "input_hash";
+  });
   for (const auto& [name, value] : plan_.params) result_.params[name] = value;
   result_.scratch_bytes = plan_.scratch_bytes();
 }

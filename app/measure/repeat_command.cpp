@@ -5,6 +5,7 @@
 #include <cctype>
 
 #include "experiment/axes.hpp"
+#include "primitives/chain.hpp"
 
 namespace gpuprim {
 namespace {
@@ -40,6 +41,8 @@ std::string repeat_command(const Case& subject, const Params& ran_with, const Se
   add("samples", method.samples ? std::to_string(*method.samples) : "");
   add("device", setup.device);
   add("queue", setup.queue == "auto" ? "" : setup.queue);
+  // No flag names the algorithm of one stage.
+  add("profile", is_chain(subject.primitive) ? setup.profile : "");
   add("kernel-dir", setup.kernel_dir);
   if (setup.validate) words.emplace_back("--validate");
   return join(words, " ");

@@ -149,4 +149,13 @@ Primitive primitive_or_chain(const std::string& name) {
   return chain;
 }
 
+bool settles(Case& subject) {
+  try {
+    if (const auto settle = primitive_or_chain(subject.primitive).settle) settle(subject);
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
 }  // namespace gpuprim

@@ -40,4 +40,7 @@ std::uint64_t most_values(const Case& subject);
 /// if they do not fit together.
 Primitive primitive_or_chain(const std::string& name);
 
+/// Whether the case's axes fit together. If so, it spells them in the one way.
+bool settles(Case& subject);
+
 }  // namespace gpuprim

@@ -1,5 +1,6 @@
 #include "primitives/reference.hpp"
 
+#include "data/errors.hpp"
 #include "data/number_text.hpp"
 #include "data/order.hpp"
 #include "primitives/arithmetic.hpp"
@@ -60,7 +61,11 @@ void check_stage_inputs(const Case& subject, const Array& input) {
   // Any later one takes some of the same items.
   const std::size_t index = first - primitives.begin();
   const std::vector<Stage> stages = stages_of(with_median_resolved(subject, input));
-  (*first)->check_input(stages[index].subject, input_of_stage(stages, index, input));
+  const auto check = [&] {
+    (*first)->check_input(stages[index].subject, input_of_stage(stages, index, input));
+  };
+  if (index == 0) return check();
+  at_place("among the items that reach " + stages[index].label, check);
 }
 
 }  // namespace gpuprim

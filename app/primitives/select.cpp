@@ -112,8 +112,9 @@ Reference run_length(const Case& /*subject*/, const Array& input, std::uint64_t 
 void settle_below(Case& subject) {
   std::string& below = subject.values.at("below");
   if (below == "median") return;
-  below = threshold_text(subject.type(),
-                         at_place("below", [&] { return parse_item(subject.type(), below); }));
+  below =
+      threshold_text(subject.type(), at_place(fmt::format("below, as {}", name_of(subject.type())),
+                                              [&] { return parse_item(subject.type(), below); }));
 }
 
 }  // namespace

@@ -61,8 +61,8 @@ def test_stages_that_do_not_fit_are_refused(words, reason):
 def test_keys_are_checked_where_they_reach_bucket_sort(tmp_path):
     keys = np.array([3, 999, 1], "u4")
     assert outputs(tmp_path, "compact+bucket-sort --below 256", keys)["output"].tolist() == [1, 3]
-    assert "index 1 is 999" in refused("bench compact+bucket-sort --below 1000 --input",
-                                       tmp_path / "items.npy")
+    assert "reach bucket-sort: the key at index 1 is 999" in refused(
+        "bench compact+bucket-sort --below 1000 --input", tmp_path / "items.npy")
 
 
 def test_a_wrong_middle_stage_shows_though_the_end_is_right(tmp_path):
@@ -72,6 +72,20 @@ def test_a_wrong_middle_stage_shows_though_the_end_is_right(tmp_path):
     assert result["mismatch"]["buffer"] == "radix-sort.output" and "stages" not in result
     assert_no_time(result)
     assert "wrong" in run("", *shlex.split(result["command"])[1:], code=1).stdout
+
+
+def test_the_repeat_command_keeps_a_stages_algorithm(tmp_path):
+    plant(tmp_path, "select/scatter.comp", "store_staged(tile, earlier, subgroups.total);", "")
+    (tmp_path / "p.json").write_text("""{"format": 1, "choices": [
+        {"primitive": "compact", "use": {"algorithm": "count-scan-scatter", "items": 2}}]}""")
+    [result] = results("bench compact+copy --n 99 --samples 1 --profile p.json --kernel-dir .",
+                       code=1, cwd=tmp_path)
+    assert "wrong" in run("", *shlex.split(result["command"])[1:], code=1, cwd=tmp_path).stdout
+
+
+def test_subgroups_puts_no_float_sum_in_mid_chain():
+    listed = run("subgroups scan+reduce --dry-run").stdout
+    assert "n=8192/distribution=reversed" in listed and "f32" not in listed
 
 
 def test_check_takes_a_chain():

@@ -76,6 +76,11 @@ def test_lidar_returns_match_the_surveys_own_header(tmp_path):
     assert np.load(tmp_path / "output.npy").tolist() == [0, 99257, 9021, 1623, 99] + [0] * 251
 
 
+def test_params_leave_out_what_the_fall_back_does_not_use():
+    [result] = results("bench histogram --n 100 --buckets 65536 --param copies=4 --samples 1")
+    assert result["params"]["algorithm"] == "global-bins" and "copies" not in result["params"]
+
+
 def test_bins_that_do_not_fit_shared_memory():
     found = results("bench histogram --n 100 --buckets 256,4096,65536 --samples 1")
     assert [r["params"]["algorithm"] for r in found] == ["shared-bins", "shared-bins", "global-bins"]

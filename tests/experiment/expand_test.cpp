@@ -57,6 +57,20 @@ TEST_CASE("an axis applies to the primitives that have it") {
                 "limit of 100000");
 }
 
+TEST_CASE("a threshold is read in the items' type") {
+  const auto below = [](const char* type, const char* text) {
+    return case_of("compact", {{"type", type}, {"below", text}}).values.at("below");
+  };
+  CHECK(below("u64", "2^63") == "9223372036854775808");
+  CHECK(below("u64", "9223372036854775809") == "9223372036854775809");
+  CHECK(below("i32", "-2^10") == "-1024");
+  CHECK(below("i32", "-1_000") == "-1000");
+  CHECK(below("f32", "2^-1") == "0.5");
+  CHECK(below("f64", "-0") == "-0.0");
+  check_refused([&] { below("u64", "2^63-1"); }, "too large to compute exactly");
+  check_refused([&] { below("u32", "1/2"); }, "below, as u32: '0.5' is not a whole number");
+}
+
 TEST_CASE("shards split the groups and lose none") {
   const auto cases = cases_of("scan,reduce", {{"n", "1..5:+1"}, {"items", "4,8"}});
   std::size_t total = 0;
