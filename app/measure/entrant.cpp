@@ -11,7 +11,7 @@ constexpr double precision = 0.005;
 constexpr std::size_t least_for_precision = 20;
 constexpr std::size_t most_samples = 2000;
 constexpr std::size_t most_rejected = 100;
-constexpr std::size_t pass_samples = 9;
+constexpr std::uint32_t pass_samples = 9;
 
 /// A stage takes as long as the medians of its passes add up to.
 std::vector<PassTime> stage_times(const Plan& plan, const std::vector<std::vector<double>>& times) {
@@ -123,7 +123,8 @@ void Entrant::time_passes() {
   if (plan_.steps.empty()) return;
   std::vector<std::vector<double>> times(plan_.steps.size());
   const Stopwatch stopwatch;
-  for (std::size_t sample = 0; sample < pass_samples; ++sample) {
+  const std::uint32_t samples = std::min(pass_samples, method_.samples.value_or(pass_samples));
+  for (std::uint32_t sample = 0; sample < samples; ++sample) {
     const auto reading = sampler_->run_timing_each_step();
     for (std::size_t step = 0; step < times.size(); ++step) {
       if (const std::optional<double>& time = reading[step]) times[step].push_back(*time);

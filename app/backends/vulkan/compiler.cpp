@@ -101,8 +101,10 @@ Spirv compile_kernel(const Kernel& kernel, const CompileSettings& settings) {
       kernel.macros.contains("EMULATED") && kernel.macros.at("EMULATED") == "0";
   if (settings.optimise && !kernel.user && is_unrolled)
     options.SetOptimizationLevel(shaderc_optimization_level_performance);
-  const auto result = shaderc::Compiler().CompileGlslToSpv(source.text, shaderc_compute_shader,
-                                                           source.name.c_str(), options);
+  // While one lives, glslang keeps its table of built-ins, which is slower to make than a kernel.
+  static const shaderc::Compiler compiler;
+  const auto result =
+      compiler.CompileGlslToSpv(source.text, shaderc_compute_shader, source.name.c_str(), options);
   if (result.GetCompilationStatus() != shaderc_compilation_status_success) {
     // It catches its own failures to allocate, and says nothing.
     if (result.GetErrorMessage().empty()) throw std::bad_alloc();
