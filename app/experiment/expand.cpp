@@ -16,7 +16,7 @@ namespace {
 
 /// One primitive with the values of everything that applies to it.
 struct Product {
-  Primitive primitive;
+  std::string primitive;
   Sweeps sweeps;
   /// The axes that were given for this experiment or on the command line, not by a default.
   std::set<std::string> stated;
@@ -29,7 +29,7 @@ struct Product {
 };
 
 Product product_for(const Primitive& primitive, const Sweeps& stated, const Sweeps& defaults) {
-  Product product{.primitive = primitive};
+  Product product{.primitive = primitive.name};
   Sweeps given = stated;
   given.insert(defaults.begin(), defaults.end());
   for (const auto& [name, sweep] : given) {
@@ -110,7 +110,7 @@ void add_defaults(Case& subject, const Primitive& primitive) {
 
 /// The case at `index` of the product. `n` varies slowest, since a new n needs a new input.
 Case case_at(const Product& product, std::size_t index) {
-  Case subject{.primitive = product.primitive.name};
+  Case subject{.primitive = product.primitive};
   const auto take = [&](const std::string& name, const Sweep& sweep) {
     const std::string& value = sweep.values[index % sweep.values.size()];
     index /= sweep.values.size();
@@ -134,7 +134,7 @@ std::vector<Case> expand(const ExperimentSet& set) {
   std::set<std::string> ids;
   InputFiles files;
   for (const Product& product : products_of(set)) {
-    const Primitive& primitive = product.primitive;
+    const Primitive primitive = primitive_or_chain(product.primitive);
     for (std::size_t index = 0; index < static_cast<std::size_t>(product.size()); ++index) {
       Case subject = case_at(product, index);
       if (subject.has("input")) files.adopt(subject, product.stated);

@@ -26,17 +26,20 @@ Sweep read_sweep(const Node& node, const Parse& parse) {
 }
 
 Sweeps read_sweeps(const Node& object) {
-  Names keys = axis_names();
-  keys.insert(keys.end(), {"primitive", "params"});
+  static const Names keys = [] {
+    Names names = axis_names();
+    names.insert(names.end(), {"primitive", "params"});
+    return names;
+  }();
   object.allow_keys(keys);
   Sweeps sweeps;
-  for (const Axis& axis : all_axes()) {
-    if (const Node* node = object.find(axis.name)) {
-      sweeps[axis.name] = read_sweep(*node, [&](const std::string& text) {
-        // A file has lists of its own, so a comma here belongs to the path.
-        return axis.kind == Axis::Kind::path ? axis.parse(text) : parse_axis_list(axis, text);
-      });
-    }
+  for (const Node& node : object.members()) {
+    const Axis* axis = find_axis(normal_name(node.key));
+    if (axis == nullptr) continue;
+    sweeps[axis->name] = read_sweep(node, [&](const std::string& text) {
+      // A file has lists of its own, so a comma here belongs to the path.
+      return axis->kind == Axis::Kind::path ? axis->parse(text) : parse_axis_list(*axis, text);
+    });
   }
   if (const Node* params = object.find("params")) {
     if (params->members().size() > most_parameters)
