@@ -1,7 +1,7 @@
 #version 460
-// Adds the keys of args.source to args.bins, which start at zero. With COPIES, a workgroup counts in
-// shared memory first. Lanes then take different copies of a bin, which lie in different banks, so
-// the time does not depend on the keys.
+// Adds the keys of args.source to args.bins, which start at zero. With COPIES, a workgroup counts
+// in shared memory first. Lanes then take different copies of a bin, which lie in different banks,
+// so that equal keys do not queue.
 #include "lib/dispatch.glsl"
 #include "lib/element.glsl"
 #include "lib/subgroup.glsl"
@@ -23,7 +23,9 @@ void finish_counting() {
   for (uint bin = thread_index(); bin < BUCKETS; bin += WORKGROUP) {
     uint total = 0;
     // Each lane starts at another copy, and so at another bank.
-    for (uint copy = 0; copy < COPIES; ++copy) total += copies[bin * COPIES + (bin + copy) % COPIES];
+    for (uint copy = 0; copy < COPIES; ++copy) {
+      total += copies[bin * COPIES + (bin + copy) % COPIES];
+    }
     if (total != 0) atomicAdd(Words(args.bins).at[bin], total);
   }
 }
