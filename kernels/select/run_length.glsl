@@ -28,10 +28,10 @@ void choose_items(uint tile) {
     Element next_row = first + VECTOR < ITEMS ? items[(first + VECTOR) % ITEMS] : after_stretch;
     Element after_vector =
         element_of_lane(lane_index() == 0 ? next_row : items[first], (lane_index() + 1) % SUBGROUP);
-    UNROLL for (uint item = first; item + 1 < first + VECTOR; ++item) {
-      choose_if(items[item] != items[item + 1], item);
+    UNROLL for (uint i = 0; i < VECTOR; ++i) {
+      Element next = i + 1 < VECTOR ? items[(first + i + 1) % ITEMS] : after_vector;
+      choose_if(items[first + i] != next, first + i);
     }
-    choose_if(items[first + VECTOR - 1] != after_vector, first + VECTOR - 1);
   }
   if (tile == tile_count() - 1) {
     UNROLL for (uint item = 0; item < ITEMS; ++item) {
