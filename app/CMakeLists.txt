@@ -16,8 +16,7 @@ target_include_directories(gpuprim_core PUBLIC .)
 target_include_directories(gpuprim_core SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR} ${VULKAN_INCLUDE_DIR})
 target_link_libraries(gpuprim_core
   PUBLIC fmt::fmt
-  PRIVATE Boost::filesystem nlohmann_json::nlohmann_json TBB::tbb
-          pugixml::pugixml
+  PRIVATE Boost::filesystem nlohmann_json::nlohmann_json TBB::tbb pugixml::pugixml
           PkgConfig::muparser PkgConfig::spirv_cross PkgConfig::xxhash ${SHADERC_LIBRARIES}
           Threads::Threads ${CMAKE_DL_LIBS})
 set_source_files_properties(data/version.cpp PROPERTIES
