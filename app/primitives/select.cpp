@@ -24,7 +24,7 @@ struct SelectKernels {
                   {"target", builder.port("output")},
                   {"target_count", builder.port("output_count")}} {
     const bool runs = finds_runs(subject);
-    const std::uint64_t staged_bytes = bytes_of(subject.type()) + (runs ? 4 : 0);
+    const std::uint64_t staged_bytes = runs ? 4 : bytes_of(subject.type());
     builder.require_shared_memory(staged_bytes * shape.tile() + shape.library_shared_bytes());
     constants["RUN_LENGTH"] = runs ? 1 : 0;
     arguments.emplace_back(runs ? "lengths" : "below", builder.port(runs ? "counts" : "below"));

@@ -41,7 +41,9 @@ Address advance(Address address, uint bytes) {
 uint ceil_div(uint value, uint divisor) { return value == 0 ? 0 : (value - 1) / divisor + 1; }
 
 #if COUNT_ON_DEVICE
-uint item_count() { return min(Words(args.count).at[0], args.capacity); }
+// Read once: compilers would else load it again after every store and barrier.
+uint count_on_device = min(Words(args.count).at[0], args.capacity);
+uint item_count() { return count_on_device; }
 #else
 uint item_count() { return args.capacity; }
 #endif

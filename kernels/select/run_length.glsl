@@ -45,9 +45,11 @@ bool is_chosen_at(uint index) {
   return Elements(args.source).at[index] != Elements(args.source).at[index + 1];
 }
 
+// Items are read again from the cache rather than staged too, which allows tiles twice as large.
 shared uint staged_ends[TILE];
 
-void stage_index(uint slot, uint index) { staged_ends[slot] = index + 1; }
+void stage(uint slot, Element item, uint index) { staged_ends[slot] = index + 1; }
+Element staged_item(uint slot) { return Elements(args.source).at[staged_ends[slot] - 1]; }
 
 void store_extras(uint slot, uint place, Value earlier) {
   uint start = mix(staged_ends[max(slot, 1) - 1], earlier.y, slot == 0);

@@ -10,9 +10,6 @@ Element items[ITEMS];
 const uint CHOSEN_WORDS = (ITEMS + 31) / 32;
 uint chosen[CHOSEN_WORDS];
 
-// Chosen items are gathered here first, so that neighbouring lanes write neighbouring items.
-shared Element staged_items[TILE];
-
 void choose_if(bool condition, uint item) { chosen[item / 32] |= uint(condition) << item % 32; }
 bool is_chosen(uint item) { return (chosen[item / 32] & 1u << item % 32) != 0; }
 
@@ -20,7 +17,9 @@ bool is_chosen(uint item) { return (chosen[item / 32] & 1u << item % 32) != 0; }
 //   count_of(Value), value_of(count, end)   `end` is the index after the last of the items
 //   choose_items(tile)                      calls choose_if for each of this thread's items
 //   is_chosen_at(index)                     the same for one item of args.source
-//   stage_index(slot, index), store_extras(slot, place, earlier)   for a second output
+//   stage(slot, item, index), staged_item(slot)   gather the chosen items in shared memory, so
+//                                           that neighbouring lanes write neighbouring items
+//   store_extras(slot, place, earlier)      for a second output
 #if RUN_LENGTH
 #include "select/run_length.glsl"
 #else
@@ -57,11 +56,9 @@ void stage_chosen(uint tile, uint first_slot) {
       first_slot += count_lanes(choosers);
     }
     UNROLL for (uint i = 0; i < VECTOR; ++i) {
-      if (is_chosen(first + i)) {
-        staged_items[slot] = items[first + i];
-        stage_index(slot, tile * TILE + place_in_tile(first + i));
-      }
-      slot += uint(is_chosen(first + i));
+      uint item = first + i;
+      if (is_chosen(item)) stage(slot, items[item], tile * TILE + place_in_tile(item));
+      slot += uint(is_chosen(item));
     }
   }
 }
@@ -70,11 +67,20 @@ void stage_chosen(uint tile, uint first_slot) {
 void store_staged(uint tile, Value earlier, Value total) {
   // Starting on a multiple of the subgroup size keeps each store within whole cache lines.
   uint skipped = count_of(earlier) % SUBGROUP;
-  for (uint turn = thread_index(); turn < skipped + count_of(total); turn += WORKGROUP) {
-    if (turn < skipped) continue;
-    uint slot = turn - skipped;
-    Elements(args.target).at[count_of(earlier) + slot] = staged_items[slot];
-    store_extras(slot, count_of(earlier) + slot, earlier);
+  uint end = skipped + count_of(total);
+  [[dont_unroll]] for (uint turn = thread_index(); turn < end; turn += 4 * WORKGROUP) {
+    Element batch[4];
+    [[unroll]] for (uint i = 0; i < 4; ++i) {
+      uint slot = turn + i * WORKGROUP - skipped;
+      batch[i] = Element(0);
+      if (slot < count_of(total)) batch[i] = staged_item(slot);
+    }
+    [[unroll]] for (uint i = 0; i < 4; ++i) {
+      uint slot = turn + i * WORKGROUP - skipped;
+      if (slot >= count_of(total)) continue;
+      Elements(args.target).at[count_of(earlier) + slot] = batch[i];
+      store_extras(slot, count_of(earlier) + slot, earlier);
+    }
   }
   if (is_first_thread() && tile == tile_count() - 1) {
     Words(args.target_count).at[0] = count_of(earlier) + count_of(total);
