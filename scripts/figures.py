@@ -1,4 +1,4 @@
-"""Turns results/h100.json into the figures of the README and docs/performance.md."""
+"""Turns results/ into the figures of the README and docs/performance.md."""
 
 import json
 import pathlib
@@ -16,6 +16,8 @@ HEADLINE_SIZE = 10**8
 def workload(result: Json) -> str:
     params = result["params"]
     words = [result["primitive"], params["type"]]
+    if params.get("op", "sum") != "sum":
+        words.append(params["op"])
     if "values" in params:
         words.append("keys" if params["values"] == "none" else "pairs")
     if params["distribution"] != "uniform":
@@ -52,6 +54,18 @@ def ratio_table(results: list[Json], tie_us: float) -> str:
                  [[name] + [cells.get((name, size), "") for size in sizes] for name in names])
 
 
+def count_table(results: list[Json]) -> str:
+    times = {(workload(r), r["params"]["n"], r["params"].get("count")): r["median_us"]
+             for r in results if r["params"]["backend"] == "vulkan"}
+    small, large = 10**6, HEADLINE_SIZE
+    rows = []
+    for name in (name for name, _, count in times if count == large):
+        direct, indirect = times[name, large, None], times[name, large, large]
+        rows.append([name, f"{direct:.1f}", f"{indirect:.1f} ({indirect / direct - 1:+.1%})",
+                     f"{times[name, small, None]:.1f}", f"{times[name, large, small]:.1f}"])
+    return table(["µs", "n = 1e8", "count = n = 1e8", "n = 1e6", "count = 1e6, n = 1e8"], rows)
+
+
 def summary(results: list[Json], device: Json) -> str:
     ratios = [result["cub_ratio"] for result in results]
     empty = device["empty_region_us"]
@@ -63,7 +77,8 @@ def summary(results: list[Json], device: Json) -> str:
 
 
 def bar_chart(results: list[Json]) -> str:
-    left, unit, row, top = 190, 300, 26, 44
+    left, row, top = 190, 26, 44
+    unit = round(470 / max(result["cub_ratio"] for result in results))
     bottom = top + row * len(results)
     parts = [f'<svg xmlns="http://www.w3.org/2000/svg" width="720" height="{bottom + 28}" '
              'font-family="sans-serif" font-size="14"><rect width="100%" height="100%" fill="#fff"/>',
@@ -89,8 +104,12 @@ def fill(path: str, marker: str, text: str) -> None:
     (ROOT / path).write_text(page, encoding="utf-8")
 
 
+def read_json(path: pathlib.Path) -> Any:
+    return json.loads(path.read_text(encoding="utf-8"))
+
+
 def draw() -> None:
-    report = json.loads((ROOT / "results" / "h100.json").read_text(encoding="utf-8"))
+    report = read_json(ROOT / "results" / "h100.json")
     [device] = report["devices"]
     results = [result for result in report["results"] if "cub_ratio" in result]
     headline = [result for result in results if result["params"]["n"] == HEADLINE_SIZE
@@ -101,9 +120,25 @@ def draw() -> None:
          summary(results, device) + "\n\n" + ratio_table(results, tie_us))
     (ROOT / "results" / "h100.svg").write_text(bar_chart(headline), encoding="utf-8")
 
+    more = read_json(ROOT / "results" / "h100-more.json")["results"]
+    fill("docs/performance.md", "more", ratio_table([r for r in more if "cub_ratio" in r], tie_us))
+    fill("docs/performance.md", "counts", count_table(more))
 
-def join_profiles(paths: list[str]) -> None:
-    profiles = [json.loads(pathlib.Path(path).read_text(encoding="utf-8")) for path in paths]
+
+def read_profile(argument: str) -> Any:
+    path, _, max_n = argument.partition(":")
+    profile = read_json(pathlib.Path(path))
+    for choice in profile["choices"]:
+        if max_n:
+            choice.setdefault("max_n", int(max_n))
+        # More than 256 buckets take several passes, as a radix sort does.
+        if choice["primitive"] == "radix-sort":
+            choice["primitive"] = ["radix-sort", "bucket-sort"]
+    return profile
+
+
+def join_profiles(arguments: list[str]) -> None:
+    profiles = [read_profile(argument) for argument in arguments]
     head = json.dumps({key: value for key, value in profiles[0].items() if key != "choices"})
     choices = [json.dumps(choice) for profile in profiles for choice in profile["choices"]]
     print(head[:-1] + ',\n "choices": [\n  ' + ",\n  ".join(choices) + "\n]}")
@@ -115,4 +150,4 @@ if __name__ == "__main__":
     elif sys.argv[1:2] == ["join-profiles"]:
         join_profiles(sys.argv[2:])
     else:
-        sys.exit("usage: figures.py draw | join-profiles PROFILE...")
+        sys.exit("usage: figures.py draw | join-profiles PROFILE[:MAX_N]...")

@@ -8,7 +8,7 @@
 namespace gpuprim {
 namespace {
 
-/// kernels/planning/grids.comp reads and writes one uvec4 for each extent.
+/// kernels/planning/grids.glsl reads and writes one uvec4 for each extent.
 constexpr std::uint32_t quad_bytes = 16;
 constexpr std::uint32_t item_count_offset = 12;
 constexpr std::uint32_t clear_groups = 1024;
@@ -93,26 +93,40 @@ void PlanBuilder::dispatch_fixed(const std::string& name, Kernel kernel, std::ui
            count_port(), capacity_);
 }
 
+void PlanBuilder::dispatch_indirect(const std::string& name, Kernel kernel, Slice grid,
+                                    NamedArguments arguments) {
+  add_step(name, std::move(kernel), grid, std::move(arguments), count_port(), capacity_);
+}
+
 void PlanBuilder::clear(Slice target, std::uint32_t fixed_bytes, std::uint32_t tile_bytes,
                         std::uint32_t tile) {
   const std::uint64_t quads = (fixed_bytes + tile_bytes * ceil_div(capacity_, tile)) / quad_bytes;
   const std::uint64_t groups =
       std::min<std::uint64_t>(ceil_div(quads, plain_workgroup), clear_groups);
-  dispatch_fixed("clear", plain_kernel("planning/clear.comp"), word(groups),
-                 {{"target", target},
-                  {"fixed_words", fixed_bytes / 4},
-                  {"tile_words", tile_bytes / 4},
-                  {"tile", tile}});
+  Kernel kernel = plain_kernel("planning/clear.comp");
+  // Tiles are only ever cleared for a dispatch that has a workgroup for each.
+  const bool also_plans = is_indirect() && tile_bytes != 0 && !planning_;
+  NamedArguments arguments = also_plans ? start_planning(kernel) : NamedArguments();
+  arguments.insert(arguments.end(), {{"target", target},
+                                     {"fixed_words", fixed_bytes / 4},
+                                     {"tile_words", tile_bytes / 4},
+                                     {"tile", tile}});
+  dispatch_fixed(also_plans ? "clear and plan" : "clear", kernel, word(groups), arguments);
+}
+
+NamedArguments PlanBuilder::start_planning(Kernel& kernel) {
+  const Planning planning{add_buffer("extents", BufferRole::persistent, 0),
+                          add_buffer("grids", BufferRole::scratch, 0)};
+  planning_ = planning;
+  kernel.macros["MAX_ROW"] = std::to_string(device_->limits.max_groups[0]);
+  return {{"extents", planning.extents}, {"grids", planning.grids}};
 }
 
 Slice PlanBuilder::planned_grid(Extent extent) {
   if (!planning_) {
-    planning_ = {add_buffer("extents", BufferRole::persistent, 0),
-                 add_buffer("grids", BufferRole::scratch, 0)};
-    dispatch_fixed("plan", plain_kernel("planning/grids.comp"), 1,
-                   {{"extents", planning_->extents},
-                    {"grids", planning_->grids},
-                    {"max_row", device_->limits.max_groups[0]}});
+    Kernel kernel = plain_kernel("planning/grids.comp");
+    const NamedArguments arguments = start_planning(kernel);
+    dispatch_fixed("plan", kernel, 1, arguments);
     // It needs only the count, which was ready when the stage began.
     plan_.steps.back().overlaps_previous = plan_.steps.size() - 1 > first_step_;
   }

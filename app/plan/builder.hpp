@@ -66,6 +66,9 @@ class PlanBuilder {
   /// With as many workgroups whatever the count.
   void dispatch_fixed(const std::string& name, Kernel kernel, std::uint32_t groups,
                       NamedArguments arguments);
+  /// With the grid that an earlier step writes.
+  void dispatch_indirect(const std::string& name, Kernel kernel, Slice grid,
+                         NamedArguments arguments);
   /// Zeroes `fixed_bytes`, then `tile_bytes` for each tile of the count. `target` is 16-byte
   /// aligned.
   void clear(Slice target, std::uint32_t fixed_bytes, std::uint32_t tile_bytes = 0,
@@ -77,6 +80,8 @@ class PlanBuilder {
     Slice grids;
   };
 
+  /// Adds the buffers, and returns what kernels/planning/grids.glsl takes.
+  NamedArguments start_planning(Kernel& kernel);
   Slice planned_grid(Extent extent);
   void add_step(const std::string& name, Kernel kernel, std::variant<Grid, Slice> groups,
                 NamedArguments arguments, std::optional<Slice> count, std::uint64_t capacity);

@@ -11,21 +11,28 @@ std::vector<TuningParameter> lookback_parameters(const std::vector<TuningParamet
   return all;
 }
 
-Constants lookback_constants(const PlanBuilder& builder, const Shape& shape, const Tuning& tuning) {
+Constants waiting_constants(const PlanBuilder& builder, const Shape& shape, std::uint32_t patience,
+                            std::uint32_t stall) {
   if (shape.emulated) {
     throw Unsupported("look-back needs a native subgroup, and the device emulates size {}",
                       shape.subgroup);
   }
+  return {{"PATIENCE", patience},
+          {"STALL", stall},
+          {"CPU_DEVICE", builder.device().is_software()},
+          {"HAS_ATOMICS64", builder.device().limits.atomics64}};
+}
+
+Constants lookback_constants(const PlanBuilder& builder, const Shape& shape, const Tuning& tuning) {
+  Constants constants =
+      waiting_constants(builder, shape, tuning.at("patience"), tuning.at("stall"));
   // Software drivers give each thread a distant range of workgroups, and lavapipe 22.3 silently
   // ends the loop that would recompute the tiles between them.
   if (tuning.at("ticket") == 0 && builder.device().is_software()) {
     throw Unsupported("ticket=0 needs workgroups that start in order, which a CPU device's do not");
   }
-  return {{"TICKET", tuning.at("ticket")},
-          {"PATIENCE", tuning.at("patience")},
-          {"STALL", tuning.at("stall")},
-          {"CPU_DEVICE", builder.device().is_software()},
-          {"HAS_ATOMICS64", builder.device().limits.atomics64}};
+  constants["TICKET"] = tuning.at("ticket");
+  return constants;
 }
 
 Slice add_tile_states(PlanBuilder& builder, const Shape& shape) {

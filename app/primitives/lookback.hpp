@@ -14,7 +14,11 @@ std::vector<TuningParameter> lookback_parameters(const std::vector<TuningParamet
 /// Makes every second tile seem never to run.
 inline Params stalled_tiles() { return {{"stall", "2"}, {"patience", "2"}}; }
 
-/// The macros for those. Throws Unsupported for an emulated subgroup.
+/// The macros of a kernel that waits for other tiles. Throws Unsupported for an emulated subgroup.
+Constants waiting_constants(const PlanBuilder& builder, const Shape& shape, std::uint32_t patience,
+                            std::uint32_t stall);
+
+/// The same from `lookback_parameters`, with the ticket.
 Constants lookback_constants(const PlanBuilder& builder, const Shape& shape, const Tuning& tuning);
 
 /// Adds the tiles' states, and a step to clear them if they need one.

@@ -1,12 +1,14 @@
 #include "data/errors.hpp"
 #include "primitives/arithmetic.hpp"
 #include "primitives/catalogue.hpp"
+#include "primitives/lookback.hpp"
 
 namespace gpuprim {
 namespace {
 
 /// kernels/reduce/partials.glsl keeps each partial result in a uvec4.
 constexpr std::uint32_t partial_bytes = 16;
+constexpr std::uint32_t collect_patience = 256;
 
 NamedArguments with_results(const PlanBuilder& builder, const Case& subject,
                             NamedArguments arguments) {
@@ -34,6 +36,20 @@ void plan_single_pass(PlanBuilder& builder, const Case& subject, const Shape& sh
   builder.plan().sum_depth = 2 * tile_sum_depth(shape) +
                              ceil_div(ceil_div(subject.n(), shape.tile()), groups) +
                              ceil_div(groups, shape.workgroup);
+}
+
+void plan_collect(PlanBuilder& builder, const Case& subject, const Shape& shape,
+                  const Tuning& tuning) {
+  builder.require_shared_memory(shape.library_shared_bytes());
+  Constants constants = operator_constants(subject, builder.device().limits);
+  constants.merge(waiting_constants(builder, shape, collect_patience, tuning.at("collect_stall")));
+  const Slice states = add_tile_states(builder, shape);
+  builder.dispatch(
+      "reduce", shape.kernel("reduce/collect.comp", constants), {shape.tile()},
+      with_results(builder, subject, {{"source", builder.port("input")}, {"states", states}}));
+  // A tile that is recomputed is summed by one subgroup.
+  builder.plan().sum_depth = 2 * tile_sum_depth(shape) + shape.tile() / shape.subgroup +
+                             ceil_div(ceil_div(subject.n(), shape.tile()), shape.workgroup);
 }
 
 void plan_hierarchical(PlanBuilder& builder, const Case& subject, const Shape& shape,
@@ -97,7 +113,11 @@ Primitive reduce_primitive() {
   return {.name = "reduce",
           .axes = {"type", "op"},
           .algorithms = {{"single-pass", tile_parameters(items, {groups}), plan_single_pass},
-                         {"hierarchical", tile_parameters(items), plan_hierarchical}},
+                         {"hierarchical", tile_parameters(items), plan_hierarchical},
+                         {"collect",
+                          tile_parameters(items, {{"collect_stall", 0, 1024, {}}}),
+                          plan_collect,
+                          {{{"collect_stall", "2"}}}}},
           .outputs = outputs,
           .reference = reference,
           .yield = Yield::one_item};

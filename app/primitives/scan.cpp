@@ -53,7 +53,7 @@ Reference reference(const Case& subject, const Array& input, std::uint64_t sum_d
 }  // namespace
 
 Primitive scan_primitive() {
-  const std::vector<std::uint32_t> items{4, 8, 12, 16, 20, 24, 32, 40, 48};
+  const std::vector<std::uint32_t> items{2, 4, 8, 12, 16, 20, 24, 32, 40, 48};
   return {.name = "scan",
           .axes = {"type", "op", "mode"},
           .choices = {{"op", {"sum", "min", "max"}}},

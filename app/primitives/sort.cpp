@@ -102,7 +102,7 @@ void settle_bits(Case& subject) {
 Primitive radix_sort_primitive() {
   return {.name = "radix-sort",
           .axes = {"type", "values", "order", "bits"},
-          .algorithms = sort_algorithms(),
+          .algorithms = radix_sort_algorithms(),
           .outputs = outputs,
           .reference = reference,
           .settle = settle_bits};
@@ -112,7 +112,7 @@ Primitive bucket_sort_primitive() {
   return {.name = "bucket-sort",
           .axes = {"values", "buckets"},
           .defaults = {{"type", "u32"}, {"values", "u32"}},
-          .algorithms = sort_algorithms(),
+          .algorithms = bucket_sort_algorithms(),
           .outputs = outputs,
           .reference = reference,
           .check_input = require_keys_below_buckets};

@@ -1,200 +1,220 @@
 #include "primitives/sort_plan.hpp"
 
-#include <bit>
-
 #include "data/errors.hpp"
 #include "primitives/lookback.hpp"
+#include "primitives/sort_steps.hpp"
 
 namespace gpuprim {
 namespace {
 
-/// kernels/sort/digits.glsl maps the words before the bins.
-constexpr std::uint32_t header_bytes = 256;
-constexpr std::uint32_t histogram_groups = 528;
-constexpr std::uint32_t histogram_bytes_per_thread = 64;
+/// Of the look-back, as kernels/sort/digits.glsl allows for.
+constexpr std::uint32_t widest_window = 16;
 
-NamedArguments joined(NamedArguments arguments, const NamedArguments& more) {
-  arguments.insert(arguments.end(), more.begin(), more.end());
-  return arguments;
+/// A tuning parameter's value where it applies and else 0, as the result will record it.
+std::uint32_t setting(const SortSteps& sort, const Tuning& tuning, const std::string& name,
+                      bool applies) {
+  const std::uint32_t value = applies ? tuning.at(name) : 0;
+  sort.builder().plan().params[name] = std::to_string(value);
+  return value;
 }
 
-/// What the two algorithms share: the passes, their buffers and their kernels' macros.
-class SortPlan {
- public:
-  SortPlan(PlanBuilder& builder, const Case& subject, const Shape& shape, const Tuning& tuning)
-      : builder_(&builder), subject_(&subject), shape_(shape) {
-    const BitRange bits = sorted_bits(subject);
-    const std::uint32_t digit_bits = tuning.at("digit_bits");
-    radix_ = 1U << digit_bits;
-    // With no bits, one pass on an empty digit is the copy.
-    passes_ = std::max<std::uint32_t>(ceil_div(bits.width(), digit_bits), 1);
-    const std::uint32_t key_bytes = bytes_of(subject.type());
-    const std::uint32_t value_bytes = subject.value_type() ? bytes_of(*subject.value_type()) : 0;
-    if (shape.tile() > 0xFFFF) throw Unsupported("a sort's tile must hold under 65536 items");
-    // kernels/sort/scatter.glsl maps this memory.
-    const std::uint32_t counter_bytes = 4 * radix_ * shape.subgroups();
-    const std::uint32_t stage_bytes = shape.tile() * std::max(key_bytes, value_bytes);
-    builder.require_shared_memory(
-        (value_bytes == 0 ? counter_bytes + stage_bytes : std::max(counter_bytes, stage_bytes)) +
-        4 * radix_ + shape.library_shared_bytes());
+Constants onesweep_constants(const SortSteps& sort, const Tuning& tuning) {
+  Constants constants = lookback_constants(sort.builder(), sort.shape(), tuning);
+  constants["WINDOW"] = tuning.at("window");
+  return constants;
+}
 
-    constants_ = element_constants(subject.type());
-    constants_.insert({{"DIGIT_BITS", digit_bits},
-                       {"PASSES", passes_},
-                       {"DESCENDING", subject.is("order", "descending")},
-                       {"CARGO_WORDS", value_bytes / 4},
-                       {"ATOMIC_RANKS", 0},
-                       {"MISRANK", 0},
-                       {"ALIGNED_RUNS", 0}});
-    shared_ = {{"low_bit", bits.width() == 0 ? 0 : bits.low}, {"key_bits", bits.width()}};
-    add_route("keys", "input", "output", key_bytes);
-    if (value_bytes != 0) add_route("values", "input_values", "values", value_bytes);
+/// With `has_scatters`, it also clears their tiles' states.
+void add_histogram(SortSteps& sort, bool has_scatters) {
+  // Each workgroup adds all its bins to the totals, so a small sort has few, with two tiles each.
+  constexpr std::uint64_t least_groups = 128;
+  constexpr std::uint64_t most_groups = 528;
+  constexpr std::uint64_t items_per_group = 16384;
+  constexpr std::uint32_t most_bytes_per_thread = 64;
+  PlanBuilder& builder = sort.builder();
+  // kernels/sort/digits.glsl and totals.glsl map these two.
+  const std::uint64_t row_bytes = std::uint64_t{4} * sort.radix();
+  const std::uint64_t state_rows = has_scatters ? widest_window + 1 + sort.tiles() : 0;
+  sort.share("tables",
+             builder.add_buffer("tables", BufferRole::scratch, 256 + row_bytes * state_rows));
+  sort.share("totals", builder.add_buffer("totals", BufferRole::persistent,
+                                          128 + 2 * row_bytes * sort.passes()));
+  sort.define("SCATTER_TILE", has_scatters ? sort.shape().tile() : 0);
+  Shape shape = sort.shape();
+  const std::uint64_t vectors = ceil_div(builder.capacity(), std::uint64_t{4} * shape.workgroup);
+  shape.items = std::clamp<std::uint64_t>(4 * ceil_div(vectors, 2 * least_groups), 4,
+                                          most_bytes_per_thread / bytes_of(sort.subject().type()));
+  const std::uint32_t groups =
+      std::clamp<std::uint64_t>(builder.capacity() / items_per_group, least_groups, most_groups);
+  builder.dispatch("histogram", sort.kernel(shape, "histogram"),
+                   strided_extent(builder.capacity(), shape.tile(), groups),
+                   sort.arguments({{"source", builder.port("input")}}));
+}
+
+void add_pass_step(const SortSteps& sort, const std::string& name, const Kernel& kernel,
+                   std::uint32_t pass) {
+  sort.builder().dispatch(fmt::format("{} {}", name, pass), kernel, {sort.shape().tile()},
+                          sort.arguments({{"pass", pass}}));
+}
+
+/// Not for f32: with the exponent in them, its two top digits tell too few keys apart.
+bool can_take_shortcut(const SortSteps& sort) {
+  const Case& subject = sort.subject();
+  return !subject.has("bits") && !subject.has("buckets") && sort.radix() == 256 &&
+         subject.type() != ElementType::f32;
+}
+
+Shape finish_shape(const SortSteps& sort, const Tuning& tuning) {
+  const std::uint32_t workgroup = tuning.at("finish_workgroup");
+  const Shape shape =
+      fit_shape(sort.builder().device(), workgroup != 0 ? workgroup : sort.shape().workgroup,
+                tuning.at("finish_items"), sort.shape().subgroup);
+  if (shape.emulated) {
+    throw Unsupported("the finish needs a native subgroup, which a workgroup of {} cannot have",
+                      shape.workgroup);
   }
+  sort.builder().require_shared_memory(std::uint64_t{shape.tile()} * sort.item_bytes() +
+                                       shape.library_shared_bytes());
+  return shape;
+}
 
-  void add_onesweep(const Tuning& tuning) {
-    Constants constants = lookback_constants(*builder_, shape_, tuning);
+/// The scatters on the top digits, the finish, and the whole sort. The GPU decides which of them
+/// run, as kernels/sort/schedule.glsl describes.
+void add_shortcut(SortSteps& sort, const Tuning& tuning, Constants scatter_constants) {
+  constexpr std::uint64_t grid_bytes = 16;
+  PlanBuilder& builder = sort.builder();
+  const Shape finish = finish_shape(sort, tuning);
+  const std::uint32_t top_scatters = sort.passes() / 2;
+  const Slice grids = builder.add_buffer("shortcut grids", BufferRole::scratch,
+                                         grid_bytes * (top_scatters + 1 + sort.passes()));
+  sort.define("TOP_SCATTERS", top_scatters);
+  sort.share("grids", grids);
+  sort.define("MAX_ROW", builder.device().limits.max_groups[0]);
+  add_histogram(sort, true);
+  builder.dispatch_fixed("choose",
+                         sort.kernel("choose", {{"FINISH_WINDOW", finish.tile()},
+                                                {"MISJUDGE", tuning.at("misjudge")}}),
+                         1, sort.arguments({}));
 
-    const auto switch_on = [&](const std::string& name, bool applies) {
-      const std::uint32_t value = applies ? tuning.at(name) : 0;
-      constants[upper_case(name)] = value;
-      builder_->plan().params[name] = std::to_string(value);
-    };
-    const bool has_values = subject_->value_type().has_value();
-    // Atomic ranks are checked on the keys alone, which show only this much.
-    switch_on("atomic_ranks", !has_values && !subject_->has("bits"));
-    switch_on("misrank", constants.at("ATOMIC_RANKS") == 1);
-    switch_on("aligned_runs", has_values && radix_ == shape_.workgroup && shape_.subgroup > 1);
-    // Each tile's states take as much room as the bins.
-    const std::uint32_t bin_bytes = 4 * passes_ * radix_;
-    const Slice tables = add_tables(bin_bytes * (1 + tiles()));
-    builder_->clear(tables, header_bytes + bin_bytes, bin_bytes, shape_.tile());
-    add_histogram();
-    add_prefix("prefix", 0, passes_);
-    for (std::uint32_t pass = 0; pass < passes_; ++pass) {
-      add_pass_step("scatter", kernel("onesweep", constants), pass, {});
-    }
-    add_offsets();
+  Slice grid = grids;
+  const auto add_step = [&](const std::string& name, const Kernel& kernel, std::uint32_t pass) {
+    builder.dispatch_indirect(name, kernel, std::exchange(grid, grid + grid_bytes),
+                              sort.arguments({{"pass", pass}}));
+  };
+  const Kernel scatter = sort.kernel("onesweep", scatter_constants);
+  scatter_constants["ON_TOP_DIGITS"] = 1;
+  for (std::uint32_t turn = 0; turn < top_scatters; ++turn) {
+    add_step(fmt::format("top scatter {}", turn), sort.kernel("onesweep", scatter_constants), turn);
   }
-
-  void add_count_scan_scatter() {
-    add_tables(4 * passes_ * radix_);
-    const NamedArguments counts{
-        {"counts", builder_->add_buffer("counts", BufferRole::scratch, 4 * tiles() * radix_)},
-        {"row_length", static_cast<std::uint32_t>(tiles())}};
-    for (std::uint32_t pass = 0; pass < passes_; ++pass) {
-      add_pass_step("count", kernel("count"), pass, counts);
-      builder_->dispatch_fixed(fmt::format("scan {}", pass), kernel("scan_counts"), radix_,
-                               joined(joined(shared_, counts), {{"pass", pass}}));
-      add_prefix(fmt::format("prefix {}", pass), pass, 1);
-      add_pass_step("scatter", kernel("scatter"), pass, counts);
-    }
-    add_offsets();
+  add_step("finish", sort.kernel(finish, "finish"), 0);
+  for (std::uint32_t pass = 0; pass < sort.passes(); ++pass) {
+    add_step(fmt::format("scatter {}", pass), scatter, pass);
   }
-
- private:
-  std::uint64_t tiles() const { return ceil_div(builder_->capacity(), shape_.tile()); }
-  std::uint32_t buckets() const { return subject_->number("buckets"); }
-
-  Kernel kernel(const std::string& name, Constants constants = {}) const {
-    constants.insert(constants_.begin(), constants_.end());
-    return shape_.kernel(fmt::format("sort/{}.comp", name), constants);
-  }
-
-  void add_route(const std::string& name, const std::string& input, const std::string& output,
-                 std::uint32_t item_bytes) {
-    const Slice spare = passes_ == 1 ? builder_->port(output)
-                                     : builder_->add_buffer("spare " + name, BufferRole::scratch,
-                                                            builder_->capacity() * item_bytes);
-    routes_ = joined(routes_, {{name + "_in", builder_->port(input)},
-                               {name + "_out", builder_->port(output)},
-                               {name + "_spare", spare}});
-  }
-
-  Slice add_tables(std::uint64_t bytes) {
-    const Slice tables = builder_->add_buffer("tables", BufferRole::scratch, header_bytes + bytes);
-    shared_.emplace_back("tables", tables);
-    return tables;
-  }
-
-  void add_histogram() {
-    // Whole vectors, and no more items than the scatter's, so that small sorts spread out too.
-    const std::uint32_t items = std::min<std::uint32_t>(
-        ceil_div(shape_.items, 4) * 4, histogram_bytes_per_thread / bytes_of(subject_->type()));
-    const Extent extent =
-        strided_extent(builder_->capacity(), shape_.workgroup * items, histogram_groups);
-    builder_->dispatch("histogram", kernel("histogram", {{"ITEMS", items}}), extent,
-                       joined(shared_, {{"source", builder_->port("input")}}));
-  }
-
-  void add_prefix(const std::string& name, std::uint32_t first_pass, std::uint32_t passes) {
-    // After a single pass, where the digits start is where the buckets do.
-    const bool writes_offsets = subject_->has("buckets") && passes_ == 1;
-    NamedArguments arguments = joined(shared_, {{"pass", first_pass}});
-    if (writes_offsets) {
-      arguments =
-          joined(arguments, {{"offsets", builder_->port("offsets")}, {"buckets", buckets()}});
-    }
-    builder_->dispatch_fixed(name, kernel("prefix", {{"WRITES_OFFSETS", writes_offsets}}), passes,
-                             arguments);
-  }
-
-  void add_pass_step(const std::string& name, const Kernel& step_kernel, std::uint32_t pass,
-                     const NamedArguments& more) {
-    builder_->dispatch(fmt::format("{} {}", name, pass), step_kernel, {shape_.tile()},
-                       joined(joined(joined(shared_, routes_), more), {{"pass", pass}}));
-  }
-
-  void add_offsets() {
-    if (!subject_->has("buckets") || passes_ == 1) return;
-    builder_->dispatch_fixed("offsets", plain_kernel("sort/offsets.comp"),
-                             ceil_div(buckets() + 1, plain_workgroup),
-                             {{"sorted", builder_->port("output")},
-                              {"offsets", builder_->port("offsets")},
-                              {"buckets", buckets()}});
-  }
-
-  PlanBuilder* builder_;
-  const Case* subject_;
-  Shape shape_;
-  std::uint32_t radix_;
-  std::uint32_t passes_;
-  Constants constants_;
-  /// The arguments of every kernel that includes digits.glsl.
-  NamedArguments shared_;
-  NamedArguments routes_;
-};
+}
 
 void plan_onesweep(PlanBuilder& builder, const Case& subject, const Shape& shape,
                    const Tuning& tuning) {
-  SortPlan(builder, subject, shape, tuning).add_onesweep(tuning);
+  SortSteps sort(builder, subject, shape, tuning);
+  const Constants constants = onesweep_constants(sort, tuning);
+  // Atomic ranks are checked on the keys alone, which show only this much.
+  const std::uint32_t atomic_ranks =
+      setting(sort, tuning, "atomic_ranks", !sort.has_values() && !subject.has("bits"));
+  sort.define("ATOMIC_RANKS", atomic_ranks);
+  sort.define("MISRANK", setting(sort, tuning, "misrank", atomic_ranks == 1));
+  sort.define("ALIGNED_RUNS", setting(sort, tuning, "aligned_runs", sort.has_values()));
+  sort.require_scatter_memory(!sort.has_values());
+
+  const bool has_shortcut = setting(sort, tuning, "finish_items", can_take_shortcut(sort)) != 0;
+  setting(sort, tuning, "finish_workgroup", has_shortcut);
+  setting(sort, tuning, "misjudge", has_shortcut);
+  if (has_shortcut) {
+    add_shortcut(sort, tuning, constants);
+    return;
+  }
+  add_histogram(sort, true);
+  for (std::uint32_t pass = 0; pass < sort.passes(); ++pass) {
+    add_pass_step(sort, "scatter", sort.kernel("onesweep", constants), pass);
+  }
+  sort.add_offsets();
+}
+
+void plan_counting(PlanBuilder& builder, const Case& subject, const Shape& shape,
+                   const Tuning& tuning) {
+  SortSteps sort(builder, subject, shape, tuning);
+  const Constants constants = onesweep_constants(sort, tuning);
+  if (sort.passes() > 1) {
+    throw Unsupported("counting takes at most {} buckets, not {}", sort.radix(),
+                      subject.number("buckets"));
+  }
+  if (!sort.has_values()) {
+    add_histogram(sort, false);
+    builder.dispatch("fill", sort.kernel("fill"), {shape.tile()}, sort.arguments({}));
+    return;
+  }
+  if (shape.subgroup < 4) throw Unsupported("counting with values needs a subgroup of 4 or more");
+  sort.define("FILLS_KEYS", 1);
+  sort.share("packed_keys", builder.add_buffer("packed keys", BufferRole::scratch,
+                                               4 * ceil_div(builder.capacity(), 4)));
+  sort.define("ALIGNED_RUNS", 1);
+  sort.require_scatter_memory(true);
+  add_histogram(sort, true);
+  add_pass_step(sort, "scatter", sort.kernel("onesweep", constants), 0);
 }
 
 void plan_count_scan_scatter(PlanBuilder& builder, const Case& subject, const Shape& shape,
                              const Tuning& tuning) {
-  SortPlan(builder, subject, shape, tuning).add_count_scan_scatter();
+  SortSteps sort(builder, subject, shape, tuning);
+  sort.require_scatter_memory(!sort.has_values());
+  sort.share("totals",
+             builder.add_buffer("totals", BufferRole::scratch, std::uint64_t{4} * sort.radix()));
+  sort.share("counts",
+             builder.add_buffer("counts", BufferRole::scratch, 4 * sort.tiles() * sort.radix()));
+  sort.share("row_length", static_cast<std::uint32_t>(sort.tiles()));
+  for (std::uint32_t pass = 0; pass < sort.passes(); ++pass) {
+    add_pass_step(sort, "count", sort.kernel("count"), pass);
+    builder.dispatch_fixed(fmt::format("scan {}", pass), sort.kernel("scan_counts"), sort.radix(),
+                           sort.arguments({}));
+
+    add_pass_step(sort, "scatter", sort.kernel("scatter"), pass);
+  }
+  sort.add_offsets();
 }
+
+std::vector<TuningParameter> sort_parameters(std::vector<TuningParameter> others = {}) {
+  // A mask with a bit for each pass sets the least width.
+  others.push_back({"digit_bits", 2, 8, {}});
+  return tile_parameters({4, 6, 8, 12, 15, 19, 23, 30, 37, 46}, others);
+}
+
+TuningParameter window() { return {"window", 1, widest_window, {4, 8}}; }
 
 }  // namespace
 
-BitRange sorted_bits(const Case& subject) {
-  if (!subject.has("buckets")) return subject.bits();
-  return {0, static_cast<std::uint32_t>(std::bit_width(subject.number("buckets") - 1))};
-}
-
-std::vector<Algorithm> sort_algorithms() {
-  const std::vector<std::uint32_t> items{4, 6, 8, 12, 15, 19, 23, 30, 37, 46};
-  // A mask with a bit for each pass sets the least width.
-  const TuningParameter digit_bits{"digit_bits", 2, 8, {}};
-  const auto onesweep = lookback_parameters({digit_bits,
-                                             {"atomic_ranks", 0, 1, {0, 1}},
-                                             {"aligned_runs", 0, 1, {0, 1}},
-                                             {"misrank", 0, 1, {}}});
+std::vector<Algorithm> radix_sort_algorithms() {
   return {{"onesweep",
-           tile_parameters(items, onesweep),
+           sort_parameters(lookback_parameters({window(),
+                                                {"atomic_ranks", 0, 1, {0, 1}},
+                                                {"aligned_runs", 0, 1, {0, 1}},
+                                                // kernels/sort/segments.glsl has a bit for each.
+                                                {"finish_items", 0, 31, {0, 11}},
+                                                {"finish_workgroup", 0, 1024, {256, 512}},
+                                                {"misrank", 0, 1, {}},
+                                                {"misjudge", 0, 1, {}}})),
            plan_onesweep,
            {stalled_tiles(),
-            {{"atomic_ranks", "1"}, {"misrank", "1"}, {"values", "none"}, {"bits", ""}}}},
-          {"count-scan-scatter", tile_parameters(items, {digit_bits}), plan_count_scan_scatter}};
+            {{"atomic_ranks", "1"}, {"misrank", "1"}, {"values", "none"}, {"bits", ""}},
+            {{"finish_items", "3"}, {"misjudge", "1"}, {"bits", ""}}}},
+          {"count-scan-scatter", sort_parameters(), plan_count_scan_scatter}};
+}
+
+std::vector<Algorithm> bucket_sort_algorithms() {
+  std::vector<Algorithm> algorithms = radix_sort_algorithms();
+  algorithms.front().stresses.pop_back();  // buckets take no shortcut
+  algorithms.push_back({"counting",
+                        sort_parameters(lookback_parameters({window()})),
+                        plan_counting,
+                        {stalled_tiles()}});
+  return algorithms;
 }
 
 }  // namespace gpuprim

@@ -6,10 +6,8 @@
 
 namespace gpuprim {
 
-/// The bits that decide the order: the `bits` axis, or those that tell the buckets apart.
-BitRange sorted_bits(const Case& subject);
-
-/// For radix-sort, and for bucket-sort, where they also write `offsets`.
-std::vector<Algorithm> sort_algorithms();
+std::vector<Algorithm> radix_sort_algorithms();
+/// These also write `offsets`.
+std::vector<Algorithm> bucket_sort_algorithms();
 
 }  // namespace gpuprim

@@ -88,7 +88,8 @@ Case with(Case subject, const Params& candidate) {
 Params candidate_of(const Case& pinned, const Case& subject) {
   Params candidate;
   for (const auto& [name, value] : pinned.values) {
-    const bool is_test_aid = (name == "stall" || name == "misrank") && value == "0";
+    const bool is_test_aid =
+        has(Names{"stall", "collect_stall", "misrank", "misjudge"}, name) && value == "0";
     if (is_tuned(name) && !is_test_aid && !subject.is(name, value)) candidate[name] = value;
   }
   return candidate;

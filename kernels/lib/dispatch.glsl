@@ -52,6 +52,11 @@ uint item_count() { return args.capacity; }
 uint tile_index() { return gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x; }
 uint group_count() { return gl_NumWorkGroups.x * gl_NumWorkGroups.y; }
 
+uvec3 folded_grid(uint groups, uint max_row) {
+  uint rows = ceil_div(max(groups, 1), max_row);
+  return uvec3(ceil_div(max(groups, 1), rows), rows, 1);
+}
+
 // For what one thread does for its workgroup. NVIDIA's driver 580 gave wrong results when that
 // thread was picked by its subgroup and lane.
 bool is_first_thread() { return gl_LocalInvocationIndex == 0; }

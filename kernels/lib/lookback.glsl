@@ -32,6 +32,7 @@ Piece make_piece(uint tag, uint payload) { return tag << 16 | (payload & 0xFFFF)
 uvec2 payload_and_tag(Piece piece) { return uvec2(piece & 0xFFFF, piece >> 16); }
 #endif
 const uint PIECES = VALUE_WORDS * 32 / PIECE_BITS;
+const uint SPARE_WORD = 7;  // of a state, past the pieces of the widest Value
 layout(buffer_reference, std430, buffer_reference_align = 32) buffer Pieces { Piece at[]; };
 
 Pieces state_of(uint tile) { return Pieces(advance(args.states, 256 + 32 * tile)); }
@@ -53,15 +54,19 @@ void publish(uint tile, uint status, Value value) {
 }
 
 TileState read_state(uint tile) {
-  TileState state = TileState(EMPTY, Value(0));
+  uvec2 pieces[PIECES];
   [[unroll]] for (uint piece = 0; piece < PIECES; ++piece) {
-    uvec2 read = payload_and_tag(LOAD_RELAXED(state_of(tile).at[piece]));
-    uint status = read.y ^ run_tag();
+    pieces[piece] = payload_and_tag(LOAD_RELAXED(state_of(tile).at[piece]));
+  }
+  // All depends on the last load. Else NVIDIA's compiler may wait for each before the next.
+  uint tag = pieces[PIECES - 1].y;
+  TileState state = TileState(tag ^ run_tag(), Value(0));
+  if (state.status > INCLUSIVE_TOTAL) state.status = EMPTY;
+  [[unroll]] for (uint piece = 0; piece < PIECES; ++piece) {
     uint bit = piece * PIECE_BITS;
-    WORD_OF(state.value, bit / 32) |= read.x << bit % 32;
+    WORD_OF(state.value, bit / 32) |= pieces[piece].x << bit % 32;
     // Pieces that disagree were caught in the middle of an update.
-    bool consistent = status <= INCLUSIVE_TOTAL && (piece == 0 || status == state.status);
-    state.status = consistent ? status : EMPTY;
+    state.status = mix(EMPTY, state.status, pieces[piece].y == tag);
   }
   return state;
 }
@@ -72,6 +77,8 @@ uint header_as_found;
 // the fall-back rare on any scheduler, but delays the loads by one atomic.
 uint arrive() {
   if (is_first_thread()) header_as_found = atomicAdd(Words(args.states).at[0], 1);
+  // This fetches the state into the cache. Else a later tile's read of it would wait for memory.
+  if (is_first_thread()) atomicAdd(Words(state_of(tile_index())).at[SPARE_WORD], 1);
 #if TICKET
   if (is_first_thread()) arrival = header_as_found;
   barrier();
@@ -81,12 +88,15 @@ uint arrive() {
 #endif
 }
 
+bool is_last_to_arrive(uint header) { return (header & ~PARITY) == tile_count() - 1; }
+
 // Call this after loading the tile, which hides the atomic's latency, and before the next barrier.
 void finish_arriving() {
   if (!is_first_thread()) return;
   if (TICKET == 0) arrival = header_as_found;
-  bool is_last = (header_as_found & ~PARITY) == tile_count() - 1;
-  if (is_last) STORE_RELAXED(Words(args.states).at[0], ~header_as_found & PARITY);
+  if (is_last_to_arrive(header_as_found)) {
+    STORE_RELAXED(Words(args.states).at[0], ~header_as_found & PARITY);
+  }
 }
 
 // Each lane reads one of the tiles from `newest` back. Returns when every state up to the nearest

@@ -10,6 +10,7 @@ uint count_lanes(LaneMask mask) { return bitCount(mask); }
 // SUBGROUP if there is none.
 uint first_lane(LaneMask mask) { return min(uint(findLSB(mask)), SUBGROUP); }
 LaneMask lanes_below(uint lane) { return (1u << lane) - 1; }
+LaneMask lane_bit(uint lane) { return 1u << lane; }
 const LaneMask ALL_LANES = ~0u >> (32 - SUBGROUP);
 #else
 #define LaneMask uvec4
@@ -25,6 +26,9 @@ LaneMask lanes_below(uint lane) {
   uvec4 word = uvec4(0, 1, 2, 3);
   uvec4 whole = uvec4(lessThan(word, uvec4(lane / 32))) * ~0u;
   return whole | uvec4(equal(word, uvec4(lane / 32))) * ((1u << lane % 32) - 1);
+}
+LaneMask lane_bit(uint lane) {
+  return uvec4(equal(uvec4(0, 1, 2, 3), uvec4(lane / 32))) << lane % 32;
 }
 const LaneMask ALL_LANES = SUBGROUP == 64 ? uvec4(~0u, ~0u, 0, 0) : uvec4(~0u);
 #endif
@@ -90,8 +94,9 @@ void subgroup_sync() {
 uint subgroup_shuffle(uint word, uint lane) { return subgroupShuffle(word, lane); }
 uint subgroup_shuffle_up(uint word, uint distance) { return subgroupShuffleUp(word, distance); }
 LaneMask subgroup_ballot(bool vote) { return LaneMask(subgroupBallot(vote)); }
-bool subgroup_any(bool vote) { return subgroupAny(vote); }
 uint subgroup_sum(uint word) { return subgroupAdd(word); }
+float subgroup_sum(float number) { return subgroupAdd(number); }
+float subgroup_max(float number) { return subgroupMax(number); }
 
 LaneMask subgroup_match(uint word, uint bits) {
   LaneMask peers = ALL_LANES;

@@ -1,8 +1,15 @@
 #version 460
 // Zeroes a header and one state for each tile, so that the cost follows the count.
 #include "lib/dispatch.glsl"
+#ifdef MAX_ROW
+#include "planning/grids.glsl"
+#endif
 
 void main() {
+#ifdef MAX_ROW
+  // A dispatch of its own would add 3 µs on the H100.
+  if (tile_index() == 0 && is_first_thread()) plan_grids();
+#endif
   uint words = args.fixed_words + args.tile_words * ceil_div(item_count(), args.tile);
   uint first = tile_index() * WORKGROUP + gl_LocalInvocationIndex;
   for (uint at = first; at < words / 4; at += group_count() * WORKGROUP) {

@@ -77,9 +77,10 @@ void store_staged(uint tile, Value earlier, Value total) {
     }
     [[unroll]] for (uint i = 0; i < 4; ++i) {
       uint slot = turn + i * WORKGROUP - skipped;
-      if (slot >= count_of(total)) continue;
-      Elements(args.target).at[count_of(earlier) + slot] = batch[i];
-      store_extras(slot, count_of(earlier) + slot, earlier);
+      if (slot < count_of(total)) {
+        Elements(args.target).at[count_of(earlier) + slot] = batch[i];
+        store_extras(slot, count_of(earlier) + slot, earlier);
+      }
     }
   }
   if (is_first_thread() && tile == tile_count() - 1) {

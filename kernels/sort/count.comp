@@ -11,7 +11,7 @@ void main() {
   for (uint digit = thread_index(); digit < RADIX; digit += WORKGROUP) bins[digit] = 0;
   barrier();
 
-  Elements source = Elements(key_route(EVERY_PASS).source);
+  Elements source = Elements(key_route(EVERY_PASS, args.pass).source);
   UNROLL for (uint item = 0; item < ITEMS; ++item) {
     uint at = tile * TILE + item * WORKGROUP + thread_index();
     if (at < item_count()) atomicAdd(bins[digit_of(to_key(source.at[at]), args.pass)], 1);

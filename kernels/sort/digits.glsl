@@ -9,6 +9,14 @@
 #define Key Element
 const uint RADIX = 1u << DIGIT_BITS;
 
+// Each thread takes a digit in each of these turns, as long as there are any.
+const uint DIGITS_PER_THREAD = (RADIX + WORKGROUP - 1) / WORKGROUP;
+bool is_digit(uint digit) { return RADIX % WORKGROUP == 0 || digit < RADIX; }
+
+// Holds 0, but the compiler cannot know. What is computed from it is computed where it is written,
+// not early and kept in a register for each item, which would halve the workgroups running at once.
+shared uint opaque_zero;
+
 // Descending order flips the keys rather than the result, which keeps ties in input order.
 const Key ORDER_FLIP = Key(DESCENDING == 1 ? ~0u : 0u);
 Key to_key(Element element) { return to_ordered(element) ^ ORDER_FLIP; }
@@ -29,8 +37,20 @@ uint digit_of(Key key, uint pass) {
 #endif
 }
 
+// A mask of the bits below `end`.
+Key key_bits_below(uint end) {
+  uvec2 bits = min(uvec2(end, max(end, 32) - 32), 32);
+  return Key(mix((uvec2(1) << bits % 32) - 1, uvec2(~0u), equal(bits, uvec2(32))));
+}
+
 // args.tables: what the passes share, at these word offsets. sort_plan.cpp sizes it.
-const uint MOVING_PASSES = 0;  // a bit for each pass whose digit is not the same in every key
-const uint TICKETS = 32;       // one counter for each pass
-const uint BINS = 64;          // for each pass, RADIX counts, which become their exclusive sums
+const uint TOP_PASSES = 0;       // a bit for each pass of the shortcut, or 0
+const uint TOP_BITS = 1;         // how many bits those passes leave in order
+const uint FINISH_STRIDE = 2;    // from one of finish.comp's windows to the next
+const uint DEFERRED_PASSES = 3;  // MOVING_PASSES, should the shortcut be given up
+const uint MOVING_PASSES = 4;    // beside a shortcut, a bit for each pass of the whole sort to run
+const uint TICKETS = 32;         // one counter for each scatter that runs
+const uint TABLE_HEADER = 64;
+// For each tile, a state for each digit. The first tiles look back into unused rows before them.
+const uint STATES = TABLE_HEADER + 16 * RADIX;
 #define table(index) Words(args.tables).at[index]

@@ -1,9 +1,16 @@
 #version 460
-// Counts the digits of args.source for all PASSES passes in one read.
+// All that comes before a sort's first scatter: counts the digits of args.source for every pass in
+// one read, and clears the tiles' states.
 #include "sort/digits.glsl"
+#include "sort/totals.glsl"
 #include "lib/tile.glsl"
 
-shared uint bins[PASSES * RADIX];
+shared uint bins[ALL_BINS];
+shared uint varying_passes;
+
+const uint BINS_PER_THREAD = (ALL_BINS + WORKGROUP - 1) / WORKGROUP;
+uint my_bin(uint turn) { return turn * WORKGROUP + thread_index(); }
+bool has_bin(uint turn) { return ALL_BINS % WORKGROUP == 0 || my_bin(turn) < ALL_BINS; }
 
 void count_digits(Element element) {
   [[unroll]] for (uint pass = 0; pass < PASSES; ++pass) {
@@ -11,17 +18,29 @@ void count_digits(Element element) {
   }
 }
 
-void main() {
-  if (tile_index() >= tile_count()) return;
-  for (uint bin = thread_index(); bin < PASSES * RADIX; bin += WORKGROUP) bins[bin] = 0;
-  barrier();
+#if FILLS_KEYS
+// Keys that are digits fit in a byte each, which spares the scatter most of reading them again.
+void pack_keys(uint tile, Element items[ITEMS], uint remaining) {
+  Words target = Words(advance(args.packed_keys, tile * TILE + place_in_tile(0)));
+  UNROLL for (uint row = 0; row < ROWS; ++row) {
+    uvec4 keys = VECTOR_OF(items, row * VECTOR) << uvec4(0, 8, 16, 24);
+    if (place_in_tile(row * VECTOR) < remaining) {
+      target.at[row * SUBGROUP] = keys.x | keys.y | keys.z | keys.w;
+    }
+  }
+}
+#endif
 
-  // From the end, so that the first pass finds its first tiles in the cache.
-  for (uint turn = tile_index(); turn < tile_count(); turn += group_count()) {
+// From the end, so that the first pass finds its first tiles in the cache.
+void count_tiles(uint groups) {
+  for (uint turn = tile_index(); turn < tile_count(); turn += groups) {
     uint tile = tile_count() - 1 - turn;
     Element items[ITEMS];
     load_tile(args.source, tile, Element(0), items);
     uint remaining = item_count() - tile * TILE;
+#if FILLS_KEYS
+    pack_keys(tile, items, remaining);
+#endif
     if (remaining >= TILE) {
       UNROLL for (uint item = 0; item < ITEMS; ++item) count_digits(items[item]);
     } else {
@@ -30,9 +49,53 @@ void main() {
       }
     }
   }
-  barrier();
+}
 
-  for (uint bin = thread_index(); bin < PASSES * RADIX; bin += WORKGROUP) {
-    if (bins[bin] != 0) atomicAdd(table(BINS + bin), bins[bin]);
+// A digit varies if any key's differs from the first key's.
+void add_to_totals(uint side, Key first_key) {
+  uint passes = 0;
+  for (uint turn = 0; turn < BINS_PER_THREAD; ++turn) {
+    uint bin = my_bin(turn);
+    if (!has_bin(turn) || bins[bin] == 0) continue;
+    atomicAdd(total(side, bin), bins[bin]);
+    passes |= uint(bin % RADIX != digit_of(first_key, bin / RADIX)) << bin / RADIX;
   }
+  if (PASSES == 1) return;
+  atomicOr(varying_passes, passes);
+  barrier();
+  if (is_first_thread()) atomicOr(totals_word(VARYING + side), varying_passes);
+}
+
+void clear_for_later(uint side, uint groups) {
+#if SCATTER_TILE
+  uint quads = ceil_div(item_count(), SCATTER_TILE) * (RADIX / 4);
+  for (uint at = tile_index() * WORKGROUP + thread_index(); at < quads; at += groups * WORKGROUP) {
+    Quads(args.tables).at[STATES / 4 + at] = uvec4(0);
+  }
+#endif
+  if (tile_index() != 0) return;
+  for (uint turn = 0; turn < BINS_PER_THREAD; ++turn) {
+    if (has_bin(turn)) total(1 - side, my_bin(turn)) = 0;
+  }
+  for (uint at = TICKETS + thread_index(); at < TABLE_HEADER; at += WORKGROUP) table(at) = 0;
+  if (!is_first_thread()) return;
+  totals_word(VARYING + 1 - side) = 0;
+  totals_word(SIDE) = side;
+}
+
+void main() {
+  uint groups = clamp(tile_count(), 1, group_count());
+  if (tile_index() >= groups) return;
+  uint side = totals_word(NEXT_SIDE);
+  Element first_element = Element(0);
+  if (PASSES > 1 && item_count() != 0) first_element = Elements(args.source).at[0];
+  for (uint turn = 0; turn < BINS_PER_THREAD; ++turn) {
+    if (has_bin(turn)) bins[my_bin(turn)] = 0;
+  }
+  if (is_first_thread()) varying_passes = 0;
+  barrier();
+  count_tiles(groups);
+  barrier();
+  add_to_totals(side, to_key(first_element));
+  clear_for_later(side, groups);
 }

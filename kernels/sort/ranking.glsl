@@ -7,13 +7,19 @@
 #define my_counter(digit) pool[subgroup_index() * RADIX + (digit)]
 
 uint place_in_tile(uint item) {
-  return (subgroup_index() * ITEMS + item) * SUBGROUP + lane_index();
+  return subgroup_index() * ITEMS * SUBGROUP + lane_index() + item * SUBGROUP;
 }
-uint digit_of(Key key) { return digit_of(key, args.pass); }
+uint digit_of(Key key) { return digit_of(key, pass); }
+
+void zero_my_counters() {
+  for (uint first = 0; first < RADIX; first += SUBGROUP) {
+    if (RADIX >= SUBGROUP || lane_index() < RADIX) my_counter(first + lane_index()) = 0;
+  }
+}
 
 void clear_my_counters() {
   subgroup_sync();
-  for (uint digit = lane_index(); digit < RADIX; digit += SUBGROUP) my_counter(digit) = 0;
+  zero_my_counters();
   subgroup_sync();
 }
 
@@ -29,7 +35,7 @@ uint assign_slots(uint first_digit, uint count, inout uint earlier) {
   Scanned scanned = workgroup_scan(count);
   uint first_slot = earlier + scanned.before;
   earlier += scanned.total;
-  if (digit < RADIX) {
+  if (is_digit(digit)) {
     uint slot = first_slot;
     for (uint subgroup = 0; subgroup < SUBGROUPS; ++subgroup) {
       uint keys = pool[subgroup * RADIX + digit];
@@ -43,7 +49,7 @@ uint assign_slots(uint first_digit, uint count, inout uint earlier) {
 
 uint count_in_tile(uint digit) {
   uint count = 0;
-  if (digit >= RADIX) return 0;
+  if (!is_digit(digit)) return 0;
   for (uint subgroup = 0; subgroup < SUBGROUPS; ++subgroup) {
     count += pool[subgroup * RADIX + digit];
   }

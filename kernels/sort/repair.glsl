@@ -9,8 +9,8 @@ shared bool ranks_were_unstable;
 bool saw_disorder = false;
 
 void check_order(Key earlier, Key later) {
-  uint bits = min((args.pass + 1) * DIGIT_BITS, 64);
-  Key sorted_bits = Key(uvec2(~0u >> (32 - min(bits, 32)), bits <= 32 ? 0 : ~0u >> (64 - bits)));
+  uint first_bit = findLSB(moving_passes) * DIGIT_BITS;
+  Key sorted_bits = key_bits_below((pass + 1) * DIGIT_BITS) & ~key_bits_below(first_bit);
   if (is_below(later & sorted_bits, earlier & sorted_bits)) saw_disorder = true;
 }
 

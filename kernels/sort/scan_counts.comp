@@ -1,5 +1,6 @@
 #version 460
-// Scans each digit's row of args.counts in place, one workgroup for each, and records its total.
+// Scans each digit's row of args.counts in place, one workgroup for each, and puts its total
+// in args.totals.
 #include "sort/digits.glsl"
 
 const uint PER_THREAD = 16;
@@ -24,5 +25,5 @@ void main() {
     earlier += scanned.total;
     barrier();
   }
-  if (is_first_thread()) table(BINS + args.pass * RADIX + digit) = earlier;
+  if (is_first_thread()) Words(args.totals).at[digit] = earlier;
 }

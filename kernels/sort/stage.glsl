@@ -1,4 +1,5 @@
-// Reads and writes the stage, and writes what was on it to the target. Part of scatter.glsl.
+// Reads and writes the stage, and writes what was on it to the target. Part of scatter.glsl
+// and finish.comp.
 
 #if CARGO_WORDS == 2
 #define Cargo uvec2
@@ -25,10 +26,11 @@ uvec2 staged(bool what, uint slot) {
   return words;
 }
 
-void write_item(bool what, uint place, uvec2 words) {
+// `further` is a constant, which folds into the instruction.
+void write_item(bool what, uint place, uint further, uvec2 words) {
   if (what == KEYS) {
-    Elements(keys_route.target).at[place] = from_key(Key(words));
+    Elements(advance(keys_route.target, place * ELEMENT_BYTES)).at[further] = from_key(Key(words));
   } else {
-    Cargoes(cargo_route.target).at[place] = Cargo(words);
+    Cargoes(advance(cargo_route.target, place * 4 * CARGO_WORDS)).at[further] = Cargo(words);
   }
 }

@@ -38,8 +38,16 @@ FAULTS = {
     "a stray key is counted": ("histogram/count.comp", "keys[item] < BUCKETS", "keys[item] <= BUCKETS",
                                "histogram --subgroup auto --buckets 256 --n 4096 --count 4096 "
                                "--algorithm global-bins --workgroup 64 --items 4"),
-    "odd passes end in the spare": ("sort/route.glsl", "bitCount(moving >> args.pass) % 2 == 1",
-                                    "args.pass % 2 == 1 || PASSES == 1",
+    "the last sort's totals are kept": ("sort/histogram.comp", "total(1 - side, my_bin(turn)) = 0;", ";",
+                                        "bucket-sort --buckets 4 --values none --subgroup auto "
+                                        "--algorithm counting"),
+    "the finish is unstable": ("sort/finish.comp", "place_of(item) + opaque_zero, 0",
+                               "WINDOW - place_of(item), 0",
+                               "radix-sort --values u32 --subgroup auto --order ascending --bits 0:32 "
+                               "--algorithm onesweep --param finish_items=3 --param misjudge=1 "
+                               "--workgroup 32 --items 4 --distribution extremes"),
+    "odd passes end in the spare": ("sort/route.glsl", "bitCount(moving >> pass) % 2 == 1",
+                                    "pass % 2 == 1 || PASSES == 1",
                                     "radix-sort --bits 0:24 --values none --subgroup auto "
                                     "--order ascending --algorithm onesweep"),
 }

@@ -60,13 +60,13 @@ def test_atomic_ranks_are_not_used_where_they_cannot_be_checked():
 
 @pytest.mark.parametrize("driver", ["lavapipe16", "swiftshader"])
 def test_aligned_runs(driver):
-    found = passes(f"{SORT} --workgroup 16 --items 40 --param digit_bits=4 --param aligned_runs=1 "
-                   "--n 639,5000 --distribution uniform,low-entropy", driver=driver)
+    found = passes(f"{SORT} --workgroup 16,128 --items 12 --param digit_bits=6 --param aligned_runs=1 "
+                   "--n 191,5000 --distribution uniform,low-entropy,sorted", driver=driver)
     assert {result["params"]["aligned_runs"] for result in found} == {1}
 
 
 def test_the_repair_is_what_makes_them_stable(tmp_path):
-    plant(tmp_path, "sort/scatter.glsl", "repair_if_unstable(tile);", "")
+    plant(tmp_path, "sort/move_keys.glsl", "repair_if_unstable(tile);", "")
     found = results(f"bench radix-sort {TILE} --n 3001 --param atomic_ranks=1 "
                     "--param misrank=1 --kernel-dir", tmp_path, code=1)
     assert [result["status"] for result in found] == ["wrong"]
@@ -122,8 +122,9 @@ def test_more_workgroups_than_a_row_holds():
 
 
 def test_buckets(tmp_path):
-    passes(f"bucket-sort {TILE} --algorithm all --n 10000 --buckets 1,2,256,257,1024,65536 "
-           "--distribution uniform,constant")
+    buckets = f"bucket-sort {TILE} --n 10000 --distribution uniform,constant --buckets"
+    passes(buckets, "1,2,256", "--algorithm", "all")
+    passes(buckets, "257,1024,65536", "--algorithm", "onesweep,count-scan-scatter")
     keys = np.random.default_rng(4).integers(0, 300, 5000).astype("u4")
     found = outputs(tmp_path, "bucket-sort --buckets 301", keys)
     assert (found["offsets"] == np.r_[0, np.cumsum(np.bincount(keys, minlength=301))]).all()
@@ -134,12 +135,22 @@ def test_buckets(tmp_path):
 
 def test_up_to_256_buckets_take_one_scatter():
     [result] = passes("bucket-sort --n 5000")
-    assert [each["name"] for each in result["passes"]] == [
-        "clear", "histogram", "prefix", "scatter 0"]
+    assert [each["name"] for each in result["passes"]] == ["histogram", "scatter 0"]
+
+
+@pytest.mark.parametrize("driver", ["lavapipe4", "lavapipe16", "lavapipe26", "swiftshader"])
+def test_counting(driver):
+    passes("bucket-sort --algorithm counting --workgroup 64 --items 5 --values none,u32 "
+           "--buckets 3,256 --n 0,319,5003 --distribution uniform,sorted,extremes,zipf", driver=driver)
+
+
+def test_counting_gives_way_to_onesweep_past_one_digit():
+    found = passes("bucket-sort --n 999 --values none --buckets 256,257")
+    assert [result["params"]["algorithm"] for result in found] == ["counting", "onesweep"]
 
 
 def test_sorted_output_with_a_duplicated_key_is_wrong(tmp_path):
-    plant(tmp_path, "sort/store.glsl", "items[i] = staged(what, slot);",
+    plant(tmp_path, "sort/store_by_slot.glsl", "items[i] = staged(what, slot);",
           "items[i] = staged(what, args.pass == 3 && slot == 50 ? 49 : slot);")
     [result] = results(f"bench radix-sort {TILE} --n 100 --kernel-dir", tmp_path, code=1)
     assert result["status"] == "wrong"

@@ -11,7 +11,7 @@
 #include "data/parallel.hpp"
 #include "primitives/chain.hpp"
 #include "primitives/planner.hpp"
-#include "primitives/sort_plan.hpp"
+#include "primitives/sort_steps.hpp"
 
 namespace gpuprim {
 namespace {

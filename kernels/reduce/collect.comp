@@ -1,0 +1,32 @@
+#version 460
+// Each workgroup publishes its tile's total, and the one that started last collects them all. That
+// takes no fence, which makes it faster than single_pass.comp while there are few tiles.
+#include "reduce/partials.glsl"
+#define TICKET 0
+#include "lib/lookback.glsl"
+
+Value recompute_tile_total(uint tile) {
+  Value total = IDENTITY;
+  uint end = min((tile + 1) * TILE, item_count());
+  [[dont_unroll]] for (uint index = tile * TILE + lane_index(); index < end; index += SUBGROUP) {
+    total = combine(total, to_value(Elements(args.source).at[index], index));
+  }
+  return subgroup_reduce(total);
+}
+
+void main() {
+  if (item_count() == 0 && tile_index() == 0) store_result(IDENTITY);
+  if (tile_index() >= tile_count()) return;
+  uint tile = arrive();
+  Value total = thread_total(tile);
+  finish_arriving();
+  total = workgroup_reduce(total);
+  if (is_first_thread()) publish(tile, TOTAL, total);
+  if (!is_last_to_arrive(arrival)) return;
+
+  barrier();
+  total = IDENTITY;
+  int newest = int(tile_count() - 1 - subgroup_index() * SUBGROUP);
+  for (; newest >= 0; newest -= WORKGROUP) total = combine(total, read_window(newest).value);
+  store_result(workgroup_reduce(total));
+}
