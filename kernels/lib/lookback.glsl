@@ -35,7 +35,8 @@ const uint PIECES = VALUE_WORDS * 32 / PIECE_BITS;
 const uint SPARE_WORD = 7;  // of a state, past the pieces of the widest Value
 layout(buffer_reference, std430, buffer_reference_align = 32) buffer Pieces { Piece at[]; };
 
-Pieces state_of(uint tile) { return Pieces(advance(args.states, 256 + 32 * tile)); }
+// An Address, since SwiftShader crashes on a cast from one kind of buffer reference to another.
+Address state_of(uint tile) { return advance(args.states, 256 + 32 * tile); }
 
 shared uint arrival;  // the header word as this tile found it
 shared Value tile_prefix;
@@ -48,7 +49,7 @@ void publish(uint tile, uint status, Value value) {
 #endif
   [[unroll]] for (uint piece = 0; piece < PIECES; ++piece) {
     uint bit = piece * PIECE_BITS;
-    STORE_RELAXED(state_of(tile).at[piece],
+    STORE_RELAXED(Pieces(state_of(tile)).at[piece],
                   make_piece(run_tag() | status, WORD_OF(value, bit / 32) >> bit % 32));
   }
 }
@@ -56,7 +57,7 @@ void publish(uint tile, uint status, Value value) {
 TileState read_state(uint tile) {
   uvec2 pieces[PIECES];
   [[unroll]] for (uint piece = 0; piece < PIECES; ++piece) {
-    pieces[piece] = payload_and_tag(LOAD_RELAXED(state_of(tile).at[piece]));
+    pieces[piece] = payload_and_tag(LOAD_RELAXED(Pieces(state_of(tile)).at[piece]));
   }
   // All depends on the last load. Else NVIDIA's compiler may wait for each before the next.
   uint tag = pieces[PIECES - 1].y;
