@@ -49,12 +49,34 @@ void add_algorithm(PlanBuilder& builder, const Case& subject, const Algorithm& a
   algorithm.plan(builder, subject, shape, tuning);
 }
 
+/// Whether the user set a tuning parameter that only other algorithms have.
+bool ignores_a_setting(const Case& subject, const Choice& choice) {
+  const Primitive& primitive = find_primitive(subject.primitive);
+  const auto& own = primitive.algorithm(choice.algorithm).parameters;
+  for (const Algorithm& other : primitive.algorithms) {
+    for (const TuningParameter& parameter : other.parameters) {
+      if (subject.chosen(parameter.name) &&
+          std::ranges::find(own, parameter.name, &TuningParameter::name) == own.end())
+        return true;
+    }
+  }
+  return false;
+}
+
+std::vector<Choice> choices_in_order(const Case& subject, std::vector<Choice> choices) {
+  std::erase_if(choices, [&](const Choice& choice) {
+    return !choice.applies_to(subject) ||
+           subject.chosen("algorithm").value_or(choice.algorithm) != choice.algorithm;
+  });
+  std::ranges::stable_partition(
+      choices, [&](const Choice& choice) { return !ignores_a_setting(subject, choice); });
+  return choices;
+}
+
 void add_first_that_fits(PlanBuilder& builder, const Case& subject,
                          const std::vector<Choice>& choices) {
   std::string obstacle = "no profile has a choice for this case";
-  for (const Choice& choice : choices) {
-    if (!choice.applies_to(subject)) continue;
-    if (subject.chosen("algorithm").value_or(choice.algorithm) != choice.algorithm) continue;
+  for (const Choice& choice : choices_in_order(subject, choices)) {
     const Algorithm& algorithm = find_primitive(subject.primitive).algorithm(choice.algorithm);
     for (const Tuning& tuning : tunings_of(subject, choice, choices)) {
       try {

@@ -44,6 +44,15 @@ TEST_CASE("a Plan does not depend on the count") {
   }
 }
 
+TEST_CASE("auto prefers an algorithm that has the parameters that were set") {
+  CHECK(plan_of("bucket-sort", {{"values", "none"}}).params.at("algorithm") == "counting");
+  const Plan ranked = plan_of("bucket-sort", {{"values", "none"}, {"atomic_ranks", "1"}});
+  CHECK(ranked.params.at("algorithm") == "onesweep");
+  CHECK(ranked.params.at("atomic_ranks") == "1");
+  CHECK(plan_of("scan", {{"subgroup", "8"}, {"ticket", "1"}}).params.at("algorithm") ==
+        "hierarchical");
+}
+
 TEST_CASE("subgroups are native where the device can be trusted, and else emulated") {
   Device device = modest_gpu();
   CHECK(plan_of("scan", {}, device).params.at("algorithm") == "lookback");
