@@ -1,6 +1,7 @@
 #include "plan/builder.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "data/errors.hpp"
 #include "plan/shape.hpp"
@@ -8,7 +9,7 @@
 namespace gpuprim {
 namespace {
 
-/// kernels/planning/grids.glsl reads and writes one uvec4 for each extent.
+/// kernels/planning/grids.glsl writes one uvec4 for each extent.
 constexpr std::uint32_t quad_bytes = 16;
 constexpr std::uint32_t item_count_offset = 12;
 constexpr std::uint32_t clear_groups = 1024;
@@ -106,37 +107,33 @@ void PlanBuilder::clear(Slice target, std::uint32_t fixed_bytes, std::uint32_t t
   Kernel kernel = plain_kernel("planning/clear.comp");
   // Tiles are only ever cleared for a dispatch that has a workgroup for each.
   const bool also_plans = is_indirect() && tile_bytes != 0 && !planning_;
-  NamedArguments arguments = also_plans ? start_planning(kernel) : NamedArguments();
-  arguments.insert(arguments.end(), {{"target", target},
-                                     {"fixed_words", fixed_bytes / 4},
-                                     {"tile_words", tile_bytes / 4},
-                                     {"tile", tile}});
+  kernel.macros["TILE"] = std::to_string(tile);
+  NamedArguments arguments{
+      {"target", target}, {"fixed_words", fixed_bytes / 4}, {"tile_words", tile_bytes / 4}};
+  if (also_plans) arguments.emplace_back("grids", start_planning(kernel));
   dispatch_fixed(also_plans ? "clear and plan" : "clear", kernel, word(groups), arguments);
 }
 
-NamedArguments PlanBuilder::start_planning(Kernel& kernel) {
-  const Planning planning{add_buffer("extents", BufferRole::persistent, 0),
-                          add_buffer("grids", BufferRole::scratch, 0)};
-  planning_ = planning;
+Slice PlanBuilder::start_planning(Kernel& kernel) {
+  const Slice grids = add_buffer("grids", BufferRole::scratch, 0);
+  planning_ = {plan_.steps.size(), grids};
   kernel.macros["MAX_ROW"] = std::to_string(device_->limits.max_groups[0]);
-  return {{"extents", planning.extents}, {"grids", planning.grids}};
+  return grids;
 }
 
 Slice PlanBuilder::planned_grid(Extent extent) {
   if (!planning_) {
     Kernel kernel = plain_kernel("planning/grids.comp");
-    const NamedArguments arguments = start_planning(kernel);
-    dispatch_fixed("plan", kernel, 1, arguments);
+    const Slice grids = start_planning(kernel);
+    dispatch_fixed("plan", kernel, 1, {{"grids", grids}});
     // It needs only the count, which was ready when the stage began.
     plan_.steps.back().overlaps_previous = plan_.steps.size() - 1 > first_step_;
   }
-  Buffer& extents = plan_.buffers[planning_->extents.buffer];
-  Buffer& grids = plan_.buffers[planning_->grids.buffer];
-  extents.initial.insert(extents.initial.end(),
-                         {extent.items_per_group, extent.divisor, extent.max_groups, 0});
-  grids.bytes += quad_bytes;
-  extents.bytes = grids.bytes + quad_bytes;  // zeros end the list
-  return planning_->grids + (grids.bytes - quad_bytes);
+  std::uint64_t& bytes = plan_.buffers[planning_->grids.buffer].bytes;
+  plan_.steps[planning_->step].kernel.macros["PLAN_GRIDS"] +=
+      fmt::format("plan_grid({}, {}u, {}u, {}u);", bytes / quad_bytes, extent.items_per_group,
+                  extent.divisor, extent.max_groups);
+  return planning_->grids + std::exchange(bytes, bytes + quad_bytes);
 }
 
 void PlanBuilder::add_step(const std::string& name, Kernel kernel, std::variant<Grid, Slice> groups,

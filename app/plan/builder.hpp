@@ -76,12 +76,12 @@ class PlanBuilder {
 
  private:
   struct Planning {
-    Slice extents;
+    std::size_t step;
     Slice grids;
   };
 
-  /// Adds the buffers, and returns what kernels/planning/grids.glsl takes.
-  NamedArguments start_planning(Kernel& kernel);
+  /// Makes the next step the one that plans, and returns the buffer for its grids.
+  Slice start_planning(Kernel& kernel);
   Slice planned_grid(Extent extent);
   void add_step(const std::string& name, Kernel kernel, std::variant<Grid, Slice> groups,
                 NamedArguments arguments, std::optional<Slice> count, std::uint64_t capacity);

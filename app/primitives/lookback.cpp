@@ -5,10 +5,17 @@
 namespace gpuprim {
 
 std::vector<TuningParameter> lookback_parameters(const std::vector<TuningParameter>& others) {
-  std::vector<TuningParameter> all{
-      {"ticket", 0, 1, {0, 1}}, {"patience", 0, 4096, {}}, {"stall", 0, 1024, {}}};
+  std::vector<TuningParameter> all{{"ticket", 0, 1, {0, 1}},
+                                   {"patience", 0, 4096, {}},
+                                   {"stall", 0, 1024, {}},
+                                   {"gather", 0, 1, {0, 1}}};
   all.insert(all.end(), others.begin(), others.end());
   return all;
+}
+
+std::vector<Params> lookback_stresses() {
+  return {{{"gather", "0"}, {"stall", "2"}, {"patience", "2"}},
+          {{"gather", "1"}, {"stall", "13"}, {"patience", "2"}}};
 }
 
 Constants waiting_constants(const PlanBuilder& builder, const Shape& shape, std::uint32_t patience,
@@ -23,7 +30,7 @@ Constants waiting_constants(const PlanBuilder& builder, const Shape& shape, std:
           {"HAS_ATOMICS64", builder.device().limits.atomics64}};
 }
 
-Constants lookback_constants(const PlanBuilder& builder, const Shape& shape, const Tuning& tuning) {
+Constants lookback_constants(PlanBuilder& builder, const Shape& shape, const Tuning& tuning) {
   Constants constants =
       waiting_constants(builder, shape, tuning.at("patience"), tuning.at("stall"));
   // Software drivers give each thread a distant range of workgroups, and lavapipe 22.3 silently
@@ -32,6 +39,10 @@ Constants lookback_constants(const PlanBuilder& builder, const Shape& shape, con
     throw Unsupported("ticket=0 needs workgroups that start in order, which a CPU device's do not");
   }
   constants["TICKET"] = tuning.at("ticket");
+  // The work grows with the square of the tiles, and kernels/sort/gather.glsl has 9 + 23 bits.
+  const bool is_small =
+      builder.capacity() <= std::min(std::uint64_t{512} * shape.tile(), std::uint64_t{1} << 23);
+  constants["GATHER"] = setting(builder, tuning, "gather", is_small);
   return constants;
 }
 

@@ -8,18 +8,18 @@
 
 namespace gpuprim {
 
-/// `ticket`, `patience` and `stall`, followed by `others`.
+/// `ticket`, `patience`, `stall` and `gather`, followed by `others`.
 std::vector<TuningParameter> lookback_parameters(const std::vector<TuningParameter>& others = {});
 
-/// Makes every second tile seem never to run.
-inline Params stalled_tiles() { return {{"stall", "2"}, {"patience", "2"}}; }
+/// Tiles that seem never to run, with and without `gather`.
+std::vector<Params> lookback_stresses();
 
 /// The macros of a kernel that waits for other tiles. Throws Unsupported for an emulated subgroup.
 Constants waiting_constants(const PlanBuilder& builder, const Shape& shape, std::uint32_t patience,
                             std::uint32_t stall);
 
-/// The same from `lookback_parameters`, with the ticket.
-Constants lookback_constants(const PlanBuilder& builder, const Shape& shape, const Tuning& tuning);
+/// The same from `lookback_parameters`, with TICKET and GATHER.
+Constants lookback_constants(PlanBuilder& builder, const Shape& shape, const Tuning& tuning);
 
 /// Adds the tiles' states, and a step to clear them if they need one.
 Slice add_tile_states(PlanBuilder& builder, const Shape& shape);

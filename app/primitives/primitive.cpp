@@ -21,6 +21,13 @@ std::vector<TuningParameter> tile_parameters(std::vector<std::uint32_t> items,
   return all;
 }
 
+std::uint32_t setting(PlanBuilder& builder, const Tuning& tuning, const std::string& name,
+                      bool applies) {
+  const std::uint32_t value = applies ? tuning.at(name) : 0;
+  builder.plan().params[name] = std::to_string(value);
+  return value;
+}
+
 std::vector<Port> one_output_per_item(const Case& subject) {
   return {{"output", subject.type(), subject.n()}};
 }

@@ -98,6 +98,10 @@ struct Primitive {
 std::vector<TuningParameter> tile_parameters(std::vector<std::uint32_t> items,
                                              const std::vector<TuningParameter>& others = {});
 
+/// A tuning parameter's value where it applies and else 0, as the result will record it.
+std::uint32_t setting(PlanBuilder& builder, const Tuning& tuning, const std::string& name,
+                      bool applies);
+
 /// The outputs of a primitive that gives one item for each that it takes.
 std::vector<Port> one_output_per_item(const Case& subject);
 

@@ -66,9 +66,9 @@ void plan_count_scan_scatter(PlanBuilder& builder, const Case& subject, const Sh
 
 std::vector<Algorithm> algorithms() {
   const std::vector<std::uint32_t> items{4, 8, 12, 16, 20, 24, 32, 40};
-  return {
-      {"lookback", tile_parameters(items, lookback_parameters()), plan_lookback, {stalled_tiles()}},
-      {"count-scan-scatter", tile_parameters(items), plan_count_scan_scatter}};
+  return {{"lookback", tile_parameters(items, lookback_parameters()), plan_lookback,
+           lookback_stresses()},
+          {"count-scan-scatter", tile_parameters(items), plan_count_scan_scatter}};
 }
 
 std::vector<Port> outputs(const Case& subject) {

@@ -10,22 +10,27 @@ namespace {
 /// Of the look-back, as kernels/sort/digits.glsl allows for.
 constexpr std::uint32_t widest_window = 16;
 
-/// A tuning parameter's value where it applies and else 0, as the result will record it.
-std::uint32_t setting(const SortSteps& sort, const Tuning& tuning, const std::string& name,
-                      bool applies) {
-  const std::uint32_t value = applies ? tuning.at(name) : 0;
-  sort.builder().plan().params[name] = std::to_string(value);
-  return value;
-}
-
 Constants onesweep_constants(const SortSteps& sort, const Tuning& tuning) {
   Constants constants = lookback_constants(sort.builder(), sort.shape(), tuning);
   constants["WINDOW"] = tuning.at("window");
   return constants;
 }
 
-/// With `has_scatters`, it also clears their tiles' states.
-void add_histogram(SortSteps& sort, bool has_scatters) {
+/// The scatters' states: so many rows for each block of so many items.
+struct StateBlock {
+  std::uint32_t items = 1;
+  std::uint32_t rows = 0;
+};
+
+/// As kernels/sort/gather.glsl and look_back.glsl map them.
+StateBlock state_block(const SortSteps& sort, const Constants& constants) {
+  if (constants.at("GATHER") == 0) return {sort.shape().tile(), 1};
+  const auto window = static_cast<std::uint32_t>(constants.at("WINDOW"));
+  return {window * sort.shape().tile(), sort.passes() * (1 + window)};
+}
+
+/// It also clears the states.
+void add_histogram(SortSteps& sort, StateBlock block) {
   // Each workgroup adds all its bins to the totals, so a small sort has few, with two tiles each.
   constexpr std::uint64_t least_groups = 128;
   constexpr std::uint64_t most_groups = 528;
@@ -34,21 +39,24 @@ void add_histogram(SortSteps& sort, bool has_scatters) {
   PlanBuilder& builder = sort.builder();
   // kernels/sort/digits.glsl and totals.glsl map these two.
   const std::uint64_t row_bytes = std::uint64_t{4} * sort.radix();
-  const std::uint64_t state_rows = has_scatters ? widest_window + 1 + sort.tiles() : 0;
+  const std::uint64_t blocks =
+      std::max<std::uint64_t>(ceil_div(builder.capacity(), block.items), 1);
+  const std::uint64_t state_rows = widest_window + block.rows * blocks;
   sort.share("tables",
              builder.add_buffer("tables", BufferRole::scratch, 256 + row_bytes * state_rows));
   sort.share("totals", builder.add_buffer("totals", BufferRole::persistent,
                                           128 + 2 * row_bytes * sort.passes()));
-  sort.define("SCATTER_TILE", has_scatters ? sort.shape().tile() : 0);
   Shape shape = sort.shape();
   const std::uint64_t vectors = ceil_div(builder.capacity(), std::uint64_t{4} * shape.workgroup);
   shape.items = std::clamp<std::uint64_t>(4 * ceil_div(vectors, 2 * least_groups), 4,
                                           most_bytes_per_thread / bytes_of(sort.subject().type()));
   const std::uint32_t groups =
       std::clamp<std::uint64_t>(builder.capacity() / items_per_group, least_groups, most_groups);
-  builder.dispatch("histogram", sort.kernel(shape, "histogram"),
-                   strided_extent(builder.capacity(), shape.tile(), groups),
-                   sort.arguments({{"source", builder.port("input")}}));
+  builder.dispatch(
+      "histogram",
+      sort.kernel(shape, "histogram", {{"BLOCK_ITEMS", block.items}, {"BLOCK_ROWS", block.rows}}),
+      strided_extent(builder.capacity(), shape.tile(), groups),
+      sort.arguments({{"source", builder.port("input")}}));
 }
 
 void add_pass_step(const SortSteps& sort, const std::string& name, const Kernel& kernel,
@@ -90,7 +98,8 @@ void add_shortcut(SortSteps& sort, const Tuning& tuning, Constants scatter_const
   sort.define("TOP_SCATTERS", top_scatters);
   sort.share("grids", grids);
   sort.define("MAX_ROW", builder.device().limits.max_groups[0]);
-  add_histogram(sort, true);
+  sort.define("SCATTER_TILE", sort.shape().tile());
+  add_histogram(sort, state_block(sort, scatter_constants));
   builder.dispatch_fixed("choose",
                          sort.kernel("choose", {{"FINISH_WINDOW", finish.tile()},
                                                 {"MISJUDGE", tuning.at("misjudge")}}),
@@ -115,23 +124,25 @@ void add_shortcut(SortSteps& sort, const Tuning& tuning, Constants scatter_const
 void plan_onesweep(PlanBuilder& builder, const Case& subject, const Shape& shape,
                    const Tuning& tuning) {
   SortSteps sort(builder, subject, shape, tuning);
-  const Constants constants = onesweep_constants(sort, tuning);
+  Constants constants = onesweep_constants(sort, tuning);
   // Atomic ranks are checked on the keys alone, which show only this much.
   const std::uint32_t atomic_ranks =
-      setting(sort, tuning, "atomic_ranks", !sort.has_values() && !subject.has("bits"));
+      setting(builder, tuning, "atomic_ranks", !sort.has_values() && !subject.has("bits"));
   sort.define("ATOMIC_RANKS", atomic_ranks);
-  sort.define("MISRANK", setting(sort, tuning, "misrank", atomic_ranks == 1));
-  sort.define("ALIGNED_RUNS", setting(sort, tuning, "aligned_runs", sort.has_values()));
+  sort.define("MISRANK", setting(builder, tuning, "misrank", atomic_ranks == 1));
+  sort.define("ALIGNED_RUNS", setting(builder, tuning, "aligned_runs", sort.has_values()));
   sort.require_scatter_memory(!sort.has_values());
 
-  const bool has_shortcut = setting(sort, tuning, "finish_items", can_take_shortcut(sort)) != 0;
-  setting(sort, tuning, "finish_workgroup", has_shortcut);
-  setting(sort, tuning, "misjudge", has_shortcut);
+  const bool has_shortcut = setting(builder, tuning, "finish_items", can_take_shortcut(sort)) != 0;
+  setting(builder, tuning, "finish_workgroup", has_shortcut);
+  setting(builder, tuning, "misjudge", has_shortcut);
   if (has_shortcut) {
+    // Its states would need rows for the top scatters too.
+    constants["GATHER"] = setting(builder, tuning, "gather", false);
     add_shortcut(sort, tuning, constants);
     return;
   }
-  add_histogram(sort, true);
+  add_histogram(sort, state_block(sort, constants));
   for (std::uint32_t pass = 0; pass < sort.passes(); ++pass) {
     add_pass_step(sort, "scatter", sort.kernel("onesweep", constants), pass);
   }
@@ -147,7 +158,8 @@ void plan_counting(PlanBuilder& builder, const Case& subject, const Shape& shape
                       subject.number("buckets"));
   }
   if (!sort.has_values()) {
-    add_histogram(sort, false);
+    setting(builder, tuning, "gather", false);
+    add_histogram(sort, {});
     builder.dispatch("fill", sort.kernel("fill"), {shape.tile()}, sort.arguments({}));
     return;
   }
@@ -157,7 +169,7 @@ void plan_counting(PlanBuilder& builder, const Case& subject, const Shape& shape
                                                4 * ceil_div(builder.capacity(), 4)));
   sort.define("ALIGNED_RUNS", 1);
   sort.require_scatter_memory(true);
-  add_histogram(sort, true);
+  add_histogram(sort, state_block(sort, constants));
   add_pass_step(sort, "scatter", sort.kernel("onesweep", constants), 0);
 }
 
@@ -191,6 +203,9 @@ TuningParameter window() { return {"window", 1, widest_window, {4, 8}}; }
 }  // namespace
 
 std::vector<Algorithm> radix_sort_algorithms() {
+  std::vector<Params> stresses = lookback_stresses();
+  stresses.push_back({{"atomic_ranks", "1"}, {"misrank", "1"}, {"values", "none"}, {"bits", ""}});
+  stresses.push_back({{"finish_items", "3"}, {"misjudge", "1"}, {"bits", ""}});
   return {{"onesweep",
            sort_parameters(lookback_parameters({window(),
                                                 {"atomic_ranks", 0, 1, {0, 1}},
@@ -200,20 +215,15 @@ std::vector<Algorithm> radix_sort_algorithms() {
                                                 {"finish_workgroup", 0, 1024, {256, 512}},
                                                 {"misrank", 0, 1, {}},
                                                 {"misjudge", 0, 1, {}}})),
-           plan_onesweep,
-           {stalled_tiles(),
-            {{"atomic_ranks", "1"}, {"misrank", "1"}, {"values", "none"}, {"bits", ""}},
-            {{"finish_items", "3"}, {"misjudge", "1"}, {"bits", ""}}}},
+           plan_onesweep, stresses},
           {"count-scan-scatter", sort_parameters(), plan_count_scan_scatter}};
 }
 
 std::vector<Algorithm> bucket_sort_algorithms() {
   std::vector<Algorithm> algorithms = radix_sort_algorithms();
   algorithms.front().stresses.pop_back();  // buckets take no shortcut
-  algorithms.push_back({"counting",
-                        sort_parameters(lookback_parameters({window()})),
-                        plan_counting,
-                        {stalled_tiles()}});
+  algorithms.push_back({"counting", sort_parameters(lookback_parameters({window()})), plan_counting,
+                        lookback_stresses()});
   return algorithms;
 }
 

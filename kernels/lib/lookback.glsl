@@ -39,7 +39,6 @@ layout(buffer_reference, std430, buffer_reference_align = 32) buffer Pieces { Pi
 Address state_of(uint tile) { return advance(args.states, 256 + 32 * tile); }
 
 shared uint arrival;  // the header word as this tile found it
-shared Value tile_prefix;
 
 uint run_tag() { return arrival / PARITY * 4; }
 
@@ -119,6 +118,25 @@ TileState read_window(int newest) {
   }
 }
 
+// Adds up the totals that the tiles before `end` have published, with all subgroups at once.
+Value gather_totals(uint end) {
+  barrier();
+  Value total = IDENTITY;
+  int newest = int(end - 1 - subgroup_index() * SUBGROUP);
+  for (; newest >= 0; newest -= WORKGROUP) total = combine(total, read_window(newest).value);
+  return workgroup_reduce(total);
+}
+
+#if GATHER
+// Few tiles all run at once, so an inclusive total takes several round trips to reach the last.
+void start_look_back(uint tile, Value total) {
+  if (is_first_thread()) publish(tile, TOTAL, total);
+}
+
+Value finish_look_back(uint tile) { return gather_totals(tile); }
+#else
+shared Value tile_prefix;
+
 // The first subgroup publishes the tile's total and looks back, while the others work on.
 void start_look_back(uint tile, Value total) {
   if (subgroup_index() != 0) return;
@@ -137,7 +155,8 @@ void start_look_back(uint tile, Value total) {
 }
 
 // The total of all earlier tiles.
-Value finish_look_back() {
+Value finish_look_back(uint tile) {
   barrier();
   return tile_prefix;
 }
+#endif

@@ -3,5 +3,5 @@
 #include "planning/grids.glsl"
 
 void main() {
-  if (is_first_thread()) plan_grids();
+  if (is_first_thread()) { PLAN_GRIDS }
 }

@@ -1,12 +1,8 @@
-// Turns the count into each indirect dispatch's grid and item count, as PlanBuilder does on the
-// host. args.extents: (items per group, divisor, most groups, 0) for each, ended by zeros.
+// Turns the count into an indirect dispatch's grid and item count, as PlanBuilder does on the host.
+// PLAN_GRIDS calls this for each dispatch, with constants: loads and divisions would delay them.
 
-void plan_grids() {
-  for (uint index = 0;; ++index) {
-    uvec4 extent = Quads(args.extents).at[index];
-    if (extent.x == 0) return;
-    uint items = ceil_div(item_count(), extent.y);
-    uint groups = min(ceil_div(items, extent.x), extent.z);
-    Quads(args.grids).at[index] = uvec4(folded_grid(groups, MAX_ROW), items);
-  }
+void plan_grid(uint index, uint items_per_group, uint divisor, uint most_groups) {
+  uint items = ceil_div(item_count(), divisor);
+  uint groups = min(ceil_div(items, items_per_group), most_groups);
+  Quads(args.grids).at[index] = uvec4(folded_grid(groups, MAX_ROW), items);
 }

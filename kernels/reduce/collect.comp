@@ -3,6 +3,7 @@
 // takes no fence, which makes it faster than single_pass.comp while there are few tiles.
 #include "reduce/partials.glsl"
 #define TICKET 0
+#define GATHER 1
 #include "lib/lookback.glsl"
 
 Value recompute_tile_total(uint tile) {
@@ -22,11 +23,5 @@ void main() {
   finish_arriving();
   total = workgroup_reduce(total);
   if (is_first_thread()) publish(tile, TOTAL, total);
-  if (!is_last_to_arrive(arrival)) return;
-
-  barrier();
-  total = IDENTITY;
-  int newest = int(tile_count() - 1 - subgroup_index() * SUBGROUP);
-  for (; newest >= 0; newest -= WORKGROUP) total = combine(total, read_window(newest).value);
-  store_result(workgroup_reduce(total));
+  if (is_last_to_arrive(arrival)) store_result(gather_totals(tile_count()));
 }

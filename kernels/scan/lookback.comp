@@ -25,5 +25,5 @@ void main() {
   Scanned subgroups = scan_subgroups(subgroup_reduce(thread_total()));
   start_look_back(tile, subgroups.total);
   scan_rows();
-  store_values(args.target, tile, combine(finish_look_back(), subgroups.before));
+  store_values(args.target, tile, combine(finish_look_back(tile), subgroups.before));
 }

@@ -22,5 +22,5 @@ void main() {
   Scanned subgroups = scan_subgroups(subgroup_reduce(thread_total));
   start_look_back(tile, subgroups.total);
   stage_chosen(tile, count_of(subgroups.before));
-  store_staged(tile, finish_look_back(), subgroups.total);
+  store_staged(tile, finish_look_back(tile), subgroups.total);
 }

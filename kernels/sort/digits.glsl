@@ -51,6 +51,6 @@ const uint DEFERRED_PASSES = 3;  // MOVING_PASSES, should the shortcut be given 
 const uint MOVING_PASSES = 4;    // beside a shortcut, a bit for each pass of the whole sort to run
 const uint TICKETS = 32;         // one counter for each scatter that runs
 const uint TABLE_HEADER = 64;
-// For each tile, a state for each digit. The first tiles look back into unused rows before them.
+// Rows with a state for each digit. The first tiles look back into unused rows before them.
 const uint STATES = TABLE_HEADER + 16 * RADIX;
 #define table(index) Words(args.tables).at[index]

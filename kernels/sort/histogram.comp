@@ -67,8 +67,8 @@ void add_to_totals(uint side, Key first_key) {
 }
 
 void clear_for_later(uint side, uint groups) {
-#if SCATTER_TILE
-  uint quads = ceil_div(item_count(), SCATTER_TILE) * (RADIX / 4);
+#if BLOCK_ROWS
+  uint quads = ceil_div(max(item_count(), 1), BLOCK_ITEMS) * BLOCK_ROWS * (RADIX / 4);
   for (uint at = tile_index() * WORKGROUP + thread_index(); at < quads; at += groups * WORKGROUP) {
     Quads(args.tables).at[STATES / 4 + at] = uvec4(0);
   }
