@@ -10,34 +10,30 @@ namespace gpuprim {
 namespace {
 
 /// An item's place in the wanted order, then in the input. No two are equal, so any sort of them
-/// is the stable sort.
-template <class Rank>
-struct Entry {
-  Rank rank;
-  std::uint32_t index;
+/// is the stable sort. Where both fit in one number, the library sorts them without branches.
+std::uint64_t entry_of(std::uint32_t rank, std::uint32_t index) {
+  return std::uint64_t{rank} << 32 | index;
+}
+std::uint32_t index_of(std::uint64_t entry) { return static_cast<std::uint32_t>(entry); }
 
-  bool operator<(const Entry& other) const {
-    if constexpr (sizeof(Rank) == 4) {  // one comparison, where the general form branches
-      return (std::uint64_t{rank} << 32 | index) < (std::uint64_t{other.rank} << 32 | other.index);
-    } else {
-      return std::tie(rank, index) < std::tie(other.rank, other.index);
-    }
-  }
-};
+using WideEntry = std::pair<std::uint64_t, std::uint32_t>;
+WideEntry entry_of(std::uint64_t rank, std::uint32_t index) { return {rank, index}; }
+std::uint32_t index_of(const WideEntry& entry) { return entry.second; }
 
 template <class Rank>
 Reference stable_sort(const Case& subject, const Array& input) {
+  using Entry = decltype(entry_of(Rank(), 0));
   const ElementType type = input.type();
   const BitRange bits = subject.bits();
   const std::uint64_t mask = bits.width() == 0 ? 0 : ~0ULL >> (64 - bits.width()) << bits.low;
   const bool descending = subject.is("order", "descending");
-  const Array storage(ElementType::u64, input.size() * sizeof(Entry<Rank>) / 8);
-  const auto entries = storage.items<Entry<Rank>>();
+  const Array storage(ElementType::u64, input.size() * sizeof(Entry) / 8);
+  const auto entries = storage.items<Entry>();
   for_each_block(input.size(), [&](Block block) {
     for (std::size_t i = block.begin; i < block.end; ++i) {
       const std::uint64_t rank = rank_of(type, input.bits(i)) & mask;
-      entries[i] = {static_cast<Rank>(descending ? mask - rank : rank),
-                    static_cast<std::uint32_t>(i)};
+      entries[i] = entry_of(static_cast<Rank>(descending ? mask - rank : rank),
+                            static_cast<std::uint32_t>(i));
     }
   });
   boost::sort::block_indirect_sort(entries.data(), entries.data() + entries.size());
@@ -47,8 +43,8 @@ Reference stable_sort(const Case& subject, const Array& input) {
   const Array values = value_type ? Array(*value_type, input.size()) : Array();
   for_each_block(input.size(), [&](Block block) {
     for (std::size_t i = block.begin; i < block.end; ++i) {
-      keys.set_bits(i, input.bits(entries[i].index));
-      if (value_type) values.set_bits(i, entries[i].index);
+      keys.set_bits(i, input.bits(index_of(entries[i])));
+      if (value_type) values.set_bits(i, index_of(entries[i]));
     }
   });
   return {{"output", Expected::exactly(keys)}, {"values", Expected::exactly(values)}};

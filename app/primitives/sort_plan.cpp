@@ -195,10 +195,10 @@ void plan_count_scan_scatter(PlanBuilder& builder, const Case& subject, const Sh
 std::vector<TuningParameter> sort_parameters(std::vector<TuningParameter> others = {}) {
   // A mask with a bit for each pass sets the least width.
   others.push_back({"digit_bits", 2, 8, {}});
-  return tile_parameters({4, 6, 8, 12, 15, 19, 23, 30, 37, 46}, others);
+  return tile_parameters({4, 6, 8, 12, 15, 19, 23, 30, 37, 42}, others);
 }
 
-TuningParameter window() { return {"window", 1, widest_window, {4, 8}}; }
+TuningParameter window() { return {"window", 1, widest_window, {4, 16}}; }
 
 }  // namespace
 
