@@ -53,11 +53,13 @@ TEST_CASE("one command buffer stays right when only the count changes" *
           doctest::test_suite("device")) {
   Station station = open_station({});
   const Names primitives{join(primitive_names(), ","), "compact+radix-sort+run-length+reduce"};
-  for (const Case& subject : cases_of(join(primitives, ","), {{"n", "5000"},
-                                                              {"count", "5000"},
-                                                              {"algorithm", "all"},
-                                                              {"workgroup", "64"},
-                                                              {"items", "2"}})) {
+  Params flags{
+      {"n", "5000"}, {"count", "5000"}, {"algorithm", "all"}, {"workgroup", "64"}, {"items", "2"}};
+  std::vector<Case> subjects = cases_of(join(primitives, ","), flags);
+  flags["algorithm"] = "onesweep";
+  flags.insert({{"gather", "1"}, {"finish_items", "0,5"}});
+  std::ranges::copy(cases_of("radix-sort", flags), std::back_inserter(subjects));
+  for (const Case& subject : subjects) {
     CAPTURE(case_id(subject));
     check_one_recording(station, subject);
   }
