@@ -68,8 +68,10 @@ void add_pass_step(const SortSteps& sort, const std::string& name, const Kernel&
 /// Not for f32: with the exponent in them, its two top digits tell too few keys apart.
 bool can_take_shortcut(const SortSteps& sort) {
   const Case& subject = sort.subject();
-  return !subject.has("bits") && !subject.has("buckets") && sort.radix() == 256 &&
-         subject.type() != ElementType::f32;
+  // A shortcut that the user asked for is not given up for the profile's narrower digits.
+  const bool is_demanded = subject.chosen("finish_items") && !subject.chosen("digit_bits");
+  return !subject.has("bits") && !subject.has("buckets") && subject.type() != ElementType::f32 &&
+         (sort.radix() == 256 || is_demanded);
 }
 
 Shape finish_shape(const SortSteps& sort, const Tuning& tuning) {
@@ -92,6 +94,8 @@ void add_shortcut(SortSteps& sort, const Tuning& tuning, Constants scatter_const
   constexpr std::uint64_t grid_bytes = 16;
   PlanBuilder& builder = sort.builder();
   const Shape finish = finish_shape(sort, tuning);
+  if (sort.radix() != 256)
+    throw Unsupported("the shortcut needs 8-bit digits, whose counters do not fit this tile");
   const std::uint32_t top_scatters = sort.passes() / 2;
   const Slice grids = builder.add_buffer("shortcut grids", BufferRole::scratch,
                                          grid_bytes * (top_scatters + 1 + sort.passes()));
@@ -158,6 +162,7 @@ void plan_counting(PlanBuilder& builder, const Case& subject, const Shape& shape
                       subject.number("buckets"));
   }
   if (!sort.has_values()) {
+    if (tuning.at("stall") != 0) throw Unsupported("counting without values has no wait to stall");
     setting(builder, tuning, "gather", false);
     add_histogram(sort, {});
     builder.dispatch("fill", sort.kernel("fill"), {shape.tile()}, sort.arguments({}));

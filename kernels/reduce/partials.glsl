@@ -1,4 +1,4 @@
-// What both reductions do with a tile, a partial result and the final one.
+// What the reductions do with a tile, a partial result and the final one.
 #include "lib/dispatch.glsl"
 #include "lib/element.glsl"
 #include "lib/operator.glsl"

@@ -4,7 +4,7 @@
 // Tiles form blocks of WINDOW. In each scatter a block has a row of states for each of its tiles,
 // after one row that all tiles of the earlier blocks add to.
 
-// A state is a count, under the number of tiles that it covers. sort_plan.cpp keeps both in range.
+// A state is a count, under the number of tiles that it covers. lookback.cpp keeps both in range.
 const uint ONE_TILE = 1u << 23;
 
 Words block_states(uint block, uint digit) {

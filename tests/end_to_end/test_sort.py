@@ -149,6 +149,11 @@ def test_counting_gives_way_to_onesweep_past_one_digit():
     assert [result["params"]["algorithm"] for result in found] == ["counting", "onesweep"]
 
 
+def test_a_stall_without_values_goes_to_a_sort_that_waits():
+    found = passes("bucket-sort --n 9999 --values none --param stall=0,2")
+    assert [result["params"]["algorithm"] for result in found] == ["counting", "onesweep"]
+
+
 def test_sorted_output_with_a_duplicated_key_is_wrong(tmp_path):
     plant(tmp_path, "sort/store_by_slot.glsl", "items[i] = staged(what, slot);",
           "items[i] = staged(what, args.pass == 3 && slot == 50 ? 49 : slot);")

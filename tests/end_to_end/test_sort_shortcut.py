@@ -55,10 +55,11 @@ def test_every_driver(driver):
            "--distribution uniform,few-unique,extremes", driver=driver)
 
 
-@pytest.mark.parametrize("axes", ["--type i32 --order descending --param atomic_ranks=1 --param misrank=1",
-                                  "--type u64 --param atomic_ranks=1 --param stall=3",
-                                  "--type f64 --values u32 --order descending",
-                                  "--type u32 --values u64 --count 0,1,5000"])
+@pytest.mark.parametrize("axes", [
+    "--type i32 --order descending --param atomic_ranks=1 --param misrank=1",
+    "--type u64 --param atomic_ranks=1 --param stall=3",
+    "--type f64 --values u32 --order descending",
+    "--type u32 --values u64 --count 0,1,5000"])
 def test_types_orders_and_counts(axes):
     passes(f"{SHORTCUT} {axes} --n 7001 --distribution uniform,normal,sorted,low-entropy,constant")
 
@@ -92,3 +93,12 @@ def test_the_finish_is_stable(tmp_path, make):
 def test_it_is_left_out_where_it_cannot_help():
     found = passes(f"{SHORTCUT} --n 99 --bits 0:24") + passes(f"{SHORTCUT} --n 99 --type u32,f32")
     assert [result["params"]["finish_items"] for result in found] == [0, 7, 0]
+
+
+@pytest.mark.parametrize("shape, reason", [("--param finish_workgroup=100", "100"),
+                                           ("--workgroup 512 --items 4", "8-bit digits")])
+def test_a_shortcut_that_does_not_fit_is_skipped_and_not_left_out(shape, reason):
+    [result] = results(f"bench radix-sort --algorithm onesweep --n 5000 --param finish_items=7 {shape}",
+                       code=3)
+    assert result["status"] == "skipped"
+    assert reason in result["message"]
