@@ -78,7 +78,10 @@ void require_same_meaning(const Case& subject, const Array& input) {
   }
   const bool orders_floats =
       is_float(subject.type()) && !subject.sums_floats() && subject.primitive != "run-length";
-  if (orders_floats && (has_nan_or_negative_zero(input) || subject.is("below", "nan"))) {
+  if (subject.is("below", "nan")) {
+    throw Unsupported("below is NaN, which CUB does not order by totalOrder");
+  }
+  if (orders_floats && has_nan_or_negative_zero(input)) {
     throw Unsupported("the input has -0 or NaN, which CUB does not order by totalOrder");
   }
 }
