@@ -1,0 +1,91 @@
+"""Hunts races in a profile's choices: each gets many verified runs, on two inputs in turn.
+
+Other flags go to `gpuprim check`. GPUPRIM names the binary.
+"""
+
+import argparse
+import json
+import os
+import pathlib
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+ROOT = pathlib.Path(__file__).resolve().parents[1]
+
+# `check` varies whatever is not fixed, and a choice is to be one case.
+AXES = {
+    "scan": ["--op", "sum", "--mode", "exclusive"],
+    "reduce": ["--op", "sum"],
+    "radix-sort": ["--order", "ascending", "--exclude", "*bits=?:*"],
+    "bucket-sort": ["--buckets", "256"],
+    "histogram": ["--buckets", "256"],
+}
+STRESSES = {
+    "lookback": ["stall"],
+    "counting": ["stall"],
+    "collect": ["collect_stall"],
+    "onesweep": ["stall", "misrank", "misjudge", "finish_items"],
+}
+
+
+def first(value: Any) -> Any:
+    return value[0] if isinstance(value, list) else value
+
+
+def cases_of(choice: dict[str, Any], n: int) -> list[tuple[str, ...]]:
+    primitive = first(choice["primitive"])
+    use = {name: first(value) for name, value in choice["use"].items()}
+    words = [primitive, *AXES.get(primitive, [])]
+    for axis, values in {"type": "u32", **choice.get("when", {})}.items():
+        words += [f"--{axis}", str(first(values))]
+    for name, value in (dict.fromkeys(STRESSES.get(use["algorithm"], []), 0) | use).items():
+        is_axis = name in ("algorithm", "workgroup", "items", "subgroup")
+        words += [f"--{name}", str(value)] if is_axis else ["--param", f"{name}={value}"]
+    sizes = [n]
+    if use.get("gather"):
+        # Above this size a look-back takes its place.
+        sizes.append(min(n, 512 * use["workgroup"] * use["items"], 2**23))
+    return [(*words, "--n", str(size)) for size in sizes]
+
+
+def failure_of(case: tuple[str, ...], samples: int, flags: list[str]) -> str | None:
+    with tempfile.TemporaryDirectory() as folder:
+        report = pathlib.Path(folder) / "report.json"
+        done = subprocess.run(
+            [os.environ.get("GPUPRIM", str(ROOT / "build" / "gpuprim")), "check", *case, *flags,
+             "--distribution", "uniform", "--exclude", "*count=*", "--jobs", "1",
+             "--samples", str((samples + 1) // 2), "-o", str(report)],
+            capture_output=True, text=True, check=False)
+        if not report.exists():
+            return done.stderr.strip()
+        results = json.loads(report.read_text(encoding="utf-8"))["results"]
+    for result in results:
+        if result["status"] != "pass":
+            return f"{result['status']}: {result['message']}"
+    return None if results and done.returncode == 0 else f"unfinished: {done.stderr.strip()}"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("profile", type=pathlib.Path)
+    parser.add_argument("--n", type=int, default=2**24)
+    parser.add_argument("--samples", type=int, default=1000)
+    parser.add_argument("--jobs", type=int, default=4)
+    options, flags = parser.parse_known_args()
+    choices = json.loads(options.profile.read_text(encoding="utf-8"))["choices"]
+    cases = dict.fromkeys(case for choice in choices for case in cases_of(choice, options.n))
+    passed = 0
+    with ThreadPoolExecutor(options.jobs) as pool:
+        failures = pool.map(lambda case: failure_of(case, options.samples, flags), cases)
+        for case, failure in zip(cases, failures):
+            print(" ".join(case), "pass" if failure is None else failure, sep="\n  ", flush=True)
+            passed += failure is None
+    print(f"{passed} of {len(cases)} pass")
+    return 0 if passed == len(cases) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,39 @@
+"""scripts/soak.py, which runs each choice of a profile many times."""
+
+import json
+import subprocess
+import sys
+
+from tool import BINARY, ROOT, environment, plant
+
+SCAN = {"primitive": "scan", "use": {"algorithm": "lookback", "workgroup": 16, "items": 1}}
+
+
+def soak(folder, choices, *flags):
+    (folder / "profile.json").write_text(json.dumps({"format": 1, "choices": choices}))
+    return subprocess.run(
+        [sys.executable, ROOT / "scripts" / "soak.py", folder / "profile.json", "--n", "9000",
+         "--samples", "10", "--jobs", "2", *flags],
+        env={**environment(), "GPUPRIM": BINARY}, capture_output=True, text=True)
+
+
+def test_each_distinct_choice_runs_and_a_gather_also_where_it_applies(tmp_path):
+    gather = {**SCAN, "use": {**SCAN["use"], "gather": 1}}
+    sort = {"primitive": ["radix-sort", "bucket-sort"], "when": {"type": ["u64"], "values": "u32"},
+            "use": {"algorithm": "onesweep", "workgroup": 64, "items": 4}}
+    done = soak(tmp_path, [{**SCAN, "max_n": 5}, SCAN, gather, sort])
+    assert done.returncode == 0 and done.stdout.endswith("4 of 4 pass\n"), done.stdout
+    assert "gather=1 --n 8192\n" in done.stdout
+
+
+def test_a_state_left_from_the_last_run_fails(tmp_path):
+    kernels = plant(tmp_path, "reduce/single_pass.comp", "at[0], 0u);", "at[0], 1u);")
+    reduce = {"primitive": "reduce", "use": {"algorithm": "single-pass", "workgroup": 64, "items": 4}}
+    done = soak(tmp_path, [reduce], "--kernel-dir", kernels)
+    assert done.returncode == 1 and "\n  wrong: " in done.stdout, done.stdout
+
+
+def test_a_choice_that_cannot_run_is_no_pass(tmp_path):
+    done = soak(tmp_path, [{**SCAN, "use": {**SCAN["use"], "ticket": 0}}])
+    assert done.returncode == 1 and done.stdout.endswith("0 of 1 pass\n")
+    assert "ticket=0 needs" in done.stdout
