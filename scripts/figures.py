@@ -110,6 +110,7 @@ def read_json(path: pathlib.Path) -> Any:
 
 def draw() -> None:
     report = read_json(ROOT / "results" / "h100.json")
+    more = read_json(ROOT / "results" / "h100-more.json")["results"]
     [device] = report["devices"]
     results = [result for result in report["results"] if "cub_ratio" in result]
     headline = [result for result in results if result["params"]["n"] == HEADLINE_SIZE
@@ -119,8 +120,6 @@ def draw() -> None:
     fill("docs/performance.md", "ratios",
          summary(results, device) + "\n\n" + ratio_table(results, tie_us))
     (ROOT / "results" / "h100.svg").write_text(bar_chart(headline), encoding="utf-8")
-
-    more = read_json(ROOT / "results" / "h100-more.json")["results"]
     fill("docs/performance.md", "more", ratio_table([r for r in more if "cub_ratio" in r], tie_us))
     fill("docs/performance.md", "counts", count_table(more))
 

@@ -11,7 +11,38 @@ Plan plan_of(const std::string& primitive, const Params& flags,
   return plan_case(case_of(primitive, flags), device, choices_for(device));
 }
 
+Device h100() {
+  Device device = modest_gpu();
+  device.vendor_id = 4318;
+  device.device_id = 9008;
+  device.limits.shared_bytes = 49152;
+  return device;
+}
+
 }  // namespace
+
+TEST_CASE("auto takes each choice of the H100's profile in the middle of its sizes") {
+  std::vector<Choice> choices = choices_for(h100());
+  choices.resize(choices.size() - choices_for(modest_gpu()).size());
+  REQUIRE_FALSE(choices.empty());
+  for (const Choice& choice : choices) {
+    Params flags{{"n", std::to_string(choice.max_n.value_or(300'000'000) / 3)}};
+    for (const auto& [axis, values] : choice.when) flags[axis] = values.front();
+    const std::string& primitive = choice.primitives.front();
+    INFO(case_id(case_of(primitive, flags)));
+    const Params params = plan_of(primitive, flags, h100()).params;
+    CHECK(params.at("algorithm") == choice.algorithm);
+    for (const auto& [name, values] : choice.use)
+      CHECK(params.at(name) == std::to_string(values.front()));
+  }
+}
+
+TEST_CASE("on the H100, more buckets than counting takes get the radix sort's tuned tile") {
+  const Params buckets = plan_of("bucket-sort", {{"n", "1e8"}, {"buckets", "257"}}, h100()).params;
+  const Params radix = plan_of("radix-sort", {{"n", "1e8"}, {"values", "u32"}}, h100()).params;
+  for (const char* name : {"algorithm", "workgroup", "items", "ticket"})
+    CHECK(buckets.at(name) == radix.at(name));
+}
 
 TEST_CASE("a size that no buffer holds is skipped with the limit named") {
   for (const std::string& primitive : primitive_names()) {
