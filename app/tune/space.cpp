@@ -30,19 +30,26 @@ Names texts_of(const std::vector<std::uint32_t>& numbers) {
   return texts;
 }
 
-/// For each parameter that varies or is bounded, its values.
+/// For each parameter that varies or is bounded, its values. One that would take the combinations
+/// past the limit keeps its default, so only the user's own lists can be too long.
 std::map<std::string, Names> ranges_of(const Algorithm& algorithm, const Device& device,
                                        const Sweeps& bounds) {
   std::vector<TuningParameter> parameters = algorithm.parameters;
   parameters.push_back({.name = "subgroup", .candidates = device.subgroup.pinnable});
   std::map<std::string, Names> ranges;
+  std::size_t combinations = 1;
   for (const TuningParameter& parameter : parameters) {
     const auto bound = bounds.find(parameter.name);
-    if (bound != bounds.end() && bound->second.values != Names{"auto"}) {
-      ranges[parameter.name] = bound->second.values;
-    } else if (!parameter.candidates.empty()) {
-      ranges[parameter.name] = texts_of(parameter.candidates);
-    }
+    if (bound == bounds.end() || bound->second.values == Names{"auto"}) continue;
+    ranges[parameter.name] = bound->second.values;
+    combinations *= bound->second.values.size();
+    require_few_cases(combinations);
+  }
+  for (const TuningParameter& parameter : parameters) {
+    const std::size_t widened = combinations * parameter.candidates.size();
+    if (ranges.contains(parameter.name) || widened == 0 || widened > most_cases) continue;
+    ranges[parameter.name] = texts_of(parameter.candidates);
+    combinations = widened;
   }
   return ranges;
 }
@@ -107,7 +114,6 @@ std::vector<Params> candidates_for(const Case& subject, const Target& target,
       continue;
     std::vector<Params> product{is_manifest ? Params() : Params{{"algorithm", algorithm.name}}};
     for (const auto& [name, values] : ranges_of(algorithm, target.device, bounds)) {
-      require_few_cases(product.size() * values.size());
       for (Params& partial : std::exchange(product, {})) {
         for (const std::string& value : values) {
           partial[name] = value;

@@ -108,3 +108,10 @@ def test_tune_writes_a_profile_and_a_header(tmp_path):
     stored["device"].update(name="Other GPU", device_id=7)
     profile.write_text(json.dumps(stored))
     assert "a profile for Other GPU" in refused("bench reduce --profile", profile)
+
+
+def test_tune_refuses_only_the_users_own_lists_as_too_long():
+    words = "tune radix-sort --n 100 --algorithm onesweep --budget 1 --workgroup 8..1024:+8 --items"
+    [winner] = report(words, "1..7:+1")["tuned"]
+    assert winner["candidates"] > 128
+    assert "limit of 100000" in run(words, "1..128:+1", "--param", "window=1..7:+1", code=2).stderr
