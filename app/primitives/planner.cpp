@@ -68,8 +68,9 @@ std::vector<Choice> choices_in_order(const Case& subject, std::vector<Choice> ch
     return !choice.applies_to(subject) ||
            subject.chosen("algorithm").value_or(choice.algorithm) != choice.algorithm;
   });
-  std::ranges::stable_partition(
-      choices, [&](const Choice& choice) { return !ignores_a_setting(subject, choice); });
+  std::ranges::stable_partition(choices, [&](const Choice& choice) {
+    return !choice.is_built_in || !ignores_a_setting(subject, choice);
+  });
   return choices;
 }
 

@@ -89,7 +89,10 @@ Profile profile_from(const Node& root) {
 
 Profile built_in_profile(const std::string& name) {
   const std::string path = fmt::format("configs/profiles/{}.json", name);
-  return profile_from(parse_document(std::string(embedded_file(path).value_or("")), path));
+  Profile profile =
+      profile_from(parse_document(std::string(embedded_file(path).value_or("")), path));
+  for (Choice& choice : profile.choices) choice.is_built_in = true;
+  return profile;
 }
 
 }  // namespace

@@ -24,6 +24,7 @@ struct Choice {
   /// For each tuning parameter the values to try, until the shape fits the device. The last
   /// parameter gives way first.
   std::vector<std::pair<std::string, std::vector<std::uint32_t>>> use;
+  bool is_built_in = false;
 
   bool applies_to(const Case& subject) const;
 };

@@ -84,6 +84,14 @@ TEST_CASE("auto prefers an algorithm that has the parameters that were set") {
         "hierarchical");
 }
 
+TEST_CASE("a user's profile keeps its algorithm, whatever parameters were set") {
+  const TemporaryFile profile(
+      R"({"format": 1, "choices": [{"primitive": "scan", "use": {"algorithm": "hierarchical"}}]})");
+  const Plan plan = plan_case(case_of("scan", {{"patience", "8"}}), modest_gpu(),
+                              choices_for(modest_gpu(), profile.path()));
+  CHECK(plan.params.at("algorithm") == "hierarchical");
+}
+
 TEST_CASE("subgroups are native where the device can be trusted, and else emulated") {
   Device device = modest_gpu();
   CHECK(plan_of("scan", {}, device).params.at("algorithm") == "lookback");
