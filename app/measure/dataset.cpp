@@ -4,7 +4,6 @@
 
 #include "data/generate.hpp"
 #include "data/input_file.hpp"
-#include "data/number_text.hpp"
 #include "primitives/chain.hpp"
 #include "primitives/reference.hpp"
 
@@ -24,8 +23,7 @@ Array make_items(const Case& subject) {
                    .distribution = enum_named<Distribution>(
                        "distribution", subject.values.at("distribution"), distribution_names),
                    .seed = subject.number("seed"),
-                   .buckets = static_cast<std::uint32_t>(
-                       subject.has("buckets") ? subject.number("buckets") : 0),
+                   .buckets = subject.buckets(),
                    .has_stray_keys = std::ranges::none_of(
                        stage_primitives(subject.primitive),
                        [](const Primitive* stage) { return stage->check_input != nullptr; })});
@@ -43,8 +41,7 @@ Dataset::Dataset(Case subject) : subject_(std::move(subject)) {
   }
   if (subject_.has("below")) {
     subject_ = with_median_resolved(subject_, input("input"));
-    inputs_["below"] =
-        Array::of(subject_.type(), {parse_item(subject_.type(), subject_.values.at("below"))});
+    inputs_["below"] = Array::of(subject_.type(), {subject_.below_bits()});
   }
 }
 

@@ -1,5 +1,6 @@
 #include "plan/case.hpp"
 
+#include "data/number_text.hpp"
 #include "data/text.hpp"
 
 namespace gpuprim {
@@ -34,5 +35,11 @@ BitRange Case::bits() const {
   return {static_cast<std::uint32_t>(std::stoul(ends[0])),
           static_cast<std::uint32_t>(std::stoul(ends[1]))};
 }
+
+std::uint32_t Case::buckets() const {
+  return has("buckets") ? static_cast<std::uint32_t>(number("buckets")) : 0;
+}
+
+std::uint64_t Case::below_bits() const { return parse_item(type(), values.at("below")); }
 
 }  // namespace gpuprim

@@ -43,6 +43,10 @@ struct Case {
   /// The type of the values that travel with a sort's keys.
   std::optional<ElementType> value_type() const;
   BitRange bits() const;
+  /// 0 for a primitive that has none.
+  std::uint32_t buckets() const;
+  /// Compact's threshold as an item's bits. `median` must have been resolved.
+  std::uint64_t below_bits() const;
   bool sums_floats() const { return is("op", "sum") && is_float(type()); }
 };
 

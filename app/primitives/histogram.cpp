@@ -6,7 +6,7 @@ namespace {
 /// With no `copies` of the bins in shared memory, each key is added to the output itself.
 void add_count(PlanBuilder& builder, const Case& subject, const Shape& shape, std::uint32_t groups,
                std::uint32_t copies) {
-  const std::uint32_t buckets = subject.number("buckets");
+  const std::uint32_t buckets = subject.buckets();
   builder.require_shared_memory(std::uint64_t{4} * buckets * copies + shape.library_shared_bytes());
   Constants constants = element_constants(ElementType::u32);
   constants.insert({{"BUCKETS", buckets}, {"COPIES", copies}});
@@ -27,11 +27,11 @@ void plan_global_bins(PlanBuilder& builder, const Case& subject, const Shape& sh
 }
 
 std::vector<Port> outputs(const Case& subject) {
-  return {{"output", ElementType::u32, subject.number("buckets")}};
+  return {{"output", ElementType::u32, subject.buckets()}};
 }
 
 Reference reference(const Case& subject, const Array& input, std::uint64_t /*sum_depth*/) {
-  const Array output(ElementType::u32, subject.number("buckets"));
+  const Array output(ElementType::u32, subject.buckets());
   const auto bins = output.items<std::uint32_t>();
   std::ranges::fill(bins, 0);
   for (const std::uint32_t key : input.items<const std::uint32_t>()) {

@@ -86,7 +86,7 @@ Reference first_items(const Array& output, std::size_t count) {
 Reference compact(const Case& subject, const Array& input, std::uint64_t /*sum_depth*/) {
   const Array output(input.type(), input.size());
   return with_type(input.type(), [&]<class T>(T /*zero*/) {
-    const T below = from_bits<T>(parse_item(input.type(), subject.values.at("below")));
+    const T below = from_bits<T>(subject.below_bits());
     const auto kept = output.items<T>();
     const auto end = std::ranges::copy_if(input.items<const T>(), kept.begin(), [&](T item) {
                        return TotalLess{}(item, below);

@@ -55,7 +55,7 @@ Reference reference(const Case& subject, const Array& input, std::uint64_t /*sum
                                                    : stable_sort<std::uint64_t>(subject, input);
   if (!subject.has("buckets")) return expected;
   const auto sorted = expected.at("output").low.items<const std::uint32_t>();
-  const Array offsets(ElementType::u32, subject.number("buckets") + 1);
+  const Array offsets(ElementType::u32, subject.buckets() + 1);
   for (std::uint32_t bucket = 0; bucket < offsets.size(); ++bucket) {
     offsets.set_bits(bucket, std::ranges::lower_bound(sorted, bucket) - sorted.begin());
   }
@@ -67,13 +67,13 @@ std::vector<Port> outputs(const Case& subject) {
   std::vector<Port> ports = one_output_per_item(subject);
   if (const auto type = subject.value_type()) ports.push_back({"values", *type, subject.n()});
   if (subject.has("buckets")) {
-    ports.push_back({"offsets", ElementType::u32, subject.number("buckets") + 1});
+    ports.push_back({"offsets", ElementType::u32, subject.buckets() + 1});
   }
   return ports;
 }
 
 void require_keys_below_buckets(const Case& subject, const Array& input) {
-  const std::uint64_t buckets = subject.number("buckets");
+  const std::uint64_t buckets = subject.buckets();
   for (std::size_t i = 0; i < input.size(); ++i) {
     if (input.bits(i) >= buckets) {
       throw InputError("the key at index {} is {}, but with {} buckets keys go up to {}", i,

@@ -158,8 +158,7 @@ void plan_counting(PlanBuilder& builder, const Case& subject, const Shape& shape
   SortSteps sort(builder, subject, shape, tuning);
   const Constants constants = onesweep_constants(sort, tuning);
   if (sort.passes() > 1) {
-    throw Unsupported("counting takes at most {} buckets, not {}", sort.radix(),
-                      subject.number("buckets"));
+    throw Unsupported("counting takes at most {} buckets, not {}", sort.radix(), subject.buckets());
   }
   if (!sort.has_values()) {
     if (tuning.at("stall") != 0) throw Unsupported("counting without values has no wait to stall");

@@ -8,7 +8,7 @@ namespace gpuprim {
 
 BitRange sorted_bits(const Case& subject) {
   if (!subject.has("buckets")) return subject.bits();
-  return {0, static_cast<std::uint32_t>(std::bit_width(subject.number("buckets") - 1))};
+  return {0, static_cast<std::uint32_t>(std::bit_width(subject.buckets() - 1))};
 }
 
 SortSteps::SortSteps(PlanBuilder& builder, const Case& subject, const Shape& shape,
@@ -38,7 +38,7 @@ SortSteps::SortSteps(PlanBuilder& builder, const Case& subject, const Shape& sha
   arguments_ = {{"low_bit", bits.width() == 0 ? 0 : bits.low}, {"key_bits", bits.width()}};
   if (writes_offsets) {
     share("offsets", builder.port("offsets"));
-    share("buckets", static_cast<std::uint32_t>(subject.number("buckets")));
+    share("buckets", subject.buckets());
   }
   add_route("keys", "input", "output", key_bytes_);
   if (has_values()) add_route("values", "input_values", "values", value_bytes_);
@@ -73,7 +73,7 @@ void SortSteps::require_scatter_memory(bool stages_while_ranking) const {
 
 void SortSteps::add_offsets() const {
   if (!subject_->has("buckets") || passes_ == 1) return;
-  const std::uint32_t buckets = subject_->number("buckets");
+  const std::uint32_t buckets = subject_->buckets();
   builder_->dispatch_fixed("offsets", plain_kernel("sort/offsets.comp"),
                            ceil_div(buckets + 1, plain_workgroup),
                            {{"sorted", builder_->port("output")},

@@ -6,7 +6,6 @@
 
 #include "backends/cub/cub.hpp"
 #include "backends/cub/handles.hpp"
-#include "data/number_text.hpp"
 #include "data/order.hpp"
 #include "data/parallel.hpp"
 #include "primitives/chain.hpp"
@@ -37,20 +36,18 @@ cudaError_t invoke(const Case& subject, Call& call) {
 Call call_for(const LibraryCall& library) {
   const Case& subject = library.subject;
   const BitRange bits = sorted_bits(subject);
-  return {
-      .type = subject.type(),
-      .count = static_cast<int>(subject.valid_count()),
-      .op = subject.has("op") ? subject.op() : Operator::sum,
-      .inclusive = subject.is("mode", "inclusive"),
-      .descending = subject.is("order", "descending"),
-      .value_bytes = subject.value_type() ? bytes_of(*subject.value_type()) : 0,
-      .low_bit = static_cast<int>(bits.low),
-      .high_bit = static_cast<int>(bits.high),
-      .buckets = static_cast<std::uint32_t>(subject.has("buckets") ? subject.number("buckets") : 0),
-      .below_bits =
-          subject.has("below") ? parse_item(subject.type(), subject.values.at("below")) : 0,
-      .double_buffer = library.form == "cub-double-buffer",
-      .float_levels = library.form == "cub-float-levels"};
+  return {.type = subject.type(),
+          .count = static_cast<int>(subject.valid_count()),
+          .op = subject.has("op") ? subject.op() : Operator::sum,
+          .inclusive = subject.is("mode", "inclusive"),
+          .descending = subject.is("order", "descending"),
+          .value_bytes = subject.value_type() ? bytes_of(*subject.value_type()) : 0,
+          .low_bit = static_cast<int>(bits.low),
+          .high_bit = static_cast<int>(bits.high),
+          .buckets = subject.buckets(),
+          .below_bits = subject.has("below") ? subject.below_bits() : 0,
+          .double_buffer = library.form == "cub-double-buffer",
+          .float_levels = library.form == "cub-float-levels"};
 }
 
 bool has_nan_or_negative_zero(const Array& input) {
