@@ -3,7 +3,7 @@ import shlex
 import subprocess
 
 import pytest
-from tool import passes, plant, refused, report, results, run
+from tool import ROOT, passes, plant, refused, report, results, run
 
 # Each is one line changed in a real kernel, with the axes that narrow `check` to save time.
 FAULTS = {
@@ -108,6 +108,17 @@ def test_tune_writes_a_profile_and_a_header(tmp_path):
     stored["device"].update(name="Other GPU", device_id=7)
     profile.write_text(json.dumps(stored))
     assert "a profile for Other GPU" in refused("bench reduce --profile", profile)
+
+
+def test_a_stored_profile_still_makes_each_of_its_choices():
+    profile = ROOT / "tests" / "fixtures" / "profile-format-1.json"
+    choices = json.loads(profile.read_text())["choices"]
+    primitives = ",".join(dict.fromkeys(choice["primitive"] for choice in choices))
+    found = passes(primitives, "--n", "10000,10001", "--profile", profile)
+    ran = {(result["primitive"], result["params"]["n"]): result["params"] for result in found}
+    assert len(ran) == len(choices) == 14
+    for choice in choices:
+        assert choice["use"].items() <= ran[choice["primitive"], choice.get("max_n", 10001)].items()
 
 
 def test_tune_refuses_only_the_users_own_lists_as_too_long():
