@@ -1,10 +1,12 @@
 """Each limit, under a cap on memory and on processor time."""
 
 import json
+import os
 import resource
+import subprocess
 
 import pytest
-from tool import ROOT, assert_no_time, refused, results, run
+from tool import ROOT, assert_no_time, command, environment, refused, results, run
 
 
 def capped(megabytes, seconds):
@@ -70,3 +72,14 @@ def test_results_nested_past_the_limit(tmp_path):
     deep = "[" * 10**6 + "]" * 10**6
     (tmp_path / "r.json").write_text(stored.replace('"params": {', f'"params": {{"x": {deep}, ', 1))
     assert "more than 64 levels" in refused("report", tmp_path / "r.json", **capped(400, 20))
+
+
+def test_memory_does_not_grow_with_the_kernels_of_a_sweep(tmp_path):
+    sweep = subprocess.Popen(
+        command("check copy --n 100 --type u32 --subgroup 8 --distribution uniform --jobs 1 "
+                "--workgroup 8..320:+8 --items 1..20:+1 --exclude *count=* -o", tmp_path / "r.json"),
+        env={**environment(), "LP_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "1"})
+    _, status, usage = os.wait4(sweep.pid, 0)
+    found = json.loads((tmp_path / "r.json").read_text())["results"]
+    assert status == 0 and [result["status"] for result in found] == ["pass"] * 800
+    assert usage.ru_maxrss < 600 * 1024, "keeping every pipeline takes about 800 MiB"

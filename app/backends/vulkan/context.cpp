@@ -83,6 +83,9 @@ std::optional<std::uint32_t> register_count(const vk::raii::Device& device, vk::
   return std::nullopt;
 }
 
+/// A sweep may have a kernel for each case, and on a software driver each takes megabytes.
+std::size_t pipelines_to_keep(const Device& device) { return device.is_software() ? 256 : 4096; }
+
 }  // namespace
 
 Context::Context(std::shared_ptr<VulkanInstance> instance, Device description,
@@ -96,7 +99,8 @@ Context::Context(std::shared_ptr<VulkanInstance> instance, Device description,
       device_(create_device(*gpu_, family_)),
       queue_(device_, family_, 0),
       pool_(device_, {{}, family_}),
-      fence_(device_, vk::FenceCreateInfo()) {}
+      fence_(device_, vk::FenceCreateInfo()),
+      pipelines_(pipelines_to_keep(description_)) {}
 
 TimestampScale Context::timestamp_scale() const {
   return {gpu_->getQueueFamilyProperties()[family_].timestampValidBits,
@@ -168,13 +172,11 @@ Pipeline Context::build(const Kernel& kernel) const {
   return built;
 }
 
-const Pipeline& Context::pipeline(const Kernel& kernel) {
-  if (!pipelines_.contains(kernel)) {
-    Pipeline built = build(kernel);
-    instance_->require_silence();  // before it is kept, so that every case that uses it fails
-    pipelines_.emplace(kernel, std::move(built));
-  }
-  return pipelines_.at(kernel);
+std::shared_ptr<const Pipeline> Context::pipeline(const Kernel& kernel) {
+  if (auto kept = pipelines_.use(kernel)) return kept;
+  Pipeline built = build(kernel);
+  instance_->require_silence();  // before it is kept, so that every case that uses it fails
+  return pipelines_.keep(kernel, std::move(built));
 }
 
 void Context::build_in_parallel(const std::vector<Kernel>& kernels) {
@@ -182,7 +184,7 @@ void Context::build_in_parallel(const std::vector<Kernel>& kernels) {
   if (instance_->messenger) return;
   std::vector<std::pair<Kernel, std::optional<Pipeline>>> jobs;
   for (const Kernel& kernel : std::set(kernels.begin(), kernels.end())) {
-    if (!pipelines_.contains(kernel)) jobs.emplace_back(kernel, std::nullopt);
+    if (!pipelines_.use(kernel)) jobs.emplace_back(kernel, std::nullopt);
   }
   for_each_index(jobs.size(), [&](std::size_t index) {
     try {
@@ -192,7 +194,7 @@ void Context::build_in_parallel(const std::vector<Kernel>& kernels) {
     }
   });
   for (auto& [kernel, built] : jobs) {
-    if (built) pipelines_.emplace(kernel, std::move(*built));
+    if (built) pipelines_.keep(kernel, std::move(*built));
   }
 }
 

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <memory>
 
 #include "backends/backend.hpp"
 #include "backends/vulkan/instance.hpp"
 #include "backends/vulkan/reflection.hpp"
 #include "backends/vulkan/timestamps.hpp"
+#include "data/recent.hpp"
 
 namespace gpuprim::vulkan {
 
@@ -47,7 +47,8 @@ class Context {
   TimestampScale timestamp_scale() const;
 
   std::unique_ptr<Allocation> allocate(std::uint64_t bytes, bool for_host) const;
-  const Pipeline& pipeline(const Kernel& kernel);
+  /// Hold it for as long as any command buffer that binds it.
+  std::shared_ptr<const Pipeline> pipeline(const Kernel& kernel);
   void build_in_parallel(const std::vector<Kernel>& kernels);
 
   vk::raii::CommandBuffer record(const std::function<void(const vk::raii::CommandBuffer&)>& write);
@@ -66,7 +67,7 @@ class Context {
   vk::raii::Queue queue_;
   vk::raii::CommandPool pool_;
   vk::raii::Fence fence_;
-  std::map<Kernel, Pipeline> pipelines_;
+  Recent<Kernel, Pipeline> pipelines_;
 };
 
 /// Runs `function`, and turns Vulkan's exceptions into a backend's.

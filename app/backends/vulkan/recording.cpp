@@ -14,7 +14,7 @@ constexpr std::uint32_t harness_items = 8;
 
 /// A Step with its pipeline and its memory.
 struct BoundStep {
-  const Pipeline* pipeline;
+  std::shared_ptr<const Pipeline> pipeline;
   std::variant<Grid, Region> groups;
   std::vector<std::uint32_t> push;
   bool overlaps_previous;
@@ -51,7 +51,7 @@ void bind_descriptors(const vk::raii::Device& device, const Step& step,
 
 BoundStep bind_step(Context& context, const Step& step, const std::vector<Region>& buffers) {
   const auto region_of = [&](Slice slice) { return buffers.at(slice.buffer).after(slice.offset); };
-  BoundStep bound{.pipeline = &context.pipeline(step.kernel),
+  BoundStep bound{.pipeline = context.pipeline(step.kernel),
                   .overlaps_previous = step.overlaps_previous};
   require_fit(bound.pipeline->shader, step);
   if (!bound.pipeline->shader.descriptors.empty())
@@ -152,7 +152,7 @@ class RecordedSample : public Recording {
   /// Runs a kernel of kernels/harness on `items` items. `regions` become its address arguments.
   void run_harness(const Commands& commands, const std::string& name, Constants constants,
                    std::uint64_t items, const std::map<std::string, Region>& regions,
-                   std::uint32_t word = 0) const {
+                   std::uint32_t word = 0) {
     if (items == 0) return;
     constants["ITEMS"] = harness_items;
     NamedArguments arguments{{"capacity", static_cast<std::uint32_t>(items)}, {"word", word}};
@@ -164,10 +164,10 @@ class RecordedSample : public Recording {
     const Grid grid = fold_grid(ceil_div(items, std::uint64_t{plain_workgroup} * harness_items),
                                 context_->description().limits);
     const Step step = make_step(name, plain_kernel("harness/" + name, constants), grid, arguments);
-    dispatch(commands, bind_step(*context_, step, buffers));
+    dispatch(commands, harness_steps_.emplace_back(bind_step(*context_, step, buffers)));
   }
 
-  void prepare(const Commands& commands, const Sample& sample) const {
+  void prepare(const Commands& commands, const Sample& sample) {
     commands.resetQueryPool(*queries_, 0, stamps_);
     full_barrier(commands);
     for (const auto& [region, word] : sample.fills) {
@@ -198,7 +198,7 @@ class RecordedSample : public Recording {
     if (!time_each_step) write_timestamp();
   }
 
-  void verify(const Commands& commands, const Sample& sample) const {
+  void verify(const Commands& commands, const Sample& sample) {
     full_barrier(commands);
     for (const auto& [region, word] : sample.expected_fills) {
       Constants constants = element_constants(ElementType::u32);
@@ -220,6 +220,8 @@ class RecordedSample : public Recording {
   std::uint32_t stamps_;
   TimestampScale scale_;
   vk::raii::QueryPool queries_;
+  /// These keep alive the pipelines that `commands_` binds, and are filled as it is recorded.
+  std::vector<BoundStep> harness_steps_;
   Commands commands_;
 };
 
