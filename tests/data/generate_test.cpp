@@ -66,7 +66,7 @@ TEST_CASE("only `extremes` gives NaN or -0, and bucket keys stay in range") {
   }
 }
 
-TEST_CASE("sparse items sum exactly in f32, and no tile is empty") {
+TEST_CASE("sparse items sum exactly in f32, and no tile is empty" * doctest::test_suite("bulk")) {
   const auto items = vector_of<float>(generate({f32, 9'000'001, Distribution::sparse}));
   CHECK(std::reduce(items.begin(), items.end(), 0.0) < 0x1p24);
   CHECK(std::search_n(items.begin(), items.end(), 8, 0.0F) == items.end());

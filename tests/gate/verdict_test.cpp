@@ -76,7 +76,7 @@ TEST_CASE("with few processes the margin is wider and there are no bounds") {
 }
 
 // docs/ci.md gives these rates.
-TEST_CASE("simulated false alarms and detections") {
+TEST_CASE("simulated false alarms and detections" * doctest::test_suite("bulk")) {
   CHECK(simulate(0.01, 1).red_runs == 0);
   CHECK(simulate(0.03, 1).red_runs == 0);
   CHECK(simulate(0.01, 1.1).slower_cases == 18475);
