@@ -1,9 +1,9 @@
 """Each limit, under a cap on memory and on processor time."""
 
 import json
-import os
 import resource
 import subprocess
+import sys
 
 import pytest
 from tool import ROOT, assert_no_time, command, environment, refused, results, run
@@ -74,12 +74,18 @@ def test_results_nested_past_the_limit(tmp_path):
     assert "more than 64 levels" in refused("report", tmp_path / "r.json", **capped(400, 20))
 
 
+def peak_mib(words):
+    # A child's peak starts at its parent's, so the parent is a fresh process and not this one.
+    parent = ("import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=2); "
+              "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)")
+    env = {**environment(), "LP_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "1"}
+    return int(subprocess.check_output([sys.executable, "-c", parent, *words], env=env)) / 1024
+
+
 def test_memory_does_not_grow_with_the_kernels_of_a_sweep(tmp_path):
-    sweep = subprocess.Popen(
+    peak = peak_mib(
         command("check copy --n 100 --type u32 --subgroup 8 --distribution uniform --jobs 1 "
-                "--workgroup 8..320:+8 --items 1..20:+1 --exclude *count=* -o", tmp_path / "r.json"),
-        env={**environment(), "LP_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "1"})
-    _, status, usage = os.wait4(sweep.pid, 0)
+                "--workgroup 8..320:+8 --items 1..20:+1 --exclude *count=* -o", tmp_path / "r.json"))
     found = json.loads((tmp_path / "r.json").read_text())["results"]
-    assert status == 0 and [result["status"] for result in found] == ["pass"] * 800
-    assert usage.ru_maxrss < 600 * 1024, "keeping every pipeline takes about 800 MiB"
+    assert [result["status"] for result in found] == ["pass"] * 800
+    assert peak < 600, "keeping every pipeline takes about 800 MiB"
