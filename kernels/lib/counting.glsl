@@ -1,5 +1,6 @@
 // Counts as the Values of workgroup.glsl.
 
+#define COUNTING
 #define Value uint
 #define VALUE_WORDS 1
 #define IDENTITY 0u

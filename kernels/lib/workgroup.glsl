@@ -44,11 +44,13 @@ Value subgroup_reduce(Value value) {
 
 shared Value subgroup_totals[SUBGROUPS];
 
-// Scans one value for each subgroup. A barrier must come between two calls.
-Scanned scan_subgroups(Value subgroup_total) {
+void post_total(Value subgroup_total) {
   if (lane_index() == 0) subgroup_totals[subgroup_index()] = subgroup_total;
   barrier();
-  // A loop, because a workgroup may have more subgroups than a subgroup has lanes.
+}
+
+// Every thread reads every posted total.
+Scanned scan_totals_alone() {
   Scanned scanned = Scanned(IDENTITY, IDENTITY);
   for (uint other = 0; other < SUBGROUPS; ++other) {
     if (other == subgroup_index()) scanned.before = scanned.total;
@@ -57,10 +59,39 @@ Scanned scan_subgroups(Value subgroup_total) {
   return scanned;
 }
 
+// The lanes share out the posted totals of the subgroups before `end`.
+Value lane_share_of_totals(uint end) {
+  Value share = IDENTITY;
+  // A loop, because a workgroup may have more subgroups than a subgroup has lanes.
+  for (uint first = 0; first < SUBGROUPS; first += SUBGROUP) {
+    uint other = first + lane_index();
+    Value posted = subgroup_totals[min(other, SUBGROUPS - 1)];
+    share = combine(share, other < end ? posted : IDENTITY);
+  }
+  return share;
+}
+
+// Scans one value for each subgroup. A barrier must come between two calls of any of these three.
+Scanned scan_subgroups(Value subgroup_total) {
+  post_total(subgroup_total);
+#if defined(COUNTING) && !EMULATED
+  // On the H100 the built-in sum takes 4% off a sort of 1e6 items, but adds 3% to a large scan.
+  return Scanned(subgroup_sum(lane_share_of_totals(subgroup_index())),
+                 subgroup_sum(lane_share_of_totals(SUBGROUPS)));
+#else
+  return scan_totals_alone();
+#endif
+}
+
 Scanned workgroup_scan(Value value) {
   Scanned lanes = subgroup_scan(value);
   Scanned subgroups = scan_subgroups(lanes.total);
   return Scanned(combine(subgroups.before, lanes.before), subgroups.total);
 }
 
-Value workgroup_reduce(Value value) { return scan_subgroups(subgroup_reduce(value)).total; }
+Value workgroup_reduce(Value value) {
+  post_total(subgroup_reduce(value));
+  // A thread reads a few totals sooner than the lanes can shuffle them.
+  if (EMULATED != 0 || SUBGROUPS <= 8) return scan_totals_alone().total;
+  return subgroup_reduce(lane_share_of_totals(SUBGROUPS));
+}

@@ -11,6 +11,8 @@ FAULTS = {
                      "if (place_in_tile(item) <= remaining) {\n        Elements", "copy"),
     "more subgroups than lanes": ("lib/workgroup.glsl", "other < SUBGROUPS;",
                                   "other < min(SUBGROUPS, SUBGROUP);", "reduce --op sum"),
+    "more totals than lanes": ("lib/workgroup.glsl", "first < SUBGROUPS;", "first < 1;",
+                               "reduce --op sum --subgroup auto"),
     "wrong identity": ("lib/operator.glsl", "? INFINITY : INFINITY | SIGN_BIT",
                        "? INFINITY : Element(0)", "reduce --type f32 --op max"),
     "negative floats misordered": ("lib/element.glsl", "(SIGN_BIT | uint(int(top_word(element)) "
