@@ -14,11 +14,26 @@ namespace {
 using Word = std::uint64_t;
 constexpr Word word_max = std::numeric_limits<Word>::max();
 
+/// Equal items, up to the index `end`.
+struct Run {
+  Word item;
+  Word end;
+};
+
 /// Computes any item of a recipe from its index alone.
 class Generator {
  public:
   explicit Generator(const Recipe& recipe)
       : recipe_(recipe), step_(word_max / std::max<Word>(recipe.size, 1)) {}
+
+  /// The item at `index`, and how far it is known to repeat.
+  Run run_at(Word index) const {
+    if (recipe_.distribution == Distribution::runs) return in_runs(index);
+    return {item(index), recipe_.distribution == Distribution::constant ? recipe_.size : index + 1};
+  }
+
+ private:
+  static constexpr Word low_half = 0xFFFFFFFF;
 
   Word item(Word index) const {
     switch (recipe_.distribution) {
@@ -45,15 +60,13 @@ class Generator {
       case Distribution::sparse:
         return sparse(index);
       case Distribution::runs:
-        return in_runs(index);
+        return in_runs(index).item;
     }
     return 0;
   }
 
- private:
-  static constexpr Word low_half = 0xFFFFFFFF;
-
-  std::array<Word, 2> random(Word index, std::uint32_t stream = 0) const {
+  /// Inlined, its keys for each round are computed once for all items.
+  [[gnu::always_inline]] std::array<Word, 2> random(Word index, std::uint32_t stream = 0) const {
     const auto low = [](Word word) { return static_cast<std::uint32_t>(word); };
     const auto block = r123::Philox4x32()({{low(index), low(index >> 32), stream, 0}},
                                           {{low(recipe_.seed), low(recipe_.seed >> 32)}});
@@ -108,11 +121,13 @@ class Generator {
   }
 
   /// Each stretch of 2^14 items is one run, or else two halves that are decided in the same way.
-  Word in_runs(Word index) const {
-    const Word shifted = index + 10'007;  // so that runs do not end where tiles do
+  Run in_runs(Word index) const {
+    constexpr Word shift = 10'007;  // so that runs do not end where tiles do
+    const Word shifted = index + shift;
     std::uint32_t level = 14;
     while (level > 0 && random(shifted >> level, level)[0] % 8 != 0) --level;
-    return from_fraction(random(shifted >> level, level)[1]);
+    const Word run = shifted >> level;
+    return {from_fraction(random(run, level)[1]), ((run + 1) << level) - shift};
   }
 
   template <class Float>
@@ -147,11 +162,14 @@ class Generator {
   Word step_;
 };
 
-template <class Item>
-Array tabulate(ElementType type, std::size_t size, const Item& item) {
+template <class RunAt>
+Array tabulate(ElementType type, std::size_t size, const RunAt& run_at) {
   Array array(type, size);
   for_each_block(size, [&](Block block) {
-    for (std::size_t i = block.begin; i < block.end; ++i) array.set_bits(i, item(i));
+    for (std::size_t i = block.begin; i < block.end;) {
+      const auto [item, end] = run_at(i);
+      for (; i < std::min<Word>(end, block.end); ++i) array.set_bits(i, item);
+    }
   });
   return array;
 }
@@ -160,11 +178,11 @@ Array tabulate(ElementType type, std::size_t size, const Item& item) {
 
 Array generate(const Recipe& recipe) {
   const Generator generator(recipe);
-  return tabulate(recipe.type, recipe.size, [&](Word index) { return generator.item(index); });
+  return tabulate(recipe.type, recipe.size, [&](Word index) { return generator.run_at(index); });
 }
 
 Array counting_numbers(ElementType type, std::size_t size) {
-  return tabulate(type, size, [](Word index) { return index; });
+  return tabulate(type, size, [](Word index) { return Run{index, index + 1}; });
 }
 
 }  // namespace gpuprim
