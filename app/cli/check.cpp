@@ -3,13 +3,13 @@
 #include <atomic>
 #include <future>
 #include <mutex>
-#include <thread>
 
 #include "check/edge_cases.hpp"
 #include "check/shrink.hpp"
 #include "cli/campaign.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
+#include "data/parallel.hpp"
 #include "experiment/axes.hpp"
 #include "experiment/expand.hpp"
 #include "primitives/catalogue.hpp"
@@ -33,10 +33,12 @@ class Checker {
   }
 
   std::vector<Result> run(Runner& first) {
-    const std::uint32_t jobs =
-        options_->jobs.value_or(std::min(std::thread::hardware_concurrency(), most_default_jobs));
+    const auto jobs = std::clamp<std::size_t>(
+        all_.size(), 1, options_->jobs.value_or(std::min(core_count(), most_default_jobs)));
+    // A reference takes more processor time in all when it is spread over several threads.
+    method_.cores = ceil_div(core_count(), jobs);
     std::vector<std::future<void>> others;
-    for (std::size_t job = 1; job < std::min<std::size_t>(jobs, all_.size()); ++job) {
+    for (std::size_t job = 1; job < jobs; ++job) {
       others.push_back(std::async(std::launch::async, [&] { work_in_own_worker(); }));
     }
     work(first);

@@ -35,6 +35,7 @@ std::string encode(const Request& request) {
   Json json{{"group", Json::array()}};
   request_fields(request, writer(json));
   write_if_set(json, "samples", request.method.samples);
+  write_if_set(json, "cores", request.method.cores);
   for (const Case& subject : request.group)
     case_fields(subject, writer(json["group"].emplace_back()));
   return json_text(json);
@@ -45,6 +46,7 @@ Request decode_request(const std::string& line) {
   Request request;
   request_fields(request, reader(json));
   read_if_present(json, "samples", request.method.samples);
+  read_if_present(json, "cores", request.method.cores);
   for (const Json& subject : json.at("group"))
     case_fields(request.group.emplace_back(), reader(subject));
   return request;

@@ -36,6 +36,8 @@ struct Method {
   std::string keep_data_as;
   /// Off after a crash while compiling, so that the next one can be traced to its case.
   bool compile_ahead = true;
+  /// For inputs, references and compiling, where workers share the machine. Unset: all.
+  std::optional<std::uint32_t> cores;
 
   bool is_timed() const { return depth != Depth::correctness; }
 };

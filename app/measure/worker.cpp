@@ -1,5 +1,6 @@
 #include "measure/worker.hpp"
 
+#include "data/parallel.hpp"
 #include "data/version.hpp"
 #include "measure/loop.hpp"
 #include "measure/protocol.hpp"
@@ -23,7 +24,9 @@ void measure(Station& station, const Request& request, const ParentChannel& pare
   const auto finished = [&](std::size_t index, const Result& result) {
     parent.send(encode(Reply{Reply::Kind::result, index, result}));
   };
-  measure_group(station, request.group, request.method, {working_on, finished});
+  with_cores(request.method.cores.value_or(core_count()), [&] {
+    measure_group(station, request.group, request.method, {working_on, finished});
+  });
 }
 
 void serve(const ParentChannel& parent) {

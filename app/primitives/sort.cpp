@@ -1,3 +1,4 @@
+#include <boost/config.hpp>
 #include <boost/sort/block_indirect_sort/block_indirect_sort.hpp>
 
 #include "data/errors.hpp"
@@ -10,15 +11,14 @@ namespace gpuprim {
 namespace {
 
 /// An item's place in the wanted order, then in the input. No two are equal, so any sort of them
-/// is the stable sort. Where both fit in one number, the library sorts them without branches.
+/// is the stable sort. As one number, the library sorts them without branches.
 std::uint64_t entry_of(std::uint32_t rank, std::uint32_t index) {
   return std::uint64_t{rank} << 32 | index;
 }
-std::uint32_t index_of(std::uint64_t entry) { return static_cast<std::uint32_t>(entry); }
-
-using WideEntry = std::pair<std::uint64_t, std::uint32_t>;
-WideEntry entry_of(std::uint64_t rank, std::uint32_t index) { return {rank, index}; }
-std::uint32_t index_of(const WideEntry& entry) { return entry.second; }
+boost::uint128_type entry_of(std::uint64_t rank, std::uint32_t index) {
+  return boost::uint128_type{rank} << 64 | index;
+}
+std::uint32_t index_of(auto entry) { return static_cast<std::uint32_t>(entry); }
 
 template <class Rank>
 Reference stable_sort(const Case& subject, const Array& input) {
@@ -36,7 +36,7 @@ Reference stable_sort(const Case& subject, const Array& input) {
                             static_cast<std::uint32_t>(i));
     }
   });
-  boost::sort::block_indirect_sort(entries.data(), entries.data() + entries.size());
+  boost::sort::block_indirect_sort(entries.data(), entries.data() + entries.size(), core_count());
 
   const Array keys(type, input.size());
   const auto value_type = subject.value_type();
