@@ -49,6 +49,10 @@ Result lost(const Case& subject, Status status, const std::string& message) {
   return result;
 }
 
+bool is_lost(const Result& result) {
+  return result.status == Status::error || result.status == Status::timeout;
+}
+
 }  // namespace
 
 Runner::Runner(Launch launch) : launch_(std::move(launch)) { start_worker(); }
@@ -68,9 +72,13 @@ void Runner::start_worker() {
 std::vector<Result> Runner::measure(const Group& group, Method method,
                                     const Listener& on_finished) {
   Outcomes outcomes(group.size());
+  std::optional<std::string> untraced;
   try {
     while (!std::ranges::all_of(outcomes, &std::optional<Result>::has_value)) {
-      measure_unfinished(group, method, outcomes, on_finished);
+      if (auto loss = measure_unfinished(group, method, outcomes, on_finished)) {
+        untraced = std::move(loss);
+        method.compile_ahead = false;
+      }
     }
   } catch (const Interrupted&) {
     worker_.reset();
@@ -79,12 +87,19 @@ std::vector<Result> Runner::measure(const Group& group, Method method,
   for (std::optional<Result>& outcome : outcomes) {
     if (outcome) results.push_back(std::move(*outcome));
   }
+  if (untraced && std::ranges::none_of(results, is_lost)) {
+    for (Result& result : results) {
+      result.warnings.push_back("a first try ended while kernels were compiled: " + *untraced);
+    }
+  }
   return results;
 }
 
-/// Returns when the cases are done, or when the worker is gone and one case has been blamed.
-void Runner::measure_unfinished(const Group& group, Method& method, Outcomes& outcomes,
-                                const Listener& on_finished) {
+/// Returns when the cases are done or the worker is gone. One case takes the blame for a lost
+/// worker, unless it was compiling for them all: the cause is then returned.
+std::optional<std::string> Runner::measure_unfinished(const Group& group, const Method& method,
+                                                      Outcomes& outcomes,
+                                                      const Listener& on_finished) {
   Request request{.kind = Request::Kind::measure, .setup = launch_.setup, .method = method};
   std::vector<std::size_t> places;
   for (std::size_t place = 0; place < group.size(); ++place) {
@@ -100,7 +115,7 @@ void Runner::measure_unfinished(const Group& group, Method& method, Outcomes& ou
     if (!worker_) start_worker();
   } catch (const std::runtime_error& error) {
     finish(0, lost(request.group[0], Status::error, error.what()));
-    return;
+    return std::nullopt;
   }
 
   worker_->send(encode(request));
@@ -109,7 +124,7 @@ void Runner::measure_unfinished(const Group& group, Method& method, Outcomes& ou
   while ((reply = next_reply(*worker_, launch_.timeout_s))) {
     if (reply->kind == Reply::Kind::done) {
       device_.empty_region_us.merge(reply->devices.at(0).empty_region_us);
-      return;
+      return std::nullopt;
     }
     if (reply->kind == Reply::Kind::working) {
       busy_with = reply->index;
@@ -120,14 +135,19 @@ void Runner::measure_unfinished(const Group& group, Method& method, Outcomes& ou
     }
   }
   worker_.reset();
-  if (!busy_with) {
-    method.compile_ahead = false;
-  } else if (!outcomes[places.at(*busy_with)]) {
-    const Case& subject = request.group[*busy_with];
-    finish(*busy_with, reply ? lost(subject, Status::error, reply->text)
-                             : lost(subject, Status::timeout,
-                                    fmt::format("no progress for {} s", launch_.timeout_s)));
+  const Status status = reply ? Status::error : Status::timeout;
+  const std::string cause =
+      reply ? reply->text : fmt::format("no progress for {} s", launch_.timeout_s);
+  if (!busy_with) return cause;
+  const Case& subject = request.group[*busy_with];
+  std::optional<Result>& outcome = outcomes[places.at(*busy_with)];
+  if (!outcome) {
+    finish(*busy_with, lost(subject, status, cause));
+  } else if (!is_failure(outcome->status)) {
+    // A driver that cannot free a case's objects has failed it, though the answer was right.
+    outcome = completed(lost(subject, status, "while cleaning up: " + cause), subject, method);
   }
+  return std::nullopt;
 }
 
 Result Runner::completed(Result result, const Case& subject, const Method& method) const {

@@ -46,8 +46,8 @@ class Runner {
   using Outcomes = std::vector<std::optional<Result>>;
 
   void start_worker();
-  void measure_unfinished(const Group& group, Method& method, Outcomes& outcomes,
-                          const Listener& on_finished);
+  std::optional<std::string> measure_unfinished(const Group& group, const Method& method,
+                                                Outcomes& outcomes, const Listener& on_finished);
   Result completed(Result result, const Case& subject, const Method& method) const;
 
   Launch launch_;

@@ -1,5 +1,6 @@
 """What users get besides the kernels: the installed files, the help and the schema."""
 
+import contextlib
 import json
 import os
 import pty
@@ -41,16 +42,31 @@ def test_each_command_has_examples_that_parse(name):
             assert run("", *words, "--dry-run", cwd=ROOT).stdout
 
 
+def on_a_terminal(words, **variables):
+    """What a command that says little writes to standard error."""
+    ours, theirs = pty.openpty()
+    subprocess.run(command(words), stdout=subprocess.DEVNULL, stderr=theirs,
+                   env={**environment(), "TERM": "xterm", **variables})
+    os.close(theirs)
+    shown = b""
+    # A terminal hands its text over in parts, and ends it with an error.
+    with contextlib.suppress(OSError):
+        while part := os.read(ours, 4096):
+            shown += part
+    os.close(ours)
+    return shown
+
+
 @pytest.mark.parametrize("no_color, coloured", [("", True), ("1", False)])
 def test_colour_on_a_terminal(no_color, coloured):
-    ours, theirs = pty.openpty()
-    subprocess.run(command("bench scna"), stderr=theirs,
-                   env={**environment(), "TERM": "xterm", "NO_COLOR": no_color})
-    shown = os.read(ours, 4096)
-    os.close(ours)
-    os.close(theirs)
+    shown = on_a_terminal("bench scna", NO_COLOR=no_color)
     assert b"unknown primitive" in shown
     assert bool(re.search(rb"\x1b\[\d+m", shown)) == coloured
+
+
+def test_progress_on_a_terminal():
+    shown = on_a_terminal("bench copy --n 10,20 --samples 1")
+    assert b"] 1/2" in shown and b"] 2/2" in shown
 
 
 def test_a_missing_loader_says_what_to_install(tmp_path):

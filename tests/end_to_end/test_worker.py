@@ -1,61 +1,65 @@
 """A crash, a hang or an interrupt costs as little as it can."""
 
+import contextlib
 import json
 import os
 import pathlib
-import pty
 import signal
 import subprocess
 
 import pytest
 from tool import assert_no_time, command, environment
 
-CASES = "bench copy --n 1000,2000,3000 --items 2,4 --samples 60"
+EXPERIMENTS = [{"primitive": "copy", "n": 1000},
+               {"primitive": "reduce", "n": 1000, "algorithm": "hierarchical"},
+               {"primitive": "copy", "n": 2000}]
 
 
-def run_until_progress(path, act, *more):
-    """Calls `act(run, worker)` once the progress bar shows two finished cases."""
-    ours, theirs = pty.openpty()
-    process = subprocess.Popen(command(CASES, "-o", path, *more), stderr=theirs,
-                               stdout=subprocess.DEVNULL, env={**environment(), "TERM": "xterm"})
-    os.close(theirs)
-    shown = b""
-    while b"] 2/6" not in shown:
-        shown += os.read(ours, 4096)
-    act(process.pid, worker_of(process.pid))
-    code = process.wait(timeout=300)
-    os.close(ours)
-    return code, json.loads(path.read_text())
+def run_and_act(folder, act, *more):
+    """Calls `act(run)` during the second of three cases, which cannot end: its kernel is a pipe."""
+    (folder / "e.json").write_text(json.dumps({"experiments": EXPERIMENTS}))
+    (folder / "out").mkdir()
+    (folder / "reduce").mkdir()
+    kernel = folder / "reduce" / "tiles.comp"
+    os.mkfifo(kernel)
+    words = command("run e.json --samples 1 --kernel-dir . -o out/r.json", *more)
+    with subprocess.Popen(words, cwd=folder, env=environment()) as run, open_once_read(kernel, run):
+        act(run.pid)
+        code = run.wait(timeout=300)
+    return code, json.loads((folder / "out" / "r.json").read_text())
 
 
-def worker_of(parent):
+def open_once_read(pipe, run):
+    while True:
+        with contextlib.suppress(OSError):
+            return open(os.open(pipe, os.O_WRONLY | os.O_NONBLOCK), "wb")
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            pytest.fail(f"exit {run.wait(timeout=0.02)} before the kernel was read")
+
+
+def kill_worker(parent):
     for stat in pathlib.Path("/proc").glob("[0-9]*/stat"):
-        try:
+        with contextlib.suppress(OSError):
             if int(stat.read_text().rpartition(")")[2].split()[1]) == parent:
-                return int(stat.parent.name)
-        except OSError:
-            continue
+                return os.kill(int(stat.parent.name), signal.SIGKILL)
     raise AssertionError("no worker is running")
 
 
-@pytest.mark.parametrize("blow, status, cause", [
-    (signal.SIGKILL, "error", "killed by signal 9"),
-    (signal.SIGSTOP, "timeout", "no progress for 5 s"),
-])
-def test_a_lost_worker_costs_one_case(tmp_path, blow, status, cause):
-    code, report = run_until_progress(tmp_path / "r.json", lambda _, worker: os.kill(worker, blow),
-                                      "--timeout", 5)
+@pytest.mark.parametrize("act, timeout, status, cause", [
+    (kill_worker, 120, "error", "killed by signal 9"),
+    (lambda _: None, 15, "timeout", "no progress for 15 s"),
+], ids=["crash", "hang"])
+def test_a_lost_worker_costs_one_case(tmp_path, act, timeout, status, cause):
+    code, report = run_and_act(tmp_path, act, "--timeout", timeout)
     assert code == 1
-    [lost] = [result for result in report["results"] if result["status"] != "pass"]
-    assert len(report["results"]) == 6
-    assert lost["status"] == status and cause in lost["message"]
-    assert_no_time(lost)
+    assert [result["status"] for result in report["results"]] == ["pass", status, "pass"]
+    assert cause in report["results"][1]["message"]
+    assert_no_time(report["results"][1])
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_keeps_finished_cases(tmp_path, stop):
-    code, report = run_until_progress(tmp_path / "r.json", lambda run, _: os.kill(run, stop))
+    code, report = run_and_act(tmp_path, lambda run: os.kill(run, stop))
     assert code == 130 and report["interrupted"]
-    assert 2 <= len(report["results"]) < 6
-    assert {result["status"] for result in report["results"]} == {"pass"}
-    assert os.listdir(tmp_path) == ["r.json"]
+    assert [result["status"] for result in report["results"]] == ["pass"]
+    assert os.listdir(tmp_path / "out") == ["r.json"]
