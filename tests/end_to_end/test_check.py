@@ -21,9 +21,6 @@ FAULTS = {
                           "reduce --op sum"),
     "fall-back drops items": ("scan/lookback.comp", "at < TILE / VECTOR;", "at < TILE / VECTOR - 1;",
                               "scan --op sum --subgroup auto"),
-    "stale states trusted": ("lib/lookback.glsl", "return arrival / PARITY * 4;", "return 0;",
-                             "scan --op sum --subgroup auto --mode exclusive --algorithm lookback "
-                             "--samples 5"),
     "rows of the grid ignored": ("lib/dispatch.glsl", "gl_WorkGroupID.y * gl_NumWorkGroups.x + ",
                                  "", "reduce --op sum --subgroup auto"),
     "count not clamped": ("lib/dispatch.glsl", "min(Words(args.count).at[0], args.capacity)",
@@ -62,6 +59,18 @@ def test_a_planted_fault_is_caught(tmp_path, fault):
     found = results(f"check {axes} {fixed_type} --jobs 1 --kernel-dir",
                     plant(tmp_path, path, old, new), code=1)
     assert "wrong" in {result["status"] for result in found}
+
+
+def test_trust_in_stale_states_is_caught(tmp_path):
+    # Only a tile that runs before its predecessor meets a stale state, so tiles start in swapped pairs.
+    plant(tmp_path, "lib/lookback.glsl", "return arrival & ~PARITY;",
+          "return min((arrival & ~PARITY) ^ 1, tile_count() - 1);")
+    words = ("check scan --op sum --type u32 --subgroup auto --mode exclusive --algorithm lookback "
+             "--param ticket=1 --n 5000 --jobs 1 --kernel-dir")
+    assert {result["status"] for result in results(words, tmp_path)} == {"pass"}
+    kernel = tmp_path / "lib" / "lookback.glsl"
+    kernel.write_text(kernel.read_text().replace("return arrival / PARITY * 4;", "return 0;"))
+    assert "wrong" in {result["status"] for result in results(words, tmp_path, code=1)}
 
 
 def test_a_failure_is_shrunk_to_a_command_that_repeats_it(tmp_path):
