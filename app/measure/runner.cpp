@@ -136,8 +136,7 @@ std::optional<std::string> Runner::measure_unfinished(const Group& group, const 
   }
   worker_.reset();
   const Status status = reply ? Status::error : Status::timeout;
-  const std::string cause =
-      reply ? reply->text : fmt::format("no progress for {} s", launch_.timeout_s);
+  std::string cause = reply ? reply->text : fmt::format("no progress for {} s", launch_.timeout_s);
   if (!busy_with) return cause;
   const Case& subject = request.group[*busy_with];
   std::optional<Result>& outcome = outcomes[places.at(*busy_with)];
