@@ -9,8 +9,9 @@ uint dealt_digit(uint turn) {
 }
 uint dealt_runs[DIGITS_PER_THREAD];
 
-// A longer run would hold up its subgroup, so the whole workgroup stores it.
-const uint MOST_LONG_RUNS = 32, LONG_RUN = TILE / MOST_LONG_RUNS;
+// A longer run would hold up its subgroup, so the whole workgroup stores it. Those runs go one
+// after another, which does not pay for a few lines however small the tile is.
+const uint MOST_LONG_RUNS = 32, LONG_RUN = max(TILE / MOST_LONG_RUNS, 4 * SUBGROUP);
 shared uvec2 long_runs[MOST_LONG_RUNS];  // the run and its digit
 shared uint long_run_count;
 
