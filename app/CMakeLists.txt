@@ -1,5 +1,49 @@
+# One library for each layer. A layer sees its own headers, and those of the layers that it names
+# and of all below them. Any other #include is not found, so includes can only point down.
+function(add_layer name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/app/(backends/cub/|cli/main.cpp)")
+  set(view ${CMAKE_CURRENT_BINARY_DIR}/include/${name})
+  file(MAKE_DIRECTORY ${view})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${view}/${name} SYMBOLIC)
+  add_library(gpuprim_${name} STATIC ${sources})
+  target_include_directories(gpuprim_${name} PUBLIC ${view})
+  list(TRANSFORM ARGN PREPEND gpuprim_ OUTPUT_VARIABLE below)
+  target_link_libraries(gpuprim_${name} PUBLIC ${below})
+endfunction()
+
+add_layer(base)
+add_layer(os base)
+add_layer(data os)
+add_layer(plan data)
+add_layer(shaders plan)
+add_layer(backends shaders)
+add_layer(primitives plan)
+add_layer(manifest primitives)
+add_layer(planner manifest)
+add_layer(experiment planner)
+add_layer(measure experiment backends)
+add_layer(report measure)
+add_layer(check report)
+add_layer(tune check)
+add_layer(gate report)
+add_layer(cli tune gate)
+
+target_link_libraries(gpuprim_base PUBLIC fmt::fmt PRIVATE TBB::tbb PkgConfig::muparser)
+target_link_libraries(gpuprim_os PRIVATE Boost::filesystem Threads::Threads)
+target_link_libraries(gpuprim_data PRIVATE nlohmann_json::nlohmann_json PkgConfig::xxhash)
+target_include_directories(gpuprim_data SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
+target_link_libraries(gpuprim_shaders PRIVATE PkgConfig::spirv_cross ${SHADERC_LIBRARIES})
+target_include_directories(gpuprim_backends SYSTEM PRIVATE ${VULKAN_INCLUDE_DIR})
+target_link_libraries(gpuprim_backends PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(gpuprim_primitives PRIVATE Boost::headers Threads::Threads)
+target_link_libraries(gpuprim_experiment PUBLIC nlohmann_json::nlohmann_json)
+target_link_libraries(gpuprim_report PRIVATE pugixml::pugixml)
+target_link_libraries(gpuprim_cli PRIVATE CLI11::CLI11 spdlog::spdlog)
+
 file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS
-     ${PROJECT_SOURCE_DIR}/kernels/* ${PROJECT_SOURCE_DIR}/configs/profiles/*.json report/page.*)
+     ${PROJECT_SOURCE_DIR}/kernels/*.comp ${PROJECT_SOURCE_DIR}/kernels/*.glsl
+     ${PROJECT_SOURCE_DIR}/configs/profiles/*.json report/page.*)
 list(APPEND embedded_files ${CHART_JS})
 add_custom_command(
   OUTPUT embedded.cpp
@@ -8,30 +52,19 @@ add_custom_command(
   DEPENDS ${embedded_files} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
   COMMENT "Embedding kernels, profiles and the report page"
   VERBATIM)
-
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/app/(main\\.cpp|cli/|backends/cub/)")
-add_library(gpuprim_core STATIC ${sources} embedded.cpp)
-target_include_directories(gpuprim_core PUBLIC .)
-target_include_directories(gpuprim_core SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR} ${VULKAN_INCLUDE_DIR})
-target_link_libraries(gpuprim_core
-  PUBLIC fmt::fmt
-  PRIVATE Boost::filesystem nlohmann_json::nlohmann_json TBB::tbb pugixml::pugixml
-          PkgConfig::muparser PkgConfig::spirv_cross PkgConfig::xxhash ${SHADERC_LIBRARIES}
-          Threads::Threads ${CMAKE_DL_LIBS})
-set_source_files_properties(data/version.cpp PROPERTIES
+target_sources(gpuprim_base PRIVATE embedded.cpp)
+set_source_files_properties(base/version.cpp PROPERTIES
                             COMPILE_DEFINITIONS GPUPRIM_VERSION="${PROJECT_VERSION}")
 
 if(GPUPRIM_HAS_CUB)
-  file(GLOB cub_calls CONFIGURE_DEPENDS backends/cub/*.cu)
-  add_library(gpuprim_cub_calls STATIC ${cub_calls})
-  target_include_directories(gpuprim_cub_calls PRIVATE .)
-  target_sources(gpuprim_core PRIVATE backends/cub/backend.cpp backends/cub/plans.cpp)
-  target_link_libraries(gpuprim_core PRIVATE gpuprim_cub_calls CUDA::cudart_static)
+  file(GLOB_RECURSE cub_calls CONFIGURE_DEPENDS primitives/*.cu)
+  target_sources(gpuprim_primitives PRIVATE ${cub_calls})
+  target_compile_definitions(gpuprim_primitives PRIVATE GPUPRIM_HAS_CUB=1)
+  target_sources(gpuprim_backends PRIVATE backends/cub/backend.cpp backends/cub/harness.cu)
+  target_link_libraries(gpuprim_backends PRIVATE CUDA::cudart_static)
 else()
-  target_sources(gpuprim_core PRIVATE backends/cub/absent.cpp)
+  target_sources(gpuprim_backends PRIVATE backends/cub/absent.cpp)
 endif()
 
-file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
-add_executable(gpuprim main.cpp ${commands})
-target_link_libraries(gpuprim PRIVATE gpuprim_core CLI11::CLI11 spdlog::spdlog)
+add_executable(gpuprim cli/main.cpp)
+target_link_libraries(gpuprim PRIVATE gpuprim_cli)

@@ -22,7 +22,7 @@ check_cxx_source_compiles("#include <shaderc/shaderc.h>
   int main() { return shaderc_compiler_initialize() == nullptr; }" SHARED_SHADERC_LINKS)
 unset(CMAKE_REQUIRED_LIBRARIES)
 if(SHARED_SHADERC_LINKS)
-  set(SHADERC_LIBRARIES shaderc)
+  set(SHADERC_LIBRARIES shaderc SPIRV-Tools-opt SPIRV-Tools)
 else()
   set(SHADERC_LIBRARIES -Wl,--start-group shaderc_combined glslang MachineIndependent GenericCodeGen
       OSDependent OGLCompiler HLSL SPIRV SPIRV-Tools-opt SPIRV-Tools -Wl,--end-group)

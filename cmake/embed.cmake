@@ -9,7 +9,7 @@ foreach(file IN LISTS FILES)
   endif()
   string(APPEND entries "  if (path == \"${name}\") return R\"embedded(${text})embedded\";\n")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"data/embedded.hpp\"
+file(WRITE ${OUTPUT} "#include \"base/embedded.hpp\"
 std::optional<std::string_view> gpuprim::embedded_file(std::string_view path) {
 ${entries}  return std::nullopt;
 }

@@ -6,7 +6,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_packages=(
   g++ cmake ninja-build pkg-config
   libvulkan-dev libvulkan1 mesa-vulkan-drivers libshaderc-dev glslang-dev spirv-tools
-  libspirv-cross-c-shared-dev
+  spirv-headers libspirv-cross-c-shared-dev
   libboost-dev libboost-filesystem-dev libcli11-dev libfmt-dev libmuparser-dev librandom123-dev
   libspdlog-dev libtbb-dev libxxhash-dev nlohmann-json3-dev libpugixml-dev libjs-chart.js doctest-dev
 )

@@ -3,7 +3,7 @@ find_package(doctest REQUIRED)
 add_library(gpuprim_readers STATIC fuzz/readers.cpp)
 target_include_directories(gpuprim_readers PUBLIC .)
 target_compile_options(gpuprim_readers PUBLIC -O0)  # a third of the time to build
-target_link_libraries(gpuprim_readers PUBLIC gpuprim_core)
+target_link_libraries(gpuprim_readers PUBLIC gpuprim_tune gpuprim_gate)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(gpuprim_tests main.cpp ${test_sources})

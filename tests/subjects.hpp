@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "data/errors.hpp"
+#include "base/errors.hpp"
 #include "experiment/axes.hpp"
 #include "experiment/expand.hpp"
 #include "plan/device.hpp"

@@ -8,13 +8,25 @@
 #include <span>
 #include <vector>
 
-#include "data/errors.hpp"
+#include "base/errors.hpp"
+#include "data/element_type.hpp"
 #include "plan/plan.hpp"
 
 namespace gpuprim {
 
 /// Nothing more can be trusted in this process.
 using DeviceLost = Error<struct DeviceLostTag>;
+/// The device claimed to have finished work that it did not do.
+using NothingRan = Error<struct NothingRanTag>;
+/// The validation layer's search for races ignores subgroup barriers, and so would accuse a kernel
+/// that has one. It must run on a backend that was opened without that search.
+using RacesUndecidable = Error<struct RacesUndecidableTag>;
+
+/// Poison on each side of every buffer, which must survive each run.
+inline constexpr std::uint64_t guard_bytes = 4096;
+
+/// A word that no recent poison has had.
+constexpr std::uint32_t next_poison(std::uint32_t poison) { return poison + 0x9E3779B9; }
 
 /// Something on a device, which its backend alone can look into.
 class Resource {
@@ -41,6 +53,9 @@ class Program : public Resource {
  public:
   /// The registers for each thread of a step, if the driver says.
   virtual std::optional<std::uint32_t> registers(std::size_t /*step*/) const { return {}; }
+
+  /// What the validation layer cannot look for in these kernels, under `--sanitize`.
+  Names warnings;
 };
 
 struct Fill {
@@ -78,11 +93,13 @@ struct Reading {
   /// The whole program, or each step. A time is missing where the timer gave no usable reading.
   std::vector<std::optional<double>> times_us;
   bool mismatch = false;
+  /// Of the floats that were compared with bounds.
+  std::uint64_t checksum = 0;
 };
 
 class Recording : public Resource {
  public:
-  /// Waits for the device to finish.
+  /// Waits for the device to finish. Throws NothingRan unless this run's comparisons all ran.
   virtual Reading run() = 0;
 };
 
@@ -93,14 +110,18 @@ class Backend : public Resource {
 
   virtual std::unique_ptr<Memory> allocate(std::uint64_t bytes) = 0;
   virtual void upload(Region target, std::span<const std::byte> bytes) = 0;
-  /// Hands over consecutive pieces, each a multiple of 8 bytes but the last.
+  /// Hands over consecutive pieces, each a multiple of 8 bytes but the last. They pass through host
+  /// memory that is poisoned first, so a transfer that was dropped cannot show an earlier one's
+  /// data.
   virtual void download(Region source, const Consumer& consume) = 0;
   /// May compile these in parallel, ahead of use. Failures are left for `compile` to report.
   virtual void prepare(const std::vector<Kernel>& /*kernels*/) {}
-  /// `buffers` follows the Plan's.
+  /// `buffers` follows the Plan's. A descriptor reaches to the end of its buffer's Region.
   virtual std::unique_ptr<Program> compile(const Plan& plan,
                                            const std::vector<Region>& buffers) = 0;
   virtual std::unique_ptr<Recording> record(const Sample& sample) = 0;
+  /// For a backend that runs library calls. It runs nothing on the device.
+  virtual LibraryNeeds dry_run(const LibraryFunction& /*function*/) { return {}; }
 };
 
 }  // namespace gpuprim

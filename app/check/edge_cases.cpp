@@ -1,12 +1,13 @@
 #include "check/edge_cases.hpp"
 
+#include "base/errors.hpp"
+#include "check/edge_inputs.hpp"
 #include "check/pairwise.hpp"
-#include "data/errors.hpp"
 #include "data/generate.hpp"
 #include "experiment/axes.hpp"
-#include "primitives/chain.hpp"
-#include "primitives/manifest.hpp"
-#include "primitives/planner.hpp"
+#include "manifest/manifest.hpp"
+#include "planner/chain.hpp"
+#include "planner/planner.hpp"
 
 namespace gpuprim {
 namespace {
@@ -18,6 +19,8 @@ using Factor = std::vector<Level>;
 constexpr std::uint64_t coverings_when_full = 3;
 /// The least that Vulkan promises for a row of a grid.
 constexpr std::uint64_t row_limit = 65535;
+/// The distributions before `identity` take turns at the edge sizes. `edge_inputs` has the rest.
+constexpr auto rotating_distributions = static_cast<std::size_t>(Distribution::identity);
 
 Factor each_of(const std::string& axis, const Names& values) {
   Factor factor;
@@ -37,6 +40,11 @@ Factor algorithm_factor(const Primitive& primitive) {
   return factor;
 }
 
+Names edge_values_of(const Axis& axis, const Primitive& primitive) {
+  if (primitive.choices.contains(axis.name)) return primitive.choices.at(axis.name);
+  return axis.edge_values.empty() ? axis.choices : axis.edge_values;
+}
+
 std::vector<Factor> factors_of(const Primitive& primitive, const Device& device, bool full) {
   Names subgroups{"auto", "4", "128"};
   if (full) subgroups = {"auto", "1", "4", "8", "16", "32", "64", "128"};
@@ -51,26 +59,28 @@ std::vector<Factor> factors_of(const Primitive& primitive, const Device& device,
                                {{"n", "10000"}, {"items", "4"}},
                                {{"n", "10000"}, {"workgroup", narrow}, {"items", "3"}}},
                               each_of("count", {"", "10000"})};
-  for (const std::string& axis : primitive.axes) {
-    if (axis == "bits") {
-      factors.push_back(each_of(axis, {"", "0:0", "0:24", "5:18", "8:64"}));
-    } else if (axis == "buckets") {
-      factors.push_back(each_of(axis, {"1", "256", "257", "65536"}));
-    } else if (primitive.choices.contains(axis)) {
-      factors.push_back(each_of(axis, primitive.choices.at(axis)));
-    } else if (const Names& choices = find_axis(axis)->choices; !choices.empty()) {
-      factors.push_back(each_of(axis, choices));
-    }
+  for (const Axis* axis : primitive.axes) {
+    const Names values = edge_values_of(*axis, primitive);
+    if (!values.empty()) factors.push_back(each_of(axis->name, values));
   }
   return factors;
 }
 
-/// Only what the manifest declares. Several sizes stand by, in case its constraints refuse some.
+/// An axis that `supports` leaves open gets its edge values. Several sizes stand by, in case its
+/// constraints refuse some.
 std::vector<Factor> factors_of(const Manifest& manifest) {
   std::vector<Factor> factors{each_of("n", {"1", "65536"})};
   if (manifest.reads_count) factors.push_back(each_of("count", {"", "1"}));
   for (const auto& [axis, values] : manifest.supports) factors.push_back(each_of(axis, values));
-  for (const TuningParameter& parameter : manifest.parameters) {
+  const Primitive primitive = primitive_or_chain(manifest.primitive);
+  for (const Axis* axis : primitive.axes) {
+    Names values = edge_values_of(*axis, primitive);
+    values.insert(values.end(), axis->manifest_edge_values.begin(),
+                  axis->manifest_edge_values.end());
+    if (!values.empty() && !manifest.supports.contains(axis->name))
+      factors.push_back(each_of(axis->name, values));
+  }
+  for (const Parameter& parameter : manifest.parameters) {
     Factor& factor = factors.emplace_back();
     for (const std::uint32_t value : parameter.candidates)
       factor.push_back({{parameter.name, std::to_string(value)}});
@@ -105,34 +115,47 @@ std::optional<Case> combined(Case subject, const std::vector<Factor>& factors,
   return settles(subject) ? std::optional(subject) : std::nullopt;
 }
 
-/// Where `varies_count`, the size is the count: in turn with spare capacity, and beyond the
-/// capacity.
-Series at_edge_sizes(const Case& pinned, const Device& device, bool full, bool varies_count) {
-  Series series;
-  for (const std::uint64_t size : edge_sizes(pinned, device, full)) {
-    const bool overflows = series.size() % 4 == 3;
-    Params& values = series.emplace_back(pinned).values;
-    values["n"] = std::to_string(varies_count && !overflows ? size + size / 2 + 70 : size);
-    if (varies_count) values["count"] = std::to_string(overflows ? size + 5 : size);
-  }
-  return series;
+/// Where `varies_count`, the size is the count. Most turns then have spare capacity, and every
+/// fourth has a count beyond the capacity.
+Case at_size(Case pinned, std::uint64_t size, bool varies_count, std::size_t turn) {
+  const bool overflows = turn % 4 == 3;
+  pinned.values["n"] = std::to_string(varies_count && !overflows ? size + size / 2 + 70 : size);
+  if (varies_count) pinned.values["count"] = std::to_string(overflows ? size + 5 : size);
+  return pinned;
 }
 
 Series series_of(const Case& base, Case pinned, const Target& target, const CheckScope& scope,
                  std::size_t turn) {
   const bool varies_count = pinned.has("count") && !base.has("count");
   if (varies_count) pinned.values["count"] = std::to_string(base.n() * 3 / 4);
-  Series series = scope.fixed.contains("n")
-                      ? Series{pinned}
-                      : at_edge_sizes(pinned, target.device, scope.full, varies_count);
+  const bool has_fixed_size = scope.fixed.contains("n");
+  Series series;
+  if (has_fixed_size) {
+    series.push_back(pinned);
+  } else {
+    for (const std::uint64_t size : edge_sizes(pinned, target.device, scope.full))
+      series.push_back(at_size(pinned, size, varies_count, series.size()));
+  }
   if (scope.fixed.contains("distribution")) return series;
   const std::string hardest = primitive_or_chain(base.primitive).hardest_distribution;
   for (Case& subject : series) {
     // Every second case gets the hardest values, and the others take turns at the rest.
-    const std::size_t other = turn / 2 % distribution_names.size();
+    const std::size_t other = turn / 2 % rotating_distributions;
     subject.values["distribution"] = turn++ % 2 == 0 ? hardest : distribution_names.at(other);
   }
   return series;
+}
+
+void add_edge_inputs(Series& series, const Case& base, const CheckScope& scope) {
+  if (scope.fixed.contains("distribution")) return;
+  const Case pinned = series.back();
+  const bool has_fixed_size = scope.fixed.contains("n");
+  const auto size = has_fixed_size ? std::optional(pinned.valid_count()) : std::nullopt;
+  for (const EdgeInput& input : edge_inputs(pinned, size)) {
+    const bool varies_count = pinned.has("count") && !base.has("count");
+    series.push_back(has_fixed_size ? pinned : at_size(pinned, input.size, varies_count, 0));
+    series.back().values["distribution"] = input.distribution;
+  }
 }
 
 /// A tiny tile, so that a grid outgrows its row at a size that every device can run.
@@ -141,10 +164,10 @@ std::vector<Series> folded_grids(const Case& base, const Target& target, const C
   if (uses_manifest(base) || scope.fixed.contains("n") || scope.fixed.contains("workgroup") ||
       scope.fixed.contains("items"))
     return all;
-  // On a software device a sort's 65,536 workgroups take seconds for each pass.
-  if (target.device.is_software() && !scope.full && base.has("values")) return all;
+  const Primitive primitive = primitive_or_chain(base.primitive);
+  if (target.device.is_software() && !scope.full && primitive.is_slow_on_software) return all;
   const std::uint32_t workgroup = std::max(target.device.subgroup.measured, 2U);
-  for (const std::string& algorithm : primitive_or_chain(base.primitive).algorithm_names()) {
+  for (const std::string& algorithm : primitive.algorithm_names()) {
     if (base.chosen("algorithm").value_or(algorithm) != algorithm) continue;
     Case subject = base;
     subject.values["algorithm"] = algorithm;
@@ -173,7 +196,12 @@ std::optional<Case> Target::pinned(Case subject) const {
 std::vector<Series> series_to_check(const Case& base, const Target& target,
                                     const CheckScope& user_scope) {
   CheckScope scope = user_scope;
-  if (base.has("input")) scope.fixed.insert({"n", "count", "type", "distribution", "buckets"});
+  if (base.has("input")) {
+    scope.fixed.insert({"n", "count", "type", "distribution"});
+    for (const Axis& axis : all_axes()) {
+      if (axis.limits_items) scope.fixed.insert(axis.name);
+    }
+  }
   if (base.is("backend", "cub")) return {{base}};
   std::vector<Factor> factors;
   std::vector<std::size_t> levels;
@@ -195,7 +223,8 @@ std::vector<Series> series_to_check(const Case& base, const Target& target,
     };
     for (const Combination& combination : cover_pairs(levels, is_allowed, seed)) {
       Series series = series_of(base, *pin(combination), target, scope, 3 * all.size());
-      if (seen.insert(case_id(series.back())).second) all.push_back(std::move(series));
+      if (!seen.insert(case_id(series.back())).second) continue;
+      add_edge_inputs(all.emplace_back(std::move(series)), base, scope);
     }
   }
   if (all.empty()) return {{base}};  // its result says why it cannot run
@@ -205,11 +234,7 @@ std::vector<Series> series_to_check(const Case& base, const Target& target,
 
 std::vector<std::uint64_t> edge_sizes(const Case& pinned, const Device& device, bool full) {
   const std::uint64_t lanes = pinned.number("subgroup");
-  const Case first_stage = stages_of(pinned).front().subject;
-  const auto side = [&](const char* name) {
-    return first_stage.chosen(name) ? std::max<std::uint64_t>(first_stage.number(name), 1) : 1;
-  };
-  const std::uint64_t tile = side("workgroup") * side("items");
+  const std::uint64_t tile = tile_of(pinned);
   const std::uint64_t largest = (device.is_software() ? 20'000 : 3'000'000) * (full ? 6 : 1);
   // The last has more tiles than one window of the look-back holds.
   std::set<std::uint64_t> sizes{
@@ -224,6 +249,18 @@ std::vector<std::uint64_t> edge_sizes(const Case& pinned, const Device& device, 
   }
   if (full) sizes.insert({lanes, 2 * tile, largest / 3, largest});
   return {sizes.begin(), sizes.end()};
+}
+
+Names axes_left_open(const Case& subject) {
+  Names open;
+  if (!uses_manifest(subject)) return open;
+  const Manifest manifest = manifest_of(subject);
+  for (const Axis* axis : primitive_or_chain(subject.primitive).axes) {
+    if (subject.has(axis->name) && !manifest.supports.contains(axis->name) &&
+        !subject.is(axis->name, default_value(subject.primitive, axis->name)))
+      open.push_back(axis->name);
+  }
+  return open;
 }
 
 Case resized(Case subject, std::uint64_t size) {

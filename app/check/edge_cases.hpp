@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "plan/case.hpp"
 #include "plan/device.hpp"
-#include "primitives/profile.hpp"
+#include "planner/profile.hpp"
+#include "primitives/case.hpp"
 
 namespace gpuprim {
 
@@ -27,7 +27,8 @@ struct CheckScope {
   bool full = false;
 };
 
-/// Cases that differ only in size and data, and so share their pipelines. The smallest is first.
+/// Cases that differ only in size and data, and so share their pipelines. The edge sizes come
+/// first, from the smallest up, and then the edge inputs.
 using Series = std::vector<Case>;
 
 /// The series that `check` runs for one point on the user's axes.
@@ -36,6 +37,9 @@ std::vector<Series> series_to_check(const Case& base, const Target& target,
 
 /// For a pinned case: the sizes at which its tiles, subgroups and levels begin and end.
 std::vector<std::uint64_t> edge_sizes(const Case& pinned, const Device& device, bool full);
+
+/// The axes that are not at their defaults, and of which the case's manifest says nothing.
+Names axes_left_open(const Case& subject);
 
 /// The same case on `size` generated items, with any spare capacity kept.
 Case resized(Case subject, std::uint64_t size);

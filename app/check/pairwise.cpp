@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "data/errors.hpp"
+#include "base/errors.hpp"
 #include "data/generate.hpp"
 
 namespace gpuprim {

@@ -2,20 +2,23 @@
 
 #include <limits>
 
-#include "primitives/chain.hpp"
-#include "primitives/manifest.hpp"
+#include "manifest/manifest.hpp"
+#include "planner/chain.hpp"
 #include "report/size_outcomes.hpp"
 
 namespace gpuprim {
 
 std::vector<Case> hard_cases_for(const Case& timed, const std::set<std::string>& fixed) {
-  const std::vector<Params> variations{
-      // The trial with which some libraries guess the size. Many wrong sizes pass it.
-      {{"n", "8192"}, {"distribution", "reversed"}, {"type", "f32"}},
-      {{"n", "30011"}, {"distribution", "few-unique"}, {"values", "u32"}},
-      {{"n", "20011"}, {"distribution", "uniform"}, {"values", "u32"}},
-      {{"n", "4099"}, {"distribution", "extremes"}, {"values", "u32"}}};
-  const Names axes = primitive_or_chain(timed.primitive).axes;
+  const Primitive primitive = primitive_or_chain(timed.primitive);
+  std::vector<Params> variations{{{"n", "30011"}, {"distribution", "few-unique"}},
+                                 {{"n", "20011"}, {"distribution", "uniform"}},
+                                 {{"n", "4099"}, {"distribution", "extremes"}}};
+  for (const Axis* axis : primitive.axes) {
+    if (axis->hardest_value.empty()) continue;
+    for (Params& variation : variations) variation[axis->name] = axis->hardest_value;
+  }
+  // The trial with which some libraries guess the size. Many wrong sizes pass it.
+  variations.push_back({{"n", "8192"}, {"distribution", "reversed"}, {"type", "f32"}});
   const auto supports =
       uses_manifest(timed) ? manifest_of(timed).supports : std::map<std::string, Names>();
   const auto is_supported = [&](const std::string& axis, const std::string& value) {
@@ -30,8 +33,8 @@ std::vector<Case> hard_cases_for(const Case& timed, const std::set<std::string>&
     subject.input_hash.clear();
     for (const auto& [name, value] : variation) {
       const bool is_data = name == "n" || name == "distribution";
-      const bool is_free = is_supported(name, value) && has(axes, name) && !fixed.contains(name) &&
-                           !subject.has("bits");
+      const bool is_free =
+          is_supported(name, value) && primitive.has_axis(name) && !fixed.contains(name);
       if (is_data || is_free) subject.values[name] = value;
     }
     if (!settles(subject)) subject.values["type"] = timed.values.at("type");

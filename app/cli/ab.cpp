@@ -1,9 +1,9 @@
 #include <set>
 
+#include "base/errors.hpp"
 #include "cli/campaign.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
-#include "data/errors.hpp"
 #include "experiment/axes.hpp"
 #include "experiment/expand.hpp"
 

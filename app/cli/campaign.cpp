@@ -3,15 +3,16 @@
 #include <filesystem>
 #include <set>
 
+#include "base/errors.hpp"
+#include "base/version.hpp"
 #include "cli/output.hpp"
-#include "data/errors.hpp"
-#include "data/version.hpp"
 #include "experiment/axes.hpp"
+#include "manifest/manifest.hpp"
 #include "measure/preflight.hpp"
 #include "os/files.hpp"
+#include "planner/chain.hpp"
+#include "planner/profile.hpp"
 #include "primitives/catalogue.hpp"
-#include "primitives/manifest.hpp"
-#include "primitives/profile.hpp"
 
 namespace gpuprim {
 
@@ -57,12 +58,17 @@ void check_before_running(const Options& options, const std::vector<Group>& grou
   }
   make_directories(save_dir);
   require_writable(save_dir + "/input.npy");
-  for (const std::string& input : inputs) {
-    if (is_same_file(beside(input, "."), save_dir) && lower_case(input).ends_with(".npy")) {
-      const std::string name = split(std::filesystem::path(input).stem().string(), '.').back();
-      if (has(Names{"input", "output", "values", "offsets", "counts", "output_count"}, name)) {
+  Names saved{"input"};
+  for (const Group& group : groups) {
+    for (const Stage& stage : group.empty() ? std::vector<Stage>() : stages_of(group.front())) {
+      for (const Port& port : stage.primitive->outputs(stage.subject))
+        saved.push_back(stage.output_name(port.name));
+    }
+  }
+  for (const std::string& name : saved) {
+    for (const std::string& input : inputs) {
+      if (is_same_file(fmt::format("{}/{}.npy", save_dir, name), input))
         throw InputError("--save would overwrite the input {}; choose another folder", input);
-      }
     }
   }
 }
@@ -96,8 +102,17 @@ void measure_groups(Runner& runner, const std::vector<Group>& groups, const Meth
   }
 }
 
+bool stops_the_run(const Result& result, const Options& options) {
+  return options.fail_fast && is_failure(result.status) &&
+         !matches_any(options.expect_fail, result.id);
+}
+
 void finish_report(Report& report, const Options& options) {
   report.interrupted = interrupted();
+  if (options.method.require_repeatable) {
+    // Each process has judged its own runs, but processes may differ from each other.
+    std::ranges::for_each(report.results, fail_unless_repeatable);
+  }
   add_cub_ratios(report.results);
   for (Result& result : report.results) {
     result.expected_to_fail = matches_any(options.expect_fail, result.id);

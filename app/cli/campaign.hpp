@@ -28,6 +28,9 @@ Report start_report(const Runner& runner);
 void measure_groups(Runner& runner, const std::vector<Group>& groups, const Method& method,
                     ProgressBar& progress, std::vector<Result>& results);
 
+/// Whether `--fail-fast` ends the run at this result.
+bool stops_the_run(const Result& result, const Options& options);
+
 /// Completes the results with what the options and their neighbours say of them.
 void finish_report(Report& report, const Options& options);
 

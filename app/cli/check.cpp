@@ -4,12 +4,12 @@
 #include <future>
 #include <mutex>
 
+#include "base/parallel.hpp"
 #include "check/edge_cases.hpp"
 #include "check/shrink.hpp"
 #include "cli/campaign.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
-#include "data/parallel.hpp"
 #include "experiment/axes.hpp"
 #include "experiment/expand.hpp"
 #include "primitives/catalogue.hpp"
@@ -49,6 +49,19 @@ class Checker {
     return results;
   }
 
+  /// Whether `--fail-fast` left any case out.
+  bool stopped_early() const { return has_stopped_ && case_count(all_) > finished_; }
+
+  /// A failure at a value that the shaders were never meant for is mended in the manifest.
+  void advise_on_manifests() const {
+    for (const auto& [manifest, axes] : open_axes_) {
+      log_note(fmt::format(
+          "{} does not limit {}, so check tried other values than the default. If the shaders "
+          "take only some, list those under \"supports\"",
+          manifest, join(names_from(axes))));
+    }
+  }
+
  private:
   void work_in_own_worker() {
     std::optional<Runner> runner;
@@ -64,20 +77,30 @@ class Checker {
     for (std::size_t index = next_++; index < all_.size(); index = next_++) {
       bool has_failed = false;
       for (const Case& subject : all_[index]) {
-        std::vector<Result> results =
-            interrupted() ? std::vector<Result>() : runner.measure({subject}, method_);
+        std::vector<Result> results = interrupted() || has_stopped_
+                                          ? std::vector<Result>()
+                                          : runner.measure({subject}, method_);
         if (results.empty()) return;
         Result& result = results_[index].emplace_back(std::move(results.front()));
+        if (stops_the_run(result, *options_)) has_stopped_ = true;
         if (result.status == Status::wrong && !std::exchange(has_failed, true) &&
             shrunk_++ < most_shrunk) {
           shrink(runner, subject, result);
         }
         const std::scoped_lock lock(progress_mutex_);
+        if (is_failure(result.status)) note_open_axes(subject);
         progress_.show(result.id);
         progress_.advance();
+        ++finished_;
         // Each further size would cost another timeout.
         if (result.status == Status::timeout) break;
       }
+    }
+  }
+
+  void note_open_axes(const Case& subject) {
+    for (const std::string& axis : axes_left_open(subject)) {
+      if (!options_->sweeps.contains(axis)) open_axes_[subject.values.at("kernel")].insert(axis);
     }
   }
 
@@ -102,7 +125,12 @@ class Checker {
   std::vector<std::vector<Result>> results_;
   std::atomic<std::size_t> next_ = 0;
   std::atomic<int> shrunk_ = 0;
+  std::atomic<bool> has_stopped_ = false;
+  /// It guards the members below.
   std::mutex progress_mutex_;
+  std::size_t finished_ = 0;
+  /// By manifest: the axes that it leaves open, where a failed case did not have the default.
+  std::map<std::string, std::set<std::string>> open_axes_;
   ProgressBar progress_;
 };
 
@@ -134,7 +162,12 @@ ExitCode check_command(const Options& options) {
   if (options.dry_run) return list_cases(all);
 
   Report report = start_report(runner);
-  report.results = Checker(options, std::move(all)).run(runner);
+  {
+    Checker checker(options, std::move(all));
+    report.results = checker.run(runner);
+    report.stopped_early = checker.stopped_early();
+    checker.advise_on_manifests();
+  }
   finish_report(report, options);
   publish(report, options);
   return exit_code_for(report, options);

@@ -5,9 +5,9 @@
 #include <CLI/CLI.hpp>
 #include <cmath>
 
+#include "base/errors.hpp"
+#include "base/expression.hpp"
 #include "cli/options.hpp"
-#include "data/errors.hpp"
-#include "data/expression.hpp"
 #include "data/number_text.hpp"
 #include "data/order.hpp"
 #include "experiment/axes.hpp"
@@ -138,7 +138,16 @@ class Command {
     text("--kernel-dir", "DIR", setup.kernel_dir,
          "files here replace the built-in kernels of that name");
     flag("--validate", setup.validate, "run under the Khronos validation layer");
+    flag("--require-repeatable", options_->method.require_repeatable,
+         "a float sum whose bits differ between runs is wrong");
     return flag("--strict", options_->strict, "exit 1 on a warning");
+  }
+
+  /// For the commands whose cases each stand alone.
+  Command& fault_finding() {
+    flag("--sanitize", options_->launch.setup.sanitize,
+         "find races and accesses out of bounds with the validation layer; gives no times");
+    return flag("--fail-fast", options_->fail_fast, "stop at the first failure");
   }
 
   Command& timing() {
@@ -156,7 +165,7 @@ class Command {
   }
 
   Command& benchmark() {
-    axes().selection().timing().repeat("measure in K fresh processes [1]").output();
+    axes().selection().timing().fault_finding().repeat("measure in K fresh processes [1]").output();
     return text("--save", "DIR", options_->method.save_dir,
                 "write one case's input and outputs there as .npy files");
   }

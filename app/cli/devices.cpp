@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
+#include "base/errors.hpp"
+#include "base/version.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
-#include "data/errors.hpp"
-#include "data/version.hpp"
 #include "os/files.hpp"
 #include "plan/shape.hpp"
 #include "report/formats.hpp"

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "measure/stopwatch.hpp"
+#include "base/stopwatch.hpp"
 
 // All of this goes to standard error.
 namespace gpuprim {

@@ -1,8 +1,8 @@
 #include "cli/options.hpp"
 
+#include "base/version.hpp"
 #include "cli/command_builder.hpp"
 #include "cli/commands.hpp"
-#include "data/version.hpp"
 
 namespace gpuprim {
 namespace {
@@ -32,6 +32,7 @@ void declare_commands(CLI::App& app, Options& options) {
       .axes()
       .selection()
       .running()
+      .fault_finding()
       .flag("--full", options.full, "go wide: every subgroup size, more combinations, larger sizes")
       .value("--jobs", "N", "worker processes [one for each core, up to 4]",
              [](Options& all, const std::string& text) { all.jobs = evaluate(text, 1, 64); })

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "data/text.hpp"
+#include "base/text.hpp"
 #include "experiment/experiment.hpp"
 #include "experiment/selection.hpp"
 #include "gate/compare.hpp"
@@ -52,6 +52,7 @@ struct Options {
   Names expect_fail;
   bool dry_run = false;
   bool strict = false;
+  bool fail_fast = false;
 
   Names output_paths;
   std::string format = "table";

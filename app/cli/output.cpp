@@ -4,8 +4,8 @@
 #include <cstdio>
 #include <system_error>
 
+#include "base/errors.hpp"
 #include "cli/commands.hpp"
-#include "data/errors.hpp"
 #include "os/files.hpp"
 #include "report/formats.hpp"
 

@@ -1,11 +1,12 @@
+#include "base/errors.hpp"
 #include "check/subgroup_survey.hpp"
 #include "cli/campaign.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
-#include "data/errors.hpp"
 #include "experiment/axes.hpp"
 #include "experiment/expand.hpp"
 #include "plan/shape.hpp"
+#include "primitives/catalogue.hpp"
 
 namespace gpuprim {
 namespace {
@@ -15,8 +16,11 @@ constexpr std::uint32_t rounds_on_gpu = 20;
 constexpr std::uint32_t rounds_on_software = 2;
 
 ExperimentSet timed_experiments(const Options& options, bool on_software) {
-  ExperimentSet set =
-      experiments_from_flags(options, {"scan", "reduce", "radix-sort", "bucket-sort"});
+  Names surveyed;
+  for (const Primitive& primitive : all_primitives()) {
+    if (primitive.is_surveyed) surveyed.push_back(primitive.name);
+  }
+  ExperimentSet set = experiments_from_flags(options, surveyed);
   set.defaults["subgroup"] = {parse_axis_list(*find_axis("subgroup"), "all")};
   // Emulated sizes would take a software device minutes at the usual size.
   if (on_software) set.defaults["n"] = {{"30000"}};
@@ -57,7 +61,8 @@ ExitCode subgroups_command(const Options& options) {
     ProgressBar progress(case_count(hard) + case_count(timed));
     const Method correctness{.depth = Method::Depth::correctness,
                              .samples = options.method.samples.value_or(
-                                 on_software ? rounds_on_software : rounds_on_gpu)};
+                                 on_software ? rounds_on_software : rounds_on_gpu),
+                             .require_repeatable = options.method.require_repeatable};
     measure_groups(runner, hard, correctness, progress, report.results);
     Method timing = options.method;
     timing.depth = Method::Depth::time;

@@ -22,4 +22,11 @@ Array Array::prefix(std::size_t size) const {
   return shorter;
 }
 
+Array Array::after(std::size_t size) const {
+  Array rest = *this;
+  rest.size_ = size_ - std::min(size, size_);
+  rest.storage_ = {storage_, bytes().last(rest.size_bytes()).data()};
+  return rest;
+}
+
 }  // namespace gpuprim

@@ -24,6 +24,8 @@ class Array {
   std::size_t size_bytes() const { return size_ * bytes_of(type_); }
   /// At most the first `size` items.
   Array prefix(std::size_t size) const;
+  /// All but the first `size` items.
+  Array after(std::size_t size) const;
 
   template <class T>
   std::span<T> items() const {

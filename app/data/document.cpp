@@ -4,8 +4,8 @@
 #include <set>
 #include <sstream>
 
-#include "data/errors.hpp"
-#include "data/expression.hpp"
+#include "base/errors.hpp"
+#include "base/expression.hpp"
 #include "os/files.hpp"
 
 namespace gpuprim {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/parallel.hpp"
 #include "data/order.hpp"
-#include "data/parallel.hpp"
 
 namespace gpuprim {
 namespace {
@@ -61,6 +61,14 @@ class Generator {
         return sparse(index);
       case Distribution::runs:
         return in_runs(index).item;
+      case Distribution::identity:
+        return identity();
+      case Distribution::lone:
+        return lone(index);
+      case Distribution::ties:
+        return tied(index);
+      case Distribution::denormals:
+        return denormal(index);
     }
     return 0;
   }
@@ -77,7 +85,7 @@ class Generator {
   /// floats.
   Word from_fraction(Word fraction) const {
     const ElementType type = recipe_.type;
-    if (recipe_.buckets != 0) return (fraction >> 32) * recipe_.buckets >> 32;
+    if (recipe_.key_limit != 0) return (fraction >> 32) * recipe_.key_limit >> 32;
     if (type == ElementType::f32) return to_bits(static_cast<float>(fraction >> 40) * 0x1p-24F);
     if (type == ElementType::f64) return to_bits(static_cast<double>(fraction >> 11) * 0x1p-53);
     return bits_at_rank(type, fraction >> (64 - bits_of(type)));
@@ -85,7 +93,7 @@ class Generator {
 
   /// `value` must be below 2^24, where every type holds it exactly.
   Word from_integer(Word value) const {
-    if (recipe_.buckets != 0) return value % recipe_.buckets;
+    if (recipe_.key_limit != 0) return value % recipe_.key_limit;
     return with_type(recipe_.type, [&](auto zero) { return to_bits(decltype(zero)(value)); });
   }
 
@@ -107,7 +115,7 @@ class Generator {
 
   /// Each octave is as likely as the next, so the odds of k fall as 1 / k.
   Word zipf(Word index) const {
-    const Word octaves = recipe_.buckets != 0 ? std::bit_width(recipe_.buckets) : 24;
+    const Word octaves = recipe_.key_limit != 0 ? std::bit_width(recipe_.key_limit) : 24;
     const auto [pick, offset] = random(index);
     const Word start = Word{1} << pick % octaves;
     return from_integer(start + offset % start - 1);
@@ -130,6 +138,35 @@ class Generator {
     return {from_fraction(random(run, level)[1]), ((run + 1) << level) - shift};
   }
 
+  Word identity() const {
+    const Word bits = recipe_.identity.value_or(bits_at_rank(recipe_.type, all_bits(recipe_.type)));
+    return recipe_.key_limit != 0 ? std::min<Word>(bits, recipe_.key_limit - 1) : bits;
+  }
+
+  /// The lone item lies a quarter to three eighths of the way through the range, clear of every
+  /// identity: the ends, and the zero in the middle of a signed range.
+  Word lone(Word index) const {
+    if (index >= recipe_.lone_end) return from_fraction(random(index)[0]);
+    if (index != recipe_.lone_index) return identity();
+    return from_fraction((Word{1} << 62) + (random(index)[0] >> 3));
+  }
+
+  /// Three values. The lowest and the highest are rare, and absent from the first third, so that
+  /// the first of them lies in a later tile than the first.
+  Word tied(Word index) const {
+    const Word pick = index < recipe_.size / 3 ? 1 : random(index)[0] % 16;
+    const Word third = pick == 0 || pick == 2 ? pick : 1;
+    return from_fraction(third * (word_max / 3) + random(third, 1)[0] / 3);
+  }
+
+  /// +0, and floats of either sign with a zero exponent. Integers get the same bits.
+  Word denormal(Word index) const {
+    const auto [pick, digits] = random(index);
+    const Word magnitude = pick % 4 == 0 ? 0 : (digits >> (bytes_of(recipe_.type) == 4 ? 41 : 12));
+    if (recipe_.key_limit != 0 || magnitude == 0) return from_integer(magnitude);
+    return magnitude | (pick >> 63) * sign_bit(recipe_.type);
+  }
+
   template <class Float>
   static Word extreme_float(Word pick) {
     using Limits = std::numeric_limits<Float>;
@@ -147,9 +184,9 @@ class Generator {
 
   Word extreme(Word index) const {
     const Word pick = random(index)[0];
-    if (recipe_.buckets != 0 && recipe_.has_stray_keys && pick % 8 >= 6)
-      return pick % 2 == 0 ? recipe_.buckets : low_half;
-    if (recipe_.buckets != 0) return pick % 2 * (recipe_.buckets - 1);
+    if (recipe_.key_limit != 0 && recipe_.has_stray_keys && pick % 8 >= 6)
+      return pick % 2 == 0 ? recipe_.key_limit : low_half;
+    if (recipe_.key_limit != 0) return pick % 2 * (recipe_.key_limit - 1);
     if (recipe_.type == ElementType::f32) return extreme_float<float>(pick);
     if (recipe_.type == ElementType::f64) return extreme_float<double>(pick);
     const Word sign = sign_bit(recipe_.type);
@@ -179,6 +216,13 @@ Array tabulate(ElementType type, std::size_t size, const RunAt& run_at) {
 Array generate(const Recipe& recipe) {
   const Generator generator(recipe);
   return tabulate(recipe.type, recipe.size, [&](Word index) { return generator.run_at(index); });
+}
+
+Array resampled(const Array& items, std::size_t size) {
+  const Generator random({.type = ElementType::u64, .size = size});
+  return tabulate(items.type(), size, [&](Word index) {
+    return Run{items.bits(random.run_at(index).item % items.size()), index + 1};
+  });
 }
 
 Array counting_numbers(ElementType type, std::size_t size) {

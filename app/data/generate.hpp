@@ -2,6 +2,8 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
+#include <optional>
 #include <string_view>
 
 #include "data/array.hpp"
@@ -21,11 +23,15 @@ enum class Distribution : std::uint8_t {
   extremes,
   sparse,
   runs,
+  identity,
+  lone,
+  ties,
+  denormals,
 };
 
-inline constexpr std::array<std::string_view, 12> distribution_names{
-    "uniform",    "normal",      "zipf",   "sorted",   "reversed", "constant",
-    "few-unique", "low-entropy", "narrow", "extremes", "sparse",   "runs"};
+inline constexpr std::array<std::string_view, 16> distribution_names{
+    "uniform", "normal",   "zipf",   "sorted", "reversed", "constant", "few-unique", "low-entropy",
+    "narrow",  "extremes", "sparse", "runs",   "identity", "lone",     "ties",       "denormals"};
 
 struct Recipe {
   ElementType type = ElementType::u32;
@@ -33,14 +39,23 @@ struct Recipe {
   Distribution distribution = Distribution::uniform;
   std::uint64_t seed = 1;
   /// If not 0, the items are u32 keys below this.
-  std::uint32_t buckets = 0;
-  /// Whether `extremes` then also has keys of `buckets` and more.
+  std::uint32_t key_limit = 0;
+  /// Whether `extremes` then also has keys at the limit and past it.
   bool has_stray_keys = false;
+  /// The bits of the item that never decides an answer. By default it is the highest item.
+  std::optional<std::uint64_t> identity;
+  /// `lone` has the identity everywhere before `lone_end`, but for one other item at this index.
+  std::size_t lone_index = 0;
+  /// From here on its items are uniform, so that a kernel which reads past the count is wrong.
+  std::size_t lone_end = std::numeric_limits<std::size_t>::max();
 };
 
 /// The same items on every machine and in every release: only integer arithmetic and exact
 /// conversions may be used here, and a distribution may never change.
 Array generate(const Recipe& recipe);
+
+/// As many items, each drawn at random from `items`.
+Array resampled(const Array& items, std::size_t size);
 
 /// 0, 1, 2, …
 Array counting_numbers(ElementType type, std::size_t size);

@@ -4,10 +4,10 @@
 
 #include <cstring>
 
-#include "data/errors.hpp"
+#include "base/errors.hpp"
+#include "base/text.hpp"
 #include "data/npy.hpp"
 #include "data/number_text.hpp"
-#include "data/text.hpp"
 #include "os/files.hpp"
 
 namespace gpuprim {

@@ -4,10 +4,10 @@
 #include <array>
 #include <vector>
 
-#include "data/errors.hpp"
+#include "base/errors.hpp"
+#include "base/parallel.hpp"
+#include "base/text.hpp"
 #include "data/number_text.hpp"
-#include "data/parallel.hpp"
-#include "data/text.hpp"
 
 namespace gpuprim {
 namespace {

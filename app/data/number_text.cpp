@@ -4,9 +4,9 @@
 #include <cmath>
 #include <limits>
 
-#include "data/errors.hpp"
+#include "base/errors.hpp"
+#include "base/text.hpp"
 #include "data/order.hpp"
-#include "data/text.hpp"
 
 namespace gpuprim {
 namespace {
@@ -54,7 +54,7 @@ std::string item_text(ElementType type, std::uint64_t bits) {
                    [&](auto zero) { return fmt::format("{}", from_bits<decltype(zero)>(bits)); });
 }
 
-std::string threshold_text(ElementType type, std::uint64_t bits) {
+std::string json_number_text(ElementType type, std::uint64_t bits) {
   const std::string text = item_text(type, bits);
   return text == "-0" ? "-0.0" : text;
 }

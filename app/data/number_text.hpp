@@ -15,7 +15,7 @@ std::uint64_t parse_item(ElementType type, std::string_view text);
 std::string item_text(ElementType type, std::uint64_t bits);
 
 /// The same, with a negative zero as "-0.0", since JSON readers take "-0" for the integer 0.
-std::string threshold_text(ElementType type, std::uint64_t bits);
+std::string json_number_text(ElementType type, std::uint64_t bits);
 
 /// Whether `text` is a number in any type.
 bool is_number(std::string_view text);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <compare>
 #include <cstdint>
 #include <type_traits>
 
@@ -22,6 +23,14 @@ constexpr T from_bits(std::uint64_t bits) {
 
 constexpr std::uint64_t sign_bit(ElementType type) { return 1ULL << (bits_of(type) - 1); }
 constexpr std::uint64_t all_bits(ElementType type) { return sign_bit(type) * 2 - 1; }
+
+/// IEEE 754 totalOrder for floats, and the usual order for integers.
+struct TotalLess {
+  template <class T>
+  bool operator()(T left, T right) const {
+    return std::is_lt(std::strong_order(left, right));
+  }
+};
 
 /// An item's place among all items of its type, from 0. Floats follow IEEE 754 totalOrder.
 constexpr std::uint64_t rank_of(ElementType type, std::uint64_t bits) {

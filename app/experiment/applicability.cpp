@@ -2,11 +2,12 @@
 
 #include <set>
 
-#include "data/errors.hpp"
+#include "base/errors.hpp"
 #include "experiment/axes.hpp"
+#include "manifest/manifest.hpp"
 #include "os/files.hpp"
-#include "primitives/chain.hpp"
-#include "primitives/manifest.hpp"
+#include "planner/chain.hpp"
+#include "planner/planner.hpp"
 
 namespace gpuprim {
 namespace {
@@ -15,8 +16,8 @@ Sweep kernels_among(const Sweeps& given) {
   return given.contains("kernel") ? given.at("kernel") : Sweep{{"builtin"}};
 }
 
-std::vector<TuningParameter> parameters_of(const Primitive& primitive, const Sweeps& given) {
-  std::vector<TuningParameter> all;
+std::vector<Parameter> parameters_of(const Primitive& primitive, const Sweeps& given) {
+  std::vector<Parameter> all;
   const Sweep kernels = kernels_among(given);
   for (const std::string& kernel : kernels.values) {
     Case subject{.primitive = primitive.name};
@@ -51,7 +52,7 @@ void require_known_parameter(const std::string& name, const Sweep& sweep, const 
                              const Sweeps& given) {
   std::set<std::string> known;
   for (const std::string& primitive : primitives) {
-    for (const TuningParameter& parameter : parameters_of(primitive_or_chain(primitive), given)) {
+    for (const Parameter& parameter : parameters_of(primitive_or_chain(primitive), given)) {
       if (find_axis(parameter.name) == nullptr) known.insert(parameter.name);
       if (parameter.name != name) continue;
       for (const std::string& value : sweep.values) {
@@ -95,10 +96,10 @@ bool applies(const std::string& name, const Primitive& primitive, const Sweeps& 
   if (name == "algorithm") return has(kernels_among(given).values, "builtin");
   if (const Axis* axis = find_axis(name);
       axis != nullptr && name != "workgroup" && name != "items") {
-    return axis->scope != Axis::Scope::meaning || has(primitive.axes, name);
+    return axis->scope != Axis::Scope::meaning || primitive.has_axis(name);
   }
-  const std::vector<TuningParameter> parameters = parameters_of(primitive, given);
-  return std::ranges::find(parameters, name, &TuningParameter::name) != parameters.end();
+  const std::vector<Parameter> parameters = parameters_of(primitive, given);
+  return std::ranges::find(parameters, name, &Parameter::name) != parameters.end();
 }
 
 Sweep narrowed(const std::string& name, Sweep sweep, const Primitive& primitive) {

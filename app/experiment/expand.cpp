@@ -3,13 +3,14 @@
 #include <ranges>
 #include <set>
 
-#include "data/errors.hpp"
+#include "base/errors.hpp"
 #include "experiment/applicability.hpp"
 #include "experiment/axes.hpp"
 #include "experiment/inputs.hpp"
+#include "manifest/manifest.hpp"
 #include "os/files.hpp"
-#include "primitives/chain.hpp"
-#include "primitives/manifest.hpp"
+#include "planner/chain.hpp"
+#include "planner/planner.hpp"
 
 namespace gpuprim {
 namespace {
@@ -76,7 +77,7 @@ void drop_idle_values(Case& subject) {
     if (!algorithm.name.empty() &&
         subject.chosen("algorithm").value_or(algorithm.name) != algorithm.name)
       continue;
-    for (const TuningParameter& parameter : algorithm.parameters) used.push_back(parameter.name);
+    for (const Parameter& parameter : algorithm.parameters) used.push_back(parameter.name);
   }
   if (subject.is("backend", "cub")) used = {"backend"};
   std::erase_if(subject.values, [&](const auto& entry) {
@@ -101,7 +102,7 @@ void add_manifest_defaults(Case& subject) {
 
 void add_defaults(Case& subject, const Primitive& primitive) {
   for (const Axis& axis : all_axes()) {
-    const bool has_axis = axis.scope != Axis::Scope::meaning || has(primitive.axes, axis.name) ||
+    const bool has_axis = axis.scope != Axis::Scope::meaning || primitive.has_axis(axis.name) ||
                           primitive.defaults.contains(axis.name);
     const std::string value = default_value(primitive.name, axis.name);
     if (has_axis && !value.empty()) subject.values.emplace(axis.name, value);

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "experiment/experiment.hpp"
-#include "plan/case.hpp"
+#include "primitives/case.hpp"
 
 namespace gpuprim {
 

@@ -1,9 +1,9 @@
 #include "experiment/experiment.hpp"
 
+#include "base/errors.hpp"
 #include "data/document.hpp"
-#include "data/errors.hpp"
 #include "experiment/axes.hpp"
-#include "primitives/chain.hpp"
+#include "planner/chain.hpp"
 
 namespace gpuprim {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <limits>
 
-#include "data/errors.hpp"
+#include "base/errors.hpp"
 #include "data/input_file.hpp"
 #include "experiment/axes.hpp"
-#include "primitives/chain.hpp"
-#include "primitives/reference.hpp"
+#include "planner/chain.hpp"
+#include "planner/workload.hpp"
 
 namespace gpuprim {
 
@@ -27,7 +27,7 @@ const InputFiles::File& InputFiles::read(const Case& subject) {
 void InputFiles::adopt(Case& subject, const std::set<std::string>& stated) {
   const std::string& path = subject.paths.at("input");
   const Primitive primitive = primitive_or_chain(subject.primitive);
-  const bool fixed_type = !has(primitive.axes, "type");
+  const bool fixed_type = !primitive.has_axis("type");
   if (fixed_type) subject.values["type"] = primitive.defaults.at("type");
   const File& file = read(subject);
   const std::string type(name_of(file.items.type()));
@@ -51,7 +51,10 @@ void InputFiles::finish(Case& subject) {
   subject.values.erase("distribution");
   subject.values.erase("seed");
   if (!checked_.insert(group_key(subject.primitive, subject.values)).second) return;
-  at_place(subject.paths.at("input"), [&] { check_stage_inputs(subject, read(subject).items); });
+  const auto is_choosy = [](const Primitive* stage) { return stage->check_input != nullptr; };
+  if (std::ranges::none_of(stage_primitives(subject.primitive), is_choosy)) return;
+  at_place(subject.paths.at("input"),
+           [&] { Workload(subject, read(subject).items).check_inputs(); });
 }
 
 }  // namespace gpuprim

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "data/array.hpp"
-#include "plan/case.hpp"
+#include "primitives/case.hpp"
 
 namespace gpuprim {
 

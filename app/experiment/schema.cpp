@@ -30,6 +30,8 @@ Json value_of(const Axis& axis) {
       }
     }
   }
+  if (!axis.pattern.empty())
+    return {{"anyOf", {{{"enum", choices}}, {{"type", "string"}, {"pattern", axis.pattern}}}}};
   return choices.empty() ? Json{{"type", "string"}} : Json{{"enum", choices}};
 }
 

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "data/errors.hpp"
-#include "data/expression.hpp"
+#include "base/errors.hpp"
+#include "base/expression.hpp"
 #include "experiment/axes.hpp"
 #include "os/terminal.hpp"
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "data/text.hpp"
+#include "base/text.hpp"
 #include "experiment/axes.hpp"
-#include "plan/case.hpp"
+#include "primitives/case.hpp"
 
 namespace gpuprim {
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "data/errors.hpp"
+#include "base/errors.hpp"
 #include "report/sections.hpp"
 
 namespace gpuprim {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "measure/stopwatch.hpp"
+#include "base/stopwatch.hpp"
 #include "plan/builder.hpp"
 #include "plan/shape.hpp"
 
@@ -36,14 +36,14 @@ bool ClockWatch::is_steady() {
   return steady;
 }
 
-ClockWatch::Probes clock_probes(Workbench& workbench) {
+ClockWatch::Probes clock_probes(TimedBackend& timed) {
   struct Spin {
     std::unique_ptr<Memory> sink;
     std::unique_ptr<Program> program;
     std::unique_ptr<Recording> alone;
     std::unique_ptr<Recording> after_reads;
   };
-  Backend& backend = workbench.backend();
+  Backend& backend = timed.backend();
   const std::uint64_t sink_bytes = std::uint64_t{4} * plain_workgroup;
   const Plan plan{.steps = {make_step("spin", plain_kernel("harness/spin.comp"), Grid{1, 1, 1},
                                       {{"sink", Slice{}}, {"capacity", spin_steps}})}};
@@ -52,7 +52,7 @@ ClockWatch::Probes clock_probes(Workbench& workbench) {
   spin->program = backend.compile(plan, {{spin->sink.get(), 0, sink_bytes}});
   spin->alone = backend.record({.program = spin->program.get()});
   spin->after_reads = backend.record(
-      {.reads = std::vector(reads_per_load, workbench.flush()), .program = spin->program.get()});
+      {.reads = std::vector(reads_per_load, timed.flush()), .program = spin->program.get()});
   return {.time_us =
               [spin] {
                 return spin->alone->run().times_us.front().value_or(

@@ -3,7 +3,7 @@
 #include <functional>
 #include <limits>
 
-#include "measure/workbench.hpp"
+#include "measure/timed_backend.hpp"
 
 namespace gpuprim {
 
@@ -37,6 +37,6 @@ class ClockWatch {
   double fastest_us_ = std::numeric_limits<double>::infinity();
 };
 
-ClockWatch::Probes clock_probes(Workbench& workbench);
+ClockWatch::Probes clock_probes(TimedBackend& timed);
 
 }  // namespace gpuprim

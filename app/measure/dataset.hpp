@@ -5,7 +5,7 @@
 #include <string>
 
 #include "backends/backend.hpp"
-#include "primitives/primitive.hpp"
+#include "planner/workload.hpp"
 
 namespace gpuprim {
 
@@ -13,15 +13,14 @@ namespace gpuprim {
 class Dataset {
  public:
   /// Reads or generates the input.
-  explicit Dataset(Case subject);
-  /// The same items, to be copied by `copy`.
-  Dataset for_copy(Case copy) const;
+  explicit Dataset(const Case& subject, Turn turn = Turn::first);
+  /// The same items as the input of another case, which shares their copies on the devices.
+  Dataset(const Case& subject, const Dataset& source);
 
-  /// With `below` as a number.
   const Case& subject() const { return subject_; }
-  /// By port. An array may be shorter than its port.
-  const Array& input(const std::string& port) const { return inputs_.at(port); }
-  const Reference& reference(std::uint64_t sum_depth);
+  const Workload& workload() const { return workload_; }
+  const Array& input(const std::string& port) const { return workload_.inputs().at(port); }
+  const Reference& reference(Leeway leeway);
   /// One of this dataset's arrays on the device, where no kernel under test is told of it.
   Region resident(Backend& backend, const Array& array);
 
@@ -33,8 +32,8 @@ class Dataset {
   using Residents = std::multimap<std::pair<const Backend*, const void*>, Resident>;
 
   Case subject_;
-  std::map<std::string, Array> inputs_;
-  std::map<std::uint64_t, Reference> references_;
+  Workload workload_;
+  std::map<Leeway, Reference> references_;
   std::shared_ptr<Residents> residents_ = std::make_shared<Residents>();
 };
 

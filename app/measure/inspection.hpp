@@ -5,7 +5,7 @@
 
 #include "backends/backend.hpp"
 #include "measure/result.hpp"
-#include "primitives/primitive.hpp"
+#include "primitives/expected.hpp"
 
 namespace gpuprim {
 
@@ -17,15 +17,10 @@ class WrongOutput : public std::runtime_error {
   Mismatch mismatch;
 };
 
-/// What one stretch of a buffer must hold after a run.
-struct Stretch {
-  enum class Kind : std::uint8_t {
-    output,
-    /// The values of an unstable sort, which only the host can judge.
-    unordered_output,
-    input,
-    untouched
-  };
+/// What one range of a buffer must hold after a run.
+struct CheckedRange {
+  /// In the order in which they are reported.
+  enum class Kind : std::uint8_t { output, unchanged, poison };
 
   Kind kind;
   std::string buffer;
@@ -33,18 +28,17 @@ struct Stretch {
   /// Where it starts in the buffer. The guard before the buffer is negative.
   std::int64_t first_byte = 0;
   ElementType type = ElementType::u32;
-  /// For the kinds but `untouched`, which must still hold the poison.
+  /// Unused for `poison`.
   Expected expected;
   /// Its buffer's place in the Plan.
   std::size_t buffer_index = 0;
+  /// For `unchanged`: what a difference means.
+  std::string_view cause;
 };
 
-/// Compares every item on the host, and throws WrongOutput if any differs.
-void inspect(Backend& backend, const Stretch& stretch, std::uint32_t poison);
-
-/// For a sort that need not be stable: throws WrongOutput unless each value appears once, beside
-/// the key that it came with. `sorted` is the keys, which have been verified.
-void inspect_pairing(const Array& values, const Array& input, const Array& sorted);
+/// Compares every item on the host, or asks the range's Verifier, and throws WrongOutput if any
+/// differs.
+void inspect(Backend& backend, const CheckedRange& range, std::uint32_t poison);
 
 Array download_array(Backend& backend, Region region, ElementType type);
 

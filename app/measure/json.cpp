@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "data/errors.hpp"
+#include "base/errors.hpp"
 #include "experiment/axes.hpp"
 
 namespace gpuprim {
@@ -140,6 +140,7 @@ void to_json(Json& json, const Device& device) {
   subgroup_fields(device.subgroup, writer(json["subgroup"]));
   limit_fields(device.limits, writer(json["limits"]));
   if (!device.unusable.empty()) json["unusable"] = device.unusable;
+  if (!device.sanitizer_misses.empty()) json["sanitizer_misses"] = device.sanitizer_misses;
 }
 
 void from_json(const Json& json, Device& device) {
@@ -147,6 +148,7 @@ void from_json(const Json& json, Device& device) {
   if (json.contains("subgroup")) subgroup_fields(device.subgroup, reader(json.at("subgroup")));
   if (json.contains("limits")) limit_fields(device.limits, reader(json.at("limits")));
   read_if_present(json, "unusable", device.unusable);
+  read_if_present(json, "sanitizer_misses", device.sanitizer_misses);
 }
 
 void to_json(Json& json, const Result& result) {
@@ -161,7 +163,10 @@ void to_json(Json& json, const Result& result) {
   if (result.timing) write_timing(json, *result.timing);
   write_if_set(json, "scratch_bytes", result.scratch_bytes);
   if (result.verified_runs != 0) json["verified_runs"] = result.verified_runs;
+  write_if_set(json, "repeatable", result.repeatable);
+  if (!result.output_hash.empty()) json["output_hash"] = result.output_hash;
   if (result.validated) json["validated"] = true;
+  if (result.sanitized) json["sanitized"] = true;
   if (result.expected_to_fail) json["expected_to_fail"] = true;
   json["warnings"] = result.warnings;
 }
@@ -181,7 +186,10 @@ void from_json(const Json& json, Result& result) {
   read("command", result.command);
   read("scratch_bytes", result.scratch_bytes);
   read("verified_runs", result.verified_runs);
+  read("repeatable", result.repeatable);
+  read("output_hash", result.output_hash);
   read("validated", result.validated);
+  read("sanitized", result.sanitized);
   read("expected_to_fail", result.expected_to_fail);
   read("warnings", result.warnings);
 }

@@ -1,44 +1,23 @@
 #include "measure/loop.hpp"
 
-#include "backends/cub/cub.hpp"
-#include "measure/entrant.hpp"
-#include "primitives/planner.hpp"
+#include "measure/case_run.hpp"
+#include "measure/second_input.hpp"
+#include "planner/baseline_plan.hpp"
+#include "planner/planner.hpp"
+#include "primitives/catalogue.hpp"
 
 namespace gpuprim {
 namespace {
 
 /// The cases that are sampled in turn, so that drift cancels between them. A limit lets results
 /// arrive while a large group is still running.
-constexpr std::size_t heat_size = 16;
+constexpr std::size_t batch_size = 16;
 constexpr std::uint32_t default_alternations = 1;
+/// Two runs of a sum that depends on timing often agree by chance.
+constexpr std::uint32_t alternations_for_repeatability = 10;
 constexpr int most_restarts = 3;
 
-using Heat = std::vector<Entrant>;
-
-/// A float sum's bounds cannot see a dropped tile, so it also runs where the sum must be exact.
-/// An untimed case gets a second input and count in any event, to expose stale state.
-std::optional<Case> second_input_of(const Case& subject, const Method& method) {
-  if (method.is_timed() && !subject.sums_floats()) return std::nullopt;
-  Case second = subject;
-  second.values.erase("input");
-  second.values["distribution"] = subject.sums_floats() ? "sparse" : "uniform";
-  second.values["seed"] = std::to_string((subject.has("seed") ? subject.number("seed") : 0) + 1);
-  // The first input's threshold could keep nothing but zeros.
-  if (subject.sums_floats() && subject.has("below")) second.values["below"] = "3";
-  if (!method.is_timed() && subject.has("count")) {
-    second.values["count"] =
-        std::to_string((subject.valid_count() + subject.n() / 2 + 1) % (subject.n() + 1));
-  }
-  return second;
-}
-
-Case copy_beside(const Case& subject) {
-  return {.primitive = "copy",
-          .values = {{"n", std::to_string(subject.valid_count())},
-                     {"type", subject.values.at("type")},
-                     {"cache", subject.values.at("cache")},
-                     {"backend", "vulkan"}}};
-}
+using Batch = std::vector<CaseRun>;
 
 /// Of a case's forms: any that failed, else the fastest.
 Result best_form(const std::vector<Result>& forms) {
@@ -50,171 +29,188 @@ Result best_form(const std::vector<Result>& forms) {
 
 class GroupRun {
  public:
-  GroupRun(Station& station, const Group& group, const Method& method, const Observer& observer)
-      : station_(&station), group_(&group), method_(&method), observer_(&observer) {}
+  GroupRun(DeviceSession& session, const Group& group, const Method& method,
+           const Observer& observer)
+      : session_(&session), group_(&group), method_(&method), observer_(&observer) {}
 
-  void run_heat(const std::vector<std::size_t>& indices) {
-    first_in_heat_ = indices.front();
-    Heat heat;
-    for (const std::size_t index : indices) plan(heat, index);
-    if (method_->depth == Method::Depth::detail) plan_copy(heat);
-    compile_ahead(heat);
-    each(heat, [&](Entrant& entrant) { prepare(entrant); });
-    each(heat, &Entrant::verify_on_host);
+  void run_batch(const std::vector<std::size_t>& indices) {
+    first_in_batch_ = indices.front();
+    Batch batch;
+    for (const std::size_t index : indices) plan(batch, index);
+    if (method_->depth == Method::Depth::detail) plan_copy(batch);
+    compile_ahead(batch);
+    each(batch, [&](CaseRun& run) { prepare(run); });
+    each(batch, &CaseRun::verify_on_host);
     if (method_->is_timed()) {
-      warm_up(heat);
-      sample(heat);
+      warm_up(batch);
+      sample(batch);
+      each(batch, &CaseRun::require_samples);
+      each(batch, &CaseRun::verify_second_input);
     } else {
-      for (auto round = method_->samples.value_or(default_alternations); round > 0; --round) {
-        each(heat, &Entrant::alternate_inputs);
-      }
+      for (auto round = alternations(); round > 0; --round) each(batch, &CaseRun::alternate_inputs);
     }
     if (method_->depth == Method::Depth::detail) {
-      each(heat, [](Entrant& entrant) {
-        if (entrant.index()) entrant.time_passes();
+      each(batch, [](CaseRun& run) {
+        if (run.index()) run.time_passes();
       });
     }
-    for (const std::size_t index : indices) observer_->finished(index, summarise(heat, index));
+    for (const std::size_t index : indices) observer_->finished(index, summarise(batch, index));
   }
 
  private:
-  /// Whatever goes wrong in `step` becomes the entrant's outcome.
+  /// Whatever goes wrong in `step` becomes the run's outcome.
   template <class Step>
-  void attempt(Entrant& entrant, const Step& step) {
-    if (!entrant.is_running()) return;
-    observer_->working_on(entrant.index().value_or(first_in_heat_));
+  void attempt(CaseRun& run, const Step& step) {
+    if (!run.is_running()) return;
+    observer_->working_on(run.index().value_or(first_in_batch_));
     try {
-      std::invoke(step, entrant);
+      std::invoke(step, run);
     } catch (const DeviceLost&) {
       throw;
     } catch (const Unsupported& reason) {
-      entrant.stop(Status::skipped, reason.what());
+      run.stop(Status::skipped, reason.what());
     } catch (const std::bad_alloc&) {
-      entrant.stop(Status::skipped,
-                   fmt::format("out of host memory: the case's buffers alone need {}",
-                               byte_size_text(entrant.plan().bytes())));
+      run.stop(Status::skipped, fmt::format("out of host memory: the case's buffers alone need {}",
+                                            byte_size_text(run.plan().bytes())));
     } catch (const WrongOutput& wrong) {
-      entrant.stop(Status::wrong, wrong.what(), wrong.mismatch);
+      run.stop(Status::wrong, wrong.what(), wrong.mismatch);
     } catch (const std::exception& error) {
-      entrant.stop(Status::error, error.what());
+      run.stop(Status::error, error.what());
     }
   }
 
   template <class Step>
-  void each(Heat& heat, const Step& step) {
-    for (Entrant& entrant : heat) attempt(entrant, step);
+  void each(Batch& batch, const Step& step) {
+    for (CaseRun& run : batch) attempt(run, step);
   }
 
   Dataset& dataset() {
     if (!dataset_) {
-      dataset_ = station_->dataset(group_->front(), method_->keep_data_as);
-      observer_->working_on(first_in_heat_);
+      dataset_ = session_->dataset(group_->front(), Turn::first, method_->keep_data_as);
+      observer_->working_on(first_in_batch_);
     }
     return *dataset_;
   }
 
-  Dataset* second_dataset() {
-    if (const auto second = second_input_of(dataset().subject(), *method_);
-        second && !second_dataset_) {
-      second_dataset_ = station_->dataset(*second, method_->keep_data_as);
+  Dataset& second_dataset() {
+    if (!second_dataset_) {
+      second_dataset_ = session_->dataset(second_case_of(group_->front(), *method_), Turn::second,
+                                          method_->keep_data_as);
+      observer_->working_on(first_in_batch_);
     }
-    return second_dataset_.get();
+    return *second_dataset_;
+  }
+
+  std::uint32_t alternations() const {
+    const bool must_repeat = method_->require_repeatable && rounds(group_->front());
+    return method_->samples.value_or(must_repeat ? alternations_for_repeatability
+                                                 : default_alternations);
   }
 
   std::vector<Plan> plans_for(const Case& subject) {
-    const Device& device = station_->device();
-    if (!subject.is("backend", "cub")) return {plan_case(subject, device, station_->choices())};
-    station_->workbench("cub");
+    const Device& device = session_->device();
+    if (!subject.is("backend", "cub")) return {plan_case(subject, device, session_->choices())};
+    Backend& cub = session_->timed_backend(BackendKind::cub).backend();
     builder_with_ports(subject, device);  // refuses a size before its input is made
-    return cub_plans(dataset().subject(), device, dataset().input("input"));
+    return plan_baselines(subject, device, dataset().workload().last_stage_inputs(),
+                          [&](const LibraryFunction& function) { return cub.dry_run(function); });
   }
 
-  void plan(Heat& heat, std::size_t index) {
+  void plan(Batch& batch, std::size_t index) {
     const Case& subject = group_->at(index);
     std::vector<Plan> plans;
-    attempt(heat.emplace_back(index, subject, *method_),
-            [&](Entrant&) { plans = plans_for(subject); });
+    attempt(batch.emplace_back(index, subject, *method_),
+            [&](CaseRun&) { plans = plans_for(subject); });
     for (Plan& form : plans) {
-      if (&form != plans.data()) heat.emplace_back(index, subject, *method_);
-      heat.back().take_plan(std::move(form));
+      if (&form != plans.data()) batch.emplace_back(index, subject, *method_);
+      batch.back().take_plan(std::move(form));
     }
   }
 
-  void plan_copy(Heat& heat) {
-    if (group_->front().valid_count() == 0 || std::ranges::none_of(heat, &Entrant::is_running))
+  void plan_copy(Batch& batch) {
+    if (group_->front().valid_count() == 0 || std::ranges::none_of(batch, &CaseRun::is_running))
       return;
     Method brief{.max_time_s = method_->max_time_s / 4};
     if (method_->samples) brief.samples = std::min(*method_->samples, 100U);
-    const Case copy = copy_beside(group_->front());
-    attempt(heat.emplace_back(std::nullopt, copy, brief),
-            [&](Entrant& entrant) { entrant.take_plan(plans_for(copy).front()); });
+    const Case copy = ceiling_of(group_->front());
+    attempt(batch.emplace_back(std::nullopt, copy, brief),
+            [&](CaseRun& run) { run.take_plan(plans_for(copy).front()); });
   }
 
-  void compile_ahead(const Heat& heat) {
+  void compile_ahead(const Batch& batch) {
     // A software driver compiles at the first dispatch, whatever is done here.
-    if (!method_->compile_ahead || station_->device().is_software()) return;
+    if (!method_->compile_ahead || session_->device().is_software()) return;
     std::vector<Kernel> kernels;
-    for (const Entrant& entrant : heat) {
-      for (const Step& step : entrant.plan().steps) kernels.push_back(step.kernel);
+    for (const CaseRun& run : batch) {
+      for (const Step& step : run.plan().steps) kernels.push_back(step.kernel);
     }
     observer_->working_on(std::nullopt);
-    station_->workbench("vulkan").backend().prepare(kernels);
+    session_->timed_backend(BackendKind::vulkan).backend().prepare(kernels);
   }
 
-  static std::string backend_of(const Entrant& entrant) {
-    return entrant.plan().library_call ? "cub" : "vulkan";
+  static BackendKind backend_of(const CaseRun& run) {
+    return run.plan().library_call ? BackendKind::cub : BackendKind::vulkan;
   }
 
-  void prepare(Entrant& entrant) {
-    Workbench& workbench = station_->workbench(backend_of(entrant));
-    BufferPool& pool = pools_.try_emplace(backend_of(entrant), workbench.backend()).first->second;
-    const auto flush = method_->is_timed() ? std::optional(workbench.flush()) : std::nullopt;
-    if (entrant.index()) {
-      entrant.prepare(pool, dataset(), second_dataset(), flush);
+  void prepare(CaseRun& run) {
+    try {
+      prepare_on(backend_of(run), run);
+    } catch (const RacesUndecidable& reason) {
+      run.warn(reason.what());
+      prepare_on(BackendKind::vulkan_without_race_search, run);
+    }
+  }
+
+  void prepare_on(BackendKind kind, CaseRun& run) {
+    TimedBackend& timed = session_->timed_backend(kind);
+    BufferPool& pool = pools_.try_emplace(kind, timed.backend(), session_->fencing()).first->second;
+    const auto flush = method_->is_timed() ? std::optional(timed.flush()) : std::nullopt;
+    if (!run.index()) {
+      if (!copy_dataset_) copy_dataset_.emplace(ceiling_of(group_->front()), dataset());
+      run.prepare(pool, *copy_dataset_, nullptr, flush);
       return;
     }
-    if (!copy_dataset_) {
-      copy_dataset_ = std::make_unique<Dataset>(dataset().for_copy(copy_beside(group_->front())));
-    }
-    entrant.prepare(pool, *copy_dataset_, nullptr, flush);
+    // CUB keeps nothing between runs, and its call may have the first input's threshold built in.
+    const bool needs_second = kind != BackendKind::cub || rounds(group_->front());
+    Dataset& first = dataset();
+    run.prepare(pool, first, needs_second ? &second_dataset() : nullptr, flush);
   }
 
-  /// Raises the clock, then runs each entrant for a block whose times do not count.
-  void warm_up(Heat& heat) {
-    each(heat, [&](Entrant& entrant) {
-      if (ClockWatch* clock = station_->clock()) clock->warm_up();
-      station_->record_empty_region(backend_of(entrant));
-      entrant.sample_block();
-      entrant.discard_samples();
+  /// Raises the clock, then runs each run for a block whose times do not count.
+  void warm_up(Batch& batch) {
+    each(batch, [&](CaseRun& run) {
+      if (ClockWatch* clock = session_->clock()) clock->warm_up();
+      session_->record_empty_region(backend_of(run));
+      run.sample_block();
+      run.discard_samples();
     });
   }
 
-  void sample(Heat& heat) {
-    const auto is_done = [](const Entrant& each) { return each.is_spent() || each.is_precise(); };
-    for (int restarts = 0; !std::ranges::all_of(heat, is_done);) {
-      each(heat, [](Entrant& entrant) {
-        if (!entrant.is_spent()) entrant.sample_block();
+  void sample(Batch& batch) {
+    const auto is_done = [](const CaseRun& each) { return each.is_spent() || each.is_precise(); };
+    for (int restarts = 0; !std::ranges::all_of(batch, is_done);) {
+      each(batch, [](CaseRun& run) {
+        if (!run.is_spent()) run.sample_block();
       });
-      ClockWatch* clock = station_->clock();
+      ClockWatch* clock = session_->clock();
       if (clock == nullptr || clock->is_steady()) continue;
       if (restarts++ < most_restarts) {
-        warm_up(heat);
+        warm_up(batch);
       } else {
-        each(heat, [](Entrant& entrant) {
-          entrant.warn(
-              "the device's clock did not stay at full speed, so the time may be too long");
+        each(batch, [](CaseRun& run) {
+          run.warn("the device's clock did not stay at full speed, so the time may be too long");
         });
       }
     }
   }
 
-  Result summarise(const Heat& heat, std::size_t index) const {
+  Result summarise(const Batch& batch, std::size_t index) const {
     std::vector<Result> forms;
-    for (const Entrant& entrant : heat) {
-      if (entrant.index() == index) forms.push_back(entrant.result());
+    for (const CaseRun& run : batch) {
+      if (run.index() == index) forms.push_back(run.result());
     }
     Result result = best_form(forms);
-    const Entrant& copy = heat.back();
+    const CaseRun& copy = batch.back();
     if (!result.timing || copy.index()) return result;
     if (const auto ceiling = copy.timing()) {
       result.timing->copy_ratio = result.timing->bytes_per_s / ceiling->bytes_per_s;
@@ -224,29 +220,29 @@ class GroupRun {
     return result;
   }
 
-  Station* station_;
+  DeviceSession* session_;
   const Group* group_;
   const Method* method_;
   const Observer* observer_;
-  /// Takes the blame for a crash in work that the heat shares.
-  std::size_t first_in_heat_ = 0;
+  /// Takes the blame for a crash in work that the batch shares.
+  std::size_t first_in_batch_ = 0;
   std::shared_ptr<Dataset> dataset_;
   std::shared_ptr<Dataset> second_dataset_;
-  std::unique_ptr<Dataset> copy_dataset_;
-  std::map<std::string, BufferPool> pools_;
+  std::optional<Dataset> copy_dataset_;
+  std::map<BackendKind, BufferPool> pools_;
 };
 
 }  // namespace
 
-void measure_group(Station& station, const Group& group, const Method& method,
+void measure_group(DeviceSession& session, const Group& group, const Method& method,
                    const Observer& observer) {
-  GroupRun run(station, group, method, observer);
-  // A software device is too slow and too noisy to gain from long heats.
-  const std::size_t most = station.device().is_software() ? 2 : heat_size;
-  std::vector<std::size_t> heat;
+  GroupRun run(session, group, method, observer);
+  // A software device is too slow and too noisy to gain from long batches.
+  const std::size_t most = session.device().is_software() ? 2 : batch_size;
+  std::vector<std::size_t> batch;
   for (std::size_t index = 0; index < group.size(); ++index) {
-    heat.push_back(index);
-    if (heat.size() == most || index + 1 == group.size()) run.run_heat(std::exchange(heat, {}));
+    batch.push_back(index);
+    if (batch.size() == most || index + 1 == group.size()) run.run_batch(std::exchange(batch, {}));
   }
 }
 

@@ -4,9 +4,9 @@
 #include <optional>
 
 #include "experiment/selection.hpp"
+#include "measure/device_session.hpp"
 #include "measure/result.hpp"
 #include "measure/settings.hpp"
-#include "measure/station.hpp"
 
 namespace gpuprim {
 
@@ -18,7 +18,7 @@ struct Observer {
 };
 
 /// The one measurement loop. Only DeviceLost gets out; any other failure is a case's Result.
-void measure_group(Station& station, const Group& group, const Method& method,
+void measure_group(DeviceSession& session, const Group& group, const Method& method,
                    const Observer& observer);
 
 }  // namespace gpuprim

@@ -2,10 +2,10 @@
 
 #include <limits>
 
-#include "backends/vulkan/reflection.hpp"
-#include "data/errors.hpp"
-#include "primitives/manifest.hpp"
-#include "primitives/planner.hpp"
+#include "base/errors.hpp"
+#include "manifest/manifest.hpp"
+#include "planner/planner.hpp"
+#include "shaders/reflection.hpp"
 
 namespace gpuprim {
 namespace {
@@ -23,13 +23,13 @@ Device boundless_device(std::uint32_t subgroup) {
 }
 
 void compile_and_reflect(const Plan& plan) {
-  std::map<Kernel, vulkan::ShaderInterface> shaders;
+  std::map<Kernel, ShaderInterface> shaders;
   for (const Step& step : plan.steps) {
     if (!step.kernel.user) continue;
     if (!shaders.contains(step.kernel)) {
-      shaders[step.kernel] = vulkan::reflect(vulkan::compile_kernel(step.kernel, {}), step.kernel);
+      shaders[step.kernel] = reflect(compile_kernel(step.kernel, {}), step.kernel);
     }
-    vulkan::require_fit(shaders.at(step.kernel), step);
+    require_fit(shaders.at(step.kernel), step);
   }
 }
 

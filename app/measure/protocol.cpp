@@ -12,12 +12,14 @@ void request_fields(AnyRequest& request, const Field& field) {
   field("queue", request.setup.queue);
   field("require_gpu", request.setup.require_gpu);
   field("validate", request.setup.validate);
+  field("sanitize", request.setup.sanitize);
   field("profile", request.setup.profile);
   field("kernel_dir", request.setup.kernel_dir);
   field("depth", request.method.depth);
   field("max_time_s", request.method.max_time_s);
   field("save_dir", request.method.save_dir);
   field("keep_data_as", request.method.keep_data_as);
+  field("require_repeatable", request.method.require_repeatable);
   field("compile_ahead", request.method.compile_ahead);
 }
 

@@ -5,7 +5,7 @@
 #include <cctype>
 
 #include "experiment/axes.hpp"
-#include "primitives/chain.hpp"
+#include "planner/chain.hpp"
 
 namespace gpuprim {
 namespace {
@@ -21,22 +21,24 @@ std::string shell_word(const std::string& text) {
 
 std::string repeat_command(const Case& subject, const Params& ran_with, const Setup& setup,
                            const Method& method) {
-  Names words{"gpuprim", method.is_timed() ? "bench" : "check", subject.primitive};
+  const bool is_check = method.depth == Method::Depth::correctness;
+  Names words{"gpuprim", is_check ? "check" : "bench", subject.primitive};
   const auto add = [&](const std::string& flag, const std::string& value) {
     if (!value.empty()) words.insert(words.end(), {"--" + flag, shell_word(value)});
   };
-  for (const auto& [name, value] : subject.is("backend", "cub") ? subject.values : ran_with) {
-    const bool is_axis = find_axis(name) != nullptr;
-
-    // `check` would vary an axis that is left out.
-    const bool is_implied =
-        method.is_timed() && name != "n" && value == default_value(subject.primitive, name);
-    if (name == "bits" && !subject.has(name)) continue;
-    if (is_axis && !is_implied) {
-      add(name, subject.paths.contains(name) ? subject.paths.at(name) : value);
-    } else if (!is_axis && is_whole_number(value)) {
-      add("param", fmt::format("{}={}", name, value));
+  for (auto [name, value] : subject.is("backend", "cub") ? subject.values : ran_with) {
+    const Axis* axis = find_axis(name);
+    if (axis == nullptr) {
+      if (is_whole_number(value)) add("param", fmt::format("{}={}", name, value));
+      continue;
     }
+    // A value that was taken from the items, such as a median that is NaN, may not survive as text.
+    if (axis->scope == Axis::Scope::meaning && subject.has(name)) value = subject.values.at(name);
+    // `check` would vary an axis that is left out.
+    const bool is_default = !subject.has(name) ? axis->unset_value != nullptr
+                                               : value == default_value(subject.primitive, name);
+    if (is_check || name == "n" || !is_default)
+      add(name, subject.paths.contains(name) ? subject.paths.at(name) : value);
   }
   add("samples", method.samples ? std::to_string(*method.samples) : "");
   add("device", setup.device);
@@ -45,6 +47,8 @@ std::string repeat_command(const Case& subject, const Params& ran_with, const Se
   add("profile", is_chain(subject.primitive) ? setup.profile : "");
   add("kernel-dir", setup.kernel_dir);
   if (setup.validate) words.emplace_back("--validate");
+  if (setup.sanitize) words.emplace_back("--sanitize");
+  if (method.require_repeatable) words.emplace_back("--require-repeatable");
   return join(words, " ");
 }
 

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "measure/settings.hpp"
-#include "plan/case.hpp"
+#include "primitives/case.hpp"
 
 namespace gpuprim {
 

@@ -4,8 +4,9 @@
 
 #include <map>
 
-#include "data/errors.hpp"
+#include "base/errors.hpp"
 #include "experiment/axes.hpp"
+#include "planner/chain.hpp"
 
 namespace gpuprim {
 namespace {
@@ -37,11 +38,24 @@ std::size_t Timing::sample_count() const {
 
 Result result_for(const Case& subject) {
   Result result{.id = case_id(subject), .primitive = subject.primitive, .params = subject.values};
-  if (subject.has("order") && !subject.has("bits")) {
-    result.params["bits"] = fmt::format("0:{}", bits_of(subject.type()));
+  for (const Primitive* stage : stage_primitives(subject.primitive)) {
+    for (const Axis* axis : stage->axes) {
+      if (axis->unset_value != nullptr)
+        result.params.emplace(axis->name, axis->unset_value(subject));
+    }
   }
   if (!subject.input_hash.empty()) result.params["input_hash"] = subject.input_hash;
   return result;
+}
+
+void fail_unless_repeatable(Result& result) {
+  if (result.status != Status::pass || result.repeatable.value_or(true)) return;
+  result.status = Status::wrong;
+  result.timing.reset();
+  result.message = fmt::format(
+      "the sum is within its error bound, but its bits were not the same in all {} runs, which "
+      "--require-repeatable demands",
+      result.verified_runs);
 }
 
 Result combine_processes(const std::vector<Result>& results) {
@@ -49,6 +63,13 @@ Result combine_processes(const std::vector<Result>& results) {
   if (failed != results.end()) return *failed;
   const auto passed = std::ranges::find(results, Status::pass, &Result::status);
   Result combined = passed == results.end() ? results.front() : *passed;
+  const auto differs = [&](const Result& other) {
+    return other.repeatable.has_value() && other.output_hash != combined.output_hash;
+  };
+  if (combined.repeatable.has_value() && std::ranges::any_of(results, differs)) {
+    combined.repeatable = false;
+    combined.output_hash.clear();
+  }
   if (!combined.timing || results.size() == 1) return combined;
 
   Timing& timing = *combined.timing;

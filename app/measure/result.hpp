@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "data/text.hpp"
+#include "base/text.hpp"
 #include "measure/statistics.hpp"
-#include "plan/case.hpp"
+#include "primitives/case.hpp"
 
 namespace gpuprim {
 
@@ -73,8 +73,13 @@ struct Result {
   std::string command;
   std::optional<std::uint64_t> scratch_bytes;
   std::uint64_t verified_runs = 0;
+  /// For a float sum: whether every verified run gave the same bits.
+  std::optional<bool> repeatable;
+  /// A checksum of those bits if they did, so that processes can be compared.
+  std::string output_hash;
   Names warnings;
   bool validated = false;
+  bool sanitized = false;
   bool expected_to_fail = false;
 
   std::string param(const std::string& name) const {
@@ -85,6 +90,9 @@ struct Result {
 
 /// A Result that names the case and has no outcome yet.
 Result result_for(const Case& subject);
+
+/// Makes a float sum `wrong`, with no time, if its bits differed between runs.
+void fail_unless_repeatable(Result& result);
 
 /// One case's results from several processes. Any failure stands for them all.
 Result combine_processes(const std::vector<Result>& results);

@@ -1,6 +1,6 @@
 #include "measure/runner.hpp"
 
-#include "data/errors.hpp"
+#include "base/errors.hpp"
 #include "measure/repeat_command.hpp"
 #include "measure/worker.hpp"
 
@@ -152,6 +152,12 @@ std::optional<std::string> Runner::measure_unfinished(const Group& group, const 
 Result Runner::completed(Result result, const Case& subject, const Method& method) const {
   result.device = device_.key;
   result.validated = launch_.setup.validate;
+  result.sanitized = launch_.setup.sanitize;
+  if (method.require_repeatable) fail_unless_repeatable(result);
+  if (!device_.sanitizer_misses.empty()) {
+    result.warnings.push_back("the installed validation layer cannot find " +
+                              join(device_.sanitizer_misses, " or "));
+  }
   if (device_.subgroup.misreported()) {
     result.warnings.push_back(fmt::format("the device reports subgroups of {} lanes but runs {}",
                                           device_.subgroup.reported, device_.subgroup.measured));

@@ -14,18 +14,13 @@ void save_array(const std::string& directory, const std::string& name, const Arr
 
 }  // namespace
 
-Sampler::Sampler(const Trial& trial, Dataset& dataset, std::optional<Region> flush)
-    : trial_(&trial), dataset_(&dataset) {
-  const Reference& reference = dataset.reference(trial.plan().sum_depth);
-  for (std::size_t index = 0; index < trial.plan().buffers.size(); ++index) {
-    add_buffer(index, reference);
-  }
-  const Case& subject = dataset.subject();
-  bytes_moved_ +=
-      subject.valid_count() *
-      (bytes_of(subject.type()) + (subject.value_type() ? bytes_of(*subject.value_type()) : 0));
+using Kind = CheckedRange::Kind;
+
+Sampler::Sampler(const BoundPlan& bound, Dataset& dataset, std::optional<Region> flush)
+    : bound_(&bound), dataset_(&dataset), reference_(&dataset.reference(bound.plan().leeway)) {
+  for (std::size_t index = 0; index < bound.plan().buffers.size(); ++index) add_buffer(index);
   // A wrong output says more than the overrun that may come with it.
-  std::ranges::stable_sort(stretches_, {}, &Stretch::kind);
+  std::ranges::stable_sort(ranges_, {}, &CheckedRange::kind);
   if (!flush) return;
   // The flush also serves `warm`: it writes back the poison, which the run would else be charged.
   reads_.push_back(*flush);
@@ -34,72 +29,107 @@ Sampler::Sampler(const Trial& trial, Dataset& dataset, std::optional<Region> flu
   }
 }
 
-void Sampler::add_buffer(std::size_t index, const Reference& reference) {
-  const Buffer& buffer = trial_->plan().buffers[index];
-  const Region region = trial_->region(index);
-  const Region front_guard = trial_->guarded(index).first(guard_bytes);
-  const Region from_start = trial_->guarded(index).after(guard_bytes);
+MirroredArray Sampler::initial_content(std::size_t index) const {
+  const Buffer& buffer = bound_->plan().buffers[index];
+  if (buffer.role == BufferRole::constant) return bound_->constant(index);
+  if (buffer.starts_as.empty()) return {};
+  const Array& input = dataset_->input(buffer.starts_as);
+  const Array items = input.prefix(buffer.bytes / bytes_of(input.type()));
+  return {items, dataset_->resident(bound_->backend(), items)};
+}
 
-  Array initial;
-  if (!buffer.starts_as.empty()) {
-    const Array& input = dataset_->input(buffer.starts_as);
-    initial = input.prefix(buffer.bytes / bytes_of(input.type()));
-    restored_.push_back(
-        {dataset_->resident(trial_->backend(), initial), region.first(initial.size_bytes())});
-  }
+void Sampler::add_buffer(std::size_t index) {
+  const Buffer& buffer = bound_->plan().buffers[index];
+  const Region front_guard = bound_->front_guard(index);
+  const Region from_start = bound_->from_start(index);
+  const MirroredArray initial = initial_content(index);
+  std::uint64_t end = initial.device.bytes;
+  if (end != 0) restored_.push_back({initial.device, from_start.first(end)});
   const bool persists = buffer.role == BufferRole::persistent;
   poisoned_.emplace_back(front_guard, index);
-  poisoned_.emplace_back(from_start.after(persists ? buffer.bytes : initial.size_bytes()), index);
+  poisoned_.emplace_back(from_start.after(persists ? buffer.bytes : end), index);
 
-  Stretch valid{.buffer = buffer.name, .region = region, .buffer_index = index};
-  if (buffer.role != BufferRole::scratch && !persists) {
-    const bool is_input = buffer.role == BufferRole::input;
-    valid.kind = is_input ? Stretch::Kind::input : Stretch::Kind::output;
-    if (buffer.name == "values" && !trial_->plan().is_stable)
-      valid.kind = Stretch::Kind::unordered_output;
-    valid.expected = is_input ? Expected::exactly(initial) : reference.at(buffer.name);
-    valid.type = valid.expected.low.type();
-    valid.region = region.first(valid.expected.low.size_bytes());
-    stretches_.push_back(valid);
-    if (buffer.role == BufferRole::output && buffer.name != "output_count")
-      bytes_moved_ += valid.region.bytes;
+  ElementType type = initial.host.type();
+  if (buffer.role == BufferRole::input) {
+    expect_unchanged(index, initial, 0, "the input was overwritten");
+  } else if (buffer.role == BufferRole::constant) {
+    expect_unchanged(index, initial, 0, "constant data was overwritten");
+  } else if (buffer.role == BufferRole::output || buffer.role == BufferRole::intermediate) {
+    end = expect_output(index, initial);
+    type = reference_->at(buffer.name).low.type();
+  } else {
+    end = buffer.bytes;
+  }
+  ranges_.push_back({Kind::poison,
+                     buffer.name,
+                     from_start.after(end),
+                     static_cast<std::int64_t>(end),
+                     type,
+                     {},
+                     index});
+  ranges_.push_back({Kind::poison,
+                     buffer.name,
+                     front_guard,
+                     -static_cast<std::int64_t>(front_guard.bytes),
+                     type,
+                     {},
+                     index});
+}
+
+std::uint64_t Sampler::expect_output(std::size_t index, const MirroredArray& initial) {
+  const std::string& name = bound_->plan().buffers[index].name;
+  const Expected& expected = reference_->at(name);
+  const ElementType type = expected.low.type();
+  const Region valid = bound_->region(index).first(expected.low.size_bytes());
+  ranges_.push_back({Kind::output, name, valid, 0, type, expected, index});
+  if (!expected.verifier) {
+    comparisons_.push_back({valid, dataset_->resident(bound_->backend(), expected.low),
+                            dataset_->resident(bound_->backend(), expected.high),
+                            expected.is_exact() ? ElementType::u32 : type});
   }
   // An output that starts as the input keeps that input past the count, not poison.
-  const std::uint64_t end = std::max(valid.region.bytes, initial.size_bytes());
-  stretches_.push_back({Stretch::Kind::untouched,
-                        buffer.name,
-                        from_start.after(end),
-                        static_cast<std::int64_t>(end),
-                        valid.type,
-                        {},
-                        index});
-  stretches_.push_back({Stretch::Kind::untouched,
-                        buffer.name,
-                        front_guard,
-                        -static_cast<std::int64_t>(guard_bytes),
-                        valid.type,
-                        {},
-                        index});
+  const std::uint64_t counted = dataset_->subject().valid_count() * bytes_of(type);
+  expect_unchanged(index, initial, std::max(valid.bytes, counted), "a write past the count");
+  return std::max(valid.bytes, initial.device.bytes);
+}
+
+void Sampler::expect_unchanged(std::size_t index, const MirroredArray& initial,
+                               std::uint64_t first_byte, std::string_view cause) {
+  if (first_byte >= initial.device.bytes) return;
+  const ElementType type = initial.host.type();
+  const Region region = bound_->region(index).first(initial.device.bytes).after(first_byte);
+  const Region original = initial.device.after(first_byte);
+  ranges_.push_back({Kind::unchanged, bound_->plan().buffers[index].name, region,
+                     static_cast<std::int64_t>(first_byte), type,
+                     Expected::exactly(initial.host.after(first_byte / bytes_of(type))), index,
+                     cause});
+  comparisons_.push_back({region, original, original});
+}
+
+std::uint64_t Sampler::bytes_moved() const {
+  const Case& subject = dataset_->subject();
+  std::uint64_t bytes = 0;
+  for (const Port& port : input_ports(subject))
+    bytes += port.is_payload ? subject.valid_count() * bytes_of(port.type) : 0;
+  const Stage last = stages_of(subject).back();
+  for (const Port& port : last.primitive->outputs(last.subject)) {
+    if (port.is_payload && bound_->plan().find(port.name))
+      bytes += reference_->at(port.name).low.size_bytes();
+  }
+  return bytes;
 }
 
 Sample Sampler::next_sample(bool time_each_step) const {
   Sample sample{.copies = restored_,
                 .reads = reads_,
-                .program = &trial_->program(),
-                .time_each_step = time_each_step};
+                .program = &bound_->program(),
+                .time_each_step = time_each_step,
+                .comparisons = comparisons_};
   for (const auto& [region, buffer] : poisoned_)
     sample.fills.push_back({region, poison_of(buffer)});
-  for (const Stretch& stretch : stretches_) {
-    if (stretch.kind == Stretch::Kind::untouched) {
-      sample.expected_fills.push_back({stretch.region, poison_of(stretch.buffer_index)});
-      continue;
-    }
-    if (stretch.kind == Stretch::Kind::unordered_output) continue;
-    const Expected& expected = stretch.expected;
-    sample.comparisons.push_back({stretch.region,
-                                  dataset_->resident(trial_->backend(), expected.low),
-                                  dataset_->resident(trial_->backend(), expected.high),
-                                  expected.is_exact() ? ElementType::u32 : stretch.type});
+  for (const CheckedRange& range : ranges_) {
+    if (range.kind == Kind::poison)
+      sample.expected_fills.push_back({range.region, poison_of(range.buffer_index)});
   }
   return sample;
 }
@@ -107,8 +137,11 @@ Sample Sampler::next_sample(bool time_each_step) const {
 Reading Sampler::run(bool time_each_step) {
   ++runs_;
   auto& recording = recordings_.at(time_each_step ? 1 : 0).at(runs_ % 2);
-  if (!recording) recording = trial_->backend().record(next_sample(time_each_step));
-  return recording->run();
+  if (!recording) recording = bound_->backend().record(next_sample(time_each_step));
+  Reading reading = recording->run();
+  if (runs_ == 1) first_checksum_ = reading.checksum;
+  is_repeatable_ = is_repeatable_ && reading.checksum == first_checksum_;
+  return reading;
 }
 
 /// Each buffer has its own, or copying past the end of one into another would go unseen. Runs
@@ -119,13 +152,9 @@ std::uint32_t Sampler::poison_of(std::size_t buffer) const {
 }
 
 Reading Sampler::verified(Reading reading) const {
-  for (const Stretch& stretch : stretches_) {
-    if (stretch.kind == Stretch::Kind::unordered_output) {
-      inspect_pairing(download_array(trial_->backend(), stretch.region, stretch.type),
-                      dataset_->input("input"), dataset_->reference(0).at("output").low);
-    } else if (reading.mismatch) {
-      inspect(trial_->backend(), stretch, poison_of(stretch.buffer_index));
-    }
+  for (const CheckedRange& range : ranges_) {
+    if (reading.mismatch || range.expected.verifier)
+      inspect(bound_->backend(), range, poison_of(range.buffer_index));
   }
   if (!reading.mismatch) return reading;
   throw CaseError(
@@ -137,9 +166,9 @@ void Sampler::run_inspected(const std::string& save_dir) {
   const Reading reading = run(false);
   if (!save_dir.empty()) save(save_dir);
   verified(reading);
-  for (const Stretch& stretch : stretches_) {
-    if (stretch.kind == Stretch::Kind::output)
-      inspect(trial_->backend(), stretch, poison_of(stretch.buffer_index));
+  for (const CheckedRange& range : ranges_) {
+    if (range.kind == Kind::output && !range.expected.verifier)
+      inspect(bound_->backend(), range, poison_of(range.buffer_index));
   }
 }
 
@@ -151,10 +180,10 @@ std::vector<std::optional<double>> Sampler::run_timing_each_step() {
 
 void Sampler::save(const std::string& directory) const {
   save_array(directory, "input", dataset_->input("input"));
-  for (const Stretch& stretch : stretches_) {
-    if (stretch.kind >= Stretch::Kind::input) continue;
-    save_array(directory, stretch.buffer,
-               download_array(trial_->backend(), stretch.region, stretch.type));
+  for (const CheckedRange& range : ranges_) {
+    if (range.kind != Kind::output) continue;
+    save_array(directory, range.buffer,
+               download_array(bound_->backend(), range.region, range.type));
   }
 }
 

@@ -6,18 +6,19 @@
 #include <string>
 #include <vector>
 
+#include "measure/bound_plan.hpp"
 #include "measure/dataset.hpp"
 #include "measure/inspection.hpp"
-#include "measure/trial.hpp"
 
 namespace gpuprim {
 
-/// Runs a Trial on a Dataset. Every run starts from restored inputs and poisoned buffers, and ends
-/// with a comparison of all outputs and guards, which throws WrongOutput rather than give a time.
+/// Runs a BoundPlan on a Dataset. Every run starts from restored inputs and poisoned buffers, and
+/// ends with a comparison of all outputs and guards, which throws WrongOutput rather than give a
+/// time.
 class Sampler {
  public:
   /// `flush` is read before each run. With none, the caches are left as they are.
-  Sampler(const Trial& trial, Dataset& dataset, std::optional<Region> flush);
+  Sampler(const BoundPlan& bound, Dataset& dataset, std::optional<Region> flush);
 
   /// One untimed run, whose outputs the host compares too, and writes to `save_dir` if there is
   /// one.
@@ -27,10 +28,19 @@ class Sampler {
 
   std::uint64_t runs() const { return runs_; }
   /// One read of the inputs and one write of the outputs.
-  std::uint64_t bytes_moved() const { return bytes_moved_; }
+  std::uint64_t bytes_moved() const;
+  /// Of the rounded sums of the first run.
+  std::uint64_t checksum() const { return first_checksum_; }
+  /// Whether every run since has given the same.
+  bool is_repeatable() const { return is_repeatable_; }
 
  private:
-  void add_buffer(std::size_t index, const Reference& reference);
+  MirroredArray initial_content(std::size_t index) const;
+  void add_buffer(std::size_t index);
+  /// Returns where the checked part of the buffer ends, in bytes.
+  std::uint64_t expect_output(std::size_t index, const MirroredArray& initial);
+  void expect_unchanged(std::size_t index, const MirroredArray& initial, std::uint64_t first_byte,
+                        std::string_view cause);
   Sample next_sample(bool time_each_step) const;
   Reading run(bool time_each_step);
   Reading verified(Reading reading) const;
@@ -38,17 +48,20 @@ class Sampler {
   std::uint32_t poison_of(std::size_t buffer) const;
   void save(const std::string& directory) const;
 
-  const Trial* trial_;
+  const BoundPlan* bound_;
   Dataset* dataset_;
+  const Reference* reference_;
   /// With each buffer's place in the Plan.
   std::vector<std::pair<Region, std::size_t>> poisoned_;
   std::vector<Copy> restored_;
   std::vector<Region> reads_;
-  std::vector<Stretch> stretches_;
+  std::vector<Comparison> comparisons_;
+  std::vector<CheckedRange> ranges_;
   /// By whether each step is timed, then by poison.
   std::array<std::array<std::unique_ptr<Recording>, 2>, 2> recordings_;
   std::uint64_t runs_ = 0;
-  std::uint64_t bytes_moved_ = 0;
+  std::uint64_t first_checksum_ = 0;
+  bool is_repeatable_ = true;
 };
 
 }  // namespace gpuprim

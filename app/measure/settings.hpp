@@ -12,6 +12,7 @@ struct Setup {
   std::string queue = "auto";
   bool require_gpu = false;
   bool validate = false;
+  bool sanitize = false;
   std::string profile;
   std::string kernel_dir;
 };
@@ -25,6 +26,8 @@ struct Method {
     time,
     /// Also the copy ceiling and the time of each pass.
     detail,
+    /// The inputs of a timed case, but no times, which under `--sanitize` would mean nothing.
+    untimed,
   };
 
   Depth depth = Depth::detail;
@@ -38,8 +41,10 @@ struct Method {
   bool compile_ahead = true;
   /// For inputs, references and compiling, where workers share the machine. Unset: all.
   std::optional<std::uint32_t> cores;
+  /// A float sum whose bits differ between runs is then wrong.
+  bool require_repeatable = false;
 
-  bool is_timed() const { return depth != Depth::correctness; }
+  bool is_timed() const { return depth == Depth::time || depth == Depth::detail; }
 };
 
 }  // namespace gpuprim

@@ -1,10 +1,10 @@
 #include "measure/worker.hpp"
 
-#include "data/parallel.hpp"
-#include "data/version.hpp"
+#include "base/parallel.hpp"
+#include "base/stopwatch.hpp"
+#include "base/version.hpp"
 #include "measure/loop.hpp"
 #include "measure/protocol.hpp"
-#include "measure/stopwatch.hpp"
 #include "os/process.hpp"
 
 namespace gpuprim {
@@ -12,7 +12,7 @@ namespace {
 
 constexpr double heartbeat_s = 0.05;
 
-void measure(Station& station, const Request& request, const ParentChannel& parent) {
+void measure(DeviceSession& session, const Request& request, const ParentChannel& parent) {
   std::optional<std::size_t> announced = request.group.size();
   Stopwatch since_announced;
   const auto working_on = [&](std::optional<std::size_t> index) {
@@ -25,21 +25,21 @@ void measure(Station& station, const Request& request, const ParentChannel& pare
     parent.send(encode(Reply{Reply::Kind::result, index, result}));
   };
   with_cores(request.method.cores.value_or(core_count()), [&] {
-    measure_group(station, request.group, request.method, {working_on, finished});
+    measure_group(session, request.group, request.method, {working_on, finished});
   });
 }
 
 void serve(const ParentChannel& parent) {
-  std::optional<Station> station;
+  std::optional<DeviceSession> session;
   for (std::string line; ParentChannel::receive(line);) {
     const Request request = decode_request(line);
     Reply done{.kind = Reply::Kind::done, .text = tool_version()};
     if (request.kind == Request::Kind::survey) {
       done.devices = survey_devices(request.setup);
     } else {
-      if (!station) station.emplace(open_station(request.setup));
-      measure(*station, request, parent);
-      done.devices = {station->device()};
+      if (!session) session.emplace(open_session(request.setup));
+      measure(*session, request, parent);
+      done.devices = {session->device()};
     }
     parent.send(encode(done));
   }

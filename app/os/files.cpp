@@ -9,8 +9,8 @@
 #include <memory>
 #include <system_error>
 
-#include "data/errors.hpp"
-#include "data/text.hpp"
+#include "base/errors.hpp"
+#include "base/text.hpp"
 #include "os/memory.hpp"
 
 namespace gpuprim {

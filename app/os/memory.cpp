@@ -9,8 +9,8 @@
 #include <optional>
 #include <string>
 
-#include "data/errors.hpp"
-#include "data/text.hpp"
+#include "base/errors.hpp"
+#include "base/text.hpp"
 
 namespace gpuprim {
 namespace {

@@ -18,7 +18,7 @@
 #include <filesystem>
 #include <iostream>
 
-#include "data/errors.hpp"
+#include "base/errors.hpp"
 
 namespace gpuprim {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "data/errors.hpp"
+#include "base/errors.hpp"
 #include "plan/shape.hpp"
 
 namespace gpuprim {

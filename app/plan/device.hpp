@@ -51,6 +51,8 @@ struct Device {
   std::string queue;
   /// Why gpuprim cannot use it, if it cannot.
   std::string unusable;
+  /// Under `--sanitize`: the kinds of fault that the installed layer cannot find on it.
+  std::vector<std::string> sanitizer_misses;
   SubgroupSupport subgroup;
   DeviceLimits limits;
   /// By backend: what its timer reads around no work at all.

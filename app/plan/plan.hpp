@@ -9,16 +9,14 @@
 #include <variant>
 #include <vector>
 
-#include "plan/case.hpp"
+#include "base/text.hpp"
+#include "plan/library_call.hpp"
 
 namespace gpuprim {
 
 constexpr std::uint64_t ceil_div(std::uint64_t value, std::uint64_t divisor) {
   return (value + divisor - 1) / divisor;
 }
-
-/// Poison on each side of every buffer, which must survive each run.
-inline constexpr std::uint64_t guard_bytes = 4096;
 
 enum class BufferRole : std::uint8_t {
   /// Restored before each run, and must come back unchanged.
@@ -30,8 +28,10 @@ enum class BufferRole : std::uint8_t {
   /// Poisoned before each run: the last run's state is already right, and would hide a missing
   /// clear.
   scratch,
-  /// Set once. The kernels must leave it ready for the next run.
+  /// Zeroed once. The kernels must leave it ready for the next run.
   persistent,
+  /// Holds its `words`. Like an input, it is restored before each run and must come back unchanged.
+  constant,
 };
 
 struct Buffer {
@@ -40,8 +40,8 @@ struct Buffer {
   std::uint64_t bytes = 0;
   /// The input that this buffer starts each run as a copy of, if any.
   std::string starts_as;
-  /// The first words of a persistent buffer. The rest are 0.
-  std::vector<std::uint32_t> initial;
+  /// The first words of a constant buffer. The rest are 0.
+  std::vector<std::uint32_t> words;
 };
 
 /// A place in one of the Plan's buffers.
@@ -71,6 +71,8 @@ struct Kernel {
   /// The subgroup size that the pipeline requires, or 0.
   std::uint32_t pinned_subgroup = 0;
   std::optional<UserShader> user;
+  /// Whether a built-in kernel has descriptors too, and not only addresses.
+  bool has_descriptors = false;
 
   auto operator<=>(const Kernel&) const = default;
 };
@@ -82,11 +84,10 @@ using Grid = std::array<std::uint32_t, 3>;
 /// The least that Vulkan promises.
 inline constexpr std::uint32_t push_constant_bytes = 128;
 
-/// A descriptor of set 0.
+/// A descriptor of set 0, from the slice to the end of its buffer.
 struct Binding {
   std::uint32_t number = 0;
   Slice slice;
-  std::uint64_t bytes = 0;
 };
 
 struct Step {
@@ -106,24 +107,25 @@ struct Step {
   std::size_t push_bytes() const;
 };
 
-/// A call into CUB, in place of steps.
-struct LibraryCall {
-  Case subject;
-  /// Which of CUB's ways to do it: `cub`, `cub-double-buffer` or `cub-float-levels`.
-  std::string form = "cub";
+/// The freedom that an implementation claims, which its reference must allow for.
+struct Leeway {
+  /// The most roundings that one item meets on its way into a float sum.
+  std::uint64_t sum_depth = 0;
+  /// If not, a sort's equal keys may carry their values in any order.
+  bool is_stable = true;
+
+  auto operator<=>(const Leeway&) const = default;
 };
 
 /// Everything that one run of a case does on the device.
 struct Plan {
   std::vector<Buffer> buffers;
   std::vector<Step> steps;
-  std::optional<LibraryCall> library_call;
-  /// The algorithm and the tuning parameters, with `auto` resolved.
+  /// If set, it runs in place of the steps. The backend gives it `find` and `stream`.
+  LibraryFunction library_call;
+  /// The algorithm and its parameters, with `auto` resolved.
   Params params;
-  /// The most roundings that one item meets on its way into a float sum.
-  std::uint64_t sum_depth = 0;
-  /// If not, a sort's equal keys may carry their values in any order.
-  bool is_stable = true;
+  Leeway leeway;
 
   std::optional<std::size_t> find(const std::string& name) const;
   std::uint64_t bytes() const;

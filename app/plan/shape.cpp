@@ -1,7 +1,7 @@
 #include "plan/shape.hpp"
 
-#include "data/errors.hpp"
-#include "data/text.hpp"
+#include "base/errors.hpp"
+#include "base/text.hpp"
 
 namespace gpuprim {
 namespace {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "data/element_type.hpp"
 #include "plan/device.hpp"
 #include "plan/plan.hpp"
 

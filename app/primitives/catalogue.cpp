@@ -1,12 +1,26 @@
 #include "primitives/catalogue.hpp"
 
+// A primitive's folder defines NAME_primitive(). This is the order of the help and of `check`.
+// clang-format off
+#define FOR_EACH_PRIMITIVE(entry) \
+  entry(scan)                     \
+  entry(reduce)                   \
+  entry(radix_sort)               \
+  entry(bucket_sort)              \
+  entry(compact)                  \
+  entry(histogram)                \
+  entry(run_length)               \
+  entry(copy)
+// clang-format on
+
 namespace gpuprim {
 
+#define DECLARE(name) Primitive name##_primitive();
+FOR_EACH_PRIMITIVE(DECLARE)
+
 const std::vector<Primitive>& all_primitives() {
-  static const std::vector<Primitive> primitives{
-      scan_primitive(),    reduce_primitive(),    radix_sort_primitive(), bucket_sort_primitive(),
-      compact_primitive(), histogram_primitive(), run_length_primitive(), copy_primitive(),
-  };
+#define MAKE(name) name##_primitive(),
+  static const std::vector<Primitive> primitives{FOR_EACH_PRIMITIVE(MAKE)};
   return primitives;
 }
 
@@ -20,6 +34,14 @@ const Primitive& find_primitive(const std::string& name) {
   const auto found = std::ranges::find(all_primitives(), name, &Primitive::name);
   if (found != all_primitives().end()) return *found;
   return find_primitive(choose_name("primitive", name, primitive_names()));
+}
+
+Case ceiling_of(const Case& subject) {
+  return {.primitive = "copy",
+          .values = {{"n", std::to_string(subject.valid_count())},
+                     {"type", subject.values.at("type")},
+                     {"cache", subject.values.at("cache")},
+                     {"backend", "vulkan"}}};
 }
 
 }  // namespace gpuprim

@@ -6,18 +6,12 @@
 
 namespace gpuprim {
 
-Primitive scan_primitive();
-Primitive reduce_primitive();
-Primitive radix_sort_primitive();
-Primitive bucket_sort_primitive();
-Primitive compact_primitive();
-Primitive histogram_primitive();
-Primitive run_length_primitive();
-Primitive copy_primitive();
-
 const std::vector<Primitive>& all_primitives();
 Names primitive_names();
 /// Throws InputError for an unknown name.
 const Primitive& find_primitive(const std::string& name);
+
+/// The copy of as many items, whose speed is the ceiling for a case.
+Case ceiling_of(const Case& subject);
 
 }  // namespace gpuprim

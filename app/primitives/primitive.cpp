@@ -2,6 +2,10 @@
 
 namespace gpuprim {
 
+bool Primitive::has_axis(const std::string& axis) const {
+  return std::ranges::find(axes, axis, &Axis::name) != axes.end();
+}
+
 Names Primitive::algorithm_names() const {
   Names names;
   for (const Algorithm& each : algorithms) names.push_back(each.name);
@@ -13,23 +17,8 @@ const Algorithm& Primitive::algorithm(const std::string& algorithm_name) const {
   return *std::ranges::find(algorithms, known, &Algorithm::name);
 }
 
-std::vector<TuningParameter> tile_parameters(std::vector<std::uint32_t> items,
-                                             const std::vector<TuningParameter>& others) {
-  std::vector<TuningParameter> all{{"workgroup", 1, 4096, {64, 128, 256, 384, 512, 1024}},
-                                   {"items", 1, 128, std::move(items)}};
-  all.insert(all.end(), others.begin(), others.end());
-  return all;
-}
-
-std::uint32_t setting(PlanBuilder& builder, const Tuning& tuning, const std::string& name,
-                      bool applies) {
-  const std::uint32_t value = applies ? tuning.at(name) : 0;
-  builder.plan().params[name] = std::to_string(value);
-  return value;
-}
-
-std::vector<Port> one_output_per_item(const Case& subject) {
-  return {{"output", subject.type(), subject.n()}};
+Port output_per_item(const Case& subject) {
+  return {"output", subject.type(), subject.n(), "input"};
 }
 
 }  // namespace gpuprim

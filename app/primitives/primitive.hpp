@@ -1,5 +1,10 @@
 #pragma once
 
+// The contract of a primitive: all that the other layers know of it.
+//
+// Its hooks take a Case. A primitive writes them on a typed struct of its own, which a Case
+// converts to, so that its axes are parsed in one place.
+
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -7,52 +12,40 @@
 #include <vector>
 
 #include "data/array.hpp"
-#include "data/text.hpp"
-#include "plan/builder.hpp"
-#include "plan/case.hpp"
-#include "plan/shape.hpp"
+#include "data/generate.hpp"
+#include "primitives/algorithm.hpp"
+#include "primitives/axis.hpp"
+#include "primitives/baseline.hpp"
+#include "primitives/expected.hpp"
 
 namespace gpuprim {
 
-/// An input or an output.
+/// The buffer of an input or an output.
 struct Port {
   std::string name;
   ElementType type{};
   std::uint64_t capacity = 0;
+  /// For an output: the input that it starts as a copy of, when the work is done in place.
+  std::string in_place_of;
+  /// False for a count or a threshold, which `bytes_per_s` leaves out.
+  bool is_payload = true;
 
   std::uint64_t bytes() const { return capacity * bytes_of(type); }
 };
 
-/// What the valid part of an output must hold: item i lies from low[i] to high[i].
-struct Expected {
-  Array low;
-  Array high;
+/// By the name of the port. `input` holds the valid items.
+using Arrays = std::map<std::string, Array>;
 
-  static Expected exactly(const Array& items) { return {items, items}; }
-  bool is_exact() const { return low.bytes().data() == high.bytes().data(); }
-};
-
-/// By output name.
-using Reference = std::map<std::string, Expected>;
-
-struct TuningParameter {
-  std::string name;
-  std::uint32_t least = 0;
-  std::uint32_t most = 0;
-  /// What `tune` tries. With none it leaves the parameter alone.
-  std::vector<std::uint32_t> candidates;
-};
-
-using Tuning = std::map<std::string, std::uint32_t>;
-
-struct Algorithm {
-  std::string name;
-  /// `workgroup` and `items` among them.
-  std::vector<TuningParameter> parameters;
-  /// Adds the steps for a case, or throws Unsupported.
-  std::function<void(PlanBuilder&, const Case&, const Shape&, const Tuning&)> plan;
-  /// Settings that force its rare paths, for `check`. An empty value leaves an axis unset.
-  std::vector<Params> stresses;
+/// An input besides the two that every primitive takes, which are `input` and `count`.
+struct ExtraInput {
+  Port port;
+  /// Makes its content, given the valid items that reach the primitive.
+  std::function<Array(const Port&, const Array& items)> make;
+  /// Whether a case's second input has random bits here instead. Those show a kernel that computes
+  /// this input rather than reads it, or that drops some of its bits.
+  bool is_scrambled = false;
+  /// Whether it holds one number, which the result gives as the value of the axis of that name.
+  bool is_reported = false;
 };
 
 /// What a primitive's `output` holds, which decides what may follow it in a chain.
@@ -70,39 +63,52 @@ enum class Yield : std::uint8_t {
 
 struct Primitive {
   std::string name;
-  /// The axes that it has beyond those that all have.
-  Names axes;
+
+  /// Its axes beyond the common ones.
+  std::vector<const Axis*> axes;
   /// Where they differ from the axis's own. For an axis that it lacks: the only value.
   Params defaults;
   /// Where it takes only some of an axis's values.
   std::map<std::string, Names> choices;
-  std::vector<Algorithm> algorithms;
+  /// Optional: refuses axes that do not fit together, and spells the rest in one way.
+  std::function<void(Case&)> settle;
+
+  /// Optional: says what generated items need, such as a limit on keys or the identity.
+  std::function<void(const Case&, Recipe&)> adapt_recipe;
+  /// Optional: throws InputError for a file whose items have no meaning here.
+  std::function<void(const Case&, const Array& items)> check_input;
+  /// What `check_input` demands, in words that can follow "needs".
+  std::string input_rule;
+  /// Optional.
+  std::function<std::vector<ExtraInput>(const Case&)> extra_inputs;
 
   /// `output` comes first.
   std::function<std::vector<Port>(const Case&)> outputs;
-  /// From the valid items. `sum_depth` is the Plan's.
-  std::function<Reference(const Case&, const Array& input, std::uint64_t sum_depth)> reference;
-  /// Optional: refuses axes that do not fit together, and spells the rest in one way.
-  std::function<void(Case&)> settle;
-  /// Optional: throws InputError for a file whose items have no meaning here.
-  std::function<void(const Case&, const Array& input)> check_input;
   Yield yield = Yield::all_items;
+  /// Computed on the host, with none of the kernels' code.
+  std::function<Reference(const Case&, const Arrays& inputs, const Leeway&)> reference;
+  /// Optional: throws Unsupported if the reference cannot allow the leeway that a manifest claims.
+  std::function<void(const Case&, const Leeway&)> check_leeway;
+  /// Optional: whether the answer is a rounded sum, which depends on the order of the additions.
+  std::function<bool(const Case&)> rounds;
+
+  std::vector<Algorithm> algorithms;
+  /// Optional. Throws Unsupported where CUB would give another answer for these inputs.
+  std::function<std::vector<Baseline>(const Case&, const Arrays& inputs)> baselines;
+
   /// What `check` runs on most.
   std::string hardest_distribution = "extremes";
+  /// Whether 65,536 workgroups of it take a software device so long that only `--full` runs them.
+  bool is_slow_on_software = false;
+  /// Whether `subgroups` runs it when no primitive is named.
+  bool is_surveyed = false;
 
+  bool has_axis(const std::string& axis) const;
   Names algorithm_names() const;
   const Algorithm& algorithm(const std::string& algorithm_name) const;
 };
 
-/// `workgroup` and `items`, with `tune`'s candidates for the latter, followed by `others`.
-std::vector<TuningParameter> tile_parameters(std::vector<std::uint32_t> items,
-                                             const std::vector<TuningParameter>& others = {});
-
-/// A tuning parameter's value where it applies and else 0, as the result will record it.
-std::uint32_t setting(PlanBuilder& builder, const Tuning& tuning, const std::string& name,
-                      bool applies);
-
-/// The outputs of a primitive that gives one item for each that it takes.
-std::vector<Port> one_output_per_item(const Case& subject);
+/// An `output` with room for one item for each of the input's.
+Port output_per_item(const Case& subject);
 
 }  // namespace gpuprim

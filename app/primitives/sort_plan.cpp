@@ -1,7 +1,7 @@
 #include "primitives/sort_plan.hpp"
 
-#include "data/errors.hpp"
-#include "primitives/lookback.hpp"
+#include "base/errors.hpp"
+#include "primitives/common/lookback.hpp"
 #include "primitives/sort_steps.hpp"
 
 namespace gpuprim {
@@ -158,7 +158,8 @@ void plan_counting(PlanBuilder& builder, const Case& subject, const Shape& shape
   SortSteps sort(builder, subject, shape, tuning);
   const Constants constants = onesweep_constants(sort, tuning);
   if (sort.passes() > 1) {
-    throw Unsupported("counting takes at most {} buckets, not {}", sort.radix(), subject.buckets());
+    throw Unsupported("counting takes at most {} buckets, not {}", sort.radix(),
+                      Sort(subject).buckets);
   }
   if (!sort.has_values()) {
     if (tuning.at("stall") != 0) throw Unsupported("counting without values has no wait to stall");
@@ -196,13 +197,13 @@ void plan_count_scan_scatter(PlanBuilder& builder, const Case& subject, const Sh
   sort.add_offsets();
 }
 
-std::vector<TuningParameter> sort_parameters(std::vector<TuningParameter> others = {}) {
+std::vector<Parameter> sort_parameters(std::vector<Parameter> others = {}) {
   // A mask with a bit for each pass sets the least width.
   others.push_back({"digit_bits", 2, 8, {}});
   return tile_parameters({4, 6, 8, 12, 15, 19, 23, 30, 37, 42}, others);
 }
 
-TuningParameter window() { return {"window", 1, widest_window, {4, 16}}; }
+Parameter window() { return {"window", 1, widest_window, {4, 16}}; }
 
 }  // namespace
 
@@ -217,8 +218,8 @@ std::vector<Algorithm> radix_sort_algorithms() {
                                                 // kernels/sort/segments.glsl has a bit for each.
                                                 {"finish_items", 0, 31, {0, 11}},
                                                 {"finish_workgroup", 0, 1024, {256, 512}},
-                                                {"misrank", 0, 1, {}},
-                                                {"misjudge", 0, 1, {}}})),
+                                                fault_hook("misrank", 1),
+                                                fault_hook("misjudge", 1)})),
            plan_onesweep, stresses},
           {"count-scan-scatter", sort_parameters(), plan_count_scan_scatter}};
 }

@@ -2,13 +2,13 @@
 
 #include <bit>
 
-#include "data/errors.hpp"
+#include "base/errors.hpp"
 
 namespace gpuprim {
 
 BitRange sorted_bits(const Case& subject) {
-  if (!subject.has("buckets")) return subject.bits();
-  return {0, static_cast<std::uint32_t>(std::bit_width(subject.buckets() - 1))};
+  if (!subject.has("buckets")) return Sort(subject).bits;
+  return {0, static_cast<std::uint32_t>(std::bit_width(Sort(subject).buckets - 1))};
 }
 
 SortSteps::SortSteps(PlanBuilder& builder, const Case& subject, const Shape& shape,
@@ -17,7 +17,7 @@ SortSteps::SortSteps(PlanBuilder& builder, const Case& subject, const Shape& sha
       subject_(&subject),
       shape_(shape),
       key_bytes_(bytes_of(subject.type())),
-      value_bytes_(subject.value_type() ? bytes_of(*subject.value_type()) : 0),
+      value_bytes_(Sort(subject).value_type ? bytes_of(*Sort(subject).value_type) : 0),
       radix_(1U << tuning.at("digit_bits")),
       constants_(element_constants(subject.type())) {
   const BitRange bits = sorted_bits(subject);
@@ -38,7 +38,7 @@ SortSteps::SortSteps(PlanBuilder& builder, const Case& subject, const Shape& sha
   arguments_ = {{"low_bit", bits.width() == 0 ? 0 : bits.low}, {"key_bits", bits.width()}};
   if (writes_offsets) {
     share("offsets", builder.port("offsets"));
-    share("buckets", subject.buckets());
+    share("buckets", Sort(subject).buckets);
   }
   add_route("keys", "input", "output", key_bytes_);
   if (has_values()) add_route("values", "input_values", "values", value_bytes_);
@@ -73,7 +73,7 @@ void SortSteps::require_scatter_memory(bool stages_while_ranking) const {
 
 void SortSteps::add_offsets() const {
   if (!subject_->has("buckets") || passes_ == 1) return;
-  const std::uint32_t buckets = subject_->buckets();
+  const std::uint32_t buckets = Sort(*subject_).buckets;
   builder_->dispatch_fixed("offsets", plain_kernel("sort/offsets.comp"),
                            ceil_div(buckets + 1, plain_workgroup),
                            {{"sorted", builder_->port("output")},

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "primitives/primitive.hpp"
+#include "primitives/sort/sort.hpp"
 
 namespace gpuprim {
 

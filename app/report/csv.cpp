@@ -78,6 +78,7 @@ std::string write_csv(const Report& report) {
                "items_per_s", "bytes_per_s", "copy_ratio",  "cub_ratio",   "scratch_bytes",
                "message",     "warnings"};
   append(header, parameters);
+  header.emplace_back("repeatable");
   std::string text = line(header);
   for (const Result& result : report.results) {
     const Device& device = report.device(result.device);
@@ -86,6 +87,7 @@ std::string write_csv(const Report& report) {
     append(fields, timing_fields(result.timing));
     append(fields, {number(result.scratch_bytes), result.message, join(result.warnings, "; ")});
     for (const std::string& name : parameters) fields.push_back(result.param(name));
+    fields.push_back(number(result.repeatable));
     text += line(fields);
   }
   return text;

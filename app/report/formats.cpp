@@ -1,6 +1,6 @@
 #include "report/formats.hpp"
 
-#include "data/errors.hpp"
+#include "base/errors.hpp"
 
 namespace gpuprim {
 namespace {

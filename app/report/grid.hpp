@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "data/text.hpp"
+#include "base/text.hpp"
 
 namespace gpuprim {
 

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
-#include "data/embedded.hpp"
+#include "base/embedded.hpp"
+#include "primitives/axis.hpp"
 #include "report/formats.hpp"
 #include "report/sections.hpp"
 
@@ -41,6 +42,14 @@ std::string chart_data(Report report) {
   return replaced(write_json(report), "<", "\\u003c");  // or a string could end the script
 }
 
+std::string data_axes() {
+  Names names;
+  for (const Axis& axis : all_axes()) {
+    if (axis.scope != Axis::Scope::implementation && axis.name != "n") names.push_back(axis.name);
+  }
+  return join(names, " ");
+}
+
 std::string_view asset(std::string_view name) { return embedded_file(name).value_or(""); }
 
 }  // namespace
@@ -62,7 +71,7 @@ std::string write_html(const Report& report) {
 <style>{1}</style>
 <h1>{0}</h1>
 {2}<main id="charts"></main>
-{3}<script id="report" type="application/json">{4}</script>
+{3}<script id="report" data-axes="{7}" type="application/json">{4}</script>
 <script>{5}</script>
 <script>{6}</script>
 </html>
@@ -70,7 +79,8 @@ std::string write_html(const Report& report) {
       escaped(report_title(report)), asset("app/report/page.css"),
       paragraphs({status_summary(report) +
                   (on_software ? ". Times from a software device are not GPU timings." : "")}),
-      sections, chart_data(report), asset("chart.min.js"), asset("app/report/page.js"));
+      sections, chart_data(report), asset("chart.min.js"), asset("app/report/page.js"),
+      data_axes());
 }
 
 }  // namespace gpuprim

@@ -1,6 +1,6 @@
 #include "measure/json.hpp"
 
-#include "data/errors.hpp"
+#include "base/errors.hpp"
 #include "os/files.hpp"
 #include "report/formats.hpp"
 
@@ -106,6 +106,7 @@ Report report_from(const Json& json) {
   if (json.contains("tool")) read_if_present(json.at("tool"), "version", report.tool_version);
   read_if_present(json, "name", report.name);
   read_if_present(json, "interrupted", report.interrupted);
+  read_if_present(json, "stopped_early", report.stopped_early);
   json.at("devices").get_to(report.devices);
   json.at("results").get_to(report.results);
   for (const Result& result : report.results) report.device(result.device);
@@ -130,6 +131,7 @@ std::string write_json(const Report& report) {
   Json json{{"format", results_format}, {"tool", {{"version", report.tool_version}}}};
   if (!report.name.empty()) json["name"] = report.name;
   if (report.interrupted) json["interrupted"] = true;
+  if (report.stopped_early) json["stopped_early"] = true;
   json["devices"] = report.devices;
   json["results"] = report.results;
   if (report.comparisons) {

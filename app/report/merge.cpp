@@ -60,6 +60,7 @@ Report merge(std::vector<Report> reports) {
     add_distinct(versions, report.tool_version);
     add_distinct(names, report.name);
     merged.interrupted = merged.interrupted || report.interrupted;
+    merged.stopped_early = merged.stopped_early || report.stopped_early;
   }
   merged.tool_version = join(versions);
   merged.name = join(names);

@@ -6,8 +6,8 @@ const timed = report.results.filter((result) => "median_us" in result);
 const COLOURS = ["#2563eb", "#d9480f", "#7048e8", "#0c8599", "#c2255c", "#e8a100", "#5c677d", "#862e9c"];
 const CUB_COLOUR = "#4d9a00";
 const MOST_BARS = 40;
-const DATA_AXES = ["type", "op", "mode", "values", "order", "bits", "buckets", "below", "count",
-                   "distribution", "seed", "input", "cache"];
+// The axes besides n that decide the input or the right answer.
+const DATA_AXES = document.getElementById("report").dataset.axes.split(" ");
 Chart.defaults.animation = false;
 Chart.defaults.maintainAspectRatio = false;
 

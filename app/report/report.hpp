@@ -40,6 +40,8 @@ struct Report {
   std::string name;
   /// Cases are missing because the run was stopped.
   bool interrupted = false;
+  /// Cases are missing because `--fail-fast` met a failure.
+  bool stopped_early = false;
   std::vector<Device> devices;
   std::vector<Result> results;
   std::optional<SubgroupAdvice> subgroups;

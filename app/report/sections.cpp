@@ -5,7 +5,7 @@
 #include <map>
 
 #include "experiment/axes.hpp"
-#include "primitives/chain.hpp"
+#include "planner/chain.hpp"
 
 namespace gpuprim {
 namespace {
@@ -120,6 +120,16 @@ Section results_section(const Report& report, const Device& device) {
         fmt::format("warning: {} ({})", warning,
                     ids.size() == 1 ? ids[0] : fmt::format("{} cases", ids.size())));
   }
+  const auto is_unrepeatable = [&](const Result& result) {
+    return result.device == device.key && result.status == Status::pass &&
+           result.repeatable == false;
+  };
+  if (const auto count = std::ranges::count_if(report.results, is_unrepeatable); count != 0) {
+    section.notes.push_back(
+        fmt::format("not repeatable: the bits of a float sum differed between runs ({})",
+                    count == 1 ? std::ranges::find_if(report.results, is_unrepeatable)->id
+                               : fmt::format("{} cases", count)));
+  }
   if (device.empty_region_us.size() > 1) section.notes.push_back(empty_region_note(device));
   section.grid = grid.without_empty_columns();
   return section;
@@ -150,7 +160,8 @@ std::string status_summary(const Report& report) {
     }
   }
   return join(counts) + (report.comparisons ? "; " + verdict_summary(*report.comparisons) : "") +
-         (report.interrupted ? "; interrupted before the rest" : "");
+         (report.interrupted ? "; interrupted before the rest" : "") +
+         (report.stopped_early ? "; stopped at the first failure" : "");
 }
 
 std::string device_title(const Device& device) {

@@ -5,10 +5,10 @@
 #include <cmath>
 #include <set>
 
-#include "data/version.hpp"
+#include "base/version.hpp"
 #include "experiment/axes.hpp"
 #include "measure/json.hpp"
-#include "primitives/profile.hpp"
+#include "planner/profile.hpp"
 #include "report/grid.hpp"
 
 namespace gpuprim {
@@ -21,7 +21,8 @@ Params conditions_of(const Case& subject) {
   for (const std::string& axis : choice_conditions()) {
     if (!subject.has(axis)) continue;
     const std::string& value = subject.values.at(axis);
-    if (axis == "type" || axis == "values" || value != default_value(subject.primitive, axis)) {
+    if (find_axis(axis)->in_profiles == Axis::InProfiles::always ||
+        value != default_value(subject.primitive, axis)) {
       conditions[axis] = value;
     }
   }

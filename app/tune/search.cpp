@@ -85,6 +85,7 @@ class Tournament {
   }
 
   std::vector<Result> measure(const Group& group, Method method) {
+    method.require_repeatable = search_->method.require_repeatable;
     method.keep_data_as = case_id(tuned_->common());
     std::vector<Result> results =
         stopped_ ? std::vector<Result>() : search_->measure(group, method);

@@ -2,13 +2,14 @@
 
 #include <cmath>
 
-#include "data/errors.hpp"
+#include "base/errors.hpp"
 #include "experiment/applicability.hpp"
 #include "experiment/axes.hpp"
 #include "experiment/expand.hpp"
+#include "manifest/manifest.hpp"
+#include "planner/chain.hpp"
+#include "planner/planner.hpp"
 #include "primitives/catalogue.hpp"
-#include "primitives/chain.hpp"
-#include "primitives/manifest.hpp"
 
 namespace gpuprim {
 namespace {
@@ -34,18 +35,18 @@ Names texts_of(const std::vector<std::uint32_t>& numbers) {
 /// past the limit keeps its default, so only the user's own lists can be too long.
 std::map<std::string, Names> ranges_of(const Algorithm& algorithm, const Device& device,
                                        const Sweeps& bounds) {
-  std::vector<TuningParameter> parameters = algorithm.parameters;
+  std::vector<Parameter> parameters = algorithm.parameters;
   parameters.push_back({.name = "subgroup", .candidates = device.subgroup.pinnable});
   std::map<std::string, Names> ranges;
   std::size_t combinations = 1;
-  for (const TuningParameter& parameter : parameters) {
+  for (const Parameter& parameter : parameters) {
     const auto bound = bounds.find(parameter.name);
     if (bound == bounds.end() || bound->second.values == Names{"auto"}) continue;
     ranges[parameter.name] = bound->second.values;
     combinations *= bound->second.values.size();
     require_few_cases(combinations);
   }
-  for (const TuningParameter& parameter : parameters) {
+  for (const Parameter& parameter : parameters) {
     const std::size_t widened = combinations * parameter.candidates.size();
     if (ranges.contains(parameter.name) || widened == 0 || widened > most_cases) continue;
     ranges[parameter.name] = texts_of(parameter.candidates);
@@ -95,9 +96,14 @@ Case with(Case subject, const Params& candidate) {
 Params candidate_of(const Case& pinned, const Case& subject) {
   Params candidate;
   for (const auto& [name, value] : pinned.values) {
-    const bool is_test_aid =
-        has(Names{"stall", "collect_stall", "misrank", "misjudge"}, name) && value == "0";
-    if (is_tuned(name) && !is_test_aid && !subject.is(name, value)) candidate[name] = value;
+    if (is_tuned(name) && !subject.is(name, value)) candidate[name] = value;
+  }
+  if (uses_manifest(pinned)) return candidate;
+  const Algorithm& algorithm =
+      find_primitive(pinned.primitive).algorithm(pinned.values.at("algorithm"));
+  for (const Parameter& parameter : algorithm.parameters) {
+    if (parameter.kind == Parameter::Kind::fault_hook && pinned.is(parameter.name, "0"))
+      candidate.erase(parameter.name);
   }
   return candidate;
 }

@@ -1,10 +1,16 @@
 #version 460
-// Sets args.mismatch unless each of args.capacity items of args.actual is as expected.
+// Compares args.capacity items with what is expected of them.
+//
+// Reads:  args.actual; args.word with EXPECT_WORD, else args.low, and for floats args.high.
+// Writes: args.tally, which app/backends/tally.hpp describes.
+// Needs:  ITEMS, and the macros of lib/element.glsl.
 #include "lib/dispatch.glsl"
 #include "lib/element.glsl"
 
-bool is_expected(uint at) {
-  Element actual = Elements(args.actual).at[at];
+#define tally(counter) Words(args.tally).at[counter]
+const uint WORKGROUPS = 0, MISMATCHES = 1, CHECKSUMS = 2;
+
+bool is_expected(Element actual, uint at) {
 #if EXPECT_WORD
   return actual == args.word;
 #elif !ELEMENT_FLOAT
@@ -19,11 +25,45 @@ bool is_expected(uint at) {
 #endif
 }
 
+#if ELEMENT_FLOAT
+// A sum that is within its bounds may still differ from run to run, which a checksum shows.
+shared uint workgroup_checksums[2];
+
+uvec2 mixed(uvec2 words) {
+  words *= uvec2(0x9E3779B1u, 0x85EBCA77u);
+  return words ^ words >> 15;
+}
+
+uvec2 hash_of(Element item, uint at) {
+  return mixed(mixed(mixed(uvec2(at)) ^ uvec2(item).x) + top_word(item));
+}
+
+void add_checksums(uvec2 checksums) {
+  if (is_first_thread()) workgroup_checksums = uint[](0, 0);
+  barrier();
+  atomicAdd(workgroup_checksums[0], checksums.x);
+  atomicAdd(workgroup_checksums[1], checksums.y);
+  barrier();
+  uint thread = gl_LocalInvocationIndex;
+  if (thread < 2) atomicAdd(tally(CHECKSUMS + thread), workgroup_checksums[thread]);
+}
+#else
+uvec2 hash_of(Element item, uint at) { return uvec2(0); }
+void add_checksums(uvec2 checksums) {}
+#endif
+
 void main() {
   bool all_expected = true;
+  uvec2 checksums = uvec2(0);
   [[unroll]] for (uint item = 0; item < ITEMS; ++item) {
     uint at = (tile_index() * ITEMS + item) * WORKGROUP + gl_LocalInvocationIndex;
-    if (at < item_count() && !is_expected(at)) all_expected = false;
+    if (at < item_count()) {
+      Element actual = Elements(args.actual).at[at];
+      if (!is_expected(actual, at)) all_expected = false;
+      checksums += hash_of(actual, at);
+    }
   }
-  if (!all_expected) Words(args.mismatch).at[0] = 1;
+  add_checksums(checksums);
+  if (!all_expected) atomicAdd(tally(MISMATCHES), 1);
+  if (is_first_thread()) atomicAdd(tally(WORKGROUPS), 1);
 }

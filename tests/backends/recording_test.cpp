@@ -1,10 +1,10 @@
 #include "fixtures.hpp"
 #include "measure/dataset.hpp"
 #include "measure/inspection.hpp"
-#include "measure/station.hpp"
-#include "measure/trial.hpp"
+#include "measure/device_session.hpp"
+#include "measure/bound_plan.hpp"
 #include "primitives/catalogue.hpp"
-#include "primitives/planner.hpp"
+#include "planner/planner.hpp"
 
 namespace gpuprim::test {
 namespace {
@@ -12,18 +12,18 @@ namespace {
 constexpr std::uint32_t poison = 0x5EEDF00D;
 
 /// Records once. After that only uploads to the count buffer come between submissions.
-void check_one_recording(Station& station, Case subject) {
-  Backend& backend = station.workbench("vulkan").backend();
+void check_one_recording(DeviceSession& session, Case subject) {
+  Backend& backend = session.timed_backend("vulkan").backend();
   BufferPool pool(backend);
-  const Trial trial(plan_case(subject, station.device(), station.choices()), pool);
-  const std::vector<Buffer>& buffers = trial.plan().buffers;
+  const BoundPlan bound(plan_case(subject, session.device(), session.choices()), pool);
+  const std::vector<Buffer>& buffers = bound.plan().buffers;
   const Dataset first(subject);
-  Sample sample{.program = &trial.program()};
+  Sample sample{.program = &bound.program()};
   for (std::size_t index = 0; index < buffers.size(); ++index) {
     if (buffers[index].role == BufferRole::input) {
-      backend.upload(trial.region(index), first.input(buffers[index].name).bytes());
+      backend.upload(bound.region(index), first.input(buffers[index].name).bytes());
     } else if (buffers[index].role != BufferRole::persistent) {
-      sample.fills.push_back({trial.region(index), poison});
+      sample.fills.push_back({bound.region(index), poison});
     }
   }
   const auto recording = backend.record(sample);
@@ -33,14 +33,14 @@ void check_one_recording(Station& station, Case subject) {
     CAPTURE(count);
     subject.values["count"] = std::to_string(count);
     Dataset dataset(subject);
-    backend.upload(trial.region(*trial.plan().find("count")), dataset.input("count").bytes());
+    backend.upload(bound.region(*bound.plan().find("count")), dataset.input("count").bytes());
     recording->run();
     for (const auto& [name, expected] : dataset.reference(0)) {
-      const auto index = trial.plan().find(name);
+      const auto index = bound.plan().find(name);
       if (!index) continue;
-      const Region valid = trial.region(*index).first(expected.low.size_bytes());
-      const Stretch output{Stretch::Kind::output, name, valid, 0, expected.low.type(), expected};
-      const Stretch tail{Stretch::Kind::untouched, name, trial.region(*index).after(valid.bytes)};
+      const Region valid = bound.region(*index).first(expected.low.size_bytes());
+      const CheckedRange output{CheckedRange::Kind::output, name, valid, 0, expected.low.type(), expected};
+      const CheckedRange tail{CheckedRange::Kind::untouched, name, bound.region(*index).after(valid.bytes)};
       CHECK_NOTHROW(inspect(backend, output, poison));
       CHECK_NOTHROW(inspect(backend, tail, poison));
     }
@@ -51,7 +51,7 @@ void check_one_recording(Station& station, Case subject) {
 
 TEST_CASE("one command buffer stays right when only the count changes" *
           doctest::test_suite("device")) {
-  Station station = open_station({});
+  DeviceSession session = open_session({});
   const Names primitives{join(primitive_names(), ","), "compact+radix-sort+run-length+reduce"};
   Params flags{
       {"n", "5000"}, {"count", "5000"}, {"algorithm", "all"}, {"workgroup", "64"}, {"items", "2"}};
@@ -61,7 +61,7 @@ TEST_CASE("one command buffer stays right when only the count changes" *
   std::ranges::copy(cases_of("radix-sort", flags), std::back_inserter(subjects));
   for (const Case& subject : subjects) {
     CAPTURE(case_id(subject));
-    check_one_recording(station, subject);
+    check_one_recording(session, subject);
   }
 }
 

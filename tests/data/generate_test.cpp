@@ -8,7 +8,7 @@
 #include "data/input_file.hpp"
 #include "data/order.hpp"
 #include "fixtures.hpp"
-#include "primitives/arithmetic.hpp"
+#include "primitives/common/arithmetic.hpp"
 
 namespace gpuprim::test {
 

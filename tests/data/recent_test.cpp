@@ -1,4 +1,4 @@
-#include "data/recent.hpp"
+#include "base/recent.hpp"
 
 #include <doctest/doctest.h>
 

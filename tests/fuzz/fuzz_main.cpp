@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "data/text.hpp"
+#include "base/text.hpp"
 #include "fuzz/readers.hpp"
 #include "os/files.hpp"
 

@@ -4,7 +4,7 @@
 #include "data/npy.hpp"
 #include "fixtures.hpp"
 #include "fuzz/readers.hpp"
-#include "primitives/planner.hpp"
+#include "planner/planner.hpp"
 
 namespace gpuprim::test {
 namespace {

@@ -3,8 +3,8 @@
 #include <stdexcept>
 
 #include "data/npy.hpp"
-#include "primitives/manifest.hpp"
-#include "primitives/planner.hpp"
+#include "manifest/manifest.hpp"
+#include "planner/planner.hpp"
 #include "subjects.hpp"
 
 namespace gpuprim::test {

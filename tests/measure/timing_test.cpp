@@ -4,7 +4,7 @@
 #include "fixtures.hpp"
 #include "measure/clock_watch.hpp"
 #include "measure/result.hpp"
-#include "measure/station.hpp"
+#include "measure/device_session.hpp"
 
 namespace gpuprim::test {
 

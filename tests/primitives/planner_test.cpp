@@ -1,4 +1,4 @@
-#include "primitives/planner.hpp"
+#include "planner/planner.hpp"
 
 #include "fixtures.hpp"
 #include "primitives/catalogue.hpp"

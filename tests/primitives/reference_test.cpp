@@ -3,7 +3,7 @@
 
 #include "data/order.hpp"
 #include "fixtures.hpp"
-#include "primitives/reference.hpp"
+#include "planner/workload.hpp"
 
 namespace gpuprim::test {
 namespace {

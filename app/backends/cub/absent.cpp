@@ -7,9 +7,4 @@ std::unique_ptr<Backend> open_cub(const Device& /*device*/) {
   throw Unsupported("this gpuprim was built without a CUDA toolkit, so it has no CUB");
 }
 
-std::vector<Plan> cub_plans(const Case& /*subject*/, const Device& device, const Array& /*input*/) {
-  open_cub(device);
-  return {};
-}
-
 }  // namespace gpuprim

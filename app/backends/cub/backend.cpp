@@ -1,21 +1,31 @@
+#include <map>
+
 #include <fmt/format.h>
 
 #include "backends/cub/cub.hpp"
 #include "backends/cub/handles.hpp"
 #include "backends/cub/harness.hpp"
-#include "backends/cub/plans.hpp"
-#include "data/text.hpp"
+#include "backends/tally.hpp"
+#include "base/text.hpp"
 
 namespace gpuprim {
 namespace {
 
-using namespace cub_calls;
+using namespace cuda;
 
 constexpr std::uint64_t staging_bytes = 16 << 20;
 
 HostMemory host_memory(std::size_t bytes) {
   return make<HostMemory>(
       [&](void** made) { return cudaHostAlloc(made, bytes, cudaHostAllocMapped); });
+}
+
+DeviceMemory device_memory(std::size_t bytes) {
+  return make<DeviceMemory>([&](void** made) { return cudaMalloc(made, bytes); });
+}
+
+void invoke(const LibraryFunction& function, LibraryCall& call) {
+  require_success(static_cast<cudaError_t>(function(call)));
 }
 
 struct Allocation : Memory {
@@ -28,34 +38,49 @@ void* pointer_to(Region region) {
 }
 
 struct BoundCall : Program {
-  Plan plan;
-  std::vector<void*> buffers;
+  LibraryFunction function;
+  std::map<std::string, void*> buffers;
+
+  void enqueue(cudaStream_t stream) const {
+    if (!function) return;
+    LibraryCall call{
+        .find =
+            [&](const char* name) { return buffers.contains(name) ? buffers.at(name) : nullptr; },
+        .stream = stream};
+    invoke(function, call);
+  }
 };
 
 /// The whole sample is one graph with its events inside, so no launch latency is charged to CUB.
 class RecordedSample : public Recording {
  public:
-  RecordedSample(const Sample& sample, cudaStream_t stream, std::uint32_t* flags)
-      : stream_(stream), flags_(flags) {
+  RecordedSample(const Sample& sample, cudaStream_t stream, Mailbox& mailbox, std::uint32_t* tally)
+      : stream_(stream), mailbox_(&mailbox), tally_(tally) {
     const Graph graph = capture(stream, [&] { enqueue(sample); });
     graph_ =
         make<RunnableGraph>([&](auto* made) { return cudaGraphInstantiate(made, graph.get()); });
   }
 
   Reading run() override {
-    *flags_ = 0;
+    mailbox_->renew();
     require_success(cudaGraphLaunch(graph_.get(), stream_));
     require_success(cudaStreamSynchronize(stream_));
     float milliseconds = 0;
     require_success(cudaEventElapsedTime(&milliseconds, start_.get(), end_.get()));
-    return {.times_us = {milliseconds > 0 ? std::optional(milliseconds * 1e3) : std::nullopt},
-            .mismatch = *flags_ != 0};
+    Reading reading = mailbox_->read(blocks_);
+    reading.times_us = {milliseconds > 0 ? std::optional(milliseconds * 1e3) : std::nullopt};
+    return reading;
   }
 
  private:
+  void copy_tally(void* to, const void* from) const {
+    require_success(cudaMemcpyAsync(to, from, sizeof(Tally), cudaMemcpyDefault, stream_));
+  }
+
   void enqueue(const Sample& sample) {
+    copy_tally(tally_, &mailbox_->start);
     for (const auto& [region, word] : sample.fills) {
-      cub_calls::fill(pointer_to(region), region.bytes, word, stream_);
+      cuda::fill(pointer_to(region), region.bytes, word, stream_);
     }
     for (const auto& [from, to] : sample.copies) {
       if (from.bytes == 0) continue;
@@ -63,25 +88,31 @@ class RecordedSample : public Recording {
                                       cudaMemcpyDeviceToDevice, stream_));
     }
     for (const Region& region : sample.reads) {
-      cub_calls::read(pointer_to(region), region.bytes, flags_ + 1, stream_);
+      cuda::read(pointer_to(region), region.bytes, tally_ + sizeof(Tally) / 4, stream_);
     }
-    const auto& call = static_cast<const BoundCall&>(*sample.program);
     require_success(cudaEventRecordWithFlags(start_.get(), stream_, cudaEventRecordExternal));
-    cub_calls::enqueue(call.plan, call.buffers, stream_);
+    static_cast<const BoundCall&>(*sample.program).enqueue(stream_);
     require_success(cudaEventRecordWithFlags(end_.get(), stream_, cudaEventRecordExternal));
     for (const auto& [region, word] : sample.expected_fills) {
-      cub_calls::expect_word(pointer_to(region), region.bytes, word, flags_, stream_);
+      blocks_ += expect_word(pointer_to(region), region.bytes, word, tally_, stream_);
     }
     for (const auto& [actual, low, high, type] : sample.comparisons) {
-      cub_calls::expect_between(pointer_to(actual), pointer_to(low), pointer_to(high), actual.bytes,
-                                bytes_of(type), flags_, stream_);
+      blocks_ +=
+          is_float(type)
+              ? expect_between(pointer_to(actual), pointer_to(low), pointer_to(high), actual.bytes,
+                               bytes_of(type), tally_, stream_)
+              : expect_equal(pointer_to(actual), pointer_to(low), actual.bytes, tally_, stream_);
     }
+    copy_tally(&mailbox_->end, tally_);
     require_success(cudaGetLastError());
   }
 
   cudaStream_t stream_;
-  /// The mismatch flag, then a word that nothing reads.
-  std::uint32_t* flags_;
+  Mailbox* mailbox_;
+  /// On the device: a Tally, and then a word that nothing reads.
+  std::uint32_t* tally_;
+  /// Of all the comparisons.
+  std::uint32_t blocks_ = 0;
   Event start_ = make<Event>(cudaEventCreate);
   Event end_ = make<Event>(cudaEventCreate);
   RunnableGraph graph_;
@@ -110,6 +141,8 @@ class CubBackend : public Backend {
   void download(Region source, const Consumer& consume) override {
     for (std::uint64_t done = 0; done < source.bytes; done += staging_bytes) {
       const std::uint64_t size = std::min(staging_bytes, source.bytes - done);
+      poison_ = next_poison(poison_);
+      std::fill_n(static_cast<std::uint32_t*>(staging_.get()), ceil_div(size, 4), poison_);
       require_success(
           cudaMemcpy(staging_.get(), pointer_to(source.after(done)), size, cudaMemcpyDeviceToHost));
       consume({static_cast<const std::byte*>(staging_.get()), size});
@@ -118,20 +151,36 @@ class CubBackend : public Backend {
 
   std::unique_ptr<Program> compile(const Plan& plan, const std::vector<Region>& buffers) override {
     auto call = std::make_unique<BoundCall>();
-    call->plan = plan;
-    for (const Region& region : buffers) call->buffers.push_back(pointer_to(region));
+    call->function = plan.library_call;
+    for (std::size_t index = 0; index < plan.buffers.size(); ++index)
+      call->buffers[plan.buffers[index].name] = pointer_to(buffers.at(index));
     return call;
   }
 
   std::unique_ptr<Recording> record(const Sample& sample) override {
-    return std::make_unique<RecordedSample>(sample, stream_.get(),
-                                            static_cast<std::uint32_t*>(flags_.get()));
+    return std::make_unique<RecordedSample>(sample, stream_.get(), *mailbox_,
+                                            static_cast<std::uint32_t*>(tally_.get()));
+  }
+
+  /// Only the call itself says where its result ends up, so it is captured into a graph, not run.
+  LibraryNeeds dry_run(const LibraryFunction& function) override {
+    LibraryCall call;
+    invoke(function, call);
+    const DeviceMemory scratch = device_memory(std::max<std::size_t>(call.scratch_bytes, 1));
+    call.find = [&](const char* /*name*/) { return scratch.get(); };
+    call.scratch = scratch.get();
+    call.stream = stream_.get();
+    capture(stream_.get(), [&] { invoke(function, call); });
+    return {call.scratch_bytes, call.ended_in_input};
   }
 
  private:
   Stream stream_ = make<Stream>(cudaStreamCreate);
   HostMemory staging_ = host_memory(staging_bytes);
-  HostMemory flags_ = host_memory(8);
+  HostMemory mailbox_memory_ = host_memory(sizeof(Mailbox));
+  Mailbox* mailbox_ = new (mailbox_memory_.get()) Mailbox{};
+  DeviceMemory tally_ = device_memory(sizeof(Tally) + 4);
+  std::uint32_t poison_ = 0;
 };
 
 }  // namespace
@@ -152,7 +201,7 @@ std::unique_ptr<Backend> open_cub(const Device& device) {
     for (const char byte : gpu.uuid.bytes)
       uuid += fmt::format("{:02x}", static_cast<std::uint8_t>(byte));
     if (uuid != replaced(device.uuid, "-", "")) continue;
-    if (!cub_calls::compiled_for(gpu.major, gpu.minor)) {
+    if (!cuda::compiled_for(gpu.major, gpu.minor)) {
       throw Unsupported(
           "CUB was built for another GPU; configure with -DCMAKE_CUDA_ARCHITECTURES={}{}",
           gpu.major, gpu.minor);

@@ -9,7 +9,7 @@
 
 #include "backends/backend.hpp"
 
-namespace gpuprim::cub_calls {
+namespace gpuprim::cuda {
 
 /// Throws DeviceLost, since a CUDA error stays with its context.
 inline void require_success(cudaError_t error) {
@@ -46,4 +46,4 @@ Graph capture(cudaStream_t stream, const Enqueue& enqueue) {
   return make<Graph>([&](cudaGraph_t* made) { return cudaStreamEndCapture(stream, made); });
 }
 
-}  // namespace gpuprim::cub_calls
+}  // namespace gpuprim::cuda

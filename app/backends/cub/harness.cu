@@ -1,6 +1,6 @@
 #include "backends/cub/harness.hpp"
 
-namespace gpuprim::cub_calls {
+namespace gpuprim::cuda {
 namespace {
 
 constexpr unsigned threads = 256;
@@ -34,37 +34,83 @@ struct Read {
   }
 };
 
-struct ExpectWord {
+/// The words of a Tally.
+enum Counter : unsigned { blocks, mismatches, checksums };
+
+constexpr unsigned items_per_thread = 8;
+
+struct Finding {
+  bool is_expected;
+  /// What the item adds to the checksums.
+  std::uint64_t hash = 0;
+};
+
+template <class Judge>
+__global__ void compare_kernel(std::size_t count, Judge judge, std::uint32_t* tally) {
+  __shared__ std::uint32_t sums[2];
+  if (threadIdx.x < 2) sums[threadIdx.x] = 0;
+  __syncthreads();
+  bool all_expected = true;
+  std::uint64_t hash = 0;
+  for (unsigned item = 0; item < items_per_thread; ++item) {
+    const std::size_t index =
+        (std::size_t{blockIdx.x} * items_per_thread + item) * threads + threadIdx.x;
+    if (index >= count) break;
+    const Finding finding = judge(index);
+    all_expected = all_expected && finding.is_expected;
+    hash += finding.hash;
+  }
+  if (hash != 0) {
+    atomicAdd(&sums[0], static_cast<std::uint32_t>(hash));
+    atomicAdd(&sums[1], static_cast<std::uint32_t>(hash >> 32));
+  }
+  __syncthreads();
+  if (threadIdx.x < 2 && sums[threadIdx.x] != 0)
+    atomicAdd(&tally[checksums + threadIdx.x], sums[threadIdx.x]);
+  if (!all_expected) atomicAdd(&tally[mismatches], 1);
+  if (threadIdx.x == 0) atomicAdd(&tally[blocks], 1);
+}
+
+template <class Judge>
+std::uint32_t compare(std::size_t count, Judge judge, std::uint32_t* tally, cudaStream_t stream) {
+  constexpr unsigned tile = threads * items_per_thread;
+  const auto block_count = static_cast<unsigned>((count + tile - 1) / tile);
+  if (count != 0) compare_kernel<<<block_count, threads, 0, stream>>>(count, judge, tally);
+  return block_count;
+}
+
+struct IsWord {
   const std::uint32_t* actual;
   std::uint32_t word;
-  std::uint32_t* mismatch;
-  __device__ void operator()(std::size_t index) const {
-    if (actual[index] != word) *mismatch = 1;
+  __device__ Finding operator()(std::size_t index) const { return {actual[index] == word}; }
+};
+
+struct IsEqual {
+  const std::uint32_t *actual, *expected;
+  __device__ Finding operator()(std::size_t index) const {
+    return {actual[index] == expected[index]};
   }
 };
 
 template <class Bits>
-struct ExpectBetween {
-  const Bits *actual, *low, *high;
-  std::uint32_t* mismatch;
+struct IsBetween {
+  const void *actual, *low, *high;
 
-  __device__ static Bits ordered(Bits bits) {
+  __device__ static Bits ordered(const void* floats, std::size_t index) {
     constexpr Bits sign = Bits{1} << (8 * sizeof(Bits) - 1);
+    const Bits bits = static_cast<const Bits*>(floats)[index];
     return (bits & sign) != 0 ? ~bits : bits | sign;
   }
-  __device__ void operator()(std::size_t index) const {
-    const Bits from = ordered(low[index]);
-    if (ordered(actual[index]) - from > ordered(high[index]) - from) *mismatch = 1;
+  __device__ static std::uint64_t mixed(std::uint64_t word) {
+    word *= 0x9E3779B97F4A7C15;
+    return word ^ word >> 29;
+  }
+  __device__ Finding operator()(std::size_t index) const {
+    const Bits item = ordered(actual, index);
+    const Bits from = ordered(low, index);
+    return {item - from <= ordered(high, index) - from, mixed(mixed(mixed(index) ^ item))};
   }
 };
-
-template <class Bits>
-void expect_bits_between(const void* actual, const void* low, const void* high, std::size_t bytes,
-                         std::uint32_t* mismatch, cudaStream_t stream) {
-  for_each(bytes / sizeof(Bits), stream,
-           ExpectBetween<Bits>{static_cast<const Bits*>(actual), static_cast<const Bits*>(low),
-                               static_cast<const Bits*>(high), mismatch});
-}
 
 }  // namespace
 
@@ -84,19 +130,24 @@ void read(const void* source, std::size_t bytes, std::uint32_t* sink, cudaStream
   for_each(bytes / 16, stream, Read{static_cast<const uint4*>(source), sink});
 }
 
-void expect_word(const void* actual, std::size_t bytes, std::uint32_t word, std::uint32_t* mismatch,
-                 cudaStream_t stream) {
-  for_each(bytes / 4, stream,
-           ExpectWord{static_cast<const std::uint32_t*>(actual), word, mismatch});
+std::uint32_t expect_word(const void* actual, std::size_t bytes, std::uint32_t word,
+                          std::uint32_t* tally, cudaStream_t stream) {
+  return compare(bytes / 4, IsWord{static_cast<const std::uint32_t*>(actual), word}, tally, stream);
 }
 
-void expect_between(const void* actual, const void* low, const void* high, std::size_t bytes,
-                    std::uint32_t float_bytes, std::uint32_t* mismatch, cudaStream_t stream) {
-  if (float_bytes == 8) {
-    expect_bits_between<std::uint64_t>(actual, low, high, bytes, mismatch, stream);
-  } else {
-    expect_bits_between<std::uint32_t>(actual, low, high, bytes, mismatch, stream);
-  }
+std::uint32_t expect_equal(const void* actual, const void* expected, std::size_t bytes,
+                           std::uint32_t* tally, cudaStream_t stream) {
+  const IsEqual judge{static_cast<const std::uint32_t*>(actual),
+                      static_cast<const std::uint32_t*>(expected)};
+  return compare(bytes / 4, judge, tally, stream);
 }
 
-}  // namespace gpuprim::cub_calls
+std::uint32_t expect_between(const void* actual, const void* low, const void* high,
+                             std::size_t bytes, std::uint32_t float_bytes, std::uint32_t* tally,
+                             cudaStream_t stream) {
+  return float_bytes == 8
+             ? compare(bytes / 8, IsBetween<std::uint64_t>{actual, low, high}, tally, stream)
+             : compare(bytes / 4, IsBetween<std::uint32_t>{actual, low, high}, tally, stream);
+}
+
+}  // namespace gpuprim::cuda

@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace gpuprim::cub_calls {
+namespace gpuprim::cuda {
 
 /// Whether this build holds machine code for a GPU, such as 9.0 for the H100.
 bool compiled_for(int major, int minor);
@@ -15,10 +15,13 @@ bool compiled_for(int major, int minor);
 void fill(void* target, std::size_t bytes, std::uint32_t word, cudaStream_t stream);
 void read(const void* source, std::size_t bytes, std::uint32_t* sink, cudaStream_t stream);
 
-// Each of these sets `*mismatch` when its expectation fails.
-void expect_word(const void* actual, std::size_t bytes, std::uint32_t word, std::uint32_t* mismatch,
-                 cudaStream_t stream);
-void expect_between(const void* actual, const void* low, const void* high, std::size_t bytes,
-                    std::uint32_t float_bytes, std::uint32_t* mismatch, cudaStream_t stream);
+// Each of these adds what it finds to the words of a Tally, and returns its number of blocks.
+std::uint32_t expect_word(const void* actual, std::size_t bytes, std::uint32_t word,
+                          std::uint32_t* tally, cudaStream_t stream);
+std::uint32_t expect_equal(const void* actual, const void* expected, std::size_t bytes,
+                           std::uint32_t* tally, cudaStream_t stream);
+std::uint32_t expect_between(const void* actual, const void* low, const void* high,
+                             std::size_t bytes, std::uint32_t float_bytes, std::uint32_t* tally,
+                             cudaStream_t stream);
 
-}  // namespace gpuprim::cub_calls
+}  // namespace gpuprim::cuda

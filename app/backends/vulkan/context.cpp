@@ -2,10 +2,11 @@
 
 #include <set>
 
-#include "backends/vulkan/compiler.hpp"
-#include "data/parallel.hpp"
-#include "data/text.hpp"
+#include "backends/vulkan/validation.hpp"
+#include "base/parallel.hpp"
+#include "base/text.hpp"
 #include "os/memory.hpp"
+#include "shaders/compiler.hpp"
 
 namespace gpuprim::vulkan {
 namespace {
@@ -89,10 +90,10 @@ std::size_t pipelines_to_keep(const Device& device) { return device.is_software(
 }  // namespace
 
 Context::Context(std::shared_ptr<VulkanInstance> instance, Device description,
-                 std::string kernel_dir)
+                 VulkanOptions options)
     : instance_(std::move(instance)),
       description_(std::move(description)),
-      kernel_dir_(std::move(kernel_dir)),
+      options_(std::move(options)),
       gpu_(&instance_->gpus.at(std::stoul(description_.key))),
       family_(timed_compute_family(*gpu_, description_.queue == "graphics").value_or(0)),
       has_statistics_(has_extension(*gpu_, statistics_extension)),
@@ -113,29 +114,54 @@ std::unique_ptr<Allocation> Context::allocate(std::uint64_t bytes, bool for_host
   auto made = std::make_unique<Allocation>();
   try {
     made->buffer = device_.createBuffer({{},
-                                         bytes,
+                                         std::max<std::uint64_t>(bytes, 1),
                                          eStorageBuffer | eUniformBuffer | eIndirectBuffer |
                                              eTransferSrc | eTransferDst | eShaderDeviceAddress});
     const vk::MemoryRequirements needs = made->buffer.getMemoryRequirements();
+    // The layer accepts an address in any buffer, so no buffer may lie right beside another.
+    const std::uint64_t padding =
+        options_.sanitize && !for_host ? std::max(guard_bytes, needs.alignment) : 0;
     const vk::MemoryAllocateFlagsInfo flags(vk::MemoryAllocateFlagBits::eDeviceAddress);
     made->memory = device_.allocateMemory(
-        {needs.size, memory_type(*gpu_, needs.memoryTypeBits, for_host), &flags});
+        {needs.size + 2 * padding, memory_type(*gpu_, needs.memoryTypeBits, for_host), &flags});
+    made->buffer.bindMemory(*made->memory, padding);
   } catch (const vk::OutOfDeviceMemoryError&) {
     throw Unsupported("out of device memory: needed {} more, on a device with {}",
                       byte_size_text(bytes), byte_size_text(description_.limits.memory_bytes));
   } catch (const vk::OutOfHostMemoryError&) {
     throw Unsupported("out of host memory: needed {} more", byte_size_text(bytes));
   }
-  made->buffer.bindMemory(*made->memory, 0);
   made->address = device_.getBufferAddress({*made->buffer});
   if (for_host) made->mapped = made->memory.mapMemory(0, bytes);
   return made;
 }
 
+void Context::examine(const Spirv& code, const Kernel& kernel, Pipeline& built) const {
+  if (kernel.user || kernel.has_descriptors) built.shader = reflect(code, kernel);
+  if (!kernel.user && !options_.sanitize) return;
+  const ModuleFacts facts = facts_of(code, kernel);
+  const DeviceLimits& limits = description_.limits;
+  if (facts.shared_bytes > limits.shared_bytes && !facts.has_explicit_shared_layout) {
+    throw Unsupported("{} needs {} bytes of shared memory, over the device's limit of {}",
+                      kernel.path, facts.shared_bytes, limits.shared_bytes);
+  }
+  if (!options_.sanitize || !options_.finds_races) return;
+  built.race_blind_spot = race_blind_spot(facts, limits);
+  if (built.race_blind_spot.empty() && facts.has_subgroup_barrier && facts.shared_scalars != 0) {
+    throw RacesUndecidable(
+        "races in shared memory were not looked for: {} has a subgroup barrier, which the "
+        "validation layer does not understand",
+        kernel.path);
+  }
+}
+
 Pipeline Context::build(const Kernel& kernel) const {
-  const Spirv code = compile_kernel(kernel, {kernel_dir_, !description_.is_software()});
+  const Spirv code =
+      compile_kernel(kernel, {.kernel_dir = options_.kernel_dir,
+                              .optimise = !description_.is_software() && !options_.sanitize,
+                              .debug_info = options_.sanitize});
   Pipeline built;
-  if (kernel.user) built.shader = reflect(code, kernel);
+  examine(code, kernel, built);
   const UserShader user = kernel.user.value_or(UserShader());
   std::vector<vk::SpecializationMapEntry> entries;
   std::vector<std::uint32_t> constants;

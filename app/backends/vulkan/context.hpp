@@ -5,9 +5,9 @@
 
 #include "backends/backend.hpp"
 #include "backends/vulkan/instance.hpp"
-#include "backends/vulkan/reflection.hpp"
 #include "backends/vulkan/timestamps.hpp"
-#include "data/recent.hpp"
+#include "base/recent.hpp"
+#include "shaders/reflection.hpp"
 
 namespace gpuprim::vulkan {
 
@@ -30,6 +30,8 @@ struct Pipeline {
   vk::raii::PipelineLayout layout{nullptr};
   vk::raii::Pipeline pipeline{nullptr};
   std::optional<std::uint32_t> registers;
+  /// Under `--sanitize`: why the layer cannot look for races in it, if it cannot.
+  std::string race_blind_spot;
 };
 
 inline vk::DescriptorType descriptor_type(const ShaderInterface::Descriptor& descriptor) {
@@ -40,7 +42,7 @@ inline vk::DescriptorType descriptor_type(const ShaderInterface::Descriptor& des
 /// An open device: its memory, its pipelines and its one queue.
 class Context {
  public:
-  Context(std::shared_ptr<VulkanInstance> instance, Device description, std::string kernel_dir);
+  Context(std::shared_ptr<VulkanInstance> instance, Device description, VulkanOptions options);
 
   const Device& description() const { return description_; }
   const vk::raii::Device& device() const { return device_; }
@@ -56,10 +58,11 @@ class Context {
 
  private:
   Pipeline build(const Kernel& kernel) const;
+  void examine(const Spirv& code, const Kernel& kernel, Pipeline& built) const;
 
   std::shared_ptr<VulkanInstance> instance_;
   Device description_;
-  std::string kernel_dir_;
+  VulkanOptions options_;
   const vk::raii::PhysicalDevice* gpu_;
   std::uint32_t family_;
   bool has_statistics_;

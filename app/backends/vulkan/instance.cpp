@@ -2,14 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "data/errors.hpp"
-#include "data/text.hpp"
-#include "plan/plan.hpp"
+#include "backends/vulkan/validation.hpp"
+#include "base/errors.hpp"
+#include "base/text.hpp"
 
 namespace gpuprim {
 namespace {
 
-constexpr const char* validation_layer = "VK_LAYER_KHRONOS_validation";
 constexpr const char* driver_advice =
     "install your GPU's Vulkan driver, or mesa-vulkan-drivers for a software one";
 
@@ -21,7 +20,7 @@ vk::raii::Context open_loader() {
   }
 }
 
-vk::raii::Instance create_instance(const vk::raii::Context& context, bool validate) {
+vk::raii::Instance create_instance(const vk::raii::Context& context, const VulkanOptions& options) {
   const vk::ApplicationInfo application("gpuprim", 1, nullptr, 0, VK_API_VERSION_1_3);
   vk::InstanceCreateInfo info({}, &application);
   std::vector<const char*> extensions;
@@ -31,15 +30,17 @@ vk::raii::Instance create_instance(const vk::raii::Context& context, bool valida
       info.flags |= vk::InstanceCreateFlagBits::eEnumeratePortabilityKHR;
     }
   }
-  if (validate) {
-    info.setPEnabledLayerNames(validation_layer);
-    extensions.push_back(VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
-  }
-  info.setPEnabledExtensionNames(extensions);
   try {
-    return {context, info};
+    std::optional<vulkan::LayerSetup> layer;
+    if (options.validate || options.sanitize) {
+      layer.emplace(context, options);
+      info.setPEnabledLayerNames(vulkan::validation_layer).setPNext(layer->chain());
+      extensions.insert(extensions.end(), layer->extensions().begin(), layer->extensions().end());
+    }
+    return {context, info.setPEnabledExtensionNames(extensions)};
   } catch (const vk::LayerNotPresentError&) {
-    throw InputError("--validate needs {}: install vulkan-validationlayers", validation_layer);
+    throw InputError("{} needs {}: install vulkan-validationlayers",
+                     options.sanitize ? "--sanitize" : "--validate", vulkan::validation_layer);
   } catch (const vk::SystemError& error) {
     throw NoDevice("no Vulkan driver ({}): {}", error.what(), driver_advice);
   }
@@ -124,9 +125,9 @@ DeviceLimits describe_limits(const vk::raii::PhysicalDevice& gpu) {
 
 }  // namespace
 
-VulkanInstance::VulkanInstance(bool validate)
-    : context(open_loader()), instance(create_instance(context, validate)) {
-  if (validate) {
+VulkanInstance::VulkanInstance(const VulkanOptions& options)
+    : context(open_loader()), instance(create_instance(context, options)) {
+  if (options.validate || options.sanitize) {
     using Severity = vk::DebugUtilsMessageSeverityFlagBitsEXT;
     const VkDebugUtilsMessengerCreateInfoEXT info{
         .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
@@ -147,7 +148,7 @@ VulkanInstance::VulkanInstance(bool validate)
 void VulkanInstance::require_silence() {
   const std::scoped_lock lock(mutex);
   if (!first_message.empty()) {
-    throw CaseError("validation layer: {}", replaced(std::exchange(first_message, {}), "\n", " "));
+    throw CaseError("validation layer: {}", vulkan::finding_text(std::exchange(first_message, {})));
   }
 }
 

@@ -6,12 +6,12 @@
 #include <vector>
 #include <vulkan/vulkan_raii.hpp>
 
-#include "plan/device.hpp"
+#include "backends/vulkan/vulkan.hpp"
 
 namespace gpuprim {
 
 struct VulkanInstance {
-  explicit VulkanInstance(bool validate);
+  explicit VulkanInstance(const VulkanOptions& options);
 
   /// Throws CaseError with the validation layer's first message since the last call, if any.
   void require_silence();

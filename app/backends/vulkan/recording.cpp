@@ -23,9 +23,10 @@ struct BoundStep {
   std::shared_ptr<vk::raii::DescriptorSet> descriptors;
 };
 
-void bind_descriptors(const vk::raii::Device& device, const Step& step,
-                      const std::vector<Region>& buffers, BoundStep& bound) {
+void bind_descriptors(const Context& context, const Step& step, const std::vector<Region>& buffers,
+                      BoundStep& bound) {
   constexpr std::uint64_t promised_uniform_bytes = 16384;
+  const vk::raii::Device& device = context.device();
   const auto& wanted = bound.pipeline->shader.descriptors;
   const auto count = static_cast<std::uint32_t>(wanted.size());
   const std::array sizes{vk::DescriptorPoolSize(vk::DescriptorType::eStorageBuffer, count),
@@ -35,13 +36,17 @@ void bind_descriptors(const vk::raii::Device& device, const Step& step,
       vk::DescriptorPoolCreateInfo(vk::DescriptorPoolCreateFlagBits::eFreeDescriptorSet, 1, sizes));
   bound.descriptors = std::make_shared<vk::raii::DescriptorSet>(
       std::move(device.allocateDescriptorSets({**bound.pool, *bound.pipeline->set_layout})[0]));
-  for (const auto& [number, slice, bytes] : step.bindings) {
+  for (const auto& [number, slice] : step.bindings) {
     const auto descriptor = wanted.find(number);
     if (descriptor == wanted.end()) continue;
     const Region region = buffers.at(slice.buffer).after(slice.offset);
-    const vk::DescriptorBufferInfo range(
-        *Allocation::of(region).buffer, region.offset,
-        descriptor->second.is_uniform ? std::min(bytes, promised_uniform_bytes) : bytes);
+    const std::uint64_t most_bytes = descriptor->second.is_uniform
+                                         ? promised_uniform_bytes
+                                         : context.description().limits.max_binding_bytes;
+    // A range cannot be empty. The buffer's first byte stands in, which no access fits into.
+    const vk::DescriptorBufferInfo range(*Allocation::of(region).buffer,
+                                         region.bytes == 0 ? 0 : region.offset,
+                                         std::clamp<std::uint64_t>(region.bytes, 1, most_bytes));
     device.updateDescriptorSets(
         vk::WriteDescriptorSet(**bound.descriptors, number, 0, descriptor_type(descriptor->second),
                                {}, range),
@@ -54,8 +59,7 @@ BoundStep bind_step(Context& context, const Step& step, const std::vector<Region
   BoundStep bound{.pipeline = context.pipeline(step.kernel),
                   .overlaps_previous = step.overlaps_previous};
   require_fit(bound.pipeline->shader, step);
-  if (!bound.pipeline->shader.descriptors.empty())
-    bind_descriptors(context.device(), step, buffers, bound);
+  if (!bound.pipeline->shader.descriptors.empty()) bind_descriptors(context, step, buffers, bound);
   if (const auto* slice = std::get_if<Slice>(&step.groups)) {
     bound.groups = region_of(*slice);
   } else {
@@ -114,9 +118,9 @@ struct BoundProgram : Program {
 
 class RecordedSample : public Recording {
  public:
-  RecordedSample(Context& context, const Sample& sample, const Allocation& flags)
+  RecordedSample(Context& context, const Sample& sample, const Evidence& evidence)
       : context_(&context),
-        flags_(&flags),
+        evidence_(&evidence),
         steps_(&static_cast<const BoundProgram&>(*sample.program).steps),
         stamps_(sample.time_each_step ? steps_->size() + 1 : 2),
         scale_(context.timestamp_scale()),
@@ -129,15 +133,15 @@ class RecordedSample : public Recording {
 
   Reading run() override {
     return translating_errors([&] {
-      auto& mismatch = *static_cast<std::uint32_t*>(flags_->mapped);
-      mismatch = 0;
+      auto& mailbox = *static_cast<Mailbox*>(evidence_->mailbox->mapped);
+      mailbox.renew();
       context_->submit_and_wait(commands_);
       const auto [status, ticks] =
           queries_.getResults<std::uint64_t>(0, stamps_, stamps_ * sizeof(std::uint64_t),
                                              sizeof(std::uint64_t), vk::QueryResultFlagBits::e64);
       // A wait can succeed on a lost device, which then never wrote the timestamps.
       if (status != vk::Result::eSuccess) throw DeviceLost("the device did not finish its work");
-      Reading reading{.mismatch = mismatch != 0};
+      Reading reading = mailbox.read(comparing_groups_);
       for (std::uint32_t stamp = 1; stamp < stamps_; ++stamp) {
         reading.times_us.push_back(scale_.elapsed_us(ticks[stamp - 1], ticks[stamp]));
       }
@@ -146,14 +150,18 @@ class RecordedSample : public Recording {
   }
 
  private:
-  Region mismatch_flag() const { return {flags_, 0, 4}; }
-  Region sink() const { return {flags_, 4, 4}; }
+  Region tally() const { return {evidence_->tally.get(), 0, sizeof(Tally)}; }
+  Region sink() const { return {evidence_->tally.get(), sizeof(Tally), 4}; }
+  Region in_mailbox(std::size_t offset) const {
+    return {evidence_->mailbox.get(), offset, sizeof(Tally)};
+  }
 
-  /// Runs a kernel of kernels/harness on `items` items. `regions` become its address arguments.
-  void run_harness(const Commands& commands, const std::string& name, Constants constants,
-                   std::uint64_t items, const std::map<std::string, Region>& regions,
-                   std::uint32_t word = 0) {
-    if (items == 0) return;
+  /// Runs a kernel of kernels/harness on `items` items, and returns its number of workgroups.
+  /// `regions` become its address arguments.
+  std::uint32_t run_harness(const Commands& commands, const std::string& name, Constants constants,
+                            std::uint64_t items, const std::map<std::string, Region>& regions,
+                            std::uint32_t word = 0) {
+    if (items == 0) return 0;
     constants["ITEMS"] = harness_items;
     NamedArguments arguments{{"capacity", static_cast<std::uint32_t>(items)}, {"word", word}};
     std::vector<Region> buffers;
@@ -165,11 +173,13 @@ class RecordedSample : public Recording {
                                 context_->description().limits);
     const Step step = make_step(name, plain_kernel("harness/" + name, constants), grid, arguments);
     dispatch(commands, harness_steps_.emplace_back(bind_step(*context_, step, buffers)));
+    return grid[0] * grid[1];
   }
 
   void prepare(const Commands& commands, const Sample& sample) {
     commands.resetQueryPool(*queries_, 0, stamps_);
     full_barrier(commands);
+    copy_region(commands, in_mailbox(offsetof(Mailbox, start)), tally());
     for (const auto& [region, word] : sample.fills) {
       if (region.bytes == 0) continue;
       commands.fillBuffer(*Allocation::of(region).buffer, region.offset, region.bytes, word);
@@ -203,25 +213,28 @@ class RecordedSample : public Recording {
     for (const auto& [region, word] : sample.expected_fills) {
       Constants constants = element_constants(ElementType::u32);
       constants["EXPECT_WORD"] = 1;
-      run_harness(commands, "compare.comp", constants, region.bytes / 4,
-                  {{"actual", region}, {"mismatch", mismatch_flag()}}, word);
+      comparing_groups_ += run_harness(commands, "compare.comp", constants, region.bytes / 4,
+                                       {{"actual", region}, {"tally", tally()}}, word);
     }
     for (const auto& [actual, low, high, type] : sample.comparisons) {
-      run_harness(
+      comparing_groups_ += run_harness(
           commands, "compare.comp", element_constants(type), actual.bytes / bytes_of(type),
-          {{"actual", actual}, {"low", low}, {"high", high}, {"mismatch", mismatch_flag()}});
+          {{"actual", actual}, {"low", low}, {"high", high}, {"tally", tally()}});
     }
+    full_barrier(commands);
+    copy_region(commands, tally(), in_mailbox(offsetof(Mailbox, end)));
     full_barrier(commands);
   }
 
   Context* context_;
-  const Allocation* flags_;
+  const Evidence* evidence_;
   const std::vector<BoundStep>* steps_;
   std::uint32_t stamps_;
   TimestampScale scale_;
   vk::raii::QueryPool queries_;
   /// These keep alive the pipelines that `commands_` binds, and are filled as it is recorded.
   std::vector<BoundStep> harness_steps_;
+  std::uint32_t comparing_groups_ = 0;
   Commands commands_;
 };
 
@@ -230,13 +243,25 @@ class RecordedSample : public Recording {
 std::unique_ptr<Program> bind_program(Context& context, const Plan& plan,
                                       const std::vector<Region>& buffers) {
   auto program = std::make_unique<BoundProgram>();
-  for (const Step& step : plan.steps) program->steps.push_back(bind_step(context, step, buffers));
+  for (const Step& step : plan.steps) {
+    const BoundStep& bound = program->steps.emplace_back(bind_step(context, step, buffers));
+    if (const std::string& reason = bound.pipeline->race_blind_spot; !reason.empty()) {
+      program->warnings.push_back(fmt::format(
+          "races in shared memory were not looked for in {}: {}", step.kernel.path, reason));
+    }
+  }
   return program;
 }
 
+Evidence::Evidence(const Context& context)
+    : mailbox(context.allocate(sizeof(Mailbox), true)),
+      tally(context.allocate(sizeof(Tally) + 4, false)) {
+  new (mailbox->mapped) Mailbox{};
+}
+
 std::unique_ptr<Recording> record_sample(Context& context, const Sample& sample,
-                                         const Allocation& flags) {
-  return std::make_unique<RecordedSample>(context, sample, flags);
+                                         const Evidence& evidence) {
+  return std::make_unique<RecordedSample>(context, sample, evidence);
 }
 
 void full_barrier(const Commands& commands) {

@@ -13,10 +13,10 @@ constexpr std::uint64_t staging_bytes = 16 << 20;
 
 class VulkanBackend : public Backend {
  public:
-  VulkanBackend(std::shared_ptr<VulkanInstance> instance, Device device, std::string kernel_dir)
-      : context_(std::move(instance), std::move(device), std::move(kernel_dir)),
+  VulkanBackend(std::shared_ptr<VulkanInstance> instance, Device device, VulkanOptions options)
+      : context_(std::move(instance), std::move(device), std::move(options)),
         staging_(context_.allocate(staging_bytes, true)),
-        flags_(context_.allocate(8, true)) {}
+        evidence_(context_) {}
 
   std::unique_ptr<Memory> allocate(std::uint64_t bytes) override {
     return translating_errors([&] { return context_.allocate(bytes, false); });
@@ -33,6 +33,8 @@ class VulkanBackend : public Backend {
   void download(Region source, const Consumer& consume) override {
     for (std::uint64_t done = 0; done < source.bytes; done += staging_bytes) {
       const std::uint64_t size = std::min(staging_bytes, source.bytes - done);
+      poison_ = next_poison(poison_);
+      std::fill_n(static_cast<std::uint32_t*>(staging_->mapped), ceil_div(size, 4), poison_);
       transfer(source.after(done).first(size), {staging_.get(), 0, size});
       consume({static_cast<const std::byte*>(staging_->mapped), size});
     }
@@ -45,7 +47,7 @@ class VulkanBackend : public Backend {
   }
 
   std::unique_ptr<Recording> record(const Sample& sample) override {
-    return translating_errors([&] { return record_sample(context_, sample, *flags_); });
+    return translating_errors([&] { return record_sample(context_, sample, evidence_); });
   }
 
  private:
@@ -61,14 +63,14 @@ class VulkanBackend : public Backend {
 
   Context context_;
   std::unique_ptr<Allocation> staging_;
-  std::unique_ptr<Allocation> flags_;
+  Evidence evidence_;
+  std::uint32_t poison_ = 0;
 };
 
 }  // namespace
 
 Vulkan::Vulkan(const VulkanOptions& options)
-    : kernel_dir_(options.kernel_dir),
-      instance_(std::make_shared<VulkanInstance>(options.validate)) {
+    : options_(options), instance_(std::make_shared<VulkanInstance>(options)) {
   for (const vk::raii::PhysicalDevice& gpu : instance_->gpus) {
     Device device = describe(gpu, options.queue);
     device.key = std::to_string(devices_.size());
@@ -79,7 +81,7 @@ Vulkan::Vulkan(const VulkanOptions& options)
 std::unique_ptr<Backend> Vulkan::open(const Device& device) const {
   if (!device.unusable.empty()) throw NoDevice("cannot use {}: {}", device.name, device.unusable);
   try {
-    return std::make_unique<VulkanBackend>(instance_, device, kernel_dir_);
+    return std::make_unique<VulkanBackend>(instance_, device, options_);
   } catch (const std::exception& error) {
     throw NoDevice("cannot open {}: {}", device.name, error.what());
   }

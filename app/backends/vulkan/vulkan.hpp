@@ -11,6 +11,10 @@ namespace gpuprim {
 
 struct VulkanOptions {
   bool validate = false;
+  /// Turns on the layer's GPU-assisted and synchronization validation.
+  bool sanitize = false;
+  /// Whether that includes its search for races in shared memory.
+  bool finds_races = true;
   std::string kernel_dir;
   std::string queue;
 };
@@ -25,7 +29,7 @@ class Vulkan {
   std::unique_ptr<Backend> open(const Device& device) const;
 
  private:
-  std::string kernel_dir_;
+  VulkanOptions options_;
   std::shared_ptr<struct VulkanInstance> instance_;
   std::vector<Device> devices_;
 };

@@ -1,0 +1,114 @@
+#include "base/text.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cctype>
+#include <numeric>
+
+#include "base/errors.hpp"
+
+namespace gpuprim {
+namespace {
+
+constexpr std::size_t longest_quote = 60;
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 1; i < row.size(); ++i) {
+      const std::size_t swapped = diagonal + (letter == to[i - 1] ? 0 : 1);
+      diagonal = std::exchange(row[i], std::min({swapped, row[i] + 1, row[i - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+std::string each_letter(std::string_view text, int (*change)(int)) {
+  std::string result(text);
+  for (char& letter : result)
+    letter = static_cast<char>(change(static_cast<unsigned char>(letter)));
+  return result;
+}
+
+}  // namespace
+
+std::string trimmed(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  const std::size_t first = text.find_first_not_of(blanks);
+  if (first == std::string_view::npos) return {};
+  return std::string(text.substr(first, text.find_last_not_of(blanks) - first + 1));
+}
+
+std::string lower_case(std::string_view text) { return each_letter(text, std::tolower); }
+std::string upper_case(std::string_view text) { return each_letter(text, std::toupper); }
+
+Names split(std::string_view text, char separator) {
+  Names parts;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find(separator, start), text.size());
+    parts.push_back(trimmed(text.substr(start, end - start)));
+    start = end + 1;
+  }
+  return parts;
+}
+
+std::string join(const Names& parts, std::string_view separator) {
+  return fmt::format("{}", fmt::join(parts, separator));
+}
+
+std::string replaced(std::string text, std::string_view from, std::string_view to) {
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+bool is_whole_number(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+std::string normal_name(std::string_view name) {
+  std::string normal = lower_case(trimmed(name));
+  std::ranges::replace(normal, '_', '-');
+  return normal;
+}
+
+std::string parameter_name(std::string_view written) {
+  return replaced(normal_name(written), "-", "_");
+}
+
+std::string choose_name(std::string_view what, std::string_view name, const Names& choices) {
+  if (has(choices, name)) return std::string(name);
+  const std::string wanted = normal_name(name);
+  for (const std::string& choice : choices) {
+    if (normal_name(choice) == wanted) return choice;
+  }
+  if (choices.empty()) throw InputError("unknown {} {}; there are none", what, in_quotes(name));
+  const auto nearest = std::ranges::min_element(choices, {}, [&](const std::string& choice) {
+    return edit_distance(wanted.substr(0, longest_quote), normal_name(choice));
+  });
+  throw InputError("unknown {} {} (nearest: {}); choose from {}", what, in_quotes(name), *nearest,
+                   join(choices));
+}
+
+std::string in_quotes(std::string_view text) {
+  std::string shown;
+  for (const char letter : text.substr(0, longest_quote)) {
+    const auto code = static_cast<unsigned char>(letter);
+    shown += std::isprint(code) != 0 ? std::string(1, letter) : fmt::format("\\x{:02x}", code);
+  }
+  return fmt::format("'{}{}'", shown, text.size() > longest_quote ? "..." : "");
+}
+
+std::string byte_size_text(std::uint64_t bytes) {
+  constexpr std::array units{"bytes", "kB", "MB", "GB", "TB"};
+  auto size = static_cast<double>(bytes);
+  std::size_t unit = 0;
+  for (; size >= 999.5 && unit + 1 < units.size(); ++unit) size /= 1000;
+  return fmt::format("{:.3g} {}", size, units.at(unit));
+}
+
+}  // namespace gpuprim

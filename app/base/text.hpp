@@ -1,0 +1,57 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gpuprim {
+
+using Names = std::vector<std::string>;
+/// Axes and parameters by name, each value in its canonical spelling.
+using Params = std::map<std::string, std::string>;
+
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+std::string trimmed(std::string_view text);
+std::string lower_case(std::string_view text);
+std::string upper_case(std::string_view text);
+/// The trimmed parts between separators, empty ones included.
+Names split(std::string_view text, char separator);
+std::string join(const Names& parts, std::string_view separator = ", ");
+std::string replaced(std::string text, std::string_view from, std::string_view to);
+
+/// Whether `text` is one or more digits.
+bool is_whole_number(std::string_view text);
+
+/// The spelling that names are compared in: lower case, with `_` as `-`.
+std::string normal_name(std::string_view name);
+/// The spelling of a tuning parameter's name in results: lower case, with `-` as `_`.
+std::string parameter_name(std::string_view written);
+/// The choice that `name` spells. Otherwise an InputError offers the nearest and lists them all.
+std::string choose_name(std::string_view what, std::string_view name, const Names& choices);
+/// Users' text as an error message shows it: quoted, on one line and cut to a readable length.
+std::string in_quotes(std::string_view text);
+/// Such as "1.5 GB".
+std::string byte_size_text(std::uint64_t bytes);
+
+template <class Range, class Item>
+bool has(const Range& range, const Item& item) {
+  return std::find(range.begin(), range.end(), item) != range.end();
+}
+
+template <class Range>
+Names names_from(const Range& range) {
+  return Names(range.begin(), range.end());
+}
+
+/// The enumerator whose entry in `names` is `name`.
+template <class Enum, class Range>
+Enum enum_named(std::string_view what, std::string_view name, const Range& names) {
+  const std::string choice = choose_name(what, name, names_from(names));
+  return static_cast<Enum>(std::find(names.begin(), names.end(), choice) - names.begin());
+}
+
+}  // namespace gpuprim

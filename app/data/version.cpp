@@ -1,7 +1,0 @@
-#include "data/version.hpp"
-
-namespace gpuprim {
-
-std::string tool_version() { return GPUPRIM_VERSION; }
-
-}  // namespace gpuprim

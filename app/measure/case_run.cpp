@@ -1,0 +1,183 @@
+#include "measure/case_run.hpp"
+
+#include "base/stopwatch.hpp"
+#include "experiment/axes.hpp"
+#include "measure/second_input.hpp"
+
+namespace gpuprim {
+namespace {
+
+constexpr double block_s = 0.005;
+constexpr double precision = 0.005;
+constexpr std::size_t least_for_precision = 20;
+constexpr std::size_t most_samples = 2000;
+constexpr std::size_t most_rejected = 100;
+constexpr std::uint32_t pass_samples = 9;
+
+/// A stage takes as long as the medians of its passes add up to.
+std::vector<PassTime> stage_times(const Plan& plan, const std::vector<std::vector<double>>& times) {
+  std::vector<PassTime> stages;
+  for (std::size_t step = 0; step < times.size(); ++step) {
+    const std::string& label = plan.steps[step].stage;
+    if (label.empty()) continue;
+    if (stages.empty() || stages.back().name != label) stages.push_back({label});
+    if (!times[step].empty()) stages.back().median_us += median(times[step]);
+  }
+  return stages;
+}
+
+}  // namespace
+
+CaseRun::CaseRun(std::optional<std::size_t> index, const Case& subject, const Method& method)
+    : index_(index),
+      method_(method),
+      result_(result_for(subject)),
+      items_(subject.valid_count()),
+      rounds_(rounds(subject)) {
+  result_.status = Status::pass;
+}
+
+void CaseRun::stop(Status status, const std::string& message, std::optional<Mismatch> mismatch) {
+  result_.status = status;
+  result_.message = message;
+  result_.mismatch = std::move(mismatch);
+}
+
+void CaseRun::warn(const std::string& warning) {
+  if (!has(result_.warnings, warning)) result_.warnings.push_back(warning);
+}
+
+void CaseRun::take_plan(Plan plan) {
+  plan_ = std::move(plan);
+  // `auto` may have fallen back to an algorithm that lacks a parameter that the user gave.
+  std::erase_if(result_.params, [](const auto& param) {
+    return find_axis(param.first) == nullptr && param.first != "input_hash";
+  });
+  for (const auto& [name, value] : plan_.params) result_.params[name] = value;
+  result_.scratch_bytes = plan_.scratch_bytes();
+}
+
+void CaseRun::prepare(BufferPool& pool, Dataset& dataset, Dataset* second,
+                      std::optional<Region> flush) {
+  for (const auto& [axis, value] : dataset.workload().resolved_axes()) result_.params[axis] = value;
+  bound_ = std::make_unique<BoundPlan>(plan_, pool);
+  for (const std::string& warning : bound_->program().warnings) warn(warning);
+  sampler_ = std::make_unique<Sampler>(*bound_, dataset, flush);
+  if (second == nullptr) return;
+  second_ = std::make_unique<Sampler>(*bound_, *second, std::nullopt);
+  second_name_ = second_input_text(*second);
+}
+
+void CaseRun::run_second(bool inspected) {
+  if (!second_) return;
+  try {
+    if (inspected) {
+      second_->run_inspected();
+    } else {
+      second_->run_timed();
+    }
+  } catch (const WrongOutput& wrong) {
+    throw WrongOutput(fmt::format("{}, on {}", wrong.what(), second_name_), wrong.mismatch);
+  }
+}
+
+void CaseRun::verify_on_host() {
+  sampler_->run_inspected(method_.save_dir);
+  // At a benchmark's size, a second download would cost more than all the samples.
+  run_second(!method_.is_timed());
+}
+
+void CaseRun::alternate_inputs() {
+  sampler_->run_timed();
+  run_second(false);
+}
+
+void CaseRun::sample_block() {
+  const Stopwatch stopwatch;
+  do {
+    if (const auto time = sampler_->run_timed()) {
+      samples_us_.push_back(*time);
+    } else {
+      ++rejected_;
+    }
+  } while (stopwatch.seconds() < block_s && !is_spent());
+  spent_s_ += stopwatch.seconds();
+}
+
+void CaseRun::discard_samples() {
+  samples_us_.clear();
+  rejected_ = 0;
+  spent_s_ = 0;
+}
+
+bool CaseRun::is_spent() const {
+  const std::size_t taken = samples_us_.size();
+  if (!is_running() || rejected_ >= most_rejected + taken) return true;
+  if (method_.samples) return taken >= *method_.samples;
+  return taken >= most_samples || (taken > 0 && spent_s_ >= method_.max_time_s);
+}
+
+bool CaseRun::is_precise() const {
+  if (method_.samples || samples_us_.size() < least_for_precision) return false;
+  const double middle = median(samples_us_);
+  const auto [low, high] = median_interval(samples_us_);
+  return std::max(middle - low, high - middle) <= precision * middle;
+}
+
+void CaseRun::require_samples() const {
+  if (!samples_us_.empty()) return;
+  throw CaseError(
+      "the output is right, but it has no time: the timestamps of all {} samples were 0, equal or "
+      "out of order",
+      rejected_);
+}
+
+void CaseRun::time_passes() {
+  if (plan_.steps.empty()) return;
+  std::vector<std::vector<double>> times(plan_.steps.size());
+  const Stopwatch stopwatch;
+  const std::uint32_t samples = std::min(pass_samples, method_.samples.value_or(pass_samples));
+  for (std::uint32_t sample = 0; sample < samples; ++sample) {
+    const auto reading = sampler_->run_timing_each_step();
+    for (std::size_t step = 0; step < times.size(); ++step) {
+      if (const std::optional<double>& time = reading[step]) times[step].push_back(*time);
+    }
+    if (stopwatch.seconds() > method_.max_time_s / 10) break;
+  }
+  for (std::size_t step = 0; step < times.size(); ++step) {
+    if (times[step].empty()) continue;
+    passes_.push_back(
+        {plan_.steps[step].name, median(times[step]), bound_->program().registers(step)});
+  }
+  stages_ = stage_times(plan_, times);
+}
+
+std::optional<Timing> CaseRun::timing() const {
+  if (!is_running() || samples_us_.empty()) return std::nullopt;
+  const double middle = median(samples_us_);
+  return Timing{.median_us = middle,
+                .ci_us = median_interval(samples_us_),
+                .samples_us = {samples_us_},
+                .items_per_s = static_cast<double>(items_) / middle * 1e6,
+                .bytes_per_s = static_cast<double>(sampler_->bytes_moved()) / middle * 1e6,
+                .passes = passes_,
+                .stages = stages_};
+}
+
+Result CaseRun::result() const {
+  Result result = result_;
+  if (!is_running()) return result;
+  result.timing = timing();
+  result.verified_runs = sampler_->runs() + (second_ ? second_->runs() : 0);
+  if (rounds_) {
+    result.repeatable = sampler_->is_repeatable();
+    if (*result.repeatable) result.output_hash = fmt::format("{:016x}", sampler_->checksum());
+  }
+  if (rejected_ > 0) {
+    result.warnings.push_back(fmt::format(
+        "{} samples were rejected: their timestamps were 0, equal or out of order", rejected_));
+  }
+  return result;
+}
+
+}  // namespace gpuprim

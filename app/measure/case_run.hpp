@@ -1,0 +1,69 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "measure/result.hpp"
+#include "measure/sampler.hpp"
+#include "measure/settings.hpp"
+
+namespace gpuprim {
+
+/// One Plan on its way through the measurement loop. Its steps throw whatever goes wrong.
+class CaseRun {
+ public:
+  /// `index` is the case's place in its group, or nothing for the copy that it is compared with.
+  CaseRun(std::optional<std::size_t> index, const Case& subject, const Method& method);
+
+  std::optional<std::size_t> index() const { return index_; }
+  /// False once it has failed or been skipped.
+  bool is_running() const { return result_.status == Status::pass; }
+  void stop(Status status, const std::string& message, std::optional<Mismatch> mismatch = {});
+  void warn(const std::string& warning);
+
+  void take_plan(Plan plan);
+  const Plan& plan() const { return plan_; }
+  /// `second` is another input, which is run untimed.
+  void prepare(BufferPool& pool, Dataset& dataset, Dataset* second, std::optional<Region> flush);
+  /// The first run on each input.
+  void verify_on_host();
+  /// One run on each input, so that state left by one meets the other.
+  void alternate_inputs();
+  /// One run on the second input, whose time does not count.
+  void verify_second_input() { run_second(false); }
+
+  /// Takes samples for a few milliseconds, and at least one.
+  void sample_block();
+  void discard_samples();
+  /// Whether no more samples may be taken.
+  bool is_spent() const;
+  /// Whether no more are needed.
+  bool is_precise() const;
+  /// Throws CaseError if every sample was rejected.
+  void require_samples() const;
+  void time_passes();
+
+  std::optional<Timing> timing() const;
+  Result result() const;
+
+ private:
+  void run_second(bool inspected);
+
+  std::optional<std::size_t> index_;
+  Method method_;
+  Result result_;
+  std::uint64_t items_;
+  bool rounds_;
+  Plan plan_;
+  std::unique_ptr<BoundPlan> bound_;
+  std::unique_ptr<Sampler> sampler_;
+  std::unique_ptr<Sampler> second_;
+  std::string second_name_;
+  std::vector<double> samples_us_;
+  std::size_t rejected_ = 0;
+  double spent_s_ = 0;
+  std::vector<PassTime> passes_;
+  std::vector<PassTime> stages_;
+};
+
+}  // namespace gpuprim

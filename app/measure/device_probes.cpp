@@ -1,0 +1,84 @@
+#include "measure/device_probes.hpp"
+
+#include "measure/inspection.hpp"
+#include "plan/builder.hpp"
+#include "plan/shape.hpp"
+
+namespace gpuprim {
+namespace {
+
+/// The lanes that really run together, which some drivers misreport.
+std::uint32_t count_lanes(Backend& backend, const Shape& shape) {
+  const std::uint64_t bytes = std::uint64_t{4} * shape.workgroup;
+  const auto memory = backend.allocate(bytes);
+  const Region lanes{memory.get(), 0, bytes};
+  const Plan plan{.steps = {make_step("count lanes", shape.kernel("harness/count_lanes.comp"),
+                                      Grid{1, 1, 1}, {{"lanes", Slice{}}, {"capacity", 0U}})}};
+  const auto program = backend.compile(plan, {lanes});
+  backend.record({.fills = {{lanes, 0}}, .program = program.get()})->run();
+  const Array counts = download_array(backend, lanes, ElementType::u32);
+  return std::ranges::max(counts.items<std::uint32_t>());
+}
+
+void measure_subgroups(Backend& backend, SubgroupSupport& support) {
+  if (support.measured == 0) return;
+  support.measured = count_lanes(backend, {plain_workgroup, 1, support.reported});
+  if (support.measured == 0) throw NothingRan("no lanes ran");
+  std::erase_if(support.pinnable, [&](std::uint32_t size) {
+    return count_lanes(backend,
+                       {.workgroup = size, .items = 1, .subgroup = size, .pinned = true}) != size;
+  });
+}
+
+/// Only the last word differs from what is expected.
+bool finds_a_difference(Backend& backend) {
+  constexpr std::uint64_t bytes = 8000;
+  const auto memory = backend.allocate(bytes);
+  const Region words{memory.get(), 0, bytes};
+  const auto nothing = backend.compile({}, {});
+  const Sample sample{.fills = {{words.first(bytes - 4), 1}, {words.after(bytes - 4), 2}},
+                      .program = nothing.get(),
+                      .expected_fills = {{words, 1}}};
+  return backend.record(sample)->run().mismatch;
+}
+
+/// Throws CaseError if the layer reports anything.
+void commit_fault(Backend& backend, const Constants& fault) {
+  const auto memory = backend.allocate(4);
+  Kernel kernel = plain_kernel("harness/fault.comp", fault);
+  kernel.has_descriptors = true;
+  Step step = make_step("fault", kernel, Grid{1, 1, 1}, {{"address", Slice{}}, {"capacity", 1U}});
+  step.bindings = {{}};
+  const auto program = backend.compile({.steps = {step}}, {{memory.get(), 0, 4}});
+  backend.record({.program = program.get()})->run();
+}
+
+}  // namespace
+
+void probe_device(Backend& backend, Device& device) {
+  try {
+    measure_subgroups(backend, device.subgroup);
+    if (finds_a_difference(backend)) return;
+  } catch (const NothingRan&) {
+    throw NoDevice("it accepts work, but runs no lanes of a test kernel");
+  }
+  throw NoDevice("a test of its comparison missed a difference that was put there");
+}
+
+Names faults_the_layer_misses(Backend& backend) {
+  commit_fault(backend, {});  // so that a message about anything else is not taken for a finding
+  Names missed;
+  for (const auto& [macro, fault] : {std::pair("RACE", "races in shared memory"),
+                                     {"PAST_BINDING", "accesses outside a bound range"},
+                                     {"PAST_ADDRESS", "accesses out of bounds by address"}}) {
+    try {
+      commit_fault(backend, {{macro, 1}});
+      missed.emplace_back(fault);
+    } catch (const CaseError&) {
+      continue;
+    }
+  }
+  return missed;
+}
+
+}  // namespace gpuprim

@@ -1,0 +1,17 @@
+#pragma once
+
+// What is found out about a device by running small kernels on it, before any case.
+
+#include "backends/backend.hpp"
+#include "plan/device.hpp"
+
+namespace gpuprim {
+
+/// Counts the lanes that really run together, and makes sure that the device's comparison can
+/// fail. Throws NoDevice, with the reason, for a device whose verdicts could not be trusted.
+void probe_device(Backend& backend, Device& device);
+
+/// The kinds of fault that the validation layer does not report when a kernel commits them.
+Names faults_the_layer_misses(Backend& backend);
+
+}  // namespace gpuprim

@@ -1,0 +1,171 @@
+#include "planner/planner.hpp"
+
+#include <ranges>
+
+#include "base/errors.hpp"
+#include "manifest/manifest.hpp"
+#include "planner/chain.hpp"
+#include "planner/workload.hpp"
+#include "primitives/catalogue.hpp"
+
+namespace gpuprim {
+namespace {
+
+/// The tunings to try for a choice, in order. What the user fixed comes before the choice's own
+/// values, and what the choice leaves out comes from the last one for the same algorithm.
+std::vector<Tuning> tunings_of(const Case& subject, const Choice& choice,
+                               const std::vector<Choice>& choices) {
+  auto use = choice.use;
+  for (const Choice& other : std::views::reverse(choices)) {
+    if (other.algorithm != choice.algorithm || !other.applies_to(subject)) continue;
+    use.insert(use.end(), other.use.begin(), other.use.end());
+  }
+  if (subject.chosen("subgroup")) use.push_back({"subgroup", {}});
+  std::vector<Tuning> tunings{{}};
+  for (auto& [name, values] : use) {
+    if (tunings.front().contains(name)) continue;
+    if (subject.chosen(name)) values = {static_cast<std::uint32_t>(subject.number(name))};
+    std::vector<Tuning> extended;
+    for (Tuning& tuning : tunings) {
+      for (const std::uint32_t value : values) {
+        tuning[name] = value;
+        extended.push_back(tuning);
+      }
+    }
+    tunings = std::move(extended);
+  }
+  return tunings;
+}
+
+void add_algorithm(PlanBuilder& builder, const Case& subject, const Algorithm& algorithm,
+                   const Tuning& tuning) {
+  const Shape shape =
+      fit_shape(builder.device(), tuning.at("workgroup"), tuning.at("items"),
+                tuning.contains("subgroup") ? std::optional(tuning.at("subgroup")) : std::nullopt);
+  Params& params = builder.plan().params;
+  for (const auto& [name, value] : tuning) params[name] = std::to_string(value);
+  params["algorithm"] = algorithm.name;
+  params["subgroup"] = std::to_string(shape.subgroup);
+  params["subgroup_mode"] = shape.emulated ? "emulated" : "native";
+  algorithm.plan(builder, subject, shape, tuning);
+}
+
+/// Whether the user set a tuning parameter that only other algorithms have.
+bool ignores_a_setting(const Case& subject, const Choice& choice) {
+  const Primitive& primitive = find_primitive(subject.primitive);
+  const auto& own = primitive.algorithm(choice.algorithm).parameters;
+  for (const Algorithm& other : primitive.algorithms) {
+    for (const Parameter& parameter : other.parameters) {
+      if (subject.chosen(parameter.name) &&
+          std::ranges::find(own, parameter.name, &Parameter::name) == own.end())
+        return true;
+    }
+  }
+  return false;
+}
+
+std::vector<Choice> choices_in_order(const Case& subject, std::vector<Choice> choices) {
+  std::erase_if(choices, [&](const Choice& choice) {
+    return !choice.applies_to(subject) ||
+           subject.chosen("algorithm").value_or(choice.algorithm) != choice.algorithm;
+  });
+  std::ranges::stable_partition(choices, [&](const Choice& choice) {
+    return !choice.is_built_in || !ignores_a_setting(subject, choice);
+  });
+  return choices;
+}
+
+void add_first_that_fits(PlanBuilder& builder, const Case& subject,
+                         const std::vector<Choice>& choices) {
+  std::string obstacle = "no profile has a choice for this case";
+  for (const Choice& choice : choices_in_order(subject, choices)) {
+    const Algorithm& algorithm = find_primitive(subject.primitive).algorithm(choice.algorithm);
+    for (const Tuning& tuning : tunings_of(subject, choice, choices)) {
+      try {
+        PlanBuilder attempt = builder;
+        add_algorithm(attempt, subject, algorithm, tuning);
+        builder = std::move(attempt);
+        return;
+      } catch (const Unsupported& reason) {
+        obstacle = reason.what();
+      }
+    }
+  }
+  throw Unsupported("{}", obstacle);
+}
+
+void begin_stage(PlanBuilder& builder, const Stage& stage, PlanBuilder::Ports ports) {
+  builder.end_stage();
+  const BufferRole role = stage.is_last ? BufferRole::output : BufferRole::intermediate;
+  for (const Port& port : stage.primitive->outputs(stage.subject)) {
+    ports[port.name] = builder.add_buffer(stage.output_name(port.name), role, port.bytes());
+  }
+  builder.begin_stage(stage.label, stage.subject.n(), std::move(ports));
+}
+
+/// The ports of a finished stage, as the next one's inputs.
+PlanBuilder::Ports handed_on(PlanBuilder::Ports ports, Yield yield) {
+  ports["input"] = ports.at("output");
+  if (yield == Yield::some_items) ports["count"] = ports.at("output_count");
+  if (yield == Yield::bins) ports.erase("count");
+  return ports;
+}
+
+void add_chain(PlanBuilder& builder, const Case& subject, const std::vector<Choice>& choices) {
+  const std::vector<Stage> stages = stages_of(subject);
+  Params params;
+  for (std::size_t index = 0; index < stages.size(); ++index) {
+    const Stage& stage = stages[index];
+    if (index > 0) {
+      begin_stage(builder, stage, handed_on(builder.ports(), stages[index - 1].primitive->yield));
+    }
+    builder.plan().leeway = {};  // only the last stage's sums can be rounded
+    add_first_that_fits(builder, stage.subject, choices);
+    for (const auto& [name, value] : std::exchange(builder.plan().params, {})) {
+      params[name.starts_with("subgroup") ? name : stage_parameter(stage.label, name)] = value;
+    }
+  }
+  builder.plan().params = params;
+}
+
+/// What the first choice for the case's manifest says of its parameters.
+Tuning manifest_choice(const Case& subject, const std::vector<Choice>& choices) {
+  Tuning tuning;
+  const auto choice =
+      std::ranges::find_if(choices, [&](const Choice& each) { return each.applies_to(subject); });
+  if (choice == choices.end()) return tuning;
+  for (const auto& [name, values] : choice->use) tuning[name] = values.front();
+  return tuning;
+}
+
+}  // namespace
+
+std::vector<Algorithm> algorithms_for(const Case& subject) {
+  if (!uses_manifest(subject)) return primitive_or_chain(subject.primitive).algorithms;
+  return {{.parameters = manifest_of(subject).parameters}};
+}
+
+PlanBuilder builder_with_ports(const Case& subject, const Device& device) {
+  PlanBuilder builder(device);
+  PlanBuilder::Ports ports;
+  for (const Port& port : input_ports(subject)) {
+    ports[port.name] = builder.add_buffer(port.name, BufferRole::input, port.bytes());
+    builder.plan().buffers.back().starts_as = port.name;
+  }
+  begin_stage(builder, stages_of(subject).front(), ports);
+  return builder;
+}
+
+Plan plan_case(const Case& subject, const Device& device, const std::vector<Choice>& choices) {
+  PlanBuilder builder = builder_with_ports(subject, device);
+  if (uses_manifest(subject)) {
+    plan_manifest(builder, subject, manifest_choice(subject, choices));
+  } else if (is_chain(subject.primitive)) {
+    add_chain(builder, subject, choices);
+  } else {
+    add_first_that_fits(builder, subject, choices);
+  }
+  return std::move(builder.plan());
+}
+
+}  // namespace gpuprim

@@ -1,0 +1,116 @@
+#include "planner/workload.hpp"
+
+#include <ranges>
+
+#include "base/errors.hpp"
+#include "data/input_file.hpp"
+#include "data/number_text.hpp"
+
+namespace gpuprim {
+namespace {
+
+/// Far from the seeds that users give, so that scrambled values do not equal their keys.
+constexpr std::uint64_t scrambling_seed = 0x5CA3'B1ED'0000'0000;
+
+std::vector<ExtraInput> extra_inputs_of(const Stage& stage) {
+  const auto& declared = stage.primitive->extra_inputs;
+  return declared ? declared(stage.subject) : std::vector<ExtraInput>();
+}
+
+Recipe recipe_of(const Case& subject) {
+  const Names parts = split(subject.values.at("distribution"), ':');
+  const std::size_t last = std::max<std::size_t>(subject.valid_count(), 1) - 1;
+  Recipe recipe{
+      .type = subject.type(),
+      .size = subject.n(),
+      .distribution = enum_named<Distribution>("distribution", parts[0], distribution_names),
+      .seed = subject.number("seed"),
+      .has_stray_keys = true,
+      .lone_index = parts.size() > 1 ? std::min(std::stoul(parts[1]), last) : last,
+      .lone_end = subject.valid_count()};
+  // The first stage meets the items first, so it has the last word.
+  const std::vector<Stage> stages = stages_of(subject);
+  for (const Stage& stage : std::views::reverse(stages)) {
+    if (stage.primitive->adapt_recipe) stage.primitive->adapt_recipe(stage.subject, recipe);
+  }
+  return recipe;
+}
+
+}  // namespace
+
+Array make_items(const Case& subject, Turn turn) {
+  if (!subject.has("input")) return generate(recipe_of(subject));
+  const Array items = read_input_file(subject.paths.at("input"), subject.type());
+  if (content_hash(items) != subject.input_hash)
+    throw CaseError("{} changed during the run", subject.paths.at("input"));
+  const Array valid = items.prefix(subject.valid_count());
+  return turn == Turn::first ? items.prefix(subject.n()) : resampled(valid, valid.size());
+}
+
+std::vector<Port> input_ports(const Case& subject) {
+  std::vector<Port> ports{{"input", subject.type(), subject.n()}};
+  for (const Stage& stage : stages_of(subject)) {
+    for (const ExtraInput& input : extra_inputs_of(stage)) {
+      const auto known = std::ranges::find(ports, input.port.name, &Port::name);
+      if (known == ports.end()) {
+        ports.push_back(input.port);
+      } else {
+        known->capacity = std::max(known->capacity, input.port.capacity);
+      }
+    }
+  }
+  if (subject.has("count"))
+    ports.push_back(
+        {.name = "count", .type = ElementType::u32, .capacity = 1, .is_payload = false});
+  return ports;
+}
+
+Workload::Workload(const Case& subject, const Array& items, Turn turn)
+    : stages_(stages_of(subject)), inputs_{{"input", items}} {
+  if (subject.has("count"))
+    inputs_["count"] = Array::of(ElementType::u32, {subject.number("count")});
+  const std::vector<Port> ports = input_ports(subject);
+  Array reaching = items.prefix(subject.valid_count());
+  for (const Stage& stage : stages_) {
+    for (const ExtraInput& input : extra_inputs_of(stage)) {
+      if (!inputs_.contains(input.port.name))
+        add_input(input, *std::ranges::find(ports, input.port.name, &Port::name), reaching, turn);
+    }
+    stage_inputs_.emplace_back(inputs_)["input"] = reaching;
+    if (stage.is_last) break;
+    const Reference own = stage.primitive->reference(stage.subject, stage_inputs_.back(), {});
+    for (const auto& [port, expected] : own) earlier_outputs_[stage.output_name(port)] = expected;
+    reaching = own.at("output").low;
+  }
+}
+
+void Workload::add_input(const ExtraInput& input, const Port& port, const Array& items, Turn turn) {
+  Array& made = inputs_[port.name];
+  if (input.is_scrambled && turn == Turn::second) {
+    made = generate({.type = port.type, .size = port.capacity, .seed = scrambling_seed});
+    scrambled_inputs_.push_back(port.name);
+  } else {
+    made = input.make(port, items);
+  }
+  if (input.is_reported) resolved_axes_[port.name] = json_number_text(port.type, made.bits(0));
+}
+
+Reference Workload::reference(const Leeway& leeway) const {
+  const Stage& last = stages_.back();
+  Reference all = last.primitive->reference(last.subject, last_stage_inputs(), leeway);
+  all.insert(earlier_outputs_.begin(), earlier_outputs_.end());
+  return all;
+}
+
+void Workload::check_inputs() const {
+  for (std::size_t index = 0; index < stages_.size(); ++index) {
+    const Stage& stage = stages_[index];
+    if (!stage.primitive->check_input) continue;
+    const auto check = [&] {
+      stage.primitive->check_input(stage.subject, stage_inputs_[index].at("input"));
+    };
+    index == 0 ? check() : at_place("among the items that reach " + stage.label, check);
+  }
+}
+
+}  // namespace gpuprim

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "base/expression.hpp"
+#include "base/text.hpp"
+#include "primitives/case.hpp"
+
+namespace gpuprim {
+
+inline constexpr std::size_t most_cases = 100'000;
+
+/// A flag, a key of the experiment file, a part of the id and a CSV column, all of one name.
+struct Axis {
+  enum class Scope : std::uint8_t {
+    /// Every primitive has it, and it decides the input or the conditions.
+    everywhere,
+    /// The primitives that list it have it, and it decides the right answer.
+    meaning,
+    /// It decides only how the answer is computed.
+    implementation,
+  };
+  enum class Kind : std::uint8_t { name, number, path };
+  /// Whether a profile's choice can be limited to some of its values.
+  enum class InProfiles : std::uint8_t {
+    never,
+    /// `tune` writes the condition where the value is not the default.
+    unless_default,
+    always,
+  };
+
+  std::string name;
+  Scope scope = Scope::meaning;
+  Kind kind = Kind::name;
+  /// Empty if the axis is unset by default.
+  std::string default_value;
+  std::string help;
+  /// The values, where they can be listed.
+  Names choices;
+  /// Turns one value as written into the canonical values that it stands for. Without it, the
+  /// value must be one of `choices`.
+  Names (*parse)(const std::string& text) = nullptr;
+  /// A regular expression for the values that `parse` takes beyond `choices`.
+  std::string pattern;
+  InProfiles in_profiles = InProfiles::never;
+
+  /// What `check` tries in place of `choices`. An empty value leaves the axis unset.
+  Names edge_values;
+  /// What it also tries on a manifest: values at which shaders often reach a limit of their own.
+  Names manifest_edge_values;
+  /// Whether it limits the items, so that `check` cannot vary it for those of a file.
+  bool limits_items = false;
+  /// The value that best exposes a wrong subgroup size, if that is not the default.
+  std::string hardest_value;
+  /// The value to take with `sparse` data, if the case's own could hide that data.
+  std::string sparse_value;
+
+  /// The value that the unset axis stands for, as results and `supports` spell it.
+  std::string (*unset_value)(const Case&) = nullptr;
+  /// What a manifest's expressions may know of it. It is asked for every case, even one that
+  /// lacks the axis.
+  Variables (*variables)(const Case&) = nullptr;
+  /// The one value that a manifest supports if it does not say, given the buffers that it binds.
+  std::string (*implied_by_bindings)(const std::function<bool(const std::string&)>& binds) =
+      nullptr;
+};
+
+/// The items' type, for the primitives that take any.
+const Axis& type_axis();
+
+/// The common axes and those of every primitive, in the order of the help and of CSV columns.
+const std::vector<Axis>& all_axes();
+Names axis_names();
+/// Null if `name` is not an axis, as a tuning parameter is not.
+const Axis* find_axis(const std::string& name);
+
+/// One number, or a range: `FIRST..LAST`, then `:xFACTOR` (by default 2) or `:+STEP`.
+Names parse_numbers(const std::string& text, std::uint64_t least, std::uint64_t most);
+
+/// `parse_numbers`, in the form that Axis::parse takes.
+template <std::uint64_t least, std::uint64_t most>
+Names numbers(const std::string& text) {
+  return parse_numbers(text, least, most);
+}
+
+}  // namespace gpuprim

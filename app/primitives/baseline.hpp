@@ -1,0 +1,37 @@
+#pragma once
+
+// A primitive's calls into CUB.
+
+#include <string>
+#include <tuple>
+
+#include "base/text.hpp"
+#include "data/array.hpp"
+#include "plan/library_call.hpp"
+
+/// Binds a function of a `cub.cu` file to its arguments. A build without CUDA lacks those files,
+/// and skips a case before it asks for the call.
+#if GPUPRIM_HAS_CUB
+#define GPUPRIM_CUB_CALL(function, ...) \
+  [=](::gpuprim::LibraryCall& call) { return function(call, __VA_ARGS__); }
+#else
+#define GPUPRIM_CUB_CALL(function, ...) (std::tie(__VA_ARGS__), ::gpuprim::LibraryFunction())
+#endif
+
+namespace gpuprim {
+
+/// One of CUB's ways to do a case. All are timed, and the fastest counts.
+struct Baseline {
+  LibraryFunction call;
+  /// The result gives this as its `algorithm`.
+  std::string name = "cub";
+  /// Whether it uses the inputs that outputs are `in_place_of` as ping-pong buffers.
+  bool overwrites_inputs = false;
+  /// Outputs that CUB does not give, and is not charged for.
+  Names missing_outputs;
+};
+
+/// Throws Unsupported if the items include −0 or NaN, which CUB does not order by totalOrder.
+void require_plain_order(const Array& items);
+
+}  // namespace gpuprim

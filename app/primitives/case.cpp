@@ -1,0 +1,22 @@
+#include "primitives/case.hpp"
+
+namespace gpuprim {
+
+bool Case::is(const std::string& name, std::string_view value) const {
+  return has(name) && values.at(name) == value;
+}
+
+std::optional<std::string> Case::chosen(const std::string& name) const {
+  if (!has(name) || is(name, "auto")) return std::nullopt;
+  return values.at(name);
+}
+
+std::uint64_t Case::valid_count() const {
+  return has("count") ? std::min(number("count"), n()) : n();
+}
+
+ElementType Case::type() const {
+  return enum_named<ElementType>("type", values.at("type"), element_type_names);
+}
+
+}  // namespace gpuprim

@@ -1,0 +1,61 @@
+#include "primitives/common/lookback.hpp"
+
+#include "base/errors.hpp"
+
+namespace gpuprim {
+
+std::vector<Parameter> lookback_parameters(const std::vector<Parameter>& others) {
+  std::vector<Parameter> all{{"ticket", 0, 1, {0, 1}},
+                             {"patience", 0, 4096, {}},
+                             fault_hook("stall", 1024),
+                             {"gather", 0, 1, {0, 1}}};
+  all.insert(all.end(), others.begin(), others.end());
+  return all;
+}
+
+std::vector<Params> lookback_stresses() {
+  return {{{"gather", "0"}, {"stall", "2"}, {"patience", "2"}},
+          {{"gather", "1"}, {"stall", "13"}, {"patience", "2"}}};
+}
+
+Constants waiting_constants(const PlanBuilder& builder, const Shape& shape, std::uint32_t patience,
+                            std::uint32_t stall) {
+  if (shape.emulated) {
+    throw Unsupported("look-back needs a native subgroup, and the device emulates size {}",
+                      shape.subgroup);
+  }
+  return {{"PATIENCE", patience},
+          {"STALL", stall},
+          {"CPU_DEVICE", builder.device().is_software()},
+          {"HAS_ATOMICS64", builder.device().limits.atomics64}};
+}
+
+Constants lookback_constants(PlanBuilder& builder, const Shape& shape, const Tuning& tuning) {
+  Constants constants =
+      waiting_constants(builder, shape, tuning.at("patience"), tuning.at("stall"));
+  // Software drivers give each thread a distant range of workgroups, and lavapipe 22.3 silently
+  // ends the loop that would recompute the tiles between them.
+  if (tuning.at("ticket") == 0 && builder.device().is_software()) {
+    throw Unsupported("ticket=0 needs workgroups that start in order, which a CPU device's do not");
+  }
+  constants["TICKET"] = tuning.at("ticket");
+  // The work grows with the square of the tiles, and kernels/sort/gather.glsl has 9 + 23 bits.
+  const bool is_small =
+      builder.capacity() <= std::min(std::uint64_t{512} * shape.tile(), std::uint64_t{1} << 23);
+  constants["GATHER"] = setting(builder, tuning, "gather", is_small);
+  return constants;
+}
+
+Slice add_tile_states(PlanBuilder& builder, const Shape& shape) {
+  constexpr std::uint32_t header_bytes = 256;
+  constexpr std::uint32_t state_bytes = 32;
+  const std::uint64_t bytes =
+      header_bytes + state_bytes * ceil_div(builder.capacity(), shape.tile());
+  // Parity tells this run's states from the last one's only if every run writes them all.
+  if (!builder.is_indirect()) return builder.add_buffer("states", BufferRole::persistent, bytes);
+  const Slice states = builder.add_buffer("states", BufferRole::scratch, bytes);
+  builder.clear(states, header_bytes, state_bytes, shape.tile());
+  return states;
+}
+
+}  // namespace gpuprim

@@ -1,0 +1,27 @@
+#pragma once
+
+// The host's side of kernels/lib/lookback.glsl.
+
+#include <vector>
+
+#include "primitives/algorithm.hpp"
+
+namespace gpuprim {
+
+/// `ticket`, `patience`, `stall` and `gather`, followed by `others`.
+std::vector<Parameter> lookback_parameters(const std::vector<Parameter>& others = {});
+
+/// Tiles that seem never to run, with and without `gather`.
+std::vector<Params> lookback_stresses();
+
+/// The macros of a kernel that waits for other tiles. Throws Unsupported for an emulated subgroup.
+Constants waiting_constants(const PlanBuilder& builder, const Shape& shape, std::uint32_t patience,
+                            std::uint32_t stall);
+
+/// The same from `lookback_parameters`, with TICKET and GATHER.
+Constants lookback_constants(PlanBuilder& builder, const Shape& shape, const Tuning& tuning);
+
+/// Adds the tiles' states, and a step to clear them if they need one.
+Slice add_tile_states(PlanBuilder& builder, const Shape& shape);
+
+}  // namespace gpuprim

@@ -1,0 +1,42 @@
+#pragma once
+
+// What a primitive's outputs must hold.
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "data/array.hpp"
+
+namespace gpuprim {
+
+/// What a Verifier has against an output.
+struct Objection {
+  /// Of the first item that is wrong.
+  std::size_t index = 0;
+  /// What should stand there, in words that can follow "expected".
+  std::string expected;
+  std::uint64_t wrong_items = 0;
+};
+
+/// Judges the valid part of an output that has several right answers. It runs on the host, after
+/// every run.
+using Verifier = std::function<std::optional<Objection>(const Array& actual)>;
+
+/// The valid part of an output. Item i lies from low[i] to high[i], which the device can check.
+struct Expected {
+  Array low;
+  Array high;
+  /// If set, it judges in place of the bounds, and `low` is just one of the right answers.
+  Verifier verifier;
+
+  static Expected exactly(const Array& items) { return {items, items}; }
+  bool is_exact() const { return low.bytes().data() == high.bytes().data(); }
+};
+
+/// By the name of the output.
+using Reference = std::map<std::string, Expected>;
+
+}  // namespace gpuprim

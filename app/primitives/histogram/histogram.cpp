@@ -1,0 +1,78 @@
+#include "primitives/histogram/histogram.hpp"
+
+#include "primitives/common/buckets.hpp"
+#include "primitives/primitive.hpp"
+
+namespace gpuprim {
+namespace {
+
+/// With no `copies` of the bins in shared memory, each key is added to the output itself.
+void add_count(PlanBuilder& builder, const Histogram& histogram, const Shape& shape,
+               std::uint32_t groups, std::uint32_t copies) {
+  const std::uint32_t buckets = histogram.buckets;
+  builder.require_shared_memory(std::uint64_t{4} * buckets * copies + shape.library_shared_bytes());
+  Constants constants = element_constants(ElementType::u32);
+  constants.insert({{"BUCKETS", buckets}, {"COPIES", copies}});
+  builder.clear(builder.port("output"), 4 * buckets);
+  builder.dispatch("count", shape.kernel("histogram/count.comp", constants),
+                   strided_extent(builder.capacity(), shape.tile(), groups),
+                   {{"source", builder.port("input")}, {"bins", builder.port("output")}});
+}
+
+void plan_shared_bins(PlanBuilder& builder, const Histogram& histogram, const Shape& shape,
+                      const Tuning& tuning) {
+  add_count(builder, histogram, shape, tuning.at("groups"), tuning.at("copies"));
+}
+
+void plan_global_bins(PlanBuilder& builder, const Histogram& histogram, const Shape& shape,
+                      const Tuning& tuning) {
+  add_count(builder, histogram, shape, tuning.at("groups"), 0);
+}
+
+std::vector<Port> outputs(const Histogram& histogram) {
+  return {{"output", ElementType::u32, histogram.buckets, "input"}};
+}
+
+Reference reference(const Histogram& histogram, const Arrays& inputs, const Leeway& /*leeway*/) {
+  const Array output(ElementType::u32, histogram.buckets);
+  const auto bins = output.items<std::uint32_t>();
+  std::ranges::fill(bins, 0);
+  for (const std::uint32_t key : inputs.at("input").items<const std::uint32_t>()) {
+    if (key < bins.size()) ++bins[key];
+  }
+  return {{"output", Expected::exactly(output)}};
+}
+
+std::vector<Baseline> baselines(const Histogram& histogram, const Arrays& /*inputs*/) {
+  const auto with_levels = [&](bool float_levels) {
+    return Baseline{GPUPRIM_CUB_CALL(cub_histogram, histogram, float_levels),
+                    float_levels ? "cub-float-levels" : "cub"};
+  };
+  return {with_levels(false), with_levels(true)};
+}
+
+}  // namespace
+
+Histogram::Histogram(const Case& subject) : buckets(subject.number("buckets")) {}
+
+Primitive histogram_primitive() {
+  const std::vector<std::uint32_t> items{4, 8, 16, 32};
+  const Parameter groups{"groups", 1, 1 << 20, {128, 256, 512, 1024, 2048}};
+  const Parameter copies{"copies", 1, 128, {1, 4, 16, 32}};
+  return {.name = "histogram",
+          .axes = {&buckets_axis()},
+          .defaults = {{"type", "u32"}},
+          .adapt_recipe = [](const Histogram& histogram,
+                             Recipe& recipe) { recipe.key_limit = histogram.buckets; },
+          .outputs = outputs,
+          .yield = Yield::bins,
+          .reference = reference,
+          .algorithms = {{"shared-bins",
+                          tile_parameters(items, {groups, copies}),
+                          plan_shared_bins,
+                          {{{"groups", "3"}}}},
+                         {"global-bins", tile_parameters(items, {groups}), plan_global_bins}},
+          .baselines = baselines};
+}
+
+}  // namespace gpuprim

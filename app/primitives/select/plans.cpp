@@ -1,0 +1,70 @@
+#include "primitives/common/arithmetic.hpp"
+#include "primitives/common/hierarchical_scan.hpp"
+#include "primitives/common/lookback.hpp"
+#include "primitives/select/select.hpp"
+
+namespace gpuprim {
+namespace {
+
+/// What every kernel of kernels/select takes.
+struct SelectKernels {
+  Constants constants;
+  NamedArguments arguments;
+
+  SelectKernels(const PlanBuilder& builder, SelectRule rule, ElementType type, const Shape& shape)
+      : constants(element_constants(type)),
+        arguments{{"source", builder.port("input")},
+                  {"target", builder.port("output")},
+                  {"target_count", builder.port("output_count")}} {
+    const bool runs = rule == SelectRule::ends_of_runs;
+    const std::uint64_t staged_bytes = runs ? 4 : bytes_of(type);
+    builder.require_shared_memory(staged_bytes * shape.tile() + shape.library_shared_bytes());
+    constants["RUN_LENGTH"] = runs ? 1 : 0;
+    arguments.emplace_back(runs ? "lengths" : "below", builder.port(runs ? "counts" : "below"));
+  }
+};
+
+void plan_lookback(SelectRule rule, PlanBuilder& builder, const Case& subject, const Shape& shape,
+                   const Tuning& tuning) {
+  auto [constants, arguments] = SelectKernels(builder, rule, subject.type(), shape);
+  constants.merge(lookback_constants(builder, shape, tuning));
+  arguments.emplace_back("states", add_tile_states(builder, shape));
+  builder.dispatch("select", shape.kernel("select/lookback.comp", constants), {shape.tile()},
+                   arguments);
+}
+
+void plan_count_scan_scatter(SelectRule rule, PlanBuilder& builder, const Case& subject,
+                             const Shape& shape, const Tuning& /*tuning*/) {
+  auto [constants, arguments] = SelectKernels(builder, rule, subject.type(), shape);
+  std::map<std::string, Operator> operators{{"counts", Operator::sum}};
+  if (rule == SelectRule::ends_of_runs) operators["ends"] = Operator::max;
+  std::vector<HierarchicalScan> scans;
+  for (const auto& [name, op] : operators) {
+    const Slice totals = builder.add_buffer("tile " + name, BufferRole::scratch,
+                                            4 * ceil_div(builder.capacity(), shape.tile()));
+    arguments.emplace_back(name, totals);
+    scans.push_back(
+        {.source = totals,
+         .target = totals,
+         .constants = operator_constants({ElementType::u32, op}, builder.device().limits),
+         .divisor = shape.tile(),
+         .prefix = name + ": "});
+  }
+  builder.dispatch("count", shape.kernel("select/count.comp", constants), {shape.tile()},
+                   arguments);
+  for (const HierarchicalScan& scan : scans) add_hierarchical_scan(builder, shape, scan);
+  builder.dispatch("scatter", shape.kernel("select/scatter.comp", constants), {shape.tile()},
+                   arguments);
+}
+
+}  // namespace
+
+std::vector<Algorithm> select_algorithms(SelectRule rule) {
+  const std::vector<std::uint32_t> items{4, 8, 12, 16, 20, 24, 32, 40};
+  return {{"lookback", tile_parameters(items, lookback_parameters()),
+           std::bind_front(plan_lookback, rule), lookback_stresses()},
+          {"count-scan-scatter", tile_parameters(items),
+           std::bind_front(plan_count_scan_scatter, rule)}};
+}
+
+}  // namespace gpuprim

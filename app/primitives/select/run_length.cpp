@@ -1,0 +1,44 @@
+#include "primitives/select/cub.hpp"
+#include "primitives/select/select.hpp"
+
+namespace gpuprim {
+namespace {
+
+std::vector<Port> outputs(const Case& subject) {
+  return {output_per_item(subject), {"counts", ElementType::u32, subject.n()}, output_count_port()};
+}
+
+Reference reference(const Case& /*subject*/, const Arrays& inputs, const Leeway& /*leeway*/) {
+  const Array& input = inputs.at("input");
+  const Array output(input.type(), input.size());
+  const Array counts(ElementType::u32, input.size());
+  std::size_t runs = 0;
+  for (std::size_t start = 0, end = 0; start < input.size(); start = end, ++runs) {
+    while (end < input.size() && input.bits(end) == input.bits(start)) ++end;
+    output.set_bits(runs, input.bits(start));
+    counts.set_bits(runs, end - start);
+  }
+  Reference expected = first_items(output, runs);
+  expected["counts"] = Expected::exactly(counts.prefix(runs));
+  return expected;
+}
+
+std::vector<Baseline> baselines(const Case& subject, const Arrays& /*inputs*/) {
+  const ElementType type = subject.type();
+  return {{GPUPRIM_CUB_CALL(cub_run_length, type)}};
+}
+
+}  // namespace
+
+Primitive run_length_primitive() {
+  return {.name = "run-length",
+          .axes = {&type_axis()},
+          .outputs = outputs,
+          .yield = Yield::some_items,
+          .reference = reference,
+          .algorithms = select_algorithms(SelectRule::ends_of_runs),
+          .baselines = baselines,
+          .hardest_distribution = "runs"};
+}
+
+}  // namespace gpuprim

@@ -1,0 +1,98 @@
+#include "primitives/sort/reference.hpp"
+
+#include <boost/config.hpp>
+#include <boost/sort/block_indirect_sort/block_indirect_sort.hpp>
+#include <set>
+
+#include "base/parallel.hpp"
+#include "data/number_text.hpp"
+#include "data/order.hpp"
+
+namespace gpuprim {
+namespace {
+
+/// A key's rank in the wanted order, above its index in the input. No two entries are equal, so
+/// any sort of them is the stable sort, and as single numbers they sort without branches.
+std::uint64_t entry_of(std::uint32_t rank, std::uint32_t index) {
+  return std::uint64_t{rank} << 32 | index;
+}
+boost::uint128_type entry_of(std::uint64_t rank, std::uint32_t index) {
+  return boost::uint128_type{rank} << 64 | index;
+}
+std::uint32_t index_of(auto entry) { return static_cast<std::uint32_t>(entry); }
+
+template <class Rank>
+Reference stable_sort(const Sort& sort, const Arrays& inputs) {
+  using Entry = decltype(entry_of(Rank(), 0));
+  const Array& keys = inputs.at("input");
+  const BitRange bits = sort.bits;
+  const std::uint64_t mask = bits.width() == 0 ? 0 : ~0ULL >> (64 - bits.width()) << bits.low;
+  const Array storage(ElementType::u64, keys.size() * sizeof(Entry) / 8);
+  const auto entries = storage.items<Entry>();
+  for_each_block(keys.size(), [&](Block block) {
+    for (std::size_t i = block.begin; i < block.end; ++i) {
+      const std::uint64_t rank = rank_of(sort.key_type, keys.bits(i)) & mask;
+      entries[i] = entry_of(static_cast<Rank>(sort.descending ? mask - rank : rank),
+                            static_cast<std::uint32_t>(i));
+    }
+  });
+  boost::sort::block_indirect_sort(entries.data(), entries.data() + entries.size(), core_count());
+
+  const auto in_sorted_order = [&](const Array& items) {
+    const Array sorted(items.type(), keys.size());
+    for_each_block(keys.size(), [&](Block block) {
+      for (std::size_t i = block.begin; i < block.end; ++i)
+        sorted.set_bits(i, items.bits(index_of(entries[i])));
+    });
+    return Expected::exactly(sorted);
+  };
+  Reference expected{{"output", in_sorted_order(keys)}};
+  if (sort.value_type) expected["values"] = in_sorted_order(inputs.at("input_values"));
+  return expected;
+}
+
+/// Each run of equal `keys` must carry the same values as in the stable sort, in any order.
+std::optional<Objection> check_pairs_survive(const Array& keys, const Array& stable,
+                                             const Array& actual) {
+  std::optional<Objection> objection;
+  for (std::size_t start = 0, end = 0; start < keys.size(); start = end) {
+    while (end < keys.size() && keys.bits(end) == keys.bits(start)) ++end;
+    while (start < end && actual.bits(start) == stable.bits(start)) ++start;
+    std::multiset<std::uint64_t> unused;
+    for (std::size_t i = start; i < end; ++i) unused.insert(stable.bits(i));
+    for (std::size_t i = start; i < end; ++i) {
+      if (!unused.extract(actual.bits(i)).empty()) continue;
+      if (!objection)
+        objection = {i, "an unused value of the key " + item_text(keys.type(), keys.bits(i))};
+      ++objection->wrong_items;
+    }
+  }
+  return objection;
+}
+
+Array bucket_offsets(const Array& sorted_keys, std::uint32_t buckets) {
+  const auto keys = sorted_keys.items<const std::uint32_t>();
+  const Array offsets(ElementType::u32, buckets + 1);
+  for (std::uint32_t bucket = 0; bucket <= buckets; ++bucket)
+    offsets.set_bits(bucket, std::ranges::lower_bound(keys, bucket) - keys.begin());
+  return offsets;
+}
+
+}  // namespace
+
+Reference sort_reference(const Sort& sort, const Arrays& inputs, const Leeway& leeway) {
+  Reference expected = bytes_of(sort.key_type) == 4 ? stable_sort<std::uint32_t>(sort, inputs)
+                                                    : stable_sort<std::uint64_t>(sort, inputs);
+  const Array keys = expected.at("output").low;
+  if (sort.buckets != 0)
+    expected["offsets"] = Expected::exactly(bucket_offsets(keys, sort.buckets));
+  if (sort.value_type && !leeway.is_stable) {
+    Expected& values = expected.at("values");
+    values.verifier = [keys, stable = values.low](const Array& actual) {
+      return check_pairs_survive(keys, stable, actual);
+    };
+  }
+  return expected;
+}
+
+}  // namespace gpuprim

@@ -1,0 +1,197 @@
+// The contracts of radix-sort and bucket-sort.
+#include "primitives/sort/sort.hpp"
+
+#include <bit>
+
+#include "base/errors.hpp"
+#include "data/order.hpp"
+#include "primitives/common/buckets.hpp"
+#include "primitives/sort/reference.hpp"
+#include "primitives/sort_plan.hpp"
+
+namespace gpuprim {
+namespace {
+
+std::optional<ElementType> value_type_of(const Case& subject) {
+  if (!subject.has("values") || subject.is("values", "none")) return std::nullopt;
+  return enum_named<ElementType>("type", subject.values.at("values"), element_type_names);
+}
+
+BitRange bits_axis_of(const Case& subject) {
+  if (!subject.has("bits")) return {0, bits_of(subject.type())};
+  const Names ends = split(subject.values.at("bits"), ':');
+  return {static_cast<std::uint32_t>(std::stoul(ends[0])),
+          static_cast<std::uint32_t>(std::stoul(ends[1]))};
+}
+
+const Axis& values_axis() {
+  static const Axis axis{
+      .name = "values",
+      .default_value = "none",
+      .help =
+          "what a sort carries with each key; item i has the value i; bucket-sort defaults to "
+          "u32",
+      .choices = {"none", "u32", "u64"},
+      .in_profiles = Axis::InProfiles::always,
+      .hardest_value = "u32",
+      .variables =
+          [](const Case& subject) {
+            const auto type = value_type_of(subject);
+            return Variables{{"value_bytes", type ? bytes_of(*type) : 0}};
+          },
+      .implied_by_bindings =
+          [](const std::function<bool(const std::string&)>& binds) {
+            return std::string(binds("values") ? "u32" : "none");
+          }};
+  return axis;
+}
+
+const Axis& order_axis() {
+  static const Axis axis{.name = "order",
+                         .default_value = "ascending",
+                         .help = "of radix-sort",
+                         .choices = {"ascending", "descending"},
+                         .in_profiles = Axis::InProfiles::unless_default,
+                         .variables = [](const Case& subject) {
+                           return Variables{{"descending", subject.is("order", "descending")}};
+                         }};
+  return axis;
+}
+
+Names parse_bit_range(const std::string& text) {
+  const Names ends = split(text, ':');
+  if (ends.size() != 2) throw InputError("{} is not LO:HI, such as 8:24", in_quotes(text));
+  const std::uint64_t low = evaluate(ends[0], 0, 64);
+  return {fmt::format("{}:{}", low, evaluate(ends[1], low, 64))};
+}
+
+const Axis& bits_axis() {
+  static const Axis axis{
+      .name = "bits",
+      .help = "LO:HI sorts unsigned keys on bits [LO, HI) alone",
+      .parse = parse_bit_range,
+      .in_profiles = Axis::InProfiles::unless_default,
+      .edge_values = {"", "0:0", "0:24", "5:18", "8:64"},
+      .unset_value =
+          [](const Case& subject) { return fmt::format("0:{}", bits_of(subject.type())); },
+      .variables =
+          [](const Case& subject) {
+            const BitRange bits = bits_axis_of(subject);
+            return Variables{{"low_bit", bits.low}, {"high_bit", bits.high}};
+          }};
+  return axis;
+}
+
+void settle_bits(Case& subject) {
+  if (!subject.has("bits")) return;
+  const ElementType type = subject.type();
+  const BitRange bits = bits_axis_of(subject);
+  // A manifest's `supports` may name the whole key in this way for any type.
+  if (bits.low == 0 && bits.high == bits_of(type)) {
+    subject.values.erase("bits");
+  } else if (!is_unsigned(type)) {
+    throw InputError("bits needs a u32 or u64 key, not {}", name_of(type));
+  } else if (bits.high > bits_of(type)) {
+    throw InputError("bits {} reaches past the {} bits of {}", subject.values.at("bits"),
+                     bits_of(type), name_of(type));
+  }
+}
+
+/// A sort's identity is the key that sorts last, which kernels also use as padding.
+void adapt_recipe(const Sort& sort, Recipe& recipe) {
+  recipe.identity = bits_at_rank(sort.key_type, sort.descending ? 0 : all_bits(sort.key_type));
+  if (sort.buckets == 0) return;
+  recipe.key_limit = sort.buckets;
+  recipe.has_stray_keys = false;
+}
+
+void require_keys_below_buckets(const Sort& sort, const Array& keys) {
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    if (keys.bits(i) >= sort.buckets) {
+      throw InputError("the key at index {} is {}, but with {} buckets keys go up to {}", i,
+                       keys.bits(i), sort.buckets, sort.buckets - 1);
+    }
+  }
+}
+
+std::vector<ExtraInput> extra_inputs(const Case& subject) {
+  const auto type = Sort(subject).value_type;
+  if (!type) return {};
+  return {{.port = {"input_values", *type, subject.n()},
+           .make = [](const Port& port,
+                      const Array& /*keys*/) { return counting_numbers(port.type, port.capacity); },
+           .is_scrambled = true}};
+}
+
+std::vector<Port> outputs(const Case& subject) {
+  const Sort sort = subject;
+  std::vector<Port> ports{output_per_item(subject)};
+  if (sort.value_type) ports.push_back({"values", *sort.value_type, subject.n(), "input_values"});
+  if (sort.buckets != 0) ports.push_back({"offsets", ElementType::u32, sort.buckets + 1});
+  return ports;
+}
+
+Baseline baseline(const Sort& sort, bool double_buffer) {
+  return {.call = bytes_of(sort.key_type) == 4
+                      ? LibraryFunction(GPUPRIM_CUB_CALL(cub_sort_narrow_keys, sort, double_buffer))
+                      : LibraryFunction(GPUPRIM_CUB_CALL(cub_sort_wide_keys, sort, double_buffer)),
+          .name = double_buffer ? "cub-double-buffer" : "cub",
+          .overwrites_inputs = double_buffer,
+          .missing_outputs = {"offsets"}};
+}
+
+std::vector<Baseline> baselines(const Sort& sort, const Arrays& inputs) {
+  require_plain_order(inputs.at("input"));
+  // With no bits to sort on, the double-buffered form would do nothing where a copy is due.
+  if (sort.bits.width() == 0) return {baseline(sort, false)};
+  return {baseline(sort, false), baseline(sort, true)};
+}
+
+void require_verifiable(const Sort& sort, const Leeway& leeway) {
+  if (!leeway.is_stable && sort.buckets == 0 && !sort.is_on_whole_keys)
+    throw Unsupported("an unstable sort is verified on whole keys only");
+}
+
+Primitive any_sort() {
+  return {.adapt_recipe = adapt_recipe,
+          .extra_inputs = extra_inputs,
+          .outputs = outputs,
+          .reference = sort_reference,
+          .check_leeway = require_verifiable,
+          .baselines = baselines,
+          .is_slow_on_software = true,
+          .is_surveyed = true};
+}
+
+}  // namespace
+
+Sort::Sort(const Case& subject)
+    : key_type(subject.type()),
+      value_type(value_type_of(subject)),
+      descending(subject.is("order", "descending")),
+      buckets(subject.has("buckets") ? subject.number("buckets") : 0),
+      bits(buckets == 0 ? bits_axis_of(subject)
+                        : BitRange{0, static_cast<std::uint32_t>(std::bit_width(buckets - 1))}),
+      is_on_whole_keys(!subject.has("bits")) {}
+
+Primitive radix_sort_primitive() {
+  Primitive sort = any_sort();
+  sort.name = "radix-sort";
+  sort.axes = {&type_axis(), &values_axis(), &order_axis(), &bits_axis()};
+  sort.settle = settle_bits;
+  sort.algorithms = radix_sort_algorithms();
+  return sort;
+}
+
+Primitive bucket_sort_primitive() {
+  Primitive sort = any_sort();
+  sort.name = "bucket-sort";
+  sort.axes = {&values_axis(), &buckets_axis()};
+  sort.defaults = {{"type", "u32"}, {"values", "u32"}};
+  sort.check_input = require_keys_below_buckets;
+  sort.input_rule = "keys below buckets";
+  sort.algorithms = bucket_sort_algorithms();
+  return sort;
+}
+
+}  // namespace gpuprim

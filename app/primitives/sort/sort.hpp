@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "data/element_type.hpp"
+#include "plan/library_call.hpp"
+
+namespace gpuprim {
+
+struct Case;
+
+/// The bits from `low` up to, but not including, `high`.
+struct BitRange {
+  std::uint32_t low = 0;
+  std::uint32_t high = 0;
+
+  std::uint32_t width() const { return high - low; }
+};
+
+/// A radix sort or a bucket sort.
+struct Sort {
+  Sort(const Case& subject);
+
+  ElementType key_type;
+  /// Of the values that travel with the keys, if any do.
+  std::optional<ElementType> value_type;
+  bool descending;
+  /// 0 for a radix sort.
+  std::uint32_t buckets;
+  /// The bits that decide the order: the `bits` axis, or those that tell the buckets apart.
+  BitRange bits;
+  /// False if `bits` is set, so that keys which differ can tie.
+  bool is_on_whole_keys;
+};
+
+/// With `double_buffer`, CUB may overwrite the inputs. Each key width has a file of its own, so
+/// that the two compile in parallel.
+int cub_sort_narrow_keys(LibraryCall& call, const Sort& sort, bool double_buffer);
+int cub_sort_wide_keys(LibraryCall& call, const Sort& sort, bool double_buffer);
+
+}  // namespace gpuprim

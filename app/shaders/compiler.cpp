@@ -1,0 +1,117 @@
+#include "shaders/compiler.hpp"
+
+#include <cstring>
+#include <filesystem>
+#include <functional>
+#include <list>
+#include <shaderc/shaderc.hpp>
+
+#include "base/embedded.hpp"
+#include "base/errors.hpp"
+#include "base/text.hpp"
+#include "os/files.hpp"
+
+namespace gpuprim {
+namespace {
+
+constexpr std::uint64_t most_source_bytes = 64 << 20;
+
+struct Source {
+  std::string name;
+  std::string text;
+};
+
+/// Finds what a file includes, or throws InputError.
+using Finder = std::function<Source(const std::string& name, const std::string& includer)>;
+
+class Includer : public shaderc::CompileOptions::IncluderInterface {
+ public:
+  explicit Includer(Finder find) : find_(std::move(find)) {}
+
+  shaderc_include_result* GetInclude(const char* name, shaderc_include_type /*type*/,
+                                     const char* includer, std::size_t depth) override {
+    constexpr std::size_t deepest = 64;
+    Source& source = sources_.emplace_back();
+    try {
+      if (depth > deepest) throw InputError("includes are nested over {} deep", deepest);
+      source = find_(name, includer);
+    } catch (const InputError& error) {
+      source.text = error.what();  // shaderc reads a source with no name as an error message
+    }
+    return &results_.emplace_back(shaderc_include_result{
+        source.name.data(), source.name.size(), source.text.data(), source.text.size(), nullptr});
+  }
+
+  void ReleaseInclude(shaderc_include_result* /*result*/) override {}
+
+ private:
+  Finder find_;
+  std::list<Source> sources_;
+  std::list<shaderc_include_result> results_;
+};
+
+Source built_in_source(const std::string& name, const std::string& kernel_dir) {
+  if (const std::string path = kernel_dir + "/" + name;
+      !kernel_dir.empty() && std::filesystem::exists(path)) {
+    return {path, read_file(path)};
+  }
+  const auto text = embedded_file("kernels/" + name);
+  if (!text) throw InputError("there is no kernel file {}", name);
+  return {name, std::string(*text)};
+}
+
+/// Beside the includer first, then in the manifest's folders.
+Source user_source(const std::string& name, const std::string& includer, const UserShader& shader) {
+  std::string path = beside(includer, name);
+  for (const std::string& folder : shader.include_dirs) {
+    if (!includer.empty() && !std::filesystem::exists(path)) path = beside(folder + "/", name);
+  }
+  std::string text = read_file(path, most_source_bytes);
+  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+  return {path, text};
+}
+
+Spirv words_of(const Source& source) {
+  constexpr std::uint32_t magic = 0x07230203;
+  Spirv code(source.text.size() / 4);
+  std::memcpy(code.data(), source.text.data(), 4 * code.size());
+  if (source.text.size() % 4 != 0 || code.size() < 5 || code[0] != magic)
+    throw CaseError("{} is not SPIR-V", source.name);
+  return code;
+}
+
+}  // namespace
+
+Spirv compile_kernel(const Kernel& kernel, const CompileSettings& settings) {
+  // The harness judges the other kernels, so none of its files is ever replaced.
+  const std::string replacements = kernel.path.starts_with("harness/") ? "" : settings.kernel_dir;
+  const Finder find = [&](const std::string& name, const std::string& includer) {
+    return kernel.user ? user_source(name, includer, *kernel.user)
+                       : built_in_source(name, replacements);
+  };
+  const Source source = find(kernel.path, "");
+  if (lower_case(kernel.path).ends_with(".spv")) return words_of(source);
+
+  shaderc::CompileOptions options;
+  options.SetTargetEnvironment(shaderc_target_env_vulkan, shaderc_env_version_vulkan_1_2);
+  options.SetIncluder(std::make_unique<Includer>(find));
+  for (const auto& [name, value] : kernel.macros) options.AddMacroDefinition(name, value);
+
+  const bool is_unrolled =
+      kernel.macros.contains("EMULATED") && kernel.macros.at("EMULATED") == "0";
+  if (settings.optimise && !kernel.user && is_unrolled)
+    options.SetOptimizationLevel(shaderc_optimization_level_performance);
+  if (settings.debug_info) options.SetGenerateDebugInfo();
+  // While one lives, glslang keeps its table of built-ins, which is slower to make than a kernel.
+  static const shaderc::Compiler compiler;
+  const auto result =
+      compiler.CompileGlslToSpv(source.text, shaderc_compute_shader, source.name.c_str(), options);
+  if (result.GetCompilationStatus() != shaderc_compilation_status_success) {
+    // It catches its own failures to allocate, and says nothing.
+    if (result.GetErrorMessage().empty()) throw std::bad_alloc();
+    throw CaseError("{}", split(result.GetErrorMessage(), '\n').front());
+  }
+  return {result.begin(), result.end()};
+}
+
+}  // namespace gpuprim
