@@ -1,5 +1,6 @@
 file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS
      ${PROJECT_SOURCE_DIR}/kernels/* ${PROJECT_SOURCE_DIR}/configs/profiles/*.json report/page.*)
+list(FILTER embedded_files EXCLUDE REGEX "\\.md$")
 list(APPEND embedded_files ${CHART_JS})
 add_custom_command(
   OUTPUT embedded.cpp

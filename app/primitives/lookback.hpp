@@ -8,6 +8,10 @@
 
 namespace gpuprim {
 
+/// A state of kernels/sort/onesweep/gather.glsl has this many bits for a count of items, and the
+/// rest of a word for a count of tiles. That sets the largest case that any primitive gathers.
+inline constexpr std::uint32_t gather_count_bits = 23;
+
 /// `ticket`, `patience`, `stall` and `gather`, followed by `others`.
 std::vector<TuningParameter> lookback_parameters(const std::vector<TuningParameter>& others = {});
 

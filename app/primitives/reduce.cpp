@@ -6,9 +6,16 @@
 namespace gpuprim {
 namespace {
 
-/// kernels/reduce/partials.glsl keeps each partial result in a uvec4.
+/// The room for one partial result, enough for the widest Value.
 constexpr std::uint32_t partial_bytes = 16;
 constexpr std::uint32_t collect_patience = 256;
+
+/// The macros of kernels/reduce/partials.glsl.
+Constants reduce_constants(const PlanBuilder& builder, const Case& subject) {
+  Constants constants = operator_constants(subject, builder.device().limits);
+  constants["PARTIAL_WORDS"] = partial_bytes / 4;
+  return constants;
+}
 
 NamedArguments with_results(const PlanBuilder& builder, const Case& subject,
                             NamedArguments arguments) {
@@ -26,9 +33,7 @@ void plan_single_pass(PlanBuilder& builder, const Case& subject, const Shape& sh
   const Slice partials = builder.add_buffer("partials", BufferRole::scratch,
                                             std::uint64_t{partial_bytes} * grid[0] * grid[1]);
   builder.dispatch(
-      "reduce",
-      shape.kernel("reduce/single_pass.comp", operator_constants(subject, builder.device().limits)),
-      extent,
+      "reduce", shape.kernel("reduce/single_pass.comp", reduce_constants(builder, subject)), extent,
       with_results(builder, subject,
                    {{"source", builder.port("input")},
                     {"partials", partials},
@@ -41,7 +46,7 @@ void plan_single_pass(PlanBuilder& builder, const Case& subject, const Shape& sh
 void plan_collect(PlanBuilder& builder, const Case& subject, const Shape& shape,
                   const Tuning& tuning) {
   builder.require_shared_memory(shape.library_shared_bytes());
-  Constants constants = operator_constants(subject, builder.device().limits);
+  Constants constants = reduce_constants(builder, subject);
   constants.merge(waiting_constants(builder, shape, collect_patience, tuning.at("collect_stall")));
   const Slice states = add_tile_states(builder, shape);
   builder.dispatch(
@@ -56,7 +61,7 @@ void plan_hierarchical(PlanBuilder& builder, const Case& subject, const Shape& s
                        const Tuning& /*tuning*/) {
   require_shrinking_tile(shape);
   builder.require_shared_memory(shape.library_shared_bytes());
-  Constants constants = operator_constants(subject, builder.device().limits);
+  Constants constants = reduce_constants(builder, subject);
   Slice source = builder.port("input");
   Extent extent{shape.tile()};
   for (std::uint32_t level = 0;; ++level) {

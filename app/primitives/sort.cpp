@@ -5,7 +5,7 @@
 #include "data/order.hpp"
 #include "data/parallel.hpp"
 #include "primitives/catalogue.hpp"
-#include "primitives/sort_plan.hpp"
+#include "primitives/sort/algorithms.hpp"
 
 namespace gpuprim {
 namespace {

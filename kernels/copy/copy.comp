@@ -1,8 +1,9 @@
 #version 460
-// Copies args.source to args.target: the ceiling for any kernel that reads and writes each item.
-#include "lib/dispatch.glsl"
-#include "lib/element.glsl"
-#include "lib/subgroup.glsl"
+// A plain copy. Its speed is the ceiling for any kernel that reads and writes each item.
+//
+// Reads:  args.source
+// Writes: args.target
+// Needs:  the macros of lib/tile.glsl
 #include "lib/tile.glsl"
 
 void main() {

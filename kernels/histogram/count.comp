@@ -1,10 +1,11 @@
 #version 460
-// Adds the keys of args.source to args.bins, which start at zero. With COPIES, a workgroup counts
-// in shared memory first. Lanes then take different copies of a bin, which lie in different banks,
-// so that equal keys do not queue.
-#include "lib/dispatch.glsl"
-#include "lib/element.glsl"
-#include "lib/subgroup.glsl"
+// Counts the keys below BUCKETS, and ignores the others. With COPIES, a workgroup counts in shared
+// memory first. Neighbouring lanes then use different copies of a bin, which lie in different
+// banks, so that their atomics do not wait for each other when the keys are equal.
+//
+// Reads:  args.source
+// Writes: args.bins, which must start at zero
+// Needs:  BUCKETS, COPIES, and the macros of lib/tile.glsl
 #include "lib/tile.glsl"
 
 #if COPIES
@@ -22,7 +23,7 @@ void finish_counting() {
   barrier();
   for (uint bin = thread_index(); bin < BUCKETS; bin += WORKGROUP) {
     uint total = 0;
-    // Each lane starts at another copy, and so at another bank.
+    // Each lane starts at a different copy, which avoids bank conflicts.
     for (uint copy = 0; copy < COPIES; ++copy) {
       total += copies[bin * COPIES + (bin + copy) % COPIES];
     }
@@ -38,6 +39,9 @@ void finish_counting() {}
 
 #endif
 
+// A tile is padded with BUCKETS, so this leaves the padding out too.
+bool has_bin(uint key) { return key < BUCKETS; }
+
 void main() {
   if (tile_index() >= tile_count()) return;
   start_counting();
@@ -45,7 +49,7 @@ void main() {
     uint keys[ITEMS];
     load_tile(args.source, tile, BUCKETS, keys);
     UNROLL for (uint item = 0; item < ITEMS; ++item) {
-      if (keys[item] < BUCKETS) count(keys[item]);
+      if (has_bin(keys[item])) count(keys[item]);
     }
   }
   finish_counting();

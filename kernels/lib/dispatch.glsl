@@ -1,4 +1,12 @@
-// What every kernel starts with: its arguments, memory by address, and its size and place.
+// What every kernel starts with: its arguments, access to memory by address, the number of items,
+// and its workgroup's index.
+//
+// Reads: args.capacity; with COUNT_ON_DEVICE, the word at args.count
+// Needs: WORKGROUP, and ARGUMENTS, which declares the members of `args`. HAS_INT64, EMULATED and
+//        COUNT_ON_DEVICE are 0 if they are not defined.
+#ifndef LIB_DISPATCH_GLSL
+#define LIB_DISPATCH_GLSL
+
 #extension GL_EXT_buffer_reference : require
 #extension GL_EXT_buffer_reference_uvec2 : require
 #extension GL_EXT_control_flow_attributes : require
@@ -17,11 +25,13 @@ layout(buffer_reference, std430, buffer_reference_align = 4) buffer Words { uint
 layout(buffer_reference, std430, buffer_reference_align = 8) buffer Pairs { uvec2 at[]; };
 layout(buffer_reference, std430, buffer_reference_align = 16) buffer Quads { uvec4 at[]; };
 
-// Between workgroups. Relaxed is enough where a flag and its payload share a word.
+// These pass data between workgroups. Relaxed order is enough where a flag and its payload share
+// a word.
 #define LOAD_RELAXED(place) atomicLoad(place, gl_ScopeDevice, 0, 0)
 #define STORE_RELAXED(place, value) atomicStore(place, value, gl_ScopeDevice, 0, 0)
 
-// Unrolled loops around emulation's barriers take drivers a hundred times longer to compile.
+// Emulated subgroup operations contain barriers, and drivers take a hundred times longer to compile
+// those in unrolled loops.
 #if EMULATED
 #define UNROLL [[dont_unroll]]
 #else
@@ -41,14 +51,15 @@ Address advance(Address address, uint bytes) {
 uint ceil_div(uint value, uint divisor) { return value == 0 ? 0 : (value - 1) / divisor + 1; }
 
 #if COUNT_ON_DEVICE
-// Read once: compilers would else load it again after every store and barrier.
+// The count is read once, because compilers would load it again after every store and barrier.
 uint count_on_device = min(Words(args.count).at[0], args.capacity);
 uint item_count() { return count_on_device; }
 #else
 uint item_count() { return args.capacity; }
 #endif
 
-// A grid is never empty, and folds into rows past the device's limit, so it may have spare groups.
+// A grid is never empty, and is folded into rows if it exceeds the device's limit on one row. So it
+// may have more workgroups than there are tiles, and every kernel must check for that.
 uint tile_index() { return gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x; }
 uint group_count() { return gl_NumWorkGroups.x * gl_NumWorkGroups.y; }
 
@@ -57,6 +68,8 @@ uvec3 folded_grid(uint groups, uint max_row) {
   return uvec3(ceil_div(max(groups, 1), rows), rows, 1);
 }
 
-// For what one thread does for its workgroup. NVIDIA's driver 580 gave wrong results when that
-// thread was picked by its subgroup and lane.
+// Picks the thread that acts for its whole workgroup. NVIDIA's driver 580 gave wrong results when
+// that thread was picked by its subgroup and lane.
 bool is_first_thread() { return gl_LocalInvocationIndex == 0; }
+
+#endif

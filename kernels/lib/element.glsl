@@ -1,4 +1,11 @@
 // An Element is an item's bits. 64-bit items are two words, so they need no 64-bit arithmetic.
+//
+// It touches no memory.
+// Needs: ELEMENT_WORDS, ELEMENT_UNSIGNED, ELEMENT_FLOAT
+#ifndef LIB_ELEMENT_GLSL
+#define LIB_ELEMENT_GLSL
+
+#include "lib/dispatch.glsl"
 
 const uint SIGN = 0x80000000u;
 
@@ -13,7 +20,8 @@ const Element INFINITY = 0x7F800000u;
 #define Element uvec2
 #define Elements Pairs
 uint top_word(Element element) { return element.y; }
-// No && or ||: as branches in unrolled loops they take SwiftShader minutes to compile.
+// This avoids && and ||. They become branches, which in unrolled loops take SwiftShader minutes to
+// compile.
 bool is_below(Element left, Element right) {
   bvec2 below = lessThan(left, right);
   return mix(below.y, below.x, left.y == right.y);
@@ -43,3 +51,5 @@ Element from_ordered(Element ordered) {
   return to_ordered(ordered);
 #endif
 }
+
+#endif

@@ -1,13 +1,21 @@
 // Decoupled look-back (Merrill and Garland, 2016) with a fall-back (Smith, Levien and Owens, 2025):
-// a tile learns the total of all tiles before it from the states that they publish.
-// Needs workgroup.glsl, tile.glsl and a native subgroup.
+// a tile learns the total of all tiles before it from the states that they publish. A kernel calls
+// arrive(), finish_arriving(), start_look_back() and finish_look_back(), in that order.
 //
-// args.states: a header of 256 bytes, then one state for each tile. States are 32 bytes apart,
-// which is 12% faster on the H100 than packing them. The header's first word counts the tiles that
-// have arrived, under a parity bit that flips with each run. A state of the other parity is left
-// over from the last run, so nothing needs clearing.
+// args.states has a header, and then one state for each tile. The header's first word counts the
+// tiles that have arrived, and its top bit is a parity that flips with each run. A state of the
+// other parity is left over from the last run and reads as empty, so nothing needs clearing.
+//
+// Reads and writes: args.states
+// Needs: an operator (see workgroup.glsl), a native subgroup, recompute_tile_total(), and TICKET,
+//        GATHER, PATIENCE, STALL, HAS_ATOMICS64, STATES_HEADER_BYTES and STATE_BYTES
+#ifndef LIB_LOOKBACK_GLSL
+#define LIB_LOOKBACK_GLSL
 
-// The includer's way to compute a whole tile's total, with this subgroup alone.
+#include "lib/tile.glsl"
+#include "lib/workgroup.glsl"
+
+// The kernel defines this. It computes a whole tile's total, in order, with one subgroup alone.
 Value recompute_tile_total(uint tile);
 
 const uint PARITY = 0x80000000u;
@@ -18,7 +26,8 @@ struct TileState {
   Value value;
 };
 
-// Every atomic word holds a tag beside its piece of the value, so no flag can outrun its payload.
+// A value is split into pieces that each fit in one atomic word beside a tag with the status. A
+// reader therefore never sees a status without its data, and no fence is needed.
 #if HAS_ATOMICS64
 #extension GL_EXT_shader_atomic_int64 : require
 #define Piece uint64_t
@@ -32,19 +41,27 @@ Piece make_piece(uint tag, uint payload) { return tag << 16 | (payload & 0xFFFF)
 uvec2 payload_and_tag(Piece piece) { return uvec2(piece & 0xFFFF, piece >> 16); }
 #endif
 const uint PIECES = VALUE_WORDS * 32 / PIECE_BITS;
-const uint SPARE_WORD = 7;  // of a state, past the pieces of the widest Value
-layout(buffer_reference, std430, buffer_reference_align = 32) buffer Pieces { Piece at[]; };
+// The last word of a state, which lies past the pieces of the widest Value.
+const uint SPARE_WORD = STATE_BYTES / 4 - 1;
+layout(buffer_reference, std430, buffer_reference_align = STATE_BYTES) buffer Pieces {
+  Piece at[];
+};
 
-// An Address, since SwiftShader crashes on a cast from one kind of buffer reference to another.
-Address state_of(uint tile) { return advance(args.states, 256 + 32 * tile); }
+// This returns an Address because SwiftShader crashes on a cast from one kind of buffer reference
+// to another.
+Address state_of(uint tile) {
+  return advance(args.states, STATES_HEADER_BYTES + STATE_BYTES * tile);
+}
 
 shared uint arrival;  // the header word as this tile found it
 
+// The run's parity, as the bit of a tag above the status.
 uint run_tag() { return arrival / PARITY * 4; }
 
 void publish(uint tile, uint status, Value value) {
 #if STALL
-  if (tile % STALL == 0) return;  // a test of the fall-back: these tiles seem never to run
+  // This tests the fall-back: every STALL-th tile seems never to run.
+  if (tile % STALL == 0) return;
 #endif
   [[unroll]] for (uint piece = 0; piece < PIECES; ++piece) {
     uint bit = piece * PIECE_BITS;
@@ -58,7 +75,8 @@ TileState read_state(uint tile) {
   [[unroll]] for (uint piece = 0; piece < PIECES; ++piece) {
     pieces[piece] = payload_and_tag(LOAD_RELAXED(Pieces(state_of(tile)).at[piece]));
   }
-  // All depends on the last load. Else NVIDIA's compiler may wait for each before the next.
+  // Everything below depends on the last load. NVIDIA's compiler might otherwise wait for each load
+  // before it issues the next.
   uint tag = pieces[PIECES - 1].y;
   TileState state = TileState(tag ^ run_tag(), Value(0));
   if (state.status > INCLUSIVE_TOTAL) state.status = EMPTY;
@@ -77,7 +95,7 @@ uint header_as_found;
 // the fall-back rare on any scheduler, but delays the loads by one atomic.
 uint arrive() {
   if (is_first_thread()) header_as_found = atomicAdd(Words(args.states).at[0], 1);
-  // This fetches the state into the cache. Else a later tile's read of it would wait for memory.
+  // This fetches the state into the cache. A later tile's read would otherwise wait for memory.
   if (is_first_thread()) atomicAdd(Words(state_of(tile_index())).at[SPARE_WORD], 1);
 #if TICKET
   if (is_first_thread()) arrival = header_as_found;
@@ -99,9 +117,10 @@ void finish_arriving() {
   }
 }
 
-// Each lane reads one of the tiles from `newest` back. Returns when every state up to the nearest
-// inclusive one is known: nothing promises that their workgroups run, so the wait is bounded.
-TileState read_window(int newest) {
+// Lane i reads the state of tile `newest` - i. This returns when every state up to the nearest
+// inclusive one is known. Vulkan does not promise that other workgroups make progress, so after
+// PATIENCE polls the subgroup computes the missing totals itself.
+TileState read_states_from(int newest) {
   int tile = newest - int(lane_index());
   TileState state = TileState(INCLUSIVE_TOTAL, IDENTITY);
   for (uint polls = 0; polls <= PATIENCE; ++polls) {
@@ -122,13 +141,25 @@ TileState read_window(int newest) {
 Value gather_totals(uint end) {
   barrier();
   Value total = IDENTITY;
+#if COMMUTES
+  // The tiles are striped over the threads.
   int newest = int(end - 1 - subgroup_index() * SUBGROUP);
-  for (; newest >= 0; newest -= WORKGROUP) total = combine(total, read_window(newest).value);
+  for (; newest >= 0; newest -= WORKGROUP) total = combine(total, read_states_from(newest).value);
   return workgroup_reduce(total);
+#else
+  // Each subgroup takes a consecutive range of tiles, and the last subgroup the range up to `end`.
+  int range = int(ceil_div(end, WORKGROUP) * SUBGROUP);
+  int range_end = int(end) - int(SUBGROUPS - 1 - subgroup_index()) * range;
+  for (int newest = range_end - 1; newest >= max(range_end - range, 0); newest -= SUBGROUP) {
+    total = combine(subgroup_reduce_reversed(read_states_from(newest).value), total);
+  }
+  return scan_subgroups(total).total;
+#endif
 }
 
 #if GATHER
-// Few tiles all run at once, so an inclusive total takes several round trips to reach the last.
+// When there are few tiles they all run at once, and an inclusive total would take several round
+// trips to reach the last. So tiles publish only their own totals, and each adds up all before it.
 void start_look_back(uint tile, Value total) {
   if (is_first_thread()) publish(tile, TOTAL, total);
 }
@@ -143,9 +174,10 @@ void start_look_back(uint tile, Value total) {
   if (lane_index() == 0) publish(tile, TOTAL, total);
   Value prefix = IDENTITY;
   for (int newest = int(tile) - 1; newest >= 0; newest -= SUBGROUP) {
-    TileState state = read_window(newest);
+    TileState state = read_states_from(newest);
     uint nearest = first_lane(subgroup_ballot(state.status == INCLUSIVE_TOTAL));
-    prefix = combine(subgroup_reduce(lane_index() <= nearest ? state.value : IDENTITY), prefix);
+    Value needed = lane_index() <= nearest ? state.value : IDENTITY;
+    prefix = combine(subgroup_reduce_reversed(needed), prefix);
     if (nearest < SUBGROUP) break;
   }
   if (lane_index() == 0) {
@@ -159,4 +191,6 @@ Value finish_look_back(uint tile) {
   barrier();
   return tile_prefix;
 }
+#endif
+
 #endif

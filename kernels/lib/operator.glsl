@@ -1,5 +1,15 @@
-// The operator of a scan or a reduction: Values, which combine in any order, and IDENTITY.
-// Needs element.glsl.
+// The operator of a scan or a reduction: sum, min, max, argmin or argmax. Items become Values
+// through to_value(), Values are combined, and to_element() turns the result back. INITIAL is the
+// item that pads a tile. workgroup.glsl says what else an operator must define.
+//
+// It touches no memory.
+// Needs: OP_SUM, OP_LEAST, OP_INDEXED
+#ifndef LIB_OPERATOR_GLSL
+#define LIB_OPERATOR_GLSL
+
+#include "lib/element.glsl"
+
+#define COMMUTES 1
 
 #if OP_SUM
 
@@ -39,11 +49,12 @@ const Element INITIAL = OP_LEAST == 1 ? INFINITY : INFINITY | SIGN_BIT;
 const Element INITIAL = ~KEY_FLIP ^ (ELEMENT_UNSIGNED == 1 ? Element(0) : SIGN_BIT);
 #endif
 
-// A NaN lies beyond INITIAL, but every result includes INITIAL, and twice is the same as once.
+// For floats this is no true identity: it beats the NaNs that lie beyond it in totalOrder.
+// But every result is defined to include INITIAL, and including it again changes nothing.
 #define IDENTITY to_value(INITIAL, ~0u)
 
 #if OP_INDEXED
-// The key, then the item's index, which breaks ties.
+// A Value is the key followed by the item's index, which breaks ties.
 #if ELEMENT_WORDS == 1
 #define Value uvec2
 #define VALUE_WORDS 2
@@ -56,7 +67,7 @@ Value to_value(Element element, uint index) { return Value(to_key(element), inde
 Element to_element(Value value) { return from_key(Element(value)); }
 Value combine(Value left, Value right) {
   bool tied = Element(left) == Element(right);
-  // mix, for the reason given at is_below.
+  // mix avoids a branch, which would be slow for SwiftShader to compile.
   bool left_wins =
       mix(is_below(Element(left), Element(right)), index_of(left) < index_of(right), tied);
   return left_wins ? left : right;
@@ -67,6 +78,8 @@ Value combine(Value left, Value right) {
 Value to_value(Element element, uint index) { return to_key(element); }
 Element to_element(Value value) { return from_key(value); }
 Value combine(Value left, Value right) { return is_below(left, right) ? left : right; }
+#endif
+
 #endif
 
 #endif

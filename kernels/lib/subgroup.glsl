@@ -1,5 +1,12 @@
-// Subgroup operations, native or emulated through shared memory. The emulated ones hold barriers,
-// so the whole workgroup must call them together.
+// Subgroup operations, native or emulated through shared memory. The emulated ones contain
+// barriers, so the whole workgroup must call them together.
+//
+// It touches shared memory only.
+// Needs: WORKGROUP, SUBGROUP, EMULATED
+#ifndef LIB_SUBGROUP_GLSL
+#define LIB_SUBGROUP_GLSL
+
+#include "lib/dispatch.glsl"
 
 const uint SUBGROUPS = WORKGROUP / SUBGROUP;
 
@@ -7,7 +14,7 @@ const uint SUBGROUPS = WORKGROUP / SUBGROUP;
 #if SUBGROUP <= 32
 #define LaneMask uint
 uint count_lanes(LaneMask mask) { return bitCount(mask); }
-// SUBGROUP if there is none.
+// Returns SUBGROUP for an empty mask.
 uint first_lane(LaneMask mask) { return min(uint(findLSB(mask)), SUBGROUP); }
 LaneMask lanes_below(uint lane) { return (1u << lane) - 1; }
 LaneMask lane_bit(uint lane) { return 1u << lane; }
@@ -111,3 +118,5 @@ LaneMask subgroup_match(uint word, uint bits) {
 
 // Lanes need not follow gl_LocalInvocationIndex, so threads are numbered by subgroup and lane.
 uint thread_index() { return subgroup_index() * SUBGROUP + lane_index(); }
+
+#endif

@@ -1,7 +1,16 @@
-// Moves a tile between memory and registers. Needs element.glsl and subgroup.glsl.
+// Moves a tile between memory and registers, with coalesced accesses.
 //
-// Each subgroup owns a stretch of the tile, in ROWS rows. In a row each lane has VECTOR
-// neighbouring items: 16 bytes of them where ITEMS allows, so that one instruction moves them.
+// Each subgroup owns a consecutive part of the tile, in ROWS rows. In a row each lane has VECTOR
+// neighbouring items: 16 bytes of them where ITEMS allows, so that one instruction moves them. So
+// vectors are striped over the lanes, and a thread's items are not consecutive.
+//
+// Reads and writes: the arrays that its caller names
+// Needs: WORKGROUP, ITEMS
+#ifndef LIB_TILE_GLSL
+#define LIB_TILE_GLSL
+
+#include "lib/element.glsl"
+#include "lib/subgroup.glsl"
 
 #if ITEMS * ELEMENT_WORDS % 4 == 0
 #define VECTOR (4 / ELEMENT_WORDS)
@@ -75,3 +84,5 @@ void store_tile(Address target, uint tile, Element items[ITEMS]) {
     }
   }
 }
+
+#endif

@@ -1,5 +1,21 @@
-// Scans and reductions over a subgroup and a workgroup. Needs subgroup.glsl, and Value,
-// VALUE_WORDS, IDENTITY and combine() from operator.glsl or counting.glsl.
+// Scans and reductions over a subgroup and a workgroup. They combine values in the order of
+// thread_index(), unless the operator declares that it commutes.
+//
+// It touches shared memory only.
+// Needs: an operator, defined before this file is included, as in operator.glsl or counting.glsl:
+//   Value, VALUE_WORDS     its type, uint or a vector of them, and the words in that
+//   combine(left, right)   which must be associative; `left` stands for the earlier items
+//   IDENTITY
+//   COMMUTES               1 if the order of the operands never matters, which allows faster code.
+//                          It is 0 if it is not defined.
+#ifndef LIB_WORKGROUP_GLSL
+#define LIB_WORKGROUP_GLSL
+
+#include "lib/subgroup.glsl"
+
+#ifndef COMMUTES
+#define COMMUTES 0
+#endif
 
 #if VALUE_WORDS == 1
 #define WORD_OF(value, word) value
@@ -27,7 +43,8 @@ struct Scanned {
   Value total;   // of them all
 };
 
-// Shuffles serve integer sums too: with the built-in ones, a scan is 5% slower on the H100.
+// Integer sums use shuffles too, because the built-in subgroup additions make a scan 5% slower on
+// the H100.
 Scanned subgroup_scan(Value value) {
   UNROLL for (uint distance = 1; distance < SUBGROUP; distance *= 2) {
     value = combine(value_below(value, distance), value);
@@ -35,12 +52,24 @@ Scanned subgroup_scan(Value value) {
   return Scanned(value_below(value, 1), value_of_lane(value, SUBGROUP - 1));
 }
 
-Value subgroup_reduce(Value value) {
+// Gives every lane the total. Each step joins two neighbouring blocks of lanes. The lower block is
+// the left operand, or the right one if `is_reversed`.
+Value reduce_lanes(Value value, bool is_reversed) {
   UNROLL for (uint distance = 1; distance < SUBGROUP; distance *= 2) {
-    value = combine(value, value_of_lane(value, lane_index() ^ distance));
+    Value other = value_of_lane(value, lane_index() ^ distance);
+#if COMMUTES
+    value = combine(value, other);
+#else
+    bool is_left = ((lane_index() & distance) != 0) == is_reversed;
+    value = combine(is_left ? value : other, is_left ? other : value);
+#endif
   }
   return value;
 }
+
+Value subgroup_reduce(Value value) { return reduce_lanes(value, false); }
+// Use this where lane 0 holds the last of the values.
+Value subgroup_reduce_reversed(Value value) { return reduce_lanes(value, true); }
 
 shared Value subgroup_totals[SUBGROUPS];
 
@@ -49,7 +78,7 @@ void post_total(Value subgroup_total) {
   barrier();
 }
 
-// Every thread reads every posted total.
+// Each thread scans all the posted totals by itself, in order.
 Scanned scan_totals_alone() {
   Scanned scanned = Scanned(IDENTITY, IDENTITY);
   for (uint other = 0; other < SUBGROUPS; ++other) {
@@ -59,10 +88,11 @@ Scanned scan_totals_alone() {
   return scanned;
 }
 
-// The lanes share out the posted totals of the subgroups before `end`.
+// The posted totals of the subgroups before `end` are striped over the lanes, and each lane
+// combines its own. That changes their order, so the operator must commute.
 Value lane_share_of_totals(uint end) {
   Value share = IDENTITY;
-  // A loop, because a workgroup may have more subgroups than a subgroup has lanes.
+  // This is a loop because a workgroup may have more subgroups than a subgroup has lanes.
   for (uint first = 0; first < SUBGROUPS; first += SUBGROUP) {
     uint other = first + lane_index();
     Value posted = subgroup_totals[min(other, SUBGROUPS - 1)];
@@ -71,7 +101,8 @@ Value lane_share_of_totals(uint end) {
   return share;
 }
 
-// Scans one value for each subgroup. A barrier must come between two calls of any of these three.
+// Scans one value for each subgroup. This and the two functions below share subgroup_totals, so a
+// barrier must come between any two calls of them.
 Scanned scan_subgroups(Value subgroup_total) {
   post_total(subgroup_total);
 #if defined(COUNTING) && !EMULATED
@@ -91,7 +122,9 @@ Scanned workgroup_scan(Value value) {
 
 Value workgroup_reduce(Value value) {
   post_total(subgroup_reduce(value));
-  // A thread reads a few totals sooner than the lanes can shuffle them.
-  if (EMULATED != 0 || SUBGROUPS <= 8) return scan_totals_alone().total;
+  // With few subgroups, a thread reads all their totals faster than the lanes can shuffle them.
+  if (COMMUTES == 0 || EMULATED != 0 || SUBGROUPS <= 8) return scan_totals_alone().total;
   return subgroup_reduce(lane_share_of_totals(SUBGROUPS));
 }
+
+#endif

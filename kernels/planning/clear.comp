@@ -1,19 +1,26 @@
 #version 460
-// Zeroes a header and one state for each tile, so that the cost follows the count.
+// Zeroes a header and one state for each tile of the count, so that a small count costs little.
+//
+// Reads:  args.fixed_words and args.tile_words, the sizes of the header and of a state
+// Writes: args.target; with PLAN_GRIDS, args.grids
+// Needs:  TILE; optionally the macros of grids.comp, whose work it then does too
 #include "lib/dispatch.glsl"
 #ifdef PLAN_GRIDS
 #include "planning/grids.glsl"
 #endif
 
-void main() {
-#ifdef PLAN_GRIDS
-  // A dispatch of its own would add 3 µs on the H100.
-  if (tile_index() == 0 && is_first_thread()) { PLAN_GRIDS }
-#endif
-  uint words = args.fixed_words + args.tile_words * ceil_div(item_count(), TILE);
+void clear_words(uint words) {
   uint first = tile_index() * WORKGROUP + gl_LocalInvocationIndex;
   for (uint at = first; at < words / 4; at += group_count() * WORKGROUP) {
     Quads(args.target).at[at] = uvec4(0);
   }
   if (first < words % 4) Words(args.target).at[words - 1 - first] = 0;
+}
+
+void main() {
+#ifdef PLAN_GRIDS
+  // Planning in a dispatch of its own would add 3 µs on the H100.
+  if (tile_index() == 0 && is_first_thread()) { PLAN_GRIDS }
+#endif
+  clear_words(args.fixed_words + args.tile_words * ceil_div(item_count(), TILE));
 }

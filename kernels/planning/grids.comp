@@ -1,5 +1,9 @@
 #version 460
-#include "lib/dispatch.glsl"
+// Sizes the indirect dispatches of a primitive whose count is known only on the device.
+//
+// Reads:  args.count
+// Writes: args.grids
+// Needs:  MAX_ROW, and PLAN_GRIDS, which is one call of plan_grid() for each dispatch
 #include "planning/grids.glsl"
 
 void main() {

@@ -1,8 +1,18 @@
 // Turns the count into an indirect dispatch's grid and item count, as PlanBuilder does on the host.
-// PLAN_GRIDS calls this for each dispatch, with constants: loads and divisions would delay them.
+// The host writes the calls with constant arguments, because loading them and dividing by variables
+// would delay every dispatch that follows.
+//
+// Writes: one uvec4 of args.grids for each dispatch
+// Needs:  MAX_ROW, the most workgroups in a row of a grid
+#ifndef PLANNING_GRIDS_GLSL
+#define PLANNING_GRIDS_GLSL
+
+#include "lib/dispatch.glsl"
 
 void plan_grid(uint index, uint items_per_group, uint divisor, uint most_groups) {
   uint items = ceil_div(item_count(), divisor);
   uint groups = min(ceil_div(items, items_per_group), most_groups);
   Quads(args.grids).at[index] = uvec4(folded_grid(groups, MAX_ROW), items);
 }
+
+#endif

@@ -1,6 +1,10 @@
 #version 460
 // Each workgroup publishes its tile's total, and the one that started last collects them all. That
-// takes no fence, which makes it faster than single_pass.comp while there are few tiles.
+// needs no fence, which makes it faster than single_pass.comp while there are few tiles.
+//
+// Reads:  args.source, args.states
+// Writes: args.result, args.result_index, args.states
+// Needs:  the macros of partials.glsl, and those of lib/lookback.glsl but TICKET and GATHER
 #include "reduce/partials.glsl"
 #define TICKET 0
 #define GATHER 1

@@ -1,10 +1,18 @@
 // What the reductions do with a tile, a partial result and the final one.
-#include "lib/dispatch.glsl"
-#include "lib/element.glsl"
+//
+// Reads:  args.source; the partials that its caller names
+// Writes: args.result; with OP_INDEXED, args.result_index; those partials
+// Needs:  PARTIAL_WORDS, and the macros of lib/operator.glsl and lib/tile.glsl
+#ifndef REDUCE_PARTIALS_GLSL
+#define REDUCE_PARTIALS_GLSL
+
 #include "lib/operator.glsl"
-#include "lib/subgroup.glsl"
-#include "lib/workgroup.glsl"
 #include "lib/tile.glsl"
+#include "lib/workgroup.glsl"
+
+#if !COMMUTES
+#error "the reductions combine items out of order, so their operator must commute"
+#endif
 
 // The total of this thread's items in a tile of args.source.
 Value thread_total(uint tile) {
@@ -19,17 +27,17 @@ Value thread_total(uint tile) {
   return total;
 }
 
-// Partials are 16 bytes apart. They are atomics so that one dispatch can write and read them.
+// Partials are accessed atomically, so that one dispatch can both write and read them.
 void store_partial(Address partials, uint index, Value value) {
   [[unroll]] for (uint word = 0; word < VALUE_WORDS; ++word) {
-    STORE_RELAXED(Words(partials).at[4 * index + word], WORD_OF(value, word));
+    STORE_RELAXED(Words(partials).at[PARTIAL_WORDS * index + word], WORD_OF(value, word));
   }
 }
 
 Value load_partial(Address partials, uint index) {
   Value value;
   [[unroll]] for (uint word = 0; word < VALUE_WORDS; ++word) {
-    WORD_OF(value, word) = LOAD_RELAXED(Words(partials).at[4 * index + word]);
+    WORD_OF(value, word) = LOAD_RELAXED(Words(partials).at[PARTIAL_WORDS * index + word]);
   }
   return value;
 }
@@ -50,3 +58,5 @@ void store_result(Value total) {
   Words(args.result_index).at[0] = index_of(total);
 #endif
 }
+
+#endif

@@ -1,9 +1,17 @@
 #version 460
 // Each workgroup reduces its share of the tiles, and the last to finish reduces their partials.
 // None waits for another, and the order of a float sum is the same in every run.
+//
+// Reads:  args.source, args.partials
+// Writes: args.result, args.result_index, args.partials, and the counter args.finished, which
+//         must start at 0
+// Needs:  the macros of partials.glsl
 #include "reduce/partials.glsl"
 
 shared bool finished_last;
+
+// The next run needs the counter at 0 again.
+void reset_finished() { STORE_RELAXED(Words(args.finished).at[0], 0u); }
 
 void main() {
   uint tiles = tile_count();
@@ -28,5 +36,5 @@ void main() {
 
   memoryBarrierBuffer();
   store_result(workgroup_reduce(thread_total_of_partials(args.partials, 0, groups)));
-  if (is_first_thread()) STORE_RELAXED(Words(args.finished).at[0], 0u);  // for the next run
+  if (is_first_thread()) reset_finished();
 }

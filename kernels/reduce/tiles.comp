@@ -1,5 +1,9 @@
 #version 460
-// One level of a hierarchical reduction: each tile of args.source becomes one partial.
+// One level of a hierarchical reduction: each tile becomes one partial.
+//
+// Reads:  args.source, which holds items at the first level and partials at the others
+// Writes: args.partials, or at the last level args.result and args.result_index
+// Needs:  FIRST_LEVEL, LAST_LEVEL, and the macros of partials.glsl
 #include "reduce/partials.glsl"
 
 void main() {

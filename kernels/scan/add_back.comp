@@ -1,5 +1,9 @@
 #version 460
-// Combines each tile of args.target with the total of the tiles before it, from args.prefixes.
+// The last step of a hierarchical scan: combines the total of the earlier tiles with each item.
+//
+// Reads:  args.prefixes, which has that total for each tile; args.target
+// Writes: args.target
+// Needs:  the macros of lib/operator.glsl and lib/tile.glsl
 #define INCLUSIVE 0
 #include "scan/tile_scan.glsl"
 

@@ -1,11 +1,15 @@
-// The scan of one tile in registers.
-#include "lib/dispatch.glsl"
-#include "lib/element.glsl"
-#include "lib/operator.glsl"
-#include "lib/subgroup.glsl"
-#include "lib/workgroup.glsl"
-#include "lib/tile.glsl"
+// The scan of one tile in registers. The operator need not commute.
+//
+// Reads and writes: the arrays that its caller names
+// Needs: INCLUSIVE, and the macros of lib/operator.glsl and lib/tile.glsl
+#ifndef SCAN_TILE_SCAN_GLSL
+#define SCAN_TILE_SCAN_GLSL
 
+#include "lib/operator.glsl"
+#include "lib/tile.glsl"
+#include "lib/workgroup.glsl"
+
+// This thread's items of the tile, arranged as lib/tile.glsl describes.
 Value values[ITEMS];
 
 void load_values(Address source, uint tile) {
@@ -13,13 +17,14 @@ void load_values(Address source, uint tile) {
   UNROLL for (uint item = 0; item < ITEMS; ++item) values[item] = to_value(values[item], 0);
 }
 
+// A thread's items are not consecutive, so this is useful only if the operator commutes.
 Value thread_total() {
   Value total = values[0];
   UNROLL for (uint item = 1; item < ITEMS; ++item) total = combine(total, values[item]);
   return total;
 }
 
-// Scans this subgroup's stretch of the tile, and returns its total.
+// Scans this subgroup's part of the tile, and returns its total.
 Value scan_rows() {
   Value earlier_rows = IDENTITY;
   UNROLL for (uint first = 0; first < ITEMS; first += VECTOR) {
@@ -45,3 +50,5 @@ void store_values(Address target, uint tile, Value prefix) {
   }
   store_tile(target, tile, values);
 }
+
+#endif

@@ -1,5 +1,9 @@
 #version 460
-// Scans each tile of args.source on its own into args.target, and writes its total to args.totals.
+// The first step of a hierarchical scan: scans each tile on its own.
+//
+// Reads:  args.source
+// Writes: args.target, which may be args.source; each tile's total to args.totals
+// Needs:  the macros of tile_scan.glsl
 #include "scan/tile_scan.glsl"
 
 void main() {

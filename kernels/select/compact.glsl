@@ -1,6 +1,13 @@
-// Chooses the items that come before the one at args.below. Part of tile_select.glsl.
+// The rule of compact, for tile_select.glsl: it chooses the items that are below a threshold.
+//
+// Reads: args.source; the threshold at args.below
+// Needs: the macros of lib/tile.glsl
+#ifndef SELECT_COMPACT_GLSL
+#define SELECT_COMPACT_GLSL
+
 #include "lib/counting.glsl"
 #include "lib/workgroup.glsl"
+#include "select/chosen.glsl"
 
 uint count_of(Value value) { return value; }
 Value value_of(uint count, uint end) { return count; }
@@ -22,4 +29,6 @@ shared Element staged_items[TILE];
 
 void stage(uint slot, Element item, uint index) { staged_items[slot] = item; }
 Element staged_item(uint slot) { return staged_items[slot]; }
-void store_extras(uint slot, uint place, Value earlier) {}
+void store_extras(uint slot, uint offset, Value earlier) {}
+
+#endif

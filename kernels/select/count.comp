@@ -1,5 +1,9 @@
 #version 460
-// Writes each tile's total: its count to args.counts and, for runs, its end to args.ends.
+// The first step of count-scan-scatter: counts the chosen items of each tile.
+//
+// Reads:  args.source, and for compact args.below
+// Writes: each tile's count to args.counts; for run-length, the end of its last run to args.ends
+// Needs:  the macros of tile_select.glsl
 #include "select/tile_select.glsl"
 
 void main() {

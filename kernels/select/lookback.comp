@@ -1,5 +1,9 @@
 #version 460
-// Selects from args.source into args.target in one pass.
+// Compact or run-length in one pass, by decoupled look-back.
+//
+// Reads:  args.source, args.states, and for compact args.below
+// Writes: args.target, args.target_count, args.states, and for run-length args.lengths
+// Needs:  the macros of tile_select.glsl and lib/lookback.glsl
 #include "select/tile_select.glsl"
 #include "lib/lookback.glsl"
 

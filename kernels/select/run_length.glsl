@@ -1,10 +1,20 @@
-// Chooses the last item of each run of equal items, and writes to args.lengths how far it lies
-// after the one chosen before. Part of tile_select.glsl.
+// The rule of run-length, for tile_select.glsl: it chooses the last item of each run of equal
+// items. A run's length is how far that item lies after the one chosen before.
+//
+// Reads:  args.source
+// Writes: args.lengths
+// Needs:  the macros of lib/tile.glsl
+#ifndef SELECT_RUN_LENGTH_GLSL
+#define SELECT_RUN_LENGTH_GLSL
 
-// The runs that end in some stretch of the input, and the index after the last of them, or 0.
+#include "select/chosen.glsl"
+
+// A Value describes a part of the input: how many runs end in it, and the index after the last of
+// them, or 0 if there is none.
 #define Value uvec2
 #define VALUE_WORDS 2
 #define IDENTITY uvec2(0)
+#define COMMUTES 1
 Value combine(Value left, Value right) { return Value(left.x + right.x, max(left.y, right.y)); }
 #include "lib/workgroup.glsl"
 
@@ -21,11 +31,11 @@ Element element_of_lane(Element element, uint lane) {
 
 void choose_items(uint tile) {
   uint last_index = item_count() - 1;
-  uint stretch_end = tile * TILE + (subgroup_index() + 1) * SUBGROUP * ITEMS;
-  Element after_stretch = Elements(args.source).at[min(stretch_end, last_index)];
+  uint part_end = tile * TILE + (subgroup_index() + 1) * SUBGROUP * ITEMS;
+  Element after_part = Elements(args.source).at[min(part_end, last_index)];
   UNROLL for (uint first = 0; first < ITEMS; first += VECTOR) {
     // A lane's vector is followed by the next lane's, and the last lane's by the next row.
-    Element next_row = first + VECTOR < ITEMS ? items[(first + VECTOR) % ITEMS] : after_stretch;
+    Element next_row = first + VECTOR < ITEMS ? items[(first + VECTOR) % ITEMS] : after_part;
     Element after_vector =
         element_of_lane(lane_index() == 0 ? next_row : items[first], (lane_index() + 1) % SUBGROUP);
     UNROLL for (uint i = 0; i < VECTOR; ++i) {
@@ -40,18 +50,21 @@ void choose_items(uint tile) {
   }
 }
 
-// Never asked about the last tile, so there is a next item.
+// Only the look-back's fall-back calls this, and never for the last tile, so there is a next item.
 bool is_chosen_at(uint index) {
   return Elements(args.source).at[index] != Elements(args.source).at[index + 1];
 }
 
-// Items are read again from the cache rather than staged too, which allows tiles twice as large.
+// Only the runs' ends are staged. The items are read again from the cache, which saves shared
+// memory and so allows tiles twice as large.
 shared uint staged_ends[TILE];
 
 void stage(uint slot, Element item, uint index) { staged_ends[slot] = index + 1; }
 Element staged_item(uint slot) { return Elements(args.source).at[staged_ends[slot] - 1]; }
 
-void store_extras(uint slot, uint place, Value earlier) {
+void store_extras(uint slot, uint offset, Value earlier) {
   uint start = mix(staged_ends[max(slot, 1) - 1], earlier.y, slot == 0);
-  Words(args.lengths).at[place] = staged_ends[slot] - start;
+  Words(args.lengths).at[offset] = staged_ends[slot] - start;
 }
+
+#endif

@@ -1,5 +1,10 @@
 #version 460
-// Selects from args.source into args.target, once count.comp's totals have been scanned.
+// The last step of count-scan-scatter: writes the chosen items, once count.comp's totals are
+// scanned.
+//
+// Reads:  args.source, args.counts, and args.below or args.ends
+// Writes: args.target, args.target_count, and for run-length args.lengths
+// Needs:  the macros of tile_select.glsl
 #include "select/tile_select.glsl"
 
 void main() {

@@ -1,42 +1,43 @@
-// Writes some of a tile's items next to those of the tiles before it, in order. The rule that
-// chooses them is compact.glsl or run_length.glsl.
-#include "lib/dispatch.glsl"
-#include "lib/element.glsl"
-#include "lib/subgroup.glsl"
-#include "lib/tile.glsl"
+// Writes a tile's chosen items after those of the tiles before it, in order. The rule that chooses
+// them is compact.glsl or run_length.glsl.
+//
+// Reads:  args.source, and what the rule reads
+// Writes: args.target, args.target_count, and what the rule writes
+// Needs:  RUN_LENGTH, and the macros of lib/tile.glsl
+#ifndef SELECT_TILE_SELECT_GLSL
+#define SELECT_TILE_SELECT_GLSL
 
-Element items[ITEMS];
-// A bit for each of those.
-const uint CHOSEN_WORDS = (ITEMS + 31) / 32;
-uint chosen[CHOSEN_WORDS];
+#include "select/chosen.glsl"
 
-void choose_if(bool condition, uint item) { chosen[item / 32] |= uint(condition) << item % 32; }
-bool is_chosen(uint item) { return (chosen[item / 32] & 1u << item % 32) != 0; }
-
-// A rule has a Value that counts chosen items, and these:
+// A rule defines an operator that commutes, whose Value counts chosen items, and these functions:
 //   count_of(Value), value_of(count, end)   `end` is the index after the last of the items
 //   choose_items(tile)                      calls choose_if for each of this thread's items
 //   is_chosen_at(index)                     the same for one item of args.source
 //   stage(slot, item, index), staged_item(slot)   gather the chosen items in shared memory, so
-//                                           that neighbouring lanes write neighbouring items
-//   store_extras(slot, place, earlier)      for a second output
+//                                           that the stores are coalesced
+//   store_extras(slot, offset, earlier)     writes any second output
 #if RUN_LENGTH
 #include "select/run_length.glsl"
 #else
 #include "select/compact.glsl"
 #endif
 
-// Loads a tile and chooses from it. Returns the total of this thread's items.
-Value load_and_choose(uint tile) {
-  load_tile(args.source, tile, Element(0), items);
-  UNROLL for (uint word = 0; word < CHOSEN_WORDS; ++word) chosen[word] = 0;
-  choose_items(tile);
+// The rule may have chosen padding in the last tile.
+void drop_padding(uint tile) {
   uint remaining = item_count() - tile * TILE;
   if (remaining < TILE) {
     UNROLL for (uint item = 0; item < ITEMS; ++item) {
       chosen[item / 32] &= ~(uint(place_in_tile(item) >= remaining) << item % 32);
     }
   }
+}
+
+// Loads a tile and chooses from it. Returns the total of this thread's items.
+Value load_and_choose(uint tile) {
+  load_tile(args.source, tile, Element(0), items);
+  UNROLL for (uint word = 0; word < CHOSEN_WORDS; ++word) chosen[word] = 0;
+  choose_items(tile);
+  drop_padding(tile);
   uint count = 0, end = 0;
   UNROLL for (uint word = 0; word < CHOSEN_WORDS; ++word) {
     count += bitCount(chosen[word]);
@@ -95,3 +96,5 @@ bool is_spare_group() {
   }
   return tile_index() >= tile_count();
 }
+
+#endif

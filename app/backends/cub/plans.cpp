@@ -10,7 +10,7 @@
 #include "data/parallel.hpp"
 #include "primitives/chain.hpp"
 #include "primitives/planner.hpp"
-#include "primitives/sort_steps.hpp"
+#include "primitives/sort/problem.hpp"
 
 namespace gpuprim {
 namespace {

@@ -1,0 +1,36 @@
+// The counting sort, for keys of one digit. The sorted keys follow from the global histogram, so
+// they are filled in rather than moved.
+#include "data/errors.hpp"
+#include "primitives/sort/plans.hpp"
+
+namespace gpuprim {
+
+void plan_counting(SortSteps& sort, const Tuning& tuning) {
+  PlanBuilder& builder = sort.builder();
+  Constants scatter = chained_scan_constants(sort, tuning);
+  if (sort.passes() > 1) {
+    throw Unsupported("counting takes at most {} buckets, not {}", sort.radix(),
+                      sort.problem().buckets.value_or(0));
+  }
+  if (!sort.has_values()) {
+    if (tuning.at("stall") != 0) throw Unsupported("counting without values has no wait to stall");
+    setting(builder, tuning, "gather", false);
+    sort.add_histogram({});
+    builder.dispatch("fill",
+                     sort.kernel("counting/fill", sort_layout::fill_memory(sort.radix()).macros),
+                     {sort.shape().tile()}, sort.arguments());
+    return;
+  }
+  // Four neighbouring lanes share each word of packed keys.
+  if (sort.shape().subgroup < 4)
+    throw Unsupported("counting with values needs a subgroup of 4 or more");
+  sort.define("FILLS_KEYS", 1);
+  sort.share("packed_keys", builder.add_buffer("packed keys", BufferRole::scratch,
+                                               4 * ceil_div(builder.capacity(), 4)));
+  scatter.merge(sort.scatter_constants(
+      {.stages_while_ranking = true, .aligned_runs = true, .fills_keys = true}));
+  sort.add_histogram(states_for(sort, scatter));
+  sort.add_pass_step("scatter", sort.kernel("counting/scatter", scatter), 0);
+}
+
+}  // namespace gpuprim

@@ -1,0 +1,47 @@
+// Onesweep: one histogram of all digits, then one scatter for each pass.
+#include "primitives/lookback.hpp"
+#include "primitives/sort/plans.hpp"
+
+namespace gpuprim {
+
+Constants chained_scan_constants(const SortSteps& sort, const Tuning& tuning) {
+  Constants constants = lookback_constants(sort.builder(), sort.shape(), tuning);
+  constants["LOOK_BACK_DEPTH"] = tuning.at("window");
+  constants.merge(sort_layout::gather_macros(tuning.at("window")));
+  return constants;
+}
+
+sort_layout::StateBlock states_for(const SortSteps& sort, const Constants& constants) {
+  if (constants.at("GATHER") == 0) return sort_layout::look_back_states(sort.shape().tile());
+  return sort_layout::gather_states(sort.shape().tile(), sort.passes(),
+                                    static_cast<std::uint32_t>(constants.at("LOOK_BACK_DEPTH")));
+}
+
+void plan_onesweep(SortSteps& sort, const Tuning& tuning) {
+  PlanBuilder& builder = sort.builder();
+  Constants scatter = chained_scan_constants(sort, tuning);
+  // Atomic ranks are checked by the order of the keys. That cannot show a swap of two keys that
+  // tie, which would matter if they had values or differed in bits that are not sorted.
+  const bool can_check_ranks = !sort.has_values() && !sort.problem().has_bit_range;
+  const std::uint32_t atomic_ranks = setting(builder, tuning, "atomic_ranks", can_check_ranks);
+  sort.define("ATOMIC_RANKS", atomic_ranks);
+  sort.define("MISRANK", setting(builder, tuning, "misrank", atomic_ranks == 1));
+  scatter.merge(sort.scatter_constants(
+      {.stages_while_ranking = !sort.has_values(),
+       .aligned_runs = setting(builder, tuning, "aligned_runs", sort.has_values()) == 1}));
+
+  const bool top_digits = setting(builder, tuning, "finish_items", can_take_top_digits(sort)) != 0;
+  setting(builder, tuning, "finish_workgroup", top_digits);
+  setting(builder, tuning, "misjudge", top_digits);
+  if (top_digits) {
+    plan_top_digits(sort, tuning, scatter);
+    return;
+  }
+  sort.add_histogram(states_for(sort, scatter));
+  for (std::uint32_t pass = 0; pass < sort.passes(); ++pass) {
+    sort.add_pass_step("scatter", sort.kernel("onesweep/scatter", scatter), pass);
+  }
+  sort.add_bucket_offsets();
+}
+
+}  // namespace gpuprim

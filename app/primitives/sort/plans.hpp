@@ -1,0 +1,25 @@
+#pragma once
+
+// The sort's algorithms. Each has a file of its own here, and a folder of the same name under
+// kernels/sort, whose README draws its dispatches. They throw Unsupported for what does not fit.
+
+#include "primitives/primitive.hpp"
+#include "primitives/sort/steps.hpp"
+
+namespace gpuprim {
+
+/// Plans the top-digit route instead if `finish_items` asks for it and the keys allow it.
+void plan_onesweep(SortSteps& sort, const Tuning& tuning);
+void plan_counting(SortSteps& sort, const Tuning& tuning);
+void plan_count_scan_scatter(SortSteps& sort, const Tuning& tuning);
+
+/// The macros of kernels/sort/onesweep, which the top-digit route and the counting sort use too.
+Constants chained_scan_constants(const SortSteps& sort, const Tuning& tuning);
+/// The states that a scatter with those macros needs.
+sort_layout::StateBlock states_for(const SortSteps& sort, const Constants& constants);
+
+bool can_take_top_digits(const SortSteps& sort);
+/// `scatter` has the macros of a onesweep pass.
+void plan_top_digits(SortSteps& sort, const Tuning& tuning, Constants scatter);
+
+}  // namespace gpuprim

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+
+#include "plan/builder.hpp"
+#include "primitives/sort/layout.hpp"
+#include "primitives/sort/problem.hpp"
+
+namespace gpuprim {
+
+/// What the sorts' algorithms share: the passes, their ping-pong buffers, and the macros and
+/// arguments of their kernels.
+class SortSteps {
+ public:
+  SortSteps(PlanBuilder& builder, const SortProblem& problem, const Shape& shape,
+            std::uint32_t digit_bits);
+
+  PlanBuilder& builder() const { return *builder_; }
+  const SortProblem& problem() const { return problem_; }
+  const Shape& shape() const { return shape_; }
+  std::uint32_t radix() const { return radix_; }
+  std::uint32_t passes() const { return passes_; }
+  bool has_values() const { return value_bytes_ != 0; }
+  /// The size of a key or of a value, whichever is larger.
+  std::uint32_t item_words() const { return std::max(key_bytes_, value_bytes_) / 4; }
+
+  /// Sets a macro for all the kernels from here on.
+  void define(const std::string& name, std::uint64_t value) { constants_[name] = value; }
+  /// Passes an argument to all the kernels from here on.
+  void share(const std::string& name, Argument value) { arguments_.emplace_back(name, value); }
+  /// Adds a buffer, and gives all the kernels from here on its address and its macros.
+  Slice share_buffer(const std::string& argument, const std::string& name, BufferRole role,
+                     const sort_layout::Layout& layout);
+
+  /// `name` is a path under kernels/sort, without ".comp".
+  Kernel kernel(const std::string& name, const Constants& more = {}) const;
+  Kernel kernel(const Shape& shape, const std::string& name, Constants more) const;
+  NamedArguments arguments(const NamedArguments& more = {}) const;
+
+  /// The macros of kernels/sort/common/scatter. Throws Unsupported unless the tile fits.
+  Constants scatter_constants(sort_layout::ScatterOptions options) const;
+
+  /// Adds the step "NAME PASS", with a workgroup for each tile.
+  void add_pass_step(const std::string& name, const Kernel& kernel, std::uint32_t pass) const;
+  /// Adds the global histogram, the tables, and the step that builds the one and clears the other.
+  void add_histogram(sort_layout::StateBlock states);
+  /// Finds the buckets' offsets, unless a single pass has already written them.
+  void add_bucket_offsets() const;
+
+ private:
+  void add_ping_pong(const std::string& name, const std::string& input, const std::string& output,
+                     std::uint32_t item_bytes);
+
+  PlanBuilder* builder_;
+  SortProblem problem_;
+  Shape shape_;
+  std::uint32_t key_bytes_;
+  std::uint32_t value_bytes_;
+  std::uint32_t radix_;
+  std::uint32_t passes_;
+  Constants constants_;
+  NamedArguments arguments_;
+};
+
+}  // namespace gpuprim

@@ -1,0 +1,75 @@
+// The top-digit route: onesweep passes on the top digits and then a local sort, or else the full
+// sort. All of them are recorded, and the GPU decides which run by writing their grids.
+#include <utility>
+
+#include "data/errors.hpp"
+#include "primitives/sort/plans.hpp"
+
+namespace gpuprim {
+namespace {
+
+constexpr std::uint32_t required_radix = 256;
+
+Shape local_sort_shape(const SortSteps& sort, const Tuning& tuning) {
+  const std::uint32_t workgroup = tuning.at("finish_workgroup");
+  const Shape shape =
+      fit_shape(sort.builder().device(), workgroup != 0 ? workgroup : sort.shape().workgroup,
+                tuning.at("finish_items"), sort.shape().subgroup);
+  if (shape.emulated) {
+    throw Unsupported("the finish needs a native subgroup, which a workgroup of {} cannot have",
+                      shape.workgroup);
+  }
+  return shape;
+}
+
+}  // namespace
+
+bool can_take_top_digits(const SortSteps& sort) {
+  const SortProblem& problem = sort.problem();
+  // The two top digits of an f32 are mostly its exponent, so they tell too few keys apart.
+  if (problem.has_bit_range || problem.buckets || problem.key_type == ElementType::f32)
+    return false;
+  // If the user asked for the route, a profile's narrower digits must not silently turn it off.
+  // plan_top_digits() refuses them instead.
+  return sort.radix() == required_radix || problem.demands_top_digits;
+}
+
+void plan_top_digits(SortSteps& sort, const Tuning& tuning, Constants scatter) {
+  PlanBuilder& builder = sort.builder();
+  // A gather has rows of states for each scatter, and none are set aside for the top-digit ones.
+  scatter["GATHER"] = setting(builder, tuning, "gather", false);
+  const Shape local_shape = local_sort_shape(sort, tuning);
+  const sort_layout::Layout local_memory =
+      sort_layout::local_sort_memory(local_shape, sort.item_words());
+  builder.require_shared_memory(local_memory.bytes);
+  if (sort.radix() != required_radix)
+    throw Unsupported("the shortcut needs 8-bit digits, whose counters do not fit this tile");
+
+  const std::uint32_t top_scatters = sort.passes() / 2;
+  Slice grid = sort.share_buffer("grids", "shortcut grids", BufferRole::scratch,
+                                 sort_layout::grids(top_scatters, sort.passes()));
+  sort.define("TOP_SCATTERS", top_scatters);
+  sort.define("MAX_ROW", builder.device().limits.max_groups[0]);
+  sort.define("SCATTER_TILE", sort.shape().tile());
+  sort.add_histogram(states_for(sort, scatter));
+  builder.dispatch_fixed("choose",
+                         sort.kernel("top_digits/choose", {{"LOCAL_SORT_TILE", local_shape.tile()},
+                                                           {"MISJUDGE", tuning.at("misjudge")}}),
+                         1, sort.arguments());
+
+  const auto add_step = [&](const std::string& name, const Kernel& kernel, std::uint32_t pass) {
+    builder.dispatch_indirect(name, kernel, std::exchange(grid, grid + sort_layout::grid_bytes),
+                              sort.arguments({{"pass", pass}}));
+  };
+  for (std::uint32_t turn = 0; turn < top_scatters; ++turn) {
+    add_step(fmt::format("top scatter {}", turn), sort.kernel("top_digits/top_scatter", scatter),
+             turn);
+  }
+  add_step("finish", sort.kernel(local_shape, "top_digits/local_sort", local_memory.macros), 0);
+  for (std::uint32_t pass = 0; pass < sort.passes(); ++pass) {
+    add_step(fmt::format("scatter {}", pass), sort.kernel("top_digits/full_scatter", scatter),
+             pass);
+  }
+}
+
+}  // namespace gpuprim

@@ -1,0 +1,117 @@
+#version 460
+// The first dispatch of onesweep, the top-digit route and the counting sort. It reads the keys once
+// to build the global histogram of every pass, and clears what the scatters need to find zero.
+//
+// Reads:  args.source
+// Writes: args.global_histogram; the tickets and states in args.tables; with FILLS_KEYS,
+//         args.packed_keys
+// Needs:  PASSES, FILLS_KEYS, STATE_BLOCK_ITEMS, STATE_BLOCK_ROWS
+#include "lib/tile.glsl"
+#include "sort/common/global_histogram.glsl"
+#include "sort/common/tables.glsl"
+
+shared uint bins[ALL_BINS];
+shared uint varying_passes;
+
+const uint BINS_PER_THREAD = (ALL_BINS + WORKGROUP - 1) / WORKGROUP;
+uint my_bin(uint turn) { return turn * WORKGROUP + thread_index(); }
+bool has_bin(uint turn) { return ALL_BINS % WORKGROUP == 0 || my_bin(turn) < ALL_BINS; }
+
+void count_digits(Element element) {
+  [[unroll]] for (uint pass = 0; pass < PASSES; ++pass) {
+    atomicAdd(bins[pass * RADIX + digit_of(to_key(element), pass)], 1);
+  }
+}
+
+#if FILLS_KEYS
+// A counting sort's keys fit in a byte each. Packed, they cost its scatter a quarter of the reads.
+void pack_keys(uint tile, Element items[ITEMS], uint remaining) {
+  Words target = Words(advance(args.packed_keys, tile * TILE + place_in_tile(0)));
+  UNROLL for (uint row = 0; row < ROWS; ++row) {
+    uvec4 keys = VECTOR_OF(items, row * VECTOR) << uvec4(0, 8, 16, 24);
+    if (place_in_tile(row * VECTOR) < remaining) {
+      target.at[row * SUBGROUP] = keys.x | keys.y | keys.z | keys.w;
+    }
+  }
+}
+#endif
+
+// Tiles are read from last to first, so that the first scatter finds its first tiles in the cache.
+void count_tiles(uint groups) {
+  for (uint turn = tile_index(); turn < tile_count(); turn += groups) {
+    uint tile = tile_count() - 1 - turn;
+    Element items[ITEMS];
+    load_tile(args.source, tile, Element(0), items);
+    uint remaining = item_count() - tile * TILE;
+#if FILLS_KEYS
+    pack_keys(tile, items, remaining);
+#endif
+    if (remaining >= TILE) {
+      UNROLL for (uint item = 0; item < ITEMS; ++item) count_digits(items[item]);
+    } else {
+      UNROLL for (uint item = 0; item < ITEMS; ++item) {
+        if (place_in_tile(item) < remaining) count_digits(items[item]);
+      }
+    }
+  }
+}
+
+// Also records the passes whose digit varies, which it does if any key's differs from the first's.
+void add_to_global_histogram(uint side, Key first_key) {
+  uint passes = 0;
+  for (uint turn = 0; turn < BINS_PER_THREAD; ++turn) {
+    uint bin = my_bin(turn);
+    if (!has_bin(turn) || bins[bin] == 0) continue;
+    atomicAdd(histogram_bin(side, bin), bins[bin]);
+    passes |= uint(bin % RADIX != digit_of(first_key, bin / RADIX)) << bin / RADIX;
+  }
+  if (PASSES == 1) return;
+  atomicOr(varying_passes, passes);
+  barrier();
+  if (is_first_thread()) atomicOr(histogram_word(HISTOGRAM_VARYING + side), varying_passes);
+}
+
+// All workgroups share this. The states have STATE_BLOCK_ROWS rows for each STATE_BLOCK_ITEMS keys.
+void clear_states(uint groups) {
+#if STATE_BLOCK_ROWS
+  uint quads = ceil_div(max(item_count(), 1), STATE_BLOCK_ITEMS) * STATE_BLOCK_ROWS * (RADIX / 4);
+  for (uint at = tile_index() * WORKGROUP + thread_index(); at < quads; at += groups * WORKGROUP) {
+    Quads(args.tables).at[TABLE_STATES / 4 + at] = uvec4(0);
+  }
+#endif
+}
+
+void clear_other_bins(uint side) {
+  for (uint turn = 0; turn < BINS_PER_THREAD; ++turn) {
+    if (has_bin(turn)) histogram_bin(1 - side, my_bin(turn)) = 0;
+  }
+}
+
+void clear_for_later(uint side, uint groups) {
+  clear_states(groups);
+  if (tile_index() != 0) return;
+  clear_other_bins(side);
+  for (uint at = TABLE_TICKETS + thread_index(); at < TABLE_HEADER_END; at += WORKGROUP) {
+    table(at) = 0;
+  }
+  if (!is_first_thread()) return;
+  histogram_word(HISTOGRAM_VARYING + 1 - side) = 0;
+  histogram_word(HISTOGRAM_SIDE) = side;
+}
+
+void main() {
+  uint groups = clamp(tile_count(), 1, group_count());
+  if (tile_index() >= groups) return;
+  uint side = histogram_word(HISTOGRAM_NEXT_SIDE);
+  Element first_element = Element(0);
+  if (PASSES > 1 && item_count() != 0) first_element = Elements(args.source).at[0];
+  for (uint turn = 0; turn < BINS_PER_THREAD; ++turn) {
+    if (has_bin(turn)) bins[my_bin(turn)] = 0;
+  }
+  if (is_first_thread()) varying_passes = 0;
+  barrier();
+  count_tiles(groups);
+  barrier();
+  add_to_global_histogram(side, to_key(first_element));
+  clear_for_later(side, groups);
+}

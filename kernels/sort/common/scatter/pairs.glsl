@@ -1,0 +1,84 @@
+// Scatters a tile of keys, and then their values, through the same stage.
+//
+// Reads:  the pass's sources of keys and values
+// Writes: their targets
+// Needs:  ALIGNED_RUNS, and what steps.glsl needs
+#ifndef SORT_COMMON_SCATTER_PAIRS_GLSL
+#define SORT_COMMON_SCATTER_PAIRS_GLSL
+
+#include "sort/common/scatter/store_by_rank.glsl"
+#include "sort/common/scatter/store_by_run.glsl"
+#include "sort/common/scatter/steps.glsl"
+
+// The local ranks are kept until the values are staged, two in each register.
+const uint RANK_WORDS = (ITEMS + 1) / 2;
+
+// With the opaque zero as `zero`, the compiler cannot reuse a rank that it unpacked earlier.
+uint unpack_rank(uint word, uint item, uint zero) {
+  return (word ^ zero) >> item % 2 * 16 & 0xFFFF;
+}
+
+void rank_keys(Tile tile, Key keys[ITEMS], out uint ranks[RANK_WORDS]) {
+  // The opaque zero makes the compiler extract each digit again, not keep it from the counting.
+  uint zero = opaque_zero;
+  UNROLL for (uint item = 0; item < ITEMS; ++item) {
+    uint rank = take_rank_in_order(digit_of(keys[item], tile.pass.index + zero));
+    // The compiler would delay this packing and keep both ranks in registers. A shuffle from the
+    // thread's own lane changes nothing, but forces the packing to happen here.
+    if (item % 2 == 1) rank = subgroup_shuffle(ranks[item / 2] | rank << 16, lane_index() + zero);
+    ranks[item / 2] = rank;
+  }
+}
+
+const bool BY_RUN = true, BY_RANK = false;
+
+void store_staged(bool what, bool way, Tile tile, Address target, inout RankStore store) {
+#if ALIGNED_RUNS
+  if (way == BY_RUN) store_by_run(what, target);
+#endif
+  if (way == BY_RANK) store_by_rank(what, tile, target, store);
+}
+
+// Stores the staged keys, and then stages and stores the values.
+void store_pairs(bool way, Tile tile, uint ranks[RANK_WORDS]) {
+  RankStore store;
+  // Where there are enough registers, the values load while the keys are stored.
+  bool loads_early = ALIGNED_RUNS == 0 || way == BY_RUN;
+  if (!loads_early) store_staged(KEYS, way, tile, tile.keys.target, store);
+  SortValue values[ITEMS];
+  PingPong buffers = value_buffers(tile.pass);
+  LOAD_STRIPED(values, tile, SortValues, buffers.source, SORT_VALUE_WORDS, SortValue(0))
+  if (loads_early) store_staged(KEYS, way, tile, tile.keys.target, store);
+  barrier();
+  uint zero = opaque_zero;
+  UNROLL for (uint item = 0; item < ITEMS; ++item) {
+    stage(unpack_rank(ranks[item / 2], item, zero), values[item]);
+  }
+  barrier();
+  store_staged(VALUES, way, tile, buffers.target, store);
+}
+
+void scatter_tile(Tile tile) {
+  Key keys[ITEMS];
+  load_keys(tile, keys);
+  scan_global_counts();
+  count_digits(tile, keys);
+  uint ranks[RANK_WORDS];
+  rank_keys(tile, keys, ranks);
+  find_global_offsets(tile);
+  UNROLL for (uint item = 0; item < ITEMS; ++item) {
+    stage(unpack_rank(ranks[item / 2], item, 0), keys[item]);
+  }
+  barrier();
+#if ALIGNED_RUNS
+  // Storing by rank is faster where a few digits have most of the keys. The choice is made once,
+  // for keys and values together, because choosing twice would need the registers of both ways.
+  if (long_run_count <= 1) {
+    store_pairs(BY_RUN, tile, ranks);
+    return;
+  }
+#endif
+  store_pairs(BY_RANK, tile, ranks);
+}
+
+#endif

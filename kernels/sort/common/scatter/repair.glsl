@@ -1,0 +1,64 @@
+// Checks atomic ranks, and scatters the tile again if they were not stable.
+//
+// With ATOMIC_RANKS, lanes with the same digit get their ranks from atomicAdd, in whatever order
+// the device serves them. That is much cheaper than ballots. The GPUs that we know serve them in
+// lane order, but Vulkan does not promise it. When whole keys are sorted without values, equal keys
+// cannot be told apart, so a tile is right if its staged keys ascend on all the bits sorted so far.
+//
+// Reads:  the pass's source of keys
+// Writes: its target
+// Needs:  ATOMIC_RANKS, without which this file is empty
+#ifndef SORT_COMMON_SCATTER_REPAIR_GLSL
+#define SORT_COMMON_SCATTER_REPAIR_GLSL
+
+#include "sort/common/scatter/ranking.glsl"
+#include "sort/common/scatter/tile.glsl"
+
+#if ATOMIC_RANKS
+
+bool is_out_of_order(Pass pass, Key earlier, Key later) {
+  uint first_bit = findLSB(pass.mask) * DIGIT_BITS;
+  Key sorted_bits = key_bits_below((pass.index + 1) * DIGIT_BITS) & ~key_bits_below(first_bit);
+  return is_below(later & sorted_bits, earlier & sorted_bits);
+}
+
+Key reload_key(Tile tile, uint item) {
+  if (striped_index(item) >= tile.valid) return LAST_KEY;
+  return to_key(Elements(tile.keys.source).at[tile.index * TILE + striped_index(item)]);
+}
+
+// Each digit's keys go to the same range of the target as before, so this overwrites all of the
+// first attempt. Its loops are rolled and read the source again, so that it adds no registers to
+// the usual path.
+void scatter_in_order(Tile tile) {
+  uint pass = tile.pass.index;
+  clear_my_counters();
+  [[dont_unroll]] for (uint item = 0; item < ITEMS; ++item) {
+    atomicAdd(my_counter(digit_of(reload_key(tile, item), pass)), 1);
+  }
+  memoryBarrierBuffer();  // The first attempt's writes must land before the second's.
+  barrier();
+  uint earlier = 0;
+  for (uint first = 0; first < RADIX; first += WORKGROUP) {
+    assign_first_ranks(first, count_in_tile(first + thread_index()), earlier);
+  }
+  [[dont_unroll]] for (uint item = 0; item < ITEMS; ++item) {
+    Key key = reload_key(tile, item);
+    uint offset = digit_offset(digit_of(key, pass)) + take_rank_in_order(digit_of(key, pass));
+    if (striped_index(item) < tile.valid) Elements(tile.keys.target).at[offset] = from_key(key);
+  }
+}
+
+void repair_if_unstable(Tile tile, bool saw_disorder) {
+  // Padding ties with keys whose bits so far are all ones, and may have taken their ranks.
+  for (uint rank = tile.valid + thread_index(); rank < TILE; rank += WORKGROUP) {
+    if (Key(staged(KEYS, rank)) != LAST_KEY) saw_disorder = true;
+  }
+  if (saw_disorder) ranks_were_unstable = true;
+  barrier();
+  if (ranks_were_unstable) scatter_in_order(tile);
+}
+
+#endif
+
+#endif

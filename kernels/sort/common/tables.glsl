@@ -1,0 +1,14 @@
+// Addresses args.tables, through which the workgroups and the dispatches of one sort communicate.
+// It has a header of single words, and then rows that hold one look-back state for each digit.
+//
+// Needs: TABLE_*, the word offsets that app/primitives/sort/layout.cpp sets
+#ifndef SORT_COMMON_TABLES_GLSL
+#define SORT_COMMON_TABLES_GLSL
+
+#include "lib/dispatch.glsl"
+
+#define table(index) Words(args.tables).at[uint(index)]
+
+Words table_from(uint index) { return Words(advance(args.tables, 4 * index)); }
+
+#endif

@@ -1,0 +1,56 @@
+#version 460
+// The one pass of a counting sort with values. It is a onesweep pass that moves only the values,
+// because the sorted keys can be filled in from the global histogram.
+//
+// Reads:  args.pass, args.global_histogram, args.packed_keys, args.values_in; args.keys_in only if
+//         the look-back has to recount a tile
+// Writes: args.keys_out, args.values_out, args.offsets; the ticket and states in args.tables
+// Needs:  the macros of onesweep/scatter.comp with FILLS_KEYS and ALIGNED_RUNS set, and
+//         FILL_STARTS_WORDS
+#include "sort/common/scatter/steps.glsl"
+#include "sort/counting/fill.glsl"
+#include "sort/onesweep/chained_scan.glsl"
+
+// The histogram kernel packed the keys four to a word. Four neighbouring lanes load the same word,
+// and each later shifts its own byte down.
+void load_packed_keys(Tile tile, out Key words[ITEMS]) {
+  Words source = Words(advance(args.packed_keys, (tile.index * TILE + striped_index(0)) & ~3u));
+  int left = int(tile.valid - striped_index(0));
+  UNROLL for (uint item = 0; item < ITEMS; ++item) {
+    words[item] = LAST_KEY;
+    if (int(item * SUBGROUP) < left) words[item] = source.at[item * SUBGROUP / 4];
+  }
+}
+
+void scatter_values(Tile tile) {
+  Key keys[ITEMS];
+  load_packed_keys(tile, keys);
+  SortValue values[ITEMS];
+  PingPong buffers = value_buffers(tile.pass);
+  LOAD_STRIPED(values, tile, SortValues, buffers.source, SORT_VALUE_WORDS, SortValue(0))
+  scan_global_counts();
+  share_starts();
+  barrier();
+  fill_keys(tile.index);
+  UNROLL for (uint item = 0; item < ITEMS; ++item) keys[item] >>= lane_index() % 4 * 8;
+  count_digits(tile, keys);
+  if (is_one_run) {
+    UNROLL for (uint item = 0; item < ITEMS; ++item) stage(striped_index(item), values[item]);
+  } else {
+    // The opaque zero makes the compiler extract each digit again, not keep it from the counting.
+    uint pass = tile.pass.index + opaque_zero;
+    UNROLL for (uint item = 0; item < ITEMS; ++item) {
+      stage(take_rank_in_order(digit_of(keys[item], pass)), values[item]);
+    }
+  }
+  find_global_offsets(tile);
+  store_by_run(VALUES, buffers.target);
+}
+
+void main() {
+  switch_histogram_side();
+  if (is_spare_group()) return;
+  Pass pass = pass_in_mask(EVERY_PASS, args.pass);
+  if (is_skipped(pass)) return;
+  scatter_values(begin_tile(take_tile(pass), pass));
+}
