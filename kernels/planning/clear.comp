@@ -9,18 +9,15 @@
 #include "planning/grids.glsl"
 #endif
 
-void clear_words(uint words) {
-  uint first = tile_index() * WORKGROUP + gl_LocalInvocationIndex;
-  for (uint at = first; at < words / 4; at += group_count() * WORKGROUP) {
-    Quads(args.target).at[at] = uvec4(0);
-  }
-  if (first < words % 4) Words(args.target).at[words - 1 - first] = 0;
-}
-
 void main() {
 #ifdef PLAN_GRIDS
   // Planning in a dispatch of its own would add 3 µs on the H100.
   if (tile_index() == 0 && is_first_thread()) { PLAN_GRIDS }
 #endif
-  clear_words(args.fixed_words + args.tile_words * ceil_div(item_count(), TILE));
+  uint words = args.fixed_words + args.tile_words * ceil_div(item_count(), TILE);
+  uint first = tile_index() * WORKGROUP + gl_LocalInvocationIndex;
+  for (uint at = first; at < words / 4; at += group_count() * WORKGROUP) {
+    Quads(args.target).at[at] = uvec4(0);
+  }
+  if (first < words % 4) Words(args.target).at[words - 1 - first] = 0;
 }

@@ -12,9 +12,8 @@ uint global_count(uint pass, uint digit) { return Words(args.global_histogram).a
 void publish_count(Tile tile, uint digit, uint count) {}
 
 uint count_in_earlier_tiles(Tile tile, uint digit, uint count) {
-  return is_digit(digit) && tile.index != 0
-             ? Words(args.counts).at[digit * args.row_length + tile.index]
-             : 0;
+  uint index = tile.index;
+  return is_digit(digit) && index != 0 ? Words(args.counts).at[digit * args.row_length + index] : 0;
 }
 
 void main() {

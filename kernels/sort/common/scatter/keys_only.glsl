@@ -7,8 +7,8 @@
 #define SORT_COMMON_SCATTER_KEYS_ONLY_GLSL
 
 #include "sort/common/scatter/repair.glsl"
-#include "sort/common/scatter/steps.glsl"
 #include "sort/common/scatter/store_by_rank.glsl"
+#include "sort/common/scatter/steps.glsl"
 
 void rank_and_stage(Tile tile, Key keys[ITEMS]) {
   // The opaque zero makes the compiler extract each digit again, not keep it from the counting.
