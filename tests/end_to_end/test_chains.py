@@ -67,19 +67,22 @@ def test_keys_are_checked_where_they_reach_bucket_sort(tmp_path):
 
 def test_a_wrong_middle_stage_shows_though_the_end_is_right(tmp_path):
     # Sorting the wrong way round leaves the sum as it was.
-    plant(tmp_path, "sort/digits.glsl", "DESCENDING == 1", "DESCENDING == 0")
+    plant(tmp_path, "to_key", "return ~original(...);", under="sort/")
+    plant(tmp_path, "from_key", "return original(~key);", under="sort/")
     [result] = results(f"bench {CHAIN} --n 3000 --samples 1 --kernel-dir", tmp_path, code=1)
+    assert result["status"] == "wrong"
     assert result["mismatch"]["buffer"] == "radix-sort.output" and "stages" not in result
     assert_no_time(result)
     assert "wrong" in run("", *shlex.split(result["command"])[1:], code=1).stdout
 
 
 def test_the_repeat_command_keeps_a_stages_algorithm(tmp_path):
-    plant(tmp_path, "select/scatter.comp", "store_staged(tile, earlier, subgroups.total);", "")
+    plant(tmp_path, "main", "", under="select/scatter")
     (tmp_path / "p.json").write_text("""{"format": 1, "choices": [
         {"primitive": "compact", "use": {"algorithm": "count-scan-scatter", "items": 2}}]}""")
     [result] = results("bench compact+copy --n 99 --samples 1 --profile p.json --kernel-dir .",
                        code=1, cwd=tmp_path)
+    assert result["status"] == "wrong"
     assert "wrong" in run("", *shlex.split(result["command"])[1:], code=1, cwd=tmp_path).stdout
 
 

@@ -5,78 +5,76 @@ import subprocess
 import pytest
 from tool import ROOT, passes, plant, refused, report, results, run
 
-# Each is one line changed in a real kernel, with the axes that narrow `check` to save time.
+# Each has the axes that narrow `check` to save time, and then the arguments of `plant`.
 FAULTS = {
-    "tail overrun": ("lib/tile.glsl", "if (place_in_tile(item) < remaining) {\n        Elements",
-                     "if (place_in_tile(item) <= remaining) {\n        Elements", "copy"),
-    "more subgroups than lanes": ("lib/workgroup.glsl", "other < SUBGROUPS;",
-                                  "other < min(SUBGROUPS, SUBGROUP);", "reduce --op sum"),
-    "more totals than lanes": ("lib/workgroup.glsl", "first < SUBGROUPS;", "first < 1;",
-                               "reduce --op sum --subgroup auto"),
-    "wrong identity": ("lib/operator.glsl", "? INFINITY : INFINITY | SIGN_BIT",
-                       "? INFINITY : Element(0)", "reduce --type f32 --op max"),
-    "negative floats misordered": ("lib/element.glsl", "(SIGN_BIT | uint(int(top_word(element)) "
-                                   ">> 31));", "SIGN_BIT;", "reduce --type f32 --op min"),
-    "counter not reset": ("reduce/single_pass.comp", "at[0], 0u);", "at[0], 1u);",
-                          "reduce --op sum"),
-    "fall-back drops items": ("scan/lookback.comp", "at < TILE / VECTOR;", "at < TILE / VECTOR - 1;",
-                              "scan --op sum --subgroup auto"),
-    "rows of the grid ignored": ("lib/dispatch.glsl", "gl_WorkGroupID.y * gl_NumWorkGroups.x + ",
-                                 "", "reduce --op sum --subgroup auto"),
-    "count not clamped": ("lib/dispatch.glsl", "min(Words(args.count).at[0], args.capacity)",
-                          "Words(args.count).at[0]", "copy"),
-    "lane mask cut to 32 bits": ("lib/subgroup.glsl", "counts.x + counts.y + counts.z + counts.w",
-                                 "counts.x", "bucket-sort --buckets 4 --values u32 --subgroup 64"),
-    "unstable ranks": ("sort/ranking.glsl", "return first + rank;",
-                       "return first + count_lanes(peers) - 1 - rank;",
-                       "bucket-sort --buckets 4 --values u32 --subgroup auto"),
-    "padding is kept": ("select/tile_select.glsl", "if (remaining < TILE) {", "if (false) {",
-                        "compact --subgroup auto --algorithm lookback"),
-    "a run restarts in each tile": ("select/run_length.glsl", "max(left.y, right.y)", "right.y",
-                                    "run-length --subgroup auto --algorithm lookback"),
-    "a stray key is counted": ("histogram/count.comp", "keys[item] < BUCKETS", "keys[item] <= BUCKETS",
-                               "histogram --subgroup auto --buckets 256 --n 4096 --count 4096 "
-                               "--algorithm global-bins --workgroup 64 --items 4"),
-    "the last sort's totals are kept": ("sort/histogram.comp", "total(1 - side, my_bin(turn)) = 0;", ";",
-                                        "bucket-sort --buckets 4 --values none --subgroup auto "
-                                        "--algorithm counting"),
-    "the finish is unstable": ("sort/finish.comp", "place_of(item) + opaque_zero, 0",
-                               "WINDOW - place_of(item), 0",
-                               "radix-sort --values u32 --subgroup auto --order ascending --bits 0:32 "
-                               "--algorithm onesweep --param finish_items=3 --param misjudge=1 "
-                               "--workgroup 32 --items 4 --distribution extremes"),
-    "odd passes end in the spare": ("sort/route.glsl", "bitCount(moving >> pass) % 2 == 1",
-                                    "pass % 2 == 1 || PASSES == 1",
-                                    "radix-sort --bits 0:24 --values none --subgroup auto "
-                                    "--order ascending --algorithm onesweep"),
+    "tail overrun": ("copy", "store_tile",
+                     "original(...); if (tile == item_count() / TILE && is_first_thread()) "
+                     "Elements(target).at[item_count()] = items[0];"),
+    "more subgroups than lanes": ("reduce --op sum", "scan_totals_alone",
+                                  "Scanned scanned = original(); for (uint s = SUBGROUP; s < SUBGROUPS; "
+                                  "++s) scanned.total -= subgroup_totals[s]; return scanned;"),
+    "more totals than lanes": ("reduce --op sum --subgroup auto", "lane_share_of_totals",
+                               "return original(min(end, SUBGROUP));"),
+    "wrong identity": ("reduce --type f32 --op max", "to_value",
+                       "return original(element == INITIAL ? Element(0) : element, index);"),
+    "negative floats misordered": ("reduce --type f32 --op min", "to_ordered",
+                                   "return element ^ SIGN_BIT;"),
+    "counter not reset": ("reduce --op sum", "reset_finished", "Words(args.finished).at[0] = 1;"),
+    "fall-back drops items": ("scan --op sum --subgroup auto", "recompute_tile_total",
+                              "return original(...) - Words(args.source).at[(tile + 1) * TILE - 1];",
+                              "scan/"),
+    "rows of the grid ignored": ("reduce --op sum --subgroup auto", "tile_index",
+                                 "return gl_WorkGroupID.x;"),
+    "count not clamped": ("copy", "item_count",
+                          "#if COUNT_ON_DEVICE\nreturn Words(args.count).at[0];\n#endif\n"
+                          "return original();"),
+    "lane mask cut to 32 bits": ("bucket-sort --buckets 4 --values u32 --subgroup 64", "count_lanes",
+                                 "return bitCount(uvec4(mask).x);"),
+    "unstable ranks": ("bucket-sort --buckets 4 --values u32 --subgroup auto", "take_rank_in_order",
+                       "LaneMask peers = subgroup_match(digit, DIGIT_BITS); return original(...) + "
+                       "count_lanes(peers) - 1 - 2 * count_lanes(peers & lanes_below(lane_index()));"),
+    "padding is kept": ("compact --subgroup auto --algorithm lookback", "drop_padding", ""),
+    "a run restarts in each tile": ("run-length --subgroup auto --algorithm lookback", "combine",
+                                    "return Value(original(...).x, right.y);", "select/"),
+    "a stray key is counted": ("histogram --subgroup auto --buckets 256 --n 4096 --count 4096 "
+                               "--algorithm global-bins --workgroup 64 --items 4",
+                               "has_bin", "return key <= BUCKETS;", "histogram/"),
+    "the last sort's histogram is kept": ("bucket-sort --buckets 4 --values none --subgroup auto "
+                                          "--algorithm counting", "clear_other_bins", ""),
+    "the local sort is unstable": ("radix-sort --values u32 --subgroup auto --order ascending "
+                                   "--bits 0:32 --algorithm onesweep --param finish_items=3 "
+                                   "--param misjudge=1 --workgroup 32 --items 4 --distribution extremes",
+                                   "tie_broken", "return original(...) ^ 0xFFFFu;"),
+    "odd passes end in the wrong buffer": ("radix-sort --bits 0:24 --values none --subgroup auto "
+                                           "--order ascending --algorithm onesweep", "writes_output",
+                                           "return pass.index % 2 == 1 || PASSES == 1;"),
 }
 
 
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_planted_fault_is_caught(tmp_path, fault):
-    path, old, new, axes = FAULTS[fault]
+    axes, *planted = FAULTS[fault]
     fixed_type = "" if "--type" in axes else "--type u32"
     found = results(f"check {axes} {fixed_type} --jobs 1 --kernel-dir",
-                    plant(tmp_path, path, old, new), code=1)
+                    plant(tmp_path, *planted), code=1)
     assert "wrong" in {result["status"] for result in found}
 
 
 def test_trust_in_stale_states_is_caught(tmp_path):
     # Only a tile that runs before its predecessor meets a stale state, so tiles start in swapped pairs.
-    plant(tmp_path, "lib/lookback.glsl", "return arrival & ~PARITY;",
-          "return min((arrival & ~PARITY) ^ 1, tile_count() - 1);")
+    plant(tmp_path, "arrive", "return min(original() ^ 1, tile_count() - 1);")
     words = ("check scan --op sum --type u32 --subgroup auto --mode exclusive --algorithm lookback "
              "--param ticket=1 --n 5000 --jobs 1 --kernel-dir")
     assert {result["status"] for result in results(words, tmp_path)} == {"pass"}
-    kernel = tmp_path / "lib" / "lookback.glsl"
-    kernel.write_text(kernel.read_text().replace("return arrival / PARITY * 4;", "return 0;"))
+    plant(tmp_path, "run_tag", "return 0;")
     assert "wrong" in {result["status"] for result in results(words, tmp_path, code=1)}
 
 
 def test_a_failure_is_shrunk_to_a_command_that_repeats_it(tmp_path):
-    plant(tmp_path, "copy/copy.comp", "store_tile(", "if (item_count() < 700) store_tile(")
+    plant(tmp_path, "store_tile", "if (item_count() < 700) original(...);")
     result, *_ = results("check copy --type u32 --subgroup auto --workgroup 32 --items 4 --n 5000 "
                          "--exclude *count* --kernel-dir", tmp_path, code=1)
+    assert result["status"] == "wrong"
     assert " --n 700 " in result["command"] and result["command"] in result["message"]
     assert "wrong" in run("", *shlex.split(result["command"])[1:], code=1).stdout
 

@@ -153,7 +153,8 @@ def test_ab_gives_each_side_its_environment(experiment):
 
 
 def test_ab_fails_a_wrong_side(tmp_path, experiment):
-    plant(tmp_path, "reduce/tiles.comp", "store_result(total);", "")
+    plant(tmp_path, "main", "", under="reduce/tiles")
     found = report("ab --repeat 2 --samples 1 --b-set algorithm=hierarchical --kernel-dir", tmp_path,
                    experiment, code=1)
+    assert [result["status"] for result in found["results"]] == ["pass", "wrong"]
     assert found["comparisons"][0]["verdict"] == "failed"

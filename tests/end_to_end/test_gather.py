@@ -18,7 +18,7 @@ def test_blocks_of_any_size_and_counts():
 
 
 def test_a_sort_needs_no_fall_back_where_every_tile_publishes(tmp_path):
-    plant(tmp_path, "sort/gather.glsl", "earlier += state % ONE_TILE;", "")
+    plant(tmp_path, "count_without_waiting", "return 0;")
     found = results(f"bench bucket-sort {GATHER} --n 3000 --param stall=0,5 --samples 1 --kernel-dir",
                     tmp_path, code=1, env={"LP_NUM_THREADS": "1"})
     assert [result["status"] for result in found] == ["pass", "wrong"]

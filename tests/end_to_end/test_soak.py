@@ -27,7 +27,7 @@ def test_each_distinct_choice_runs_and_a_gather_also_where_it_applies(tmp_path):
 
 
 def test_a_state_left_from_the_last_run_fails(tmp_path):
-    kernels = plant(tmp_path, "reduce/single_pass.comp", "at[0], 0u);", "at[0], 1u);")
+    kernels = plant(tmp_path, "reset_finished", "Words(args.finished).at[0] = 1;")
     reduce = {"primitive": "reduce", "use": {"algorithm": "single-pass", "workgroup": 64, "items": 4}}
     done = soak(tmp_path, [reduce], "--kernel-dir", kernels)
     assert done.returncode == 1 and "\n  wrong: " in done.stdout, done.stdout

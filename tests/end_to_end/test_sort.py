@@ -66,7 +66,7 @@ def test_aligned_runs(driver):
 
 
 def test_the_repair_is_what_makes_them_stable(tmp_path):
-    plant(tmp_path, "sort/move_keys.glsl", "repair_if_unstable(tile);", "")
+    plant(tmp_path, "repair_if_unstable", "")
     found = results(f"bench radix-sort {TILE} --n 3001 --param atomic_ranks=1 "
                     "--param misrank=1 --kernel-dir", tmp_path, code=1)
     assert [result["status"] for result in found] == ["wrong"]
@@ -155,8 +155,7 @@ def test_a_stall_without_values_goes_to_a_sort_that_waits():
 
 
 def test_sorted_output_with_a_duplicated_key_is_wrong(tmp_path):
-    plant(tmp_path, "sort/store_by_slot.glsl", "items[i] = staged(what, slot);",
-          "items[i] = staged(what, args.pass == 3 && slot == 50 ? 49 : slot);")
+    plant(tmp_path, "staged", "return original(what, args.pass == 3 && rank == 50 ? 49 : rank);")
     [result] = results(f"bench radix-sort {TILE} --n 100 --kernel-dir", tmp_path, code=1)
     assert result["status"] == "wrong"
 

@@ -45,8 +45,8 @@ def status_with(folder, fault, keys):
     return found[0]["status"]
 
 
-NO_WHOLE_SORT = ("sort/schedule.glsl", "table(MOVING_PASSES), moving)", "table(MOVING_PASSES), 0u)")
-NO_FINISH = ("sort/finish.comp", "if (!sort_window(stride))", "if (false)")
+NO_WHOLE_SORT = ("schedule_full_sort", "original(0);")
+NO_FINISH = ("sort_locally", "return true;")
 
 
 @pytest.mark.parametrize("driver", ["lavapipe4", "lavapipe16", "lavapipe26", "swiftshader"])

@@ -3,6 +3,7 @@
 import json
 import os
 import pathlib
+import re
 import subprocess
 
 import numpy as np
@@ -90,13 +91,46 @@ def outputs(folder, words, items, **options):
     return {path.stem: np.load(path) for path in (folder / "saved").glob("*.npy")}
 
 
-def plant(folder, path, old, new):
-    """Writes a built-in kernel with one fault, for --kernel-dir."""
-    source = (ROOT / "kernels" / path).read_text()
-    assert source.count(old) == 1, f"{old!r} is not once in {path}"
+def plant(folder, function, body, under=""):
+    """Gives a GLSL function of the built-in kernels a new body, in `folder`, for --kernel-dir.
+
+    The body may call the real function as `original`, and `original(...)` passes every parameter on.
+    Where several files define the function, `under` is the start of the right one's path.
+    """
+    definition = re.compile(rf"^(\w+) {function}\(([^()]*)\)\s*{{", re.MULTILINE)
+    sources = {path: source for path, source in kernel_sources(folder).items()
+               if path.startswith(under) and definition.search(source)}
+    assert len(sources) == 1, f"{function} must be defined in one file, not in {list(sources)}"
+    [(path, source)] = sources.items()
+    # A function may have one definition in each branch of an #if.
+    for found in reversed(list(definition.finditer(source))):
+        returned, parameters = found.groups()
+        names = ", ".join(re.findall(r"(\w+)(?:\[\w+\])?\s*(?:,|$)", parameters))
+        real = f"original_{function}"
+        faulty = body.replace("original(...)", f"original({names})").replace("original(", f"{real}(")
+        end = end_of_block(source, found.end())
+        source = (f"{source[:found.start()]}{returned} {real}({parameters}) {{{source[found.end():end]}"
+                  f"\n{found.group()}\n{faulty}\n}}{source[end:]}")
     (folder / path).parent.mkdir(parents=True, exist_ok=True)
-    (folder / path).write_text(source.replace(old, new))
+    (folder / path).write_text(source)
     return folder
+
+
+def kernel_sources(folder):
+    """Each kernel file by its path, without comments, and with any faults already in `folder`."""
+    return {str(path.relative_to(root)): re.sub(r"//.*", "", path.read_text())
+            for root in (ROOT / "kernels", folder)
+            for path in root.rglob("*") if path.suffix in (".comp", ".glsl")}
+
+
+def end_of_block(source, start):
+    """The index after the brace that closes the block in which `start` lies."""
+    depth = 1
+    for index in range(start, len(source)):
+        depth += {"{": 1, "}": -1}.get(source[index], 0)
+        if depth == 0:
+            return index + 1
+    raise ValueError("a brace is never closed")
 
 
 def public_data(name):
