@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <set>
 
+#include "base/embedded.hpp"
 #include "base/errors.hpp"
 #include "base/version.hpp"
 #include "cli/output.hpp"
@@ -15,6 +16,48 @@
 #include "primitives/catalogue.hpp"
 
 namespace gpuprim {
+namespace {
+
+/// A file with the wrong path would leave the built-in kernel to be measured in its place.
+void check_kernel_dir(const std::filesystem::path& folder) {
+  namespace fs = std::filesystem;
+  if (!fs::is_directory(folder))
+    throw InputError("--kernel-dir: {} is not a folder", folder.string());
+  constexpr int deepest = 3;
+  for (fs::recursive_directory_iterator file(folder, fs::directory_options::skip_permission_denied),
+       end;
+       file != end; ++file) {
+    if (file.depth() == deepest) file.disable_recursion_pending();
+    const fs::path name = file->path().lexically_relative(folder);
+    if (has(Names{".comp", ".glsl"}, name.extension()) &&
+        !embedded_file("kernels/" + name.string()))
+      log_warning(fmt::format("--kernel-dir: {} replaces no built-in file", file->path().string()));
+  }
+}
+
+void check_save_dir(const std::string& save_dir, const std::vector<Group>& groups,
+                    const std::set<std::string>& inputs) {
+  if (case_count(groups) != 1) {
+    throw InputError("--save is for one case, and there are {}", case_count(groups));
+  }
+  make_directories(save_dir);
+  require_writable(save_dir + "/input.npy");
+  Names saved{"input"};
+  for (const Group& group : groups) {
+    for (const Stage& stage : group.empty() ? std::vector<Stage>() : stages_of(group.front())) {
+      for (const Port& port : stage.primitive->outputs(stage.subject))
+        saved.push_back(stage.output_name(port.name));
+    }
+  }
+  for (const std::string& name : saved) {
+    for (const std::string& input : inputs) {
+      if (is_same_file(fmt::format("{}/{}.npy", save_dir, name), input))
+        throw InputError("--save would overwrite the input {}; choose another folder", input);
+    }
+  }
+}
+
+}  // namespace
 
 ExperimentSet experiments_from_flags(const Options& options, const Names& fallback) {
   Names primitives;
@@ -48,29 +91,9 @@ void check_before_running(const Options& options, const std::vector<Group>& grou
   check_outputs(options, names_from(inputs));
   if (!setup.profile.empty()) read_profile(setup.profile);
   preflight_manifests(groups);
-  if (!setup.kernel_dir.empty() && !std::filesystem::is_directory(setup.kernel_dir)) {
-    throw InputError("--kernel-dir: {} is not a folder", setup.kernel_dir);
-  }
-  const std::string& save_dir = options.method.save_dir;
-  if (save_dir.empty() || options.dry_run) return;
-  if (case_count(groups) != 1) {
-    throw InputError("--save is for one case, and there are {}", case_count(groups));
-  }
-  make_directories(save_dir);
-  require_writable(save_dir + "/input.npy");
-  Names saved{"input"};
-  for (const Group& group : groups) {
-    for (const Stage& stage : group.empty() ? std::vector<Stage>() : stages_of(group.front())) {
-      for (const Port& port : stage.primitive->outputs(stage.subject))
-        saved.push_back(stage.output_name(port.name));
-    }
-  }
-  for (const std::string& name : saved) {
-    for (const std::string& input : inputs) {
-      if (is_same_file(fmt::format("{}/{}.npy", save_dir, name), input))
-        throw InputError("--save would overwrite the input {}; choose another folder", input);
-    }
-  }
+  if (!setup.kernel_dir.empty()) check_kernel_dir(setup.kernel_dir);
+  if (!options.method.save_dir.empty() && !options.dry_run)
+    check_save_dir(options.method.save_dir, groups, inputs);
 }
 
 ExitCode list_cases(const std::vector<Group>& groups) {

@@ -50,6 +50,7 @@ struct Slice {
   std::uint64_t offset = 0;
 
   Slice operator+(std::uint64_t bytes) const { return {buffer, offset + bytes}; }
+  bool operator==(const Slice&) const = default;
 };
 
 using Macros = std::map<std::string, std::string>;

@@ -1,10 +1,10 @@
 #include "fixtures.hpp"
-#include "measure/dataset.hpp"
-#include "measure/inspection.hpp"
-#include "measure/device_session.hpp"
 #include "measure/bound_plan.hpp"
-#include "primitives/catalogue.hpp"
+#include "measure/dataset.hpp"
+#include "measure/device_session.hpp"
+#include "measure/inspection.hpp"
 #include "planner/planner.hpp"
+#include "primitives/catalogue.hpp"
 
 namespace gpuprim::test {
 namespace {
@@ -13,7 +13,7 @@ constexpr std::uint32_t poison = 0x5EEDF00D;
 
 /// Records once. After that only uploads to the count buffer come between submissions.
 void check_one_recording(DeviceSession& session, Case subject) {
-  Backend& backend = session.timed_backend("vulkan").backend();
+  Backend& backend = session.timed_backend(BackendKind::vulkan).backend();
   BufferPool pool(backend);
   const BoundPlan bound(plan_case(subject, session.device(), session.choices()), pool);
   const std::vector<Buffer>& buffers = bound.plan().buffers;
@@ -28,19 +28,21 @@ void check_one_recording(DeviceSession& session, Case subject) {
   }
   const auto recording = backend.record(sample);
 
-  subject = first.subject();
+  for (const auto& [axis, value] : first.workload().resolved_axes()) subject.values[axis] = value;
   for (const std::uint32_t count : {5000U, 0U, 129U, 1U, 4000000000U, 127U, 4999U, 128U}) {
     CAPTURE(count);
     subject.values["count"] = std::to_string(count);
     Dataset dataset(subject);
     backend.upload(bound.region(*bound.plan().find("count")), dataset.input("count").bytes());
     recording->run();
-    for (const auto& [name, expected] : dataset.reference(0)) {
+    for (const auto& [name, expected] : dataset.reference({})) {
       const auto index = bound.plan().find(name);
       if (!index) continue;
       const Region valid = bound.region(*index).first(expected.low.size_bytes());
-      const CheckedRange output{CheckedRange::Kind::output, name, valid, 0, expected.low.type(), expected};
-      const CheckedRange tail{CheckedRange::Kind::untouched, name, bound.region(*index).after(valid.bytes)};
+      const CheckedRange output{CheckedRange::Kind::output, name,    valid, 0,
+                                expected.low.type(),        expected};
+      const CheckedRange tail{CheckedRange::Kind::poison, name,
+                              bound.region(*index).after(valid.bytes)};
       CHECK_NOTHROW(inspect(backend, output, poison));
       CHECK_NOTHROW(inspect(backend, tail, poison));
     }

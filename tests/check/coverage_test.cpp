@@ -38,8 +38,10 @@ TEST_CASE("check varies what is free, around the tile, and keeps what is fixed")
     const std::uint64_t tile = series[0].number("workgroup") * series[0].number("items");
     CHECK((series.size() == 1 || (sizes.contains(tile - 1) && sizes.contains(tile + 1))));
   }
-  for (const char* wanted : {"stall=2", "subgroup=128", "algorithm=hierarchical", "mode=inclusive",
-                             "count=0", "distribution=extremes", "n=2097121"}) {
+  for (const char* wanted :
+       {"stall=2", "subgroup=128", "algorithm=hierarchical", "mode=inclusive", "count=0",
+        "distribution=extremes", "n=2097121", "distribution=identity", "distribution=lone:4095",
+        "distribution=lone:4096"}) {
     CHECK_MESSAGE(seen.contains(wanted), std::string(wanted));
   }
 }

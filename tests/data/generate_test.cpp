@@ -8,7 +8,6 @@
 #include "data/input_file.hpp"
 #include "data/order.hpp"
 #include "fixtures.hpp"
-#include "primitives/common/arithmetic.hpp"
 
 namespace gpuprim::test {
 
@@ -58,12 +57,34 @@ TEST_CASE("distributions have their shapes") {
 TEST_CASE("only `extremes` gives NaN or -0, and bucket keys stay in range") {
   for (std::size_t index = 0; index < distribution_names.size(); ++index) {
     const auto distribution = static_cast<Distribution>(index);
+    const Recipe floats{.type = f32, .size = 50'000, .distribution = distribution, .identity = 0};
     const auto is_odd = [](float item) { return std::isnan(item) || to_bits(item) == 0x80000000; };
-    CHECK(std::ranges::any_of(vector_of<float>(generate({f32, 50'000, distribution})), is_odd) ==
+    CHECK(std::ranges::any_of(vector_of<float>(generate(floats)), is_odd) ==
           (distribution == Distribution::extremes));
     CHECK(std::ranges::max(
               vector_of<std::uint32_t>(generate({u32, 50'000, distribution, 1, 257}))) < 257);
   }
+}
+
+TEST_CASE("the inputs that random data never gives") {
+  const auto lone = vector_of<std::uint32_t>(generate({.size = 9,
+                                                       .distribution = Distribution::lone,
+                                                       .identity = 7,
+                                                       .lone_index = 2,
+                                                       .lone_end = 6}));
+  for (std::size_t i = 0; i < lone.size(); ++i) CHECK((lone[i] == 7) == (i != 2 && i < 6));
+
+  const auto ties = vector_of<std::int32_t>(generate({i32, 900, Distribution::ties}));
+  CHECK(std::set(ties.begin(), ties.end()).size() == 3);
+  for (const auto best : {std::ranges::min_element(ties), std::ranges::max_element(ties)}) {
+    CHECK(best - ties.begin() >= 300);
+    CHECK(std::ranges::count(ties, *best) > 1);
+  }
+
+  const auto denormals = vector_of<double>(generate({f64, 100, Distribution::denormals}));
+  CHECK(std::ranges::none_of(denormals, [](double item) { return std::isnormal(item); }));
+  CHECK(std::ranges::min(denormals) < 0);
+  CHECK(std::ranges::max(denormals) > 0);
 }
 
 TEST_CASE("sparse items sum exactly in f32, and no tile is empty" * doctest::test_suite("bulk")) {

@@ -3,8 +3,8 @@
 #include "backends/vulkan/timestamps.hpp"
 #include "fixtures.hpp"
 #include "measure/clock_watch.hpp"
-#include "measure/result.hpp"
 #include "measure/device_session.hpp"
+#include "measure/result.hpp"
 
 namespace gpuprim::test {
 

@@ -13,7 +13,7 @@ constexpr float infinity = std::numeric_limits<float>::infinity();
 
 Expected float_sum(const std::vector<float>& items, std::uint64_t depth) {
   const Case subject = case_of("reduce", {{"n", std::to_string(items.size())}, {"type", "f32"}});
-  return reference_of(subject, array_of(f32, items), depth).at("output");
+  return Workload(subject, array_of(f32, items)).reference({depth}).at("output");
 }
 
 bool allows(const Expected& expected, float value) {
@@ -41,9 +41,9 @@ TEST_CASE("float sums that are not finite") {
 
 TEST_CASE("a scan starts from the operator's initial value") {
   const Case subject = case_of("scan", {{"n", "3"}, {"type", "i32"}, {"op", "max"}});
-  CHECK(
-      vector_of<int>(reference_of(subject, array_of<int>(i32, {-2, -1, -5}), 0).at("output").low) ==
-      std::vector{std::numeric_limits<int>::min(), -2, -1});
+  CHECK(vector_of<int>(
+            Workload(subject, array_of<int>(i32, {-2, -1, -5})).reference({}).at("output").low) ==
+        std::vector{std::numeric_limits<int>::min(), -2, -1});
 }
 
 }  // namespace gpuprim::test

@@ -6,8 +6,8 @@
 #include "base/errors.hpp"
 #include "data/order.hpp"
 #include "primitives/common/buckets.hpp"
+#include "primitives/sort/algorithms.hpp"
 #include "primitives/sort/reference.hpp"
-#include "primitives/sort_plan.hpp"
 
 namespace gpuprim {
 namespace {

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "primitives/algorithm.hpp"
+
+namespace gpuprim {
+
+std::vector<Algorithm> radix_sort_algorithms();
+/// These also write `offsets`.
+std::vector<Algorithm> bucket_sort_algorithms();
+
+}  // namespace gpuprim

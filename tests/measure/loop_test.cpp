@@ -1,0 +1,119 @@
+#include "measure/loop.hpp"
+
+#include "backends/tally.hpp"
+#include "fake_backend.hpp"
+#include "fixtures.hpp"
+
+namespace gpuprim::test {
+namespace {
+
+using Timer = decltype(FakeBackend::Script::time_us);
+
+/// Five samples of one copy, on a GPU whose flush reads 128 KiB.
+Result measured(const Params& flags, const Timer& timer, const std::string& type = "cpu") {
+  Device device = modest_gpu();
+  device.type = type;
+  device.limits.memory_bytes = 1 << 20;
+  DeviceSession session(device, std::make_unique<FakeBackend>(FakeBackend::Script{timer}), {},
+                        choices_for(device));
+  Result result;
+  measure_group(session, {case_of("copy", flags)}, {.depth = Method::Depth::time, .samples = 5},
+                {[](auto /*index*/) {}, [&](std::size_t, const Result& each) { result = each; }});
+  return result;
+}
+
+}  // namespace
+
+TEST_CASE("a warm sample reads its input after the flush, and a cold one does not") {
+  for (const char* cache : {"cold", "warm"}) {
+    const Result result =
+        measured({{"n", "1000"}, {"cache", cache}}, [](const std::string&, const Sample& sample) {
+          const bool is_cached = !sample.copies.empty() && sample.reads.size() == 2 &&
+                                 sample.reads[1].memory == sample.copies[0].to.memory &&
+                                 sample.reads[1].bytes == 4000;
+          return is_cached ? 3.0 : 10.0 * static_cast<double>(sample.reads.size());
+        });
+    REQUIRE(result.timing);
+    CHECK(result.timing->median_us == (std::string(cache) == "warm" ? 3 : 10));
+  }
+}
+
+TEST_CASE("samples that were taken at a low clock are thrown away") {
+  // The clock drops after the warm-up's five samples, and rises again under load.
+  int timed_runs = 0;
+  bool is_low = false;
+  int slow_runs = 0;
+  const auto timer = [&](const std::string& step, const Sample& sample) {
+    if (step == "spin" && !sample.reads.empty()) is_low = false;
+    if (step == "copy" && !sample.reads.empty() && ++timed_runs == 7) is_low = true;
+    slow_runs += step == "copy" && is_low ? 1 : 0;
+    return is_low ? 40.0 : 10.0;
+  };
+  const Result result = measured({{"n", "100"}}, timer, "discrete");
+  CHECK(slow_runs > 0);
+  REQUIRE(result.timing);
+  CHECK(result.timing->samples_us.front() == std::vector(5, 10.0));
+  CHECK(result.warnings.empty());
+}
+
+TEST_CASE("a clock that keeps falling leaves a warning") {
+  bool is_low = false;
+  const auto timer = [&](const std::string& step, const Sample& sample) {
+    if (!step.empty() && !sample.reads.empty()) is_low = step == "copy";
+    return is_low ? 40.0 : 10.0;
+  };
+  const Result result = measured({{"n", "100"}}, timer, "discrete");
+  REQUIRE(result.warnings.size() == 1);
+  CHECK(result.warnings.front().find("clock did not stay") != std::string::npos);
+}
+
+TEST_CASE("a timed case with no accepted sample is no pass") {
+  const Result result =
+      measured({{"n", "100"}}, [](const std::string&, const Sample&) { return std::nullopt; });
+  CHECK(result.status == Status::error);
+  CHECK_FALSE(result.timing);
+}
+
+TEST_CASE("only this sample's own comparisons count as evidence") {
+  Mailbox mailbox{};
+  mailbox.renew();
+  check_refused<NothingRan>([&] { mailbox.read(0); }, "did not run the comparison");
+  mailbox.end = mailbox.start;
+  check_refused<NothingRan>([&] { mailbox.read(3); }, "did not run the comparison");
+  mailbox.end.workgroups += 3;
+  CHECK_FALSE(mailbox.read(3).mismatch);
+
+  const Tally earlier = mailbox.end;
+  mailbox.renew();
+  mailbox.end = earlier;
+  check_refused<NothingRan>([&] { mailbox.read(3); }, "did not run the comparison");
+}
+
+TEST_CASE("cub_ratio is CUB's time over ours, for the same device, input and cache") {
+  const auto timed = [](const Params& flags, double time, const char* device = "0") {
+    Result result = result_for(case_of("scan", flags));
+    result.device = device;
+    result.timing = Timing{.median_us = time};
+    return result;
+  };
+  std::vector<Result> results{timed({{"items", "4"}}, 8),  timed({{"backend", "cub"}}, 10),
+                              timed({{"items", "8"}}, 20), timed({{"cache", "warm"}}, 1),
+                              timed({{"seed", "2"}}, 1),   timed({}, 1, "1")};
+  add_cub_ratios(results);
+  CHECK(results[0].timing->cub_ratio == 1.25);
+  CHECK(results[2].timing->cub_ratio == 0.5);
+  for (const std::size_t index : {1, 3, 4, 5}) CHECK_FALSE(results[index].timing->cub_ratio);
+}
+
+TEST_CASE("a sum is repeatable only if every process gave the same bits") {
+  const auto process = [](const char* hash) {
+    return Result{.status = Status::pass, .repeatable = true, .output_hash = hash};
+  };
+  CHECK(combine_processes({process("a"), process("a")}).repeatable == true);
+  Result differing = combine_processes({process("a"), process("a"), process("b")});
+  CHECK(differing.repeatable == false);
+  fail_unless_repeatable(differing);
+  CHECK(differing.status == Status::wrong);
+}
+
+}  // namespace gpuprim::test

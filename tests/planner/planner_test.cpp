@@ -1,0 +1,116 @@
+#include "planner/planner.hpp"
+
+#include "fixtures.hpp"
+#include "primitives/catalogue.hpp"
+
+namespace gpuprim::test {
+namespace {
+
+Plan plan_of(const std::string& primitive, const Params& flags,
+             const Device& device = modest_gpu()) {
+  return plan_case(case_of(primitive, flags), device, choices_for(device));
+}
+
+Device h100() {
+  Device device = modest_gpu();
+  device.vendor_id = 4318;
+  device.device_id = 9008;
+  device.limits.shared_bytes = 49152;
+  return device;
+}
+
+}  // namespace
+
+TEST_CASE("auto takes each choice of the H100's profile in the middle of its sizes") {
+  std::vector<Choice> choices = choices_for(h100());
+  choices.resize(choices.size() - choices_for(modest_gpu()).size());
+  REQUIRE_FALSE(choices.empty());
+  for (const Choice& choice : choices) {
+    Params flags{{"n", std::to_string(choice.max_n.value_or(300'000'000) / 3)}};
+    for (const auto& [axis, values] : choice.when) flags[axis] = values.front();
+    const std::string& primitive = choice.primitives.front();
+    INFO(case_id(case_of(primitive, flags)));
+    const Params params = plan_of(primitive, flags, h100()).params;
+    CHECK(params.at("algorithm") == choice.algorithm);
+    for (const auto& [name, values] : choice.use)
+      CHECK(params.at(name) == std::to_string(values.front()));
+  }
+}
+
+TEST_CASE("on the H100, more buckets than counting takes get the radix sort's tuned tile") {
+  const Params buckets = plan_of("bucket-sort", {{"n", "1e8"}, {"buckets", "257"}}, h100()).params;
+  const Params radix = plan_of("radix-sort", {{"n", "1e8"}, {"values", "u32"}}, h100()).params;
+  for (const char* name : {"algorithm", "workgroup", "items", "ticket"})
+    CHECK(buckets.at(name) == radix.at(name));
+}
+
+TEST_CASE("a size that no buffer holds is skipped with the limit named") {
+  for (const std::string& primitive : primitive_names()) {
+    for (const char* n : {"2^30+1", "2^31", "2^32-1"}) {
+      check_refused<Unsupported>([&] { plan_of(primitive, {{"n", n}}); },
+                                 "limit of 4294959104 bytes");
+    }
+  }
+}
+
+TEST_CASE("the largest size plans without overflow") {
+  const Plan plan = plan_of(
+      "scan",
+      {{"n", "1073000000"}, {"algorithm", "hierarchical"}, {"workgroup", "32"}, {"items", "1"}});
+  CHECK(plan.steps.size() == 11);
+  const auto [x, y, z] = std::get<Grid>(plan.steps.front().groups);
+  CHECK(x <= 65535);
+  CHECK(std::uint64_t{x} * y >= 1073000000 / 32);
+  CHECK(std::uint64_t{x} * y < 1073000000 / 32 + y);
+}
+
+TEST_CASE("a Plan does not depend on the count") {
+  for (const std::string& primitive : primitive_names()) {
+    const Plan few = plan_of(primitive, {{"n", "1e6"}, {"count", "1"}});
+    const Plan many = plan_of(primitive, {{"n", "1e6"}, {"count", "999999"}});
+    REQUIRE(few.steps.size() == many.steps.size());
+    CHECK(few.scratch_bytes() == many.scratch_bytes());
+    for (std::size_t i = 0; i < few.steps.size(); ++i) {
+      CHECK(few.steps[i].kernel == many.steps[i].kernel);
+      CHECK(few.steps[i].groups == many.steps[i].groups);
+      CHECK(few.steps[i].arguments == many.steps[i].arguments);
+    }
+  }
+}
+
+TEST_CASE("auto prefers an algorithm that has the parameters that were set") {
+  CHECK(plan_of("bucket-sort", {{"values", "none"}}).params.at("algorithm") == "counting");
+  const Plan ranked = plan_of("bucket-sort", {{"values", "none"}, {"atomic_ranks", "1"}});
+  CHECK(ranked.params.at("algorithm") == "onesweep");
+  CHECK(ranked.params.at("atomic_ranks") == "1");
+  CHECK(plan_of("scan", {{"subgroup", "8"}, {"ticket", "1"}}).params.at("algorithm") ==
+        "hierarchical");
+}
+
+TEST_CASE("a user's profile keeps its algorithm, whatever parameters were set") {
+  const TemporaryFile profile(
+      R"({"format": 1, "choices": [{"primitive": "scan", "use": {"algorithm": "hierarchical"}}]})");
+  const Plan plan = plan_case(case_of("scan", {{"patience", "8"}}), modest_gpu(),
+                              choices_for(modest_gpu(), profile.path()));
+  CHECK(plan.params.at("algorithm") == "hierarchical");
+}
+
+TEST_CASE("subgroups are native where the device can be trusted, and else emulated") {
+  Device device = modest_gpu();
+  CHECK(plan_of("scan", {}, device).params.at("algorithm") == "lookback");
+  CHECK(plan_of("scan", {}, device).steps[0].kernel.pinned_subgroup == 32);
+  CHECK(plan_of("scan", {{"subgroup", "8"}}, device).params.at("algorithm") == "hierarchical");
+  CHECK(plan_of("scan", {{"workgroup", "48"}}, device).params.at("subgroup") == "16");
+  check_refused<Unsupported>(
+      [&] { plan_of("scan", {{"subgroup", "8"}, {"algorithm", "lookback"}}); }, "native subgroup");
+
+  device.subgroup = {8, 8, 8, 8, {8}, 32};
+  const Plan unpinned = plan_of("scan", {{"workgroup", "512"}}, device);
+  CHECK(unpinned.params.at("subgroup_mode") == "native");
+  CHECK(unpinned.steps[0].kernel.pinned_subgroup == 0);
+
+  device.subgroup = {32, 16, 32, 32, {}, 32};
+  CHECK(plan_of("scan", {}, device).params.at("subgroup_mode") == "emulated");
+}
+
+}  // namespace gpuprim::test
