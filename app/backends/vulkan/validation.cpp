@@ -43,7 +43,8 @@ LayerSetup::LayerSetup(const vk::raii::Context& context, const VulkanOptions& op
     set("gpuav_mesh_shading", false);
     settings_.count = list_.size();
     settings_.settings = list_.data();
-    extensions_.push_back(settings_extension);
+    // The extension is not enabled: an older loader would refuse it, and the layer reads the
+    // settings all the same.
     chain_ = &settings_;
   } else if (options.sanitize) {
     using enum vk::ValidationFeatureEnableEXT;
@@ -69,7 +70,9 @@ std::string finding_text(std::string message) {
     erase_between(message, "The Vulkan spec states", "\n");
     erase_between(message, "Command buffer (", location);
     erase_between(message, "(VkBuffer 0x", "size is");
-    message = replaced(replaced(message, " in file: ", " at "), " at line ", ":");
+    erase_between(message, "Unable to find suitable #line", "\n");
+    message = replaced(replaced(message, " in file ", " at "), " at line ", ":");
+    if (message.ends_with('.')) message.pop_back();
     message.erase(0, message.find_first_not_of("| "));
   }
   Names words = split(message, ' ');
