@@ -30,6 +30,10 @@ layout(buffer_reference, std430, buffer_reference_align = 16) buffer Quads { uve
 #define LOAD_RELAXED(place) atomicLoad(place, gl_ScopeDevice, 0, 0)
 #define STORE_RELAXED(place, value) atomicStore(place, value, gl_ScopeDevice, 0, 0)
 
+// Sets a flag in shared memory. Plain stores by several threads would be a data race, even though
+// they all store the same value.
+#define RAISE(flag) atomicStore(flag, 1u, gl_ScopeWorkgroup, 0, 0)
+
 // Emulated subgroup operations contain barriers, and drivers take a hundred times longer to compile
 // those in unrolled loops.
 #if EMULATED

@@ -83,9 +83,12 @@ def peak_mib(words):
 
 
 def test_memory_does_not_grow_with_the_kernels_of_a_sweep(tmp_path):
-    peak = peak_mib(
-        command("check copy --n 100 --type u32 --subgroup 8 --distribution uniform --jobs 1 "
-                "--workgroup 8..320:+8 --items 1..20:+1 --exclude *count=* -o", tmp_path / "r.json"))
-    found = json.loads((tmp_path / "r.json").read_text())["results"]
-    assert [result["status"] for result in found] == ["pass"] * 800
-    assert peak < 600, "keeping every pipeline takes about 800 MiB"
+    def peak_with(items):
+        peak = peak_mib(command(
+            "check copy --n 100 --type u32 --subgroup 8 --distribution uniform --jobs 1 --workgroup "
+            f"8..320:+8 --items 1..{items}:+1 --exclude *count=* -o", tmp_path / "r.json"))
+        found = json.loads((tmp_path / "r.json").read_text())["results"]
+        assert [result["status"] for result in found] == ["pass"] * 40 * items
+        return peak
+
+    assert peak_with(4) < peak_with(2) + 30, "keeping 80 more pipelines takes about 70 MiB"

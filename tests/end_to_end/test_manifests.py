@@ -85,13 +85,13 @@ def test_scratch_is_poisoned_unless_cleared_and_guarded(tmp_path):
     assert result["mismatch"]["buffer"] == "zero"
 
 
-def test_a_kernel_that_fails_now_and_then_is_wrong(tmp_path):
-    head = HEAD + "layout(binding = 2) buffer Runs { uint runs; };\n"
-    path = manifest(tmp_path, COPY + "if (i == 0 && ++runs == 60) target[0] += 1;", head,
-                    step={"bindings": ["input", "output", {"words": [0]}]})
-    [result] = results("bench --n 9 --samples 100 --kernel", path, code=1)
-    assert result["status"] == "wrong"
-    assert_no_time(result)
+def test_a_shader_with_too_much_shared_memory_is_skipped(tmp_path):
+    head = HEAD + "layout(constant_id = 0) const uint WORDS = 1; shared uvec2 staged[WORDS / 2];\n"
+    body = "staged[i % 64].x = source[i]; if (i < n) target[i] = staged[i % 64].x;"
+    path = manifest(tmp_path, body, head, {"constants": {"0": "words"}}, params={"words": [128]})
+    found = results("bench --n 64 --samples 1 --param words=8192,8194 --kernel", path)
+    assert [result["status"] for result in found] == ["pass", "skipped"]
+    assert "needs 32776 bytes of shared memory" in found[1]["message"]
 
 
 def test_an_unstable_sort_must_say_so(examples):

@@ -42,6 +42,12 @@ def environment(driver="lavapipe8"):
     return {**os.environ, **variables}
 
 
+def newest_layer():
+    """Options for `run` that use a validation layer which finds races, on lavapipe 26."""
+    folder = os.environ.get("GPUPRIM_NEWEST_LAYER") or pytest.skip("no newer layer is named")
+    return {"driver": "lavapipe26", "env": {"VK_LAYER_PATH": folder}}
+
+
 def command(words, *more):
     return [BINARY, *words.split(), *map(str, more)]
 

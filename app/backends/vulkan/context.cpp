@@ -85,7 +85,7 @@ std::optional<std::uint32_t> register_count(const vk::raii::Device& device, vk::
 }
 
 /// A sweep may have a kernel for each case, and on a software driver each takes megabytes.
-std::size_t pipelines_to_keep(const Device& device) { return device.is_software() ? 256 : 4096; }
+std::size_t pipelines_to_keep(const Device& device) { return device.is_software() ? 64 : 4096; }
 
 }  // namespace
 
@@ -101,7 +101,10 @@ Context::Context(std::shared_ptr<VulkanInstance> instance, Device description,
       queue_(device_, family_, 0),
       pool_(device_, {{}, family_}),
       fence_(device_, vk::FenceCreateInfo()),
-      pipelines_(pipelines_to_keep(description_)) {}
+      pipelines_(pipelines_to_keep(description_)) {
+  // The layer announces each check that it drops for this device. A probe finds out which matter.
+  if (options_.sanitize) instance_->take_message();
+}
 
 TimestampScale Context::timestamp_scale() const {
   return {gpu_->getQueueFamilyProperties()[family_].timestampValidBits,

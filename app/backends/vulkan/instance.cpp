@@ -146,10 +146,13 @@ VulkanInstance::VulkanInstance(const VulkanOptions& options)
 }
 
 void VulkanInstance::require_silence() {
+  if (const std::string message = take_message(); !message.empty())
+    throw CaseError("validation layer: {}", vulkan::finding_text(message));
+}
+
+std::string VulkanInstance::take_message() {
   const std::scoped_lock lock(mutex);
-  if (!first_message.empty()) {
-    throw CaseError("validation layer: {}", vulkan::finding_text(std::exchange(first_message, {})));
-  }
+  return std::exchange(first_message, {});
 }
 
 namespace vulkan {

@@ -38,9 +38,6 @@ LayerSetup::LayerSetup(const vk::raii::Context& context, const VulkanOptions& op
     set("gpuav_shared_memory_data_race", options.finds_races);
     // A faulty access is then skipped, where it might have lost the device and the finding.
     set("gpuav_safe_mode", true);
-    // On a device without these features, the layer's notice would stop the device from opening.
-    set("gpuav_validate_trace_ray", false);
-    set("gpuav_mesh_shading", false);
     settings_.count = list_.size();
     settings_.settings = list_.data();
     // The extension is not enabled: an older loader would refuse it, and the layer reads the

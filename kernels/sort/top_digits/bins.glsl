@@ -47,7 +47,7 @@ void count_bins(Key keys[ITEMS], uint top_bits, uint segments[ITEMS], out uint a
     arrivals[item] |= atomicAdd(bin_word(arrivals[item]), ONE_KEY) & BIN_COUNT_BITS;
     fullest = max(fullest, arrivals[item]);
   }
-  if (fullest >> 16 >= FULLEST_BIN) has_crowded_bin = true;
+  if (fullest >> 16 >= FULLEST_BIN) RAISE(has_crowded_bin);
 }
 
 // Sets bin_first_rank. The bins are blocked over the threads, so an odd ITEMS avoids bank

@@ -71,7 +71,7 @@ bool sort_locally(LocalTile tile) {
   uint arrivals[ITEMS] = segments;
   if (takes_part) count_bins(keys, tile.top_bits, segments, arrivals);
   barrier();
-  if (has_crowded_bin) return false;
+  if (has_crowded_bin != 0) return false;
   scan_bins(owned.first);
   barrier();
   uint placings[ITEMS] = arrivals;
@@ -100,7 +100,7 @@ void main() {
 #endif
   if (is_first_thread()) {
     is_given_up = LOAD_RELAXED(table(TABLE_FULL_SORT_PASSES)) != 0;
-    has_crowded_bin = false;
+    has_crowded_bin = 0;
     opaque_zero = 0;
   }
   UNROLL for (uint item = 0; item < ITEMS; ++item) clear_segment_and_bin(striped_index(item));

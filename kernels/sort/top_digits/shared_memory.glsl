@@ -30,6 +30,6 @@ uint bin_first_rank(uint word) { return word & 0xFFFF; }
 
 // Another workgroup has already scheduled the full sort, so this one's work would be overwritten.
 shared bool is_given_up;
-shared bool has_crowded_bin;
+shared uint has_crowded_bin;
 
 #endif

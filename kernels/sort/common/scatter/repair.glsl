@@ -54,9 +54,9 @@ void repair_if_unstable(Tile tile, bool saw_disorder) {
   for (uint rank = tile.valid + thread_index(); rank < TILE; rank += WORKGROUP) {
     if (Key(staged(KEYS, rank)) != LAST_KEY) saw_disorder = true;
   }
-  if (saw_disorder) ranks_were_unstable = true;
+  if (saw_disorder) RAISE(ranks_were_unstable);
   barrier();
-  if (ranks_were_unstable) scatter_in_order(tile);
+  if (ranks_were_unstable != 0) scatter_in_order(tile);
 }
 
 #endif

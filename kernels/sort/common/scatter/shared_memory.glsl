@@ -40,6 +40,6 @@ uint first_rank_of_run(uint run) { return run & 0xFFFF; }
 // With FILLS_KEYS: every key of the tile has the same digit, so ranking can be skipped.
 shared bool is_one_run;
 // With ATOMIC_RANKS: some thread found the staged keys out of order.
-shared bool ranks_were_unstable;
+shared uint ranks_were_unstable;
 
 #endif

@@ -25,7 +25,7 @@ Tile begin_tile(uint index, Pass pass) {
     opaque_zero = 0;
     is_one_run = false;
 #if ATOMIC_RANKS
-    ranks_were_unstable = false;
+    ranks_were_unstable = 0;
 #endif
   }
   load_global_counts(pass.index);
