@@ -102,3 +102,15 @@ def test_the_schema_and_the_tool_agree(tmp_path, experiment, valid):
     assert jsonschema.Draft7Validator(json.loads(SCHEMA.read_text())).is_valid(experiment) == valid
     (tmp_path / "e.json").write_text(json.dumps(experiment))
     (run if valid else refused)("run --dry-run", tmp_path / "e.json")
+
+
+def test_only_the_primitives_name_a_primitive_or_its_own_axes():
+    keys = json.loads(SCHEMA.read_text())["definitions"]["axes"]["properties"]
+    axes = list(keys)[list(keys).index("type") + 1:list(keys).index("count")]
+    primitives = keys["primitive"]["anyOf"][0]["anyOf"][0]["enum"]
+    assert "below" in axes and "scan" in primitives
+    # These are also a key of the worker's protocol, a column's title and a line in a chart.
+    other_meanings = {("protocol.cpp", "values"), ("advice_sections.cpp", "mode"), ("page.js", "copy")}
+    named = {(path.name, name) for path in (ROOT / "app").rglob("*.*") if "primitives" not in path.parts
+             for name in axes + primitives if f'"{name}"' in path.read_text()}
+    assert named <= other_meanings
