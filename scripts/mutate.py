@@ -181,7 +181,7 @@ def summarise(outcomes: dict[Mutant, Outcome], harmless: dict[str, str]) -> bool
         label = outcome.verdict
         if label == SURVIVED:
             label = "harmless" if mutant.id in harmless else "missed"
-            print(f"{label}: {mutant}\n    {harmless.get(mutant.id, f'It survived: {outcome.stage}.')}")
+            print(f"{label}: {mutant}\n    {harmless.get(mutant.id, f'Last stage: {outcome.stage}')}")
         elif label == CAUGHT and mutant.id in harmless:
             print(f"caught, but listed as harmless: {mutant}")
         counts[label] += 1
@@ -216,6 +216,9 @@ def parse_options() -> tuple[argparse.Namespace, list[str]]:
 def main() -> int:
     options, flags = parse_options()
     mutants = shuffled(all_mutants(), options.seed)
+    harmless = read_harmless()
+    for name in sorted(harmless.keys() - {mutant.id for mutant in mutants}):
+        print(f"{name} is listed as harmless, but its line has changed", file=sys.stderr)
     for glob in options.only:
         if not fnmatch.filter((mutant.id for mutant in mutants), glob):
             sys.exit(f"no mutant has the id {glob}")
@@ -228,7 +231,6 @@ def main() -> int:
         return 0
     checker = Checker(flags, options.timeout)
     print(f"{checker.device['driver']}: {len(mutants)} mutants to draw from", flush=True)
-    harmless = read_harmless()
     return 0 if summarise(run_all(mutants, options, checker, harmless), harmless) else 1
 
 
