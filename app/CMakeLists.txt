@@ -30,7 +30,7 @@ add_layer(gate report)
 add_layer(cli tune gate)
 
 target_link_libraries(gpuprim_base PUBLIC fmt::fmt PRIVATE TBB::tbb PkgConfig::muparser)
-target_link_libraries(gpuprim_os PRIVATE Boost::filesystem Threads::Threads)
+target_link_libraries(gpuprim_os PRIVATE Threads::Threads)
 target_link_libraries(gpuprim_data PRIVATE nlohmann_json::nlohmann_json PkgConfig::xxhash)
 target_include_directories(gpuprim_data SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(gpuprim_shaders PRIVATE PkgConfig::spirv_cross ${SHADERC_LIBRARIES})

@@ -1,4 +1,4 @@
-find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS filesystem)
+find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)

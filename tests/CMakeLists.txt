@@ -19,7 +19,10 @@ if(GPUPRIM_SANITIZE)
   target_link_options(gpuprim_fuzz PRIVATE -fsanitize=fuzzer)
 endif()
 
-add_library(gpuprim_test_layer MODULE layer/layer.cpp)
+add_library(gpuprim_test_layer MODULE layer/layer.cpp layer/pretence.cpp)
 target_include_directories(gpuprim_test_layer SYSTEM PRIVATE ${VULKAN_INCLUDE_DIR})
 set_target_properties(gpuprim_test_layer PROPERTIES LIBRARY_OUTPUT_DIRECTORY layer)
 configure_file(layer/layer.json layer/layer.json COPYONLY)
+
+add_executable(gpuprim_occupancy tools/occupancy.cpp)
+target_link_libraries(gpuprim_occupancy PRIVATE gpuprim_readers)

@@ -48,11 +48,18 @@ struct Region {
   Region after(std::uint64_t size) const { return {memory, offset + size, bytes - size}; }
 };
 
+/// What limits how many threads of a kernel run at once, as far as the driver says.
+struct Occupancy {
+  /// For each thread.
+  std::optional<std::uint32_t> registers;
+  /// The registers, or on some drivers the instructions, that were spilled to memory.
+  std::optional<std::uint32_t> spills;
+};
+
 /// A Plan, compiled and bound to memory.
 class Program : public Resource {
  public:
-  /// The registers for each thread of a step, if the driver says.
-  virtual std::optional<std::uint32_t> registers(std::size_t /*step*/) const { return {}; }
+  virtual Occupancy occupancy(std::size_t /*step*/) const { return {}; }
 
   /// What the validation layer cannot look for in these kernels, under `--sanitize`.
   Names warnings;
@@ -76,7 +83,7 @@ struct Comparison {
   ElementType type = ElementType::u32;
 };
 
-/// One submission, in the order of these members. Only the program is timed.
+/// What the device does for one run, in the order of these members. Only the program is timed.
 struct Sample {
   /// Fills and copies must not overlap.
   std::vector<Fill> fills;

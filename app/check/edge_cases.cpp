@@ -66,9 +66,11 @@ std::vector<Factor> factors_of(const Primitive& primitive, const Device& device,
   return factors;
 }
 
-/// An axis that `supports` leaves open gets its edge values. Several sizes stand by, in case its
+enum class OpenAxes : std::uint8_t { at_defaults, varied };
+
+/// An axis that `supports` does not mention is open. Several sizes stand by, in case the manifest's
 /// constraints refuse some.
-std::vector<Factor> factors_of(const Manifest& manifest) {
+std::vector<Factor> factors_of(const Manifest& manifest, OpenAxes open_axes) {
   std::vector<Factor> factors{each_of("n", {"1", "65536"})};
   if (manifest.reads_count) factors.push_back(each_of("count", {"", "1"}));
   for (const auto& [axis, values] : manifest.supports) factors.push_back(each_of(axis, values));
@@ -77,7 +79,7 @@ std::vector<Factor> factors_of(const Manifest& manifest) {
     Names values = edge_values_of(*axis, primitive);
     values.insert(values.end(), axis->manifest_edge_values.begin(),
                   axis->manifest_edge_values.end());
-    if (!values.empty() && !manifest.supports.contains(axis->name))
+    if (open_axes == OpenAxes::varied && !values.empty() && !manifest.supports.contains(axis->name))
       factors.push_back(each_of(axis->name, values));
   }
   for (const Parameter& parameter : manifest.parameters) {
@@ -86,6 +88,14 @@ std::vector<Factor> factors_of(const Manifest& manifest) {
       factor.push_back({{parameter.name, std::to_string(value)}});
   }
   return factors;
+}
+
+/// Each set is covered on its own. A manifest's first set is what it declares, so that the ids of
+/// those cases do not depend on the edge values of the open axes.
+std::vector<std::vector<Factor>> factor_sets(const Case& base, const Device& device, bool full) {
+  if (!uses_manifest(base)) return {factors_of(primitive_or_chain(base.primitive), device, full)};
+  const Manifest manifest = manifest_of(base);
+  return {factors_of(manifest, OpenAxes::at_defaults), factors_of(manifest, OpenAxes::varied)};
 }
 
 /// Drops the levels that contradict what the user set, and that part of a shape.
@@ -113,6 +123,29 @@ std::optional<Case> combined(Case subject, const std::vector<Factor>& factors,
     if (!value.empty()) subject.values[name] = value;
   }
   return settles(subject) ? std::optional(subject) : std::nullopt;
+}
+
+/// Pinned cases among which every pair of levels occurs.
+std::vector<Case> covering(const Case& base, std::vector<Factor> factors, const Target& target,
+                           const CheckScope& scope) {
+  std::vector<std::size_t> levels;
+  for (Factor& factor : factors) {
+    factor = within_scope(factor, base, scope);
+    levels.push_back(factor.size());
+  }
+  const auto pin = [&](const Combination& combination) {
+    const auto subject = combined(base, factors, combination);
+    return subject ? target.pinned(*subject) : std::nullopt;
+  };
+  const auto is_allowed = [&](const Combination& combination) {
+    return pin(combination).has_value();
+  };
+  std::vector<Case> cases;
+  for (std::uint64_t seed = 0; seed < (scope.full ? coverings_when_full : 1); ++seed) {
+    for (const Combination& combination : cover_pairs(levels, is_allowed, seed))
+      cases.push_back(*pin(combination));
+  }
+  return cases;
 }
 
 /// Where `varies_count`, the size is the count. Most turns then have spare capacity, and every
@@ -149,6 +182,16 @@ Series series_of(const Case& base, Case pinned, const Target& target, const Chec
 void add_edge_inputs(Series& series, const Case& base, const CheckScope& scope) {
   if (scope.fixed.contains("distribution")) return;
   const Case pinned = series.back();
+  const auto is_fixed = [&](const auto& setting) {
+    return scope.fixed.contains(setting.first) ||
+           (uses_manifest(base) && manifest_of(base).supports.contains(setting.first));
+  };
+  for (const Params& settings : primitive_or_chain(base.primitive).edge_settings) {
+    if (std::ranges::any_of(settings, is_fixed)) continue;
+    Case subject = pinned;
+    for (const auto& [axis, value] : settings) subject.values[axis] = value;
+    if (settles(subject)) series.push_back(subject);
+  }
   const bool has_fixed_size = scope.fixed.contains("n");
   const auto size = has_fixed_size ? std::optional(pinned.valid_count()) : std::nullopt;
   for (const EdgeInput& input : edge_inputs(pinned, size)) {
@@ -180,6 +223,23 @@ std::vector<Series> folded_grids(const Case& base, const Target& target, const C
   return all;
 }
 
+std::vector<Series> rare_paths(const Case& base, const Target& target, const CheckScope& scope) {
+  std::vector<Series> all;
+  if (uses_manifest(base)) return all;
+  const auto is_overruled = [&](const auto& setting) {
+    return scope.fixed.contains(setting.first) && !base.is(setting.first, setting.second);
+  };
+  for (const Params& settings : primitive_or_chain(base.primitive).rare_paths) {
+    if (std::ranges::any_of(settings, is_overruled)) continue;
+    const auto subject = combined(base, {Factor{settings}}, {0});
+    const auto pinned = subject ? target.pinned(*subject) : std::nullopt;
+    if (!pinned) continue;
+    all.push_back(settings.contains("distribution") ? Series{*pinned}
+                                                    : series_of(base, *pinned, target, scope, 1));
+  }
+  return all;
+}
+
 }  // namespace
 
 std::optional<Case> Target::pinned(Case subject) const {
@@ -203,32 +263,24 @@ std::vector<Series> series_to_check(const Case& base, const Target& target,
     }
   }
   if (base.is("backend", "cub")) return {{base}};
-  std::vector<Factor> factors;
-  std::vector<std::size_t> levels;
-  for (const Factor& factor : uses_manifest(base) ? factors_of(manifest_of(base))
-                                                  : factors_of(primitive_or_chain(base.primitive),
-                                                               target.device, scope.full)) {
-    levels.push_back(factors.emplace_back(within_scope(factor, base, scope)).size());
-  }
-  const auto pin = [&](const Combination& combination) {
-    const auto subject = combined(base, factors, combination);
-    return subject ? target.pinned(*subject) : std::nullopt;
-  };
-
   std::vector<Series> all;
   std::set<std::string> seen;
-  for (std::uint64_t seed = 0; seed < (scope.full ? coverings_when_full : 1); ++seed) {
-    const auto is_allowed = [&](const Combination& combination) {
-      return pin(combination).has_value();
-    };
-    for (const Combination& combination : cover_pairs(levels, is_allowed, seed)) {
-      Series series = series_of(base, *pin(combination), target, scope, 3 * all.size());
+  std::set<std::string> in_earlier_sets;
+  for (std::vector<Factor>& factors : factor_sets(base, target.device, scope.full)) {
+    const std::vector<Case> cases = covering(base, std::move(factors), target, scope);
+    for (const Case& pinned : cases) {
+      if (in_earlier_sets.contains(case_id(pinned))) continue;
+      Series series = series_of(base, pinned, target, scope, 3 * all.size());
       if (!seen.insert(case_id(series.back())).second) continue;
       add_edge_inputs(all.emplace_back(std::move(series)), base, scope);
     }
+    for (const Case& pinned : cases) in_earlier_sets.insert(case_id(pinned));
   }
   if (all.empty()) return {{base}};  // its result says why it cannot run
   std::ranges::move(folded_grids(base, target, scope), std::back_inserter(all));
+  for (Series& series : rare_paths(base, target, scope)) {
+    if (seen.insert(case_id(series.back())).second) all.push_back(std::move(series));
+  }
   return all;
 }
 

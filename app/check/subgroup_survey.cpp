@@ -49,12 +49,14 @@ SubgroupAdvice advise(const std::vector<Result>& results) {
     if (outcome.status != Status::pass) continue;
     const auto& [primitive, size] = key;
     advice.largest_correct[primitive] = size;
+    advice.largest_correct_mode[primitive] = outcome.mode;
     const std::pair cost(outcome.mode != "native", outcome.times_us.empty()
                                                        ? std::numeric_limits<double>::infinity()
                                                        : geometric_mean(outcome.times_us));
     if (!best.contains(primitive) || cost < best[primitive]) {
       best[primitive] = cost;
       advice.recommended[primitive] = size;
+      advice.recommended_mode[primitive] = outcome.mode;
     }
   }
   return advice;

@@ -182,10 +182,17 @@ class Generator {
     return to_bits(values.at(pick % values.size())) | sign;
   }
 
+  /// A key at or past the limit. Some would look valid if they were signed or cut to fewer bits.
+  Word stray_key(Word pick) const {
+    const Word limit = recipe_.key_limit;
+    const std::array<Word, 4> keys{limit, low_half, Word{1} << 31, Word{1} << (8 + pick / 4 % 24)};
+    return std::max(keys.at(pick % keys.size()), limit);
+  }
+
   Word extreme(Word index) const {
     const Word pick = random(index)[0];
     if (recipe_.key_limit != 0 && recipe_.has_stray_keys && pick % 8 >= 6)
-      return pick % 2 == 0 ? recipe_.key_limit : low_half;
+      return stray_key(pick / 8);
     if (recipe_.key_limit != 0) return pick % 2 * (recipe_.key_limit - 1);
     if (recipe_.type == ElementType::f32) return extreme_float<float>(pick);
     if (recipe_.type == ElementType::f64) return extreme_float<double>(pick);

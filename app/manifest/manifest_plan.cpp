@@ -58,7 +58,8 @@ class ManifestPlanner {
     const Node* depth = root.find("sum_depth");
     plan.leeway = {
         .sum_depth = depth != nullptr ? value_of(*depth) + 1 : 1024 + subject_->n() / 256,
-        .is_stable = flag_at(root, "stable", true)};
+        .is_stable = flag_at(root, "stable", true),
+        .keeps_non_finite = false};
     if (primitive_->check_leeway) primitive_->check_leeway(*subject_, plan.leeway);
     if (!plan.leeway.is_stable) plan.params["stable"] = "false";
   }
@@ -116,8 +117,9 @@ class ManifestPlanner {
         device.subgroup.measured != 0 ? device.subgroup.measured : device.subgroup.reported;
     const std::uint32_t size = subject_->chosen("subgroup") ? subject_->number("subgroup") : own;
     pinned_ = has(device.subgroup.pinnable, size) ? size : 0;
+    native_ = runs_natively(device, size) ? size : 0;
     set_parameter("subgroup", size);
-    builder_->plan().params["subgroup_mode"] = runs_natively(device, size) ? "native" : "assumed";
+    builder_->plan().params["subgroup_mode"] = native_ != 0 ? "native" : "assumed";
   }
 
   Slice add_constant(const std::string& name, std::vector<std::uint32_t> words) {
@@ -239,6 +241,7 @@ class ManifestPlanner {
     Kernel kernel{.path = path_of(pass.at("shader")),
                   .macros = macros_,
                   .pinned_subgroup = pinned_,
+                  .full_subgroup = native_,
                   .user = shader};
     for (const Node& macro : members_at(pass, "defines"))
       kernel.macros[macro.key] = std::to_string(value_of(macro));
@@ -318,6 +321,7 @@ class ManifestPlanner {
   Variables variables_;
   Macros macros_;
   std::uint32_t pinned_ = 0;
+  std::uint32_t native_ = 0;
   /// What each name stands for now: swaps change it.
   std::map<std::string, Slice> buffers_;
   /// The indices of the enclosing loops, for the names of steps.

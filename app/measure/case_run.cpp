@@ -12,7 +12,11 @@ constexpr double precision = 0.005;
 constexpr std::size_t least_for_precision = 20;
 constexpr std::size_t most_samples = 2000;
 constexpr std::size_t most_rejected = 100;
+constexpr std::string_view rejection_cause =
+    "their timestamps were 0, equal, out of order, or too close for the bytes moved";
 constexpr std::uint32_t pass_samples = 9;
+/// 50 TB/s, several times what any GPU's caches deliver. A shorter time is the timer's fault.
+constexpr double most_bytes_per_us = 50e6;
 
 /// A stage takes as long as the medians of its passes add up to.
 std::vector<PassTime> stage_times(const Plan& plan, const std::vector<std::vector<double>>& times) {
@@ -63,6 +67,7 @@ void CaseRun::prepare(BufferPool& pool, Dataset& dataset, Dataset* second,
   bound_ = std::make_unique<BoundPlan>(plan_, pool);
   for (const std::string& warning : bound_->program().warnings) warn(warning);
   sampler_ = std::make_unique<Sampler>(*bound_, dataset, flush);
+  shortest_us_ = static_cast<double>(sampler_->bytes_moved()) / most_bytes_per_us;
   if (second == nullptr) return;
   second_ = std::make_unique<Sampler>(*bound_, *second, std::nullopt);
   second_name_ = second_input_text(*second);
@@ -95,7 +100,7 @@ void CaseRun::alternate_inputs() {
 void CaseRun::sample_block() {
   const Stopwatch stopwatch;
   do {
-    if (const auto time = sampler_->run_timed()) {
+    if (const auto time = sampler_->run_timed(); time && *time >= shortest_us_) {
       samples_us_.push_back(*time);
     } else {
       ++rejected_;
@@ -126,10 +131,8 @@ bool CaseRun::is_precise() const {
 
 void CaseRun::require_samples() const {
   if (!samples_us_.empty()) return;
-  throw CaseError(
-      "the output is right, but it has no time: the timestamps of all {} samples were 0, equal or "
-      "out of order",
-      rejected_);
+  throw CaseError("the output is right, but it has no time: all {} samples were rejected, as {}",
+                  rejected_, rejection_cause);
 }
 
 void CaseRun::time_passes() {
@@ -146,8 +149,8 @@ void CaseRun::time_passes() {
   }
   for (std::size_t step = 0; step < times.size(); ++step) {
     if (times[step].empty()) continue;
-    passes_.push_back(
-        {plan_.steps[step].name, median(times[step]), bound_->program().registers(step)});
+    const auto [registers, spills] = bound_->program().occupancy(step);
+    passes_.push_back({plan_.steps[step].name, median(times[step]), registers, spills});
   }
   stages_ = stage_times(plan_, times);
 }
@@ -174,8 +177,8 @@ Result CaseRun::result() const {
     if (*result.repeatable) result.output_hash = fmt::format("{:016x}", sampler_->checksum());
   }
   if (rejected_ > 0) {
-    result.warnings.push_back(fmt::format(
-        "{} samples were rejected: their timestamps were 0, equal or out of order", rejected_));
+    result.warnings.push_back(
+        fmt::format("{} samples were rejected: {}", rejected_, rejection_cause));
   }
   return result;
 }

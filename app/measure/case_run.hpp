@@ -60,6 +60,7 @@ class CaseRun {
   std::unique_ptr<Sampler> second_;
   std::string second_name_;
   std::vector<double> samples_us_;
+  double shortest_us_ = 0;
   std::size_t rejected_ = 0;
   double spent_s_ = 0;
   std::vector<PassTime> passes_;

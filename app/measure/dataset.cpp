@@ -14,6 +14,7 @@ const Reference& Dataset::reference(Leeway leeway) {
   // Depths are rounded up to a power of two so that similar Plans share their bounds.
   const bool is_rounded = rounds(subject_) && !subject_.is("distribution", "sparse");
   leeway.sum_depth = is_rounded ? std::bit_ceil(std::min(leeway.sum_depth, subject_.n())) : 0;
+  if (!is_rounded) leeway.keeps_non_finite = true;
   if (!references_.contains(leeway)) references_.emplace(leeway, workload_.reference(leeway));
   return references_.at(leeway);
 }

@@ -22,6 +22,14 @@ void limit_fields(Limits& limits, const Field& field) {
   field("atomics64", limits.atomics64);
 }
 
+/// These are written only where the device has them.
+template <class Limits, class Field>
+void optional_features(Limits& limits, const Field& field) {
+  field("exact_specials32", limits.exact_specials32);
+  field("exact_specials64", limits.exact_specials64);
+  field("subgroup_uniform_control_flow", limits.subgroup_uniform_control_flow);
+}
+
 template <class Support, class Field>
 void subgroup_fields(Support& subgroup, const Field& field) {
   field("reported", subgroup.reported);
@@ -63,6 +71,7 @@ Json parts_json(const std::vector<PassTime>& parts) {
   for (const PassTime& part : parts) {
     json.push_back({{"name", part.name}, {"median_us", rounded(part.median_us)}});
     write_if_set(json.back(), "registers", part.registers);
+    write_if_set(json.back(), "spills", part.spills);
   }
   return json;
 }
@@ -72,6 +81,7 @@ std::vector<PassTime> read_parts(const Json& json, const char* key) {
   for (const Json& part : json.value(key, Json::array())) {
     parts.push_back({part.at("name").get<std::string>(), part.at("median_us").get<double>()});
     read_if_present(part, "registers", parts.back().registers);
+    read_if_present(part, "spills", parts.back().spills);
   }
   return parts;
 }
@@ -139,6 +149,9 @@ void to_json(Json& json, const Device& device) {
   device_fields(device, writer(json));
   subgroup_fields(device.subgroup, writer(json["subgroup"]));
   limit_fields(device.limits, writer(json["limits"]));
+  optional_features(device.limits, [&](const char* name, bool is_there) {
+    if (is_there) json["limits"][name] = true;
+  });
   if (!device.unusable.empty()) json["unusable"] = device.unusable;
   if (!device.sanitizer_misses.empty()) json["sanitizer_misses"] = device.sanitizer_misses;
 }
@@ -146,7 +159,12 @@ void to_json(Json& json, const Device& device) {
 void from_json(const Json& json, Device& device) {
   device_fields(device, reader(json));
   if (json.contains("subgroup")) subgroup_fields(device.subgroup, reader(json.at("subgroup")));
-  if (json.contains("limits")) limit_fields(device.limits, reader(json.at("limits")));
+  if (json.contains("limits")) {
+    limit_fields(device.limits, reader(json.at("limits")));
+    optional_features(device.limits, [&](const char* name, bool& is_there) {
+      read_if_present(json.at("limits"), name, is_there);
+    });
+  }
   read_if_present(json, "unusable", device.unusable);
   read_if_present(json, "sanitizer_misses", device.sanitizer_misses);
 }

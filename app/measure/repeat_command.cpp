@@ -37,7 +37,9 @@ std::string repeat_command(const Case& subject, const Params& ran_with, const Se
     // `check` would vary an axis that is left out.
     const bool is_default = !subject.has(name) ? axis->unset_value != nullptr
                                                : value == default_value(subject.primitive, name);
-    if (is_check || name == "n" || !is_default)
+    // A text file does not say what type it holds.
+    const bool is_needed = name == "n" || (name == "type" && subject.has("input"));
+    if (is_check || is_needed || !is_default)
       add(name, subject.paths.contains(name) ? subject.paths.at(name) : value);
   }
   add("samples", method.samples ? std::to_string(*method.samples) : "");

@@ -30,6 +30,7 @@ struct PassTime {
   std::string name;
   double median_us = 0;
   std::optional<std::uint32_t> registers;
+  std::optional<std::uint32_t> spills;
 };
 
 struct Timing {

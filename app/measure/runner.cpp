@@ -17,13 +17,15 @@ std::unique_ptr<ChildProcess> spawn(const Launch& launch) {
 }
 
 /// The next reply. A worker that dies gives a fatal one, and one that hangs gives none.
+constexpr const char* worker_ended = "the worker process ";
+
 std::optional<Reply> next_reply(ChildProcess& worker, double timeout_s) {
   std::string line;
   switch (worker.receive(line, std::chrono::duration<double>(timeout_s))) {
     case ChildProcess::Event::line:
       return decode_reply(line);
     case ChildProcess::Event::ended:
-      return Reply{.kind = Reply::Kind::fatal, .text = "the worker process " + worker.fate()};
+      return Reply{.kind = Reply::Kind::fatal, .text = worker_ended + worker.fate()};
     case ChildProcess::Event::interrupted:
       throw Interrupted();
     case ChildProcess::Event::timed_out:
@@ -137,6 +139,8 @@ std::optional<std::string> Runner::measure_unfinished(const Group& group, const 
   worker_.reset();
   const Status status = reply ? Status::error : Status::timeout;
   std::string cause = reply ? reply->text : fmt::format("no progress for {} s", launch_.timeout_s);
+  if (launch_.setup.sanitize && cause.starts_with(worker_ended))
+    cause += ", which can be a fault of the layer or the driver if it passes without --sanitize";
   if (!busy_with) return cause;
   const Case& subject = request.group[*busy_with];
   std::optional<Result>& outcome = outcomes[places.at(*busy_with)];

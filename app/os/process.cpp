@@ -2,28 +2,24 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
-#include <boost/process/args.hpp>
-#include <boost/process/child.hpp>
-#include <boost/process/env.hpp>
-#include <boost/process/exe.hpp>
-#include <boost/process/io.hpp>
-#include <boost/process/pipe.hpp>
 #include <csignal>
 #include <cstring>
 #include <filesystem>
 #include <iostream>
+#include <optional>
+#include <system_error>
+#include <utility>
 
 #include "base/errors.hpp"
 
 namespace gpuprim {
 namespace {
-
-namespace bp = boost::process;
 
 void mask_signals(int how, std::initializer_list<int> signals) {
   sigset_t set;
@@ -33,10 +29,48 @@ void mask_signals(int how, std::initializer_list<int> signals) {
 }
 
 /// Other children must not inherit it, or this child's end would go unnoticed.
-bp::pipe private_pipe() {
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category());
-  return bp::pipe(ends[0], ends[1]);
+class Pipe {
+ public:
+  Pipe() {
+    if (pipe2(ends_.data(), O_CLOEXEC) != 0)
+      throw std::system_error(errno, std::generic_category());
+  }
+  Pipe(const Pipe&) = delete;
+  Pipe& operator=(const Pipe&) = delete;
+  ~Pipe() {
+    close_source();
+    close_sink();
+  }
+
+  int source() const { return ends_[0]; }
+  int sink() const { return ends_[1]; }
+  void close_source() { close_end(ends_[0]); }
+  void close_sink() { close_end(ends_[1]); }
+
+ private:
+  static void close_end(int& end) {
+    if (end >= 0) close(std::exchange(end, -1));
+  }
+
+  std::array<int, 2> ends_{};
+};
+
+/// The null-terminated list that exec takes.
+std::vector<char*> pointers_to(std::vector<std::string>& words) {
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (std::string& word : words) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+std::vector<std::string> environment_with(const Environment& additions) {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (!additions.contains({*entry, std::strcspn(*entry, "=")})) entries.emplace_back(*entry);
+  }
+  for (const auto& [name, value] : additions) entries.push_back(fmt::format("{}={}", name, value));
+  return entries;
 }
 
 void write_line(int descriptor, const std::string& line) {
@@ -61,33 +95,45 @@ bool interrupted() {
 std::string own_executable() { return std::filesystem::read_symlink("/proc/self/exe"); }
 
 struct ChildProcess::State {
-  bp::pipe input = private_pipe();
-  bp::pipe output = private_pipe();
-  bp::child child;
+  Pipe input;
+  Pipe output;
+  pid_t id = 0;
+  /// Set once the child has been waited for.
+  std::optional<int> status;
   std::string unread;
+
+  int wait() {
+    if (!status) waitpid(id, &status.emplace(), 0);
+    return *status;
+  }
 };
 
 ChildProcess::ChildProcess(const std::string& executable, const std::vector<std::string>& arguments,
                            const Environment& environment)
     : state_(std::make_unique<State>()) {
-  bp::environment variables = boost::this_process::environment();
-  for (const auto& [name, value] : environment) variables[name] = value;
-  try {
-    state_->child = bp::child(bp::exe = executable, bp::args = arguments, variables,
-                              (bp::std_in < state_->input), (bp::std_out > state_->output));
-  } catch (const bp::process_error& error) {
-    throw InputError("cannot run {}: {}", executable, error.code().message());
-  }
+  std::vector<std::string> words{executable};
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  std::vector<std::string> variables = environment_with(environment);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, state_->input.source(), STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, state_->output.sink(), STDOUT_FILENO);
+  const int error = posix_spawn(&state_->id, executable.c_str(), &actions, nullptr,
+                                pointers_to(words).data(), pointers_to(variables).data());
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0)
+    throw InputError("cannot run {}: {}", executable, std::generic_category().message(error));
+  state_->input.close_source();
+  state_->output.close_sink();
 }
 
 ChildProcess::~ChildProcess() {
   // Waiting gives the device's memory back before the next child asks for it.
-  std::error_code ignored;
-  if (state_->child.running(ignored)) kill(state_->child.id(), SIGKILL);
-  state_->child.wait(ignored);
+  if (!state_->status) kill(state_->id, SIGKILL);
+  state_->wait();
 }
 
-void ChildProcess::send(const std::string& line) { write_line(state_->input.native_sink(), line); }
+void ChildProcess::send(const std::string& line) { write_line(state_->input.sink(), line); }
 
 ChildProcess::Event ChildProcess::receive(std::string& line,
                                           std::chrono::duration<double> patience) {
@@ -95,7 +141,7 @@ ChildProcess::Event ChildProcess::receive(std::string& line,
   const auto start = std::chrono::steady_clock::now();
   std::string& unread = state_->unread;
   while (unread.find('\n') == std::string::npos) {
-    pollfd source{.fd = state_->output.native_source(), .events = POLLIN};
+    pollfd source{.fd = state_->output.source(), .events = POLLIN};
     const bool readable = poll(&source, 1, interrupt_check_ms) > 0;
     if (interrupted()) return Event::interrupted;
     if (!readable) {
@@ -113,8 +159,7 @@ ChildProcess::Event ChildProcess::receive(std::string& line,
 }
 
 std::string ChildProcess::fate() {
-  state_->child.wait();
-  const int status = state_->child.native_exit_code();
+  const int status = state_->wait();
   if (!WIFSIGNALED(status)) return fmt::format("exited with code {}", WEXITSTATUS(status));
   return fmt::format("was killed by signal {} ({})", WTERMSIG(status),
                      sigdescr_np(WTERMSIG(status)));

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <array>
+
 #include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
+#include "data/element_type.hpp"
 
 namespace gpuprim {
 
@@ -34,6 +36,15 @@ struct DeviceLimits {
   bool int64 = false;
   bool float64 = false;
   bool atomics64 = false;
+  /// Whether a shader can ask for infinities, NaNs and the sign of zero to be preserved.
+  bool exact_specials32 = false;
+  bool exact_specials64 = false;
+  /// Whether a shader can declare subgroup-uniform control flow.
+  bool subgroup_uniform_control_flow = false;
+
+  bool has_exact_specials(ElementType type) const {
+    return bytes_of(type) == 4 ? exact_specials32 : exact_specials64;
+  }
 };
 
 /// What results record about a device, and all that planning may know of it.
@@ -59,6 +70,7 @@ struct Device {
   std::map<std::string, double> empty_region_us;
 
   bool is_software() const { return type == "cpu"; }
+  bool shares_host_memory() const { return is_software() || type == "integrated"; }
 };
 
 }  // namespace gpuprim

@@ -71,6 +71,8 @@ struct Kernel {
   Macros macros;
   /// The subgroup size that the pipeline requires, or 0.
   std::uint32_t pinned_subgroup = 0;
+  /// The size of the subgroups that it expects to be full, pinned or not; 0 if it expects none.
+  std::uint32_t full_subgroup = 0;
   std::optional<UserShader> user;
   /// Whether a built-in kernel has descriptors too, and not only addresses.
   bool has_descriptors = false;
@@ -114,6 +116,9 @@ struct Leeway {
   std::uint64_t sum_depth = 0;
   /// If not, a sort's equal keys may carry their values in any order.
   bool is_stable = true;
+  /// If not, a float sum may be anything once it meets an infinity or a NaN. Vulkan promises to
+  /// preserve those only to a shader that asks, on a device that can.
+  bool keeps_non_finite = true;
 
   auto operator<=>(const Leeway&) const = default;
 };

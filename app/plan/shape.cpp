@@ -28,6 +28,7 @@ Kernel Shape::kernel(const std::string& path, const Constants& constants) const 
   all.insert(constants.begin(), constants.end());
   Kernel kernel = plain_kernel(path, all);
   kernel.pinned_subgroup = pinned ? subgroup : 0;
+  kernel.full_subgroup = emulated ? 0 : subgroup;
   return kernel;
 }
 
@@ -42,13 +43,11 @@ Shape fit_shape(const Device& device, std::uint32_t workgroup, std::uint32_t ite
   if (workgroup % shape.subgroup != 0) {
     throw Unsupported("workgroup {} is not a multiple of subgroup {}", workgroup, shape.subgroup);
   }
-  const bool trusted = subgroup.has_value() || !support.misreported();
-  shape.pinned = trusted && has(support.pinnable, shape.subgroup) &&
+  shape.pinned = has(support.pinnable, shape.subgroup) &&
                  shape.subgroups() <= support.max_pinned_per_workgroup;
-  // Unpinned, a device with a range of sizes may pick any of them for each pipeline.
-  const bool only_size =
-      !support.misreported() && support.min == support.max && shape.subgroup == support.measured;
-  shape.emulated = !shape.pinned && !only_size;
+  // A pipeline that neither pins a size nor allows it to vary gets the reported one.
+  const bool is_own_size = !support.misreported() && shape.subgroup == support.measured;
+  shape.emulated = !shape.pinned && !is_own_size;
   return shape;
 }
 

@@ -47,6 +47,8 @@ void add_algorithm(PlanBuilder& builder, const Case& subject, const Algorithm& a
   params["algorithm"] = algorithm.name;
   params["subgroup"] = std::to_string(shape.subgroup);
   params["subgroup_mode"] = shape.emulated ? "emulated" : "native";
+  builder.plan().leeway.keeps_non_finite =
+      builder.device().limits.has_exact_specials(subject.type());
   algorithm.plan(builder, subject, shape, tuning);
 }
 

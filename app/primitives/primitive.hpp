@@ -98,6 +98,12 @@ struct Primitive {
 
   /// What `check` runs on most.
   std::string hardest_distribution = "extremes";
+  /// More edge inputs for `check`: each is a distribution, with the axes that make it an edge.
+  std::vector<Params> edge_settings;
+  /// Settings that reach a path of the built-in kernels only together, so that `check` would miss
+  /// it by covering pairs. One that names a `distribution` is a single case, and the others are run
+  /// at every edge size.
+  std::vector<Params> rare_paths;
   /// Whether 65,536 workgroups of it take a software device so long that only `--full` runs them.
   bool is_slow_on_software = false;
   /// Whether `subgroups` runs it when no primitive is named.

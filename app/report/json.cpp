@@ -119,6 +119,8 @@ Report report_from(const Json& json) {
   if (json.contains("recommended")) {
     json.at("recommended").get_to(report.subgroups.emplace().recommended);
     json.at("largest_correct").get_to(report.subgroups->largest_correct);
+    read_if_present(json, "recommended_mode", report.subgroups->recommended_mode);
+    read_if_present(json, "largest_correct_mode", report.subgroups->largest_correct_mode);
   }
   for (const Json& winner : json.value("tuned", Json::array()))
     report.winners.push_back(winner_from(winner));
@@ -143,6 +145,10 @@ std::string write_json(const Report& report) {
   if (report.subgroups) {
     json["recommended"] = report.subgroups->recommended;
     json["largest_correct"] = report.subgroups->largest_correct;
+    if (!report.subgroups->recommended_mode.empty()) {
+      json["recommended_mode"] = report.subgroups->recommended_mode;
+      json["largest_correct_mode"] = report.subgroups->largest_correct_mode;
+    }
   }
   for (const Winner& winner : report.winners) json["tuned"].push_back(winner_json(winner));
   std::string text;

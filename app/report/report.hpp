@@ -15,6 +15,9 @@ namespace gpuprim {
 struct SubgroupAdvice {
   std::map<std::string, std::uint32_t> recommended;
   std::map<std::string, std::uint32_t> largest_correct;
+  /// The `subgroup_mode` of each. A size that is not `native` is not one that the device has.
+  Params recommended_mode;
+  Params largest_correct_mode;
 };
 
 /// What `tune` found for one primitive, type and size.

@@ -10,6 +10,8 @@
 namespace gpuprim {
 namespace {
 
+/// More cases than this that are skipped for one reason get a single line.
+constexpr std::size_t most_listed_skips = 20;
 /// With more cases than this, the passes would bury the table.
 constexpr std::size_t most_cases_with_passes = 4;
 
@@ -44,6 +46,7 @@ std::string passes_text(const std::vector<PassTime>& times) {
   for (const PassTime& pass : times) {
     passes.push_back(fmt::format("{} {}", pass.name, time_text(pass.median_us)));
     if (pass.registers) passes.back() += fmt::format(" ({} registers)", *pass.registers);
+    if (pass.spills.value_or(0) != 0) passes.back() += fmt::format(" ({} spills)", *pass.spills);
   }
   return join(passes);
 }
@@ -94,6 +97,11 @@ Section results_section(const Report& report, const Device& device) {
                             {"ran as"}}};
   std::map<std::string, Names> warned;
   std::map<std::string, std::size_t> counted;
+  std::map<std::string, std::size_t> skipped;
+  for (const Result& result : report.results) {
+    if (result.device == device.key && result.status == Status::skipped) ++skipped[result.message];
+  }
+  std::erase_if(skipped, [](const auto& reason) { return reason.second <= most_listed_skips; });
   const auto only_counted = [&](const Result& result) {
     // `subgroups`, `tune` and the gate have tables of their own.
     const bool summarised =
@@ -103,6 +111,7 @@ Section results_section(const Report& report, const Device& device) {
   };
   for (const Result& result : report.results) {
     if (result.device != device.key) continue;
+    if (result.status == Status::skipped && skipped.contains(result.message)) continue;
     if (only_counted(result)) {
       ++counted[fmt::format(
           "{} {}", result.primitive,
@@ -115,6 +124,8 @@ Section results_section(const Report& report, const Device& device) {
   }
   for (const auto& [what, count] : counted)
     section.intro.push_back(fmt::format("{}: {} cases pass", what, count));
+  for (const auto& [reason, count] : skipped)
+    section.notes.push_back(fmt::format("skipped: {} ({} cases)", reason, count));
   for (const auto& [warning, ids] : warned) {
     section.notes.push_back(
         fmt::format("warning: {} ({})", warning,

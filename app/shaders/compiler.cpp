@@ -10,6 +10,7 @@
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "os/files.hpp"
+#include "shaders/module_facts.hpp"
 
 namespace gpuprim {
 namespace {
@@ -90,7 +91,11 @@ Spirv compile_kernel(const Kernel& kernel, const CompileSettings& settings) {
                        : built_in_source(name, replacements);
   };
   const Source source = find(kernel.path, "");
-  if (lower_case(kernel.path).ends_with(".spv")) return words_of(source);
+  if (lower_case(kernel.path).ends_with(".spv")) {
+    Spirv code = words_of(source);
+    require_valid(code, kernel);
+    return code;
+  }
 
   shaderc::CompileOptions options;
   options.SetTargetEnvironment(shaderc_target_env_vulkan, shaderc_env_version_vulkan_1_2);

@@ -1,5 +1,7 @@
 #include "shaders/module_facts.hpp"
 
+#include "base/errors.hpp"
+
 #include <map>
 #include <span>
 #include <spirv-tools/libspirv.hpp>
@@ -10,7 +12,6 @@ namespace gpuprim {
 namespace {
 
 constexpr std::size_t header_words = 5;
-constexpr std::uint32_t version_1_3 = 0x10300;
 
 /// Turns the module's specialization constants into plain ones.
 Spirv specialized(const Spirv& code, const Kernel& kernel) {
@@ -27,14 +28,40 @@ Spirv specialized(const Spirv& code, const Kernel& kernel) {
   return optimizer.Run(code.data(), code.size(), &result, options) ? result : code;
 }
 
+/// The string that starts at the first of these words.
+std::string text_of(std::span<const std::uint32_t> words) {
+  const std::string_view bytes(reinterpret_cast<const char*>(words.data()), words.size_bytes());
+  return std::string(bytes.substr(0, bytes.find('\0')));
+}
+
 class FactFinder {
  public:
+  explicit FactFinder(std::string entry) : entry_name_(std::move(entry)) {}
+
   /// `words` are those after the opcode's.
   void take(spv::Op op, std::span<const std::uint32_t> words) {
     const auto word = [&](std::size_t index) { return index < words.size() ? words[index] : 0; };
     switch (op) {
+      case spv::OpExtension:
+        facts_.extensions.push_back(text_of(words));
+        break;
+      case spv::OpEntryPoint:
+        if (words.size() > 2 && text_of(words.subspan(2)) == entry_name_) entry_ = word(1);
+        break;
+      case spv::OpExecutionMode:
+      case spv::OpExecutionModeId:
+        take_mode(word(0), word(1), {word(2), word(3), word(4)});
+        break;
+      case spv::OpDecorate:
+        if (word(1) == spv::DecorationBuiltIn && word(2) == spv::BuiltInWorkgroupSize)
+          size_constant_ = word(0);
+        break;
+      case spv::OpConstantComposite:
+        if (word(1) == size_constant_) size_ids_ = {word(2), word(3), word(4)};
+        break;
       case spv::OpCapability:
-        facts.has_explicit_shared_layout |=
+        facts_.capabilities.push_back(word(0));
+        facts_.has_explicit_shared_layout |=
             word(0) == spv::CapabilityWorkgroupMemoryExplicitLayoutKHR;
         break;
       case spv::OpConstant:
@@ -61,7 +88,9 @@ class FactFinder {
         if (word(1) == spv::StorageClassWorkgroup) add(word(0), word(2), 1);
         break;
       case spv::OpVariable:
-        if (word(2) == spv::StorageClassWorkgroup) shared_variables_[word(1)] = word(0);
+        if (word(2) != spv::StorageClassWorkgroup) break;
+        shared_variables_[word(1)] = word(0);
+        facts_.initialises_shared |= word(3) != 0;
         break;
       case spv::OpAccessChain:
       case spv::OpInBoundsAccessChain:
@@ -72,20 +101,32 @@ class FactFinder {
         use(word(0));
         break;
       case spv::OpControlBarrier:
-        facts.has_subgroup_barrier |= constants_[word(0)] == spv::ScopeSubgroup;
+        facts_.has_subgroup_barrier |= constants_[word(0)] == spv::ScopeSubgroup;
         break;
       default:
         break;
     }
   }
 
-  ModuleFacts facts;
+  ModuleFacts facts() {
+    for (std::size_t axis = 0; size_ids_ && axis < size_ids_->size(); ++axis)
+      facts_.workgroup.at(axis) = constants_[size_ids_->at(axis)];
+    return facts_;
+  }
 
  private:
   struct Size {
     std::uint64_t bytes = 0;
     std::uint64_t scalars = 0;
   };
+
+  void take_mode(std::uint32_t entry, std::uint32_t mode, std::array<std::uint32_t, 3> sides) {
+    if (entry != entry_) return;
+    if (mode == spv::ExecutionModeLocalSize) facts_.workgroup = sides;
+    if (mode != spv::ExecutionModeLocalSizeId) return;
+    size_ids_ = sides;
+    facts_.has_workgroup_size_by_id = true;
+  }
 
   void add(std::uint32_t type, std::uint32_t part, std::uint64_t count) {
     const Size each = sizes_[part];
@@ -97,10 +138,16 @@ class FactFinder {
   void use(std::uint32_t variable) {
     const auto found = shared_variables_.extract(variable);
     if (found.empty()) return;
-    facts.shared_bytes += sizes_[found.mapped()].bytes;
-    facts.shared_scalars += sizes_[found.mapped()].scalars;
+    facts_.shared_bytes += sizes_[found.mapped()].bytes;
+    facts_.shared_scalars += sizes_[found.mapped()].scalars;
   }
 
+  ModuleFacts facts_;
+  std::string entry_name_;
+  std::uint32_t entry_ = 0;
+  /// A constant that is decorated as the workgroup's size overrides the execution mode.
+  std::uint32_t size_constant_ = 0;
+  std::optional<std::array<std::uint32_t, 3>> size_ids_;
   std::map<std::uint32_t, std::uint32_t> constants_;
   std::map<std::uint32_t, Size> sizes_;
   /// The type of each that has not been used yet.
@@ -109,17 +156,37 @@ class FactFinder {
 
 }  // namespace
 
+void require_valid(const Spirv& code, const Kernel& kernel) {
+  std::string problem;
+  spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_3);
+  tools.SetMessageConsumer(
+      [&](spv_message_level_t, const char*, const spv_position_t&, const char* message) {
+        if (problem.empty()) problem = split(message, '\n').front();
+      });
+  // Whether these layouts are allowed depends on the device.
+  spvtools::ValidatorOptions options;
+  options.SetScalarBlockLayout(true);
+  options.SetWorkgroupScalarBlockLayout(true);
+  if (tools.Validate(code.data(), code.size(), options)) return;
+  if (problem.starts_with("Invalid capability") || problem.starts_with("Invalid execution mode")) {
+    throw Unsupported("{} is newer than the SPIRV-Tools that gpuprim was built with: {}",
+                      kernel.path, problem);
+  }
+  throw CaseError("{} is not valid SPIR-V: {}", kernel.path, problem);
+}
+
 ModuleFacts facts_of(const Spirv& code, const Kernel& kernel) {
   const Spirv plain = kernel.user ? specialized(code, kernel) : code;
-  FactFinder finder;
-  finder.facts.predates_subgroups = plain.at(1) < version_1_3;
+  FactFinder finder(kernel.user.value_or(UserShader()).entry);
   for (auto rest = std::span(plain).subspan(header_words); !rest.empty();) {
     const std::size_t length =
         std::clamp<std::size_t>(rest[0] >> spv::WordCountShift, 1, rest.size());
     finder.take(static_cast<spv::Op>(rest[0] & spv::OpCodeMask), rest.subspan(1, length - 1));
     rest = rest.subspan(length);
   }
-  return finder.facts;
+  ModuleFacts facts = finder.facts();
+  facts.minor_version = code.at(1) >> 8 & 0xFF;
+  return facts;
 }
 
 }  // namespace gpuprim

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <vector>
 
 #include "shaders/compiler.hpp"
 
@@ -8,14 +10,23 @@ namespace gpuprim {
 
 /// What a SPIR-V module asks of a device, with its specialization constants applied.
 struct ModuleFacts {
+  /// The 3 of SPIR-V 1.3.
+  std::uint32_t minor_version = 0;
+  std::vector<std::uint32_t> capabilities;
+  Names extensions;
+  std::array<std::uint32_t, 3> workgroup{1, 1, 1};
+  bool has_workgroup_size_by_id = false;
   /// The least that its shared variables take. Each scalar counts by its own width.
   std::uint64_t shared_bytes = 0;
   std::uint64_t shared_scalars = 0;
   bool has_subgroup_barrier = false;
-  /// SPIR-V 1.3 is the first version that has subgroup operations.
-  bool predates_subgroups = false;
+  bool initialises_shared = false;
   bool has_explicit_shared_layout = false;
 };
+
+/// For a user's SPIR-V file. Throws CaseError, with the validator's message, if it is not valid
+/// for Vulkan, and Unsupported if it is too new to be judged.
+void require_valid(const Spirv& code, const Kernel& kernel);
 
 ModuleFacts facts_of(const Spirv& code, const Kernel& kernel);
 

@@ -13,8 +13,7 @@ namespace {
 
 class Reflector {
  public:
-  Reflector(const Spirv& code, const Kernel& kernel)
-      : kernel_(&kernel), user_(kernel.user.value_or(UserShader())) {
+  Reflector(const Spirv& code, const Kernel& kernel) : kernel_(&kernel) {
     spvc_context context = nullptr;
     check(spvc_context_create(&context));
     context_.reset(context);
@@ -22,7 +21,7 @@ class Reflector {
     check(spvc_context_parse_spirv(context, code.data(), code.size(), &parsed));
     check(spvc_context_create_compiler(context, SPVC_BACKEND_NONE, parsed,
                                        SPVC_CAPTURE_MODE_TAKE_OWNERSHIP, &compiler_));
-    enter(user_.entry);
+    enter(kernel.user.value_or(UserShader()).entry);
     spvc_set active = nullptr;
     check(spvc_compiler_get_active_interface_variables(compiler_, &active));
     check(
@@ -30,7 +29,7 @@ class Reflector {
   }
 
   ShaderInterface interface() const {
-    ShaderInterface shader{.workgroup = workgroup()};
+    ShaderInterface shader;
     for (const auto type : {SPVC_RESOURCE_TYPE_STORAGE_IMAGE, SPVC_RESOURCE_TYPE_SAMPLED_IMAGE,
                             SPVC_RESOURCE_TYPE_SEPARATE_IMAGE, SPVC_RESOURCE_TYPE_SEPARATE_SAMPLERS,
                             SPVC_RESOURCE_TYPE_ACCELERATION_STRUCTURE}) {
@@ -108,26 +107,7 @@ class Reflector {
     }
   }
 
-  std::array<std::uint32_t, 3> workgroup() const {
-    std::array<spvc_specialization_constant, 3> specialized{};
-    spvc_compiler_get_work_group_size_specialization_constants(compiler_, specialized.data(),
-                                                               &specialized[1], &specialized[2]);
-    std::array<std::uint32_t, 3> sides{};
-    for (unsigned axis = 0; axis < sides.size(); ++axis) {
-      const auto [id, constant_id] = specialized.at(axis);
-      const auto& given = user_.constants;
-      sides.at(axis) = id == 0 ? spvc_compiler_get_execution_mode_argument_by_index(
-                                     compiler_, SpvExecutionModeLocalSize, axis)
-                       : given.contains(constant_id)
-                           ? given.at(constant_id)
-                           : spvc_constant_get_scalar_u32(
-                                 spvc_compiler_get_constant_handle(compiler_, id), 0, 0);
-    }
-    return sides;
-  }
-
   const Kernel* kernel_;
-  UserShader user_;
   std::unique_ptr<spvc_context_s, Destroy> context_;
   spvc_compiler compiler_ = nullptr;
   spvc_resources resources_ = nullptr;

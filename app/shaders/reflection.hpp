@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -20,7 +19,6 @@ struct ShaderInterface {
   std::map<std::uint32_t, Descriptor> descriptors;
   std::size_t push_bytes = 0;
   std::string last_push_member;
-  std::array<std::uint32_t, 3> workgroup{};
 };
 
 /// These throw CaseError, where a driver would rather crash.

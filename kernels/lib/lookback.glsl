@@ -6,6 +6,9 @@
 // tiles that have arrived, and its top bit is a parity that flips with each run. A state of the
 // other parity is left over from the last run and reads as empty, so nothing needs clearing.
 //
+// Each subgroup polls for as long as it must, so from the first poll to the last subgroup operation
+// no branch depends on the lane. The lanes never part, and need not rejoin (see subgroup.glsl).
+//
 // Reads and writes: args.states
 // Needs: an operator (see workgroup.glsl), a native subgroup, recompute_tile_total(), and TICKET,
 //        GATHER, PATIENCE, STALL, HAS_ATOMICS64, STATES_HEADER_BYTES and STATE_BYTES
@@ -15,7 +18,8 @@
 #include "lib/tile.glsl"
 #include "lib/workgroup.glsl"
 
-// The kernel defines this. It computes a whole tile's total, in order, with one subgroup alone.
+// The kernel defines this. It computes a whole tile's total, in order, with one subgroup alone and
+// with no branch that depends on the lane.
 Value recompute_tile_total(uint tile);
 
 const uint PARITY = 0x80000000u;
@@ -79,7 +83,7 @@ TileState read_state(uint tile) {
   // before it issues the next.
   uint tag = pieces[PIECES - 1].y;
   TileState state = TileState(tag ^ run_tag(), Value(0));
-  if (state.status > INCLUSIVE_TOTAL) state.status = EMPTY;
+  state.status = mix(state.status, EMPTY, state.status > INCLUSIVE_TOTAL);
   [[unroll]] for (uint piece = 0; piece < PIECES; ++piece) {
     uint bit = piece * PIECE_BITS;
     WORD_OF(state.value, bit / 32) |= pieces[piece].x << bit % 32;
@@ -122,9 +126,12 @@ void finish_arriving() {
 // PATIENCE polls the subgroup computes the missing totals itself.
 TileState read_states_from(int newest) {
   int tile = newest - int(lane_index());
-  TileState state = TileState(INCLUSIVE_TOTAL, IDENTITY);
+  TileState state;
   for (uint polls = 0; polls <= PATIENCE; ++polls) {
-    if (tile >= 0) state = read_state(tile);
+    state = read_state(max(tile, 0));
+    // What lies before the first tile has an inclusive total of nothing.
+    state.status = mix(INCLUSIVE_TOTAL, state.status, tile >= 0);
+    state.value = or_identity(tile >= 0, state.value);
     uint missing = first_lane(subgroup_ballot(state.status == EMPTY));
     if (missing >= first_lane(subgroup_ballot(state.status == INCLUSIVE_TOTAL))) return state;
   }
@@ -132,8 +139,8 @@ TileState read_states_from(int newest) {
   for (;;) {
     uint missing = first_lane(subgroup_ballot(state.status == EMPTY));
     if (missing >= nearest) return state;
-    Value total = recompute_tile_total(newest - missing);
-    if (lane_index() == missing) state = TileState(TOTAL, total);
+    TileState recomputed = TileState(TOTAL, recompute_tile_total(newest - missing));
+    state = lane_index() == missing ? recomputed : state;
   }
 }
 
@@ -168,15 +175,15 @@ Value finish_look_back(uint tile) { return gather_totals(tile); }
 #else
 shared Value tile_prefix;
 
-// The first subgroup publishes the tile's total and looks back, while the others work on.
+// Publishes the tile's total. The first subgroup then looks back, while the others work on.
 void start_look_back(uint tile, Value total) {
+  if (is_first_thread()) publish(tile, TOTAL, total);
   if (subgroup_index() != 0) return;
-  if (lane_index() == 0) publish(tile, TOTAL, total);
   Value prefix = IDENTITY;
   for (int newest = int(tile) - 1; newest >= 0; newest -= SUBGROUP) {
     TileState state = read_states_from(newest);
     uint nearest = first_lane(subgroup_ballot(state.status == INCLUSIVE_TOTAL));
-    Value needed = lane_index() <= nearest ? state.value : IDENTITY;
+    Value needed = or_identity(lane_index() <= nearest, state.value);
     prefix = combine(subgroup_reduce_reversed(needed), prefix);
     if (nearest < SUBGROUP) break;
   }

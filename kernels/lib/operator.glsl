@@ -3,7 +3,7 @@
 // item that pads a tile. workgroup.glsl says what else an operator must define.
 //
 // It touches no memory.
-// Needs: OP_SUM, OP_LEAST, OP_INDEXED
+// Needs: OP_SUM, OP_LEAST, OP_INDEXED; EXACT_SPECIALS is 0 if it is not defined
 #ifndef LIB_OPERATOR_GLSL
 #define LIB_OPERATOR_GLSL
 
@@ -12,6 +12,16 @@
 #define COMMUTES 1
 
 #if OP_SUM
+
+#if EXACT_SPECIALS
+// This is SPIR-V's SignedZeroInfNanPreserve. Without it a driver may assume that floats are finite.
+#extension GL_EXT_spirv_intrinsics : require
+#if ELEMENT_WORDS == 1
+spirv_execution_mode(capabilities = [4466], 4461, 32);
+#else
+spirv_execution_mode(capabilities = [4466], 4461, 64);
+#endif
+#endif
 
 #define Value Element
 #define VALUE_WORDS ELEMENT_WORDS

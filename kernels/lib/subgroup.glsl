@@ -1,8 +1,14 @@
 // Subgroup operations, native or emulated through shared memory. The emulated ones contain
 // barriers, so the whole workgroup must call them together.
 //
+// The native ones need the whole subgroup. Vulkan promises that lanes rejoin after a branch only if
+// the whole workgroup reached that branch together, unless the shader declares subgroup-uniform
+// control flow. So in code that only some subgroups run, or that they repeat different numbers of
+// times, no branch may divide the lanes before a subgroup operation. Such code chooses with mix(),
+// or with ?: between two variables, which compile to selects.
+//
 // It touches shared memory only.
-// Needs: WORKGROUP, SUBGROUP, EMULATED
+// Needs: WORKGROUP, SUBGROUP, EMULATED. HAS_RECONVERGENCE and CPU_DEVICE are 0 if not defined.
 #ifndef LIB_SUBGROUP_GLSL
 #define LIB_SUBGROUP_GLSL
 
@@ -92,6 +98,12 @@ uint subgroup_shuffle_up(uint word, uint distance) {
 #extension GL_KHR_shader_subgroup_shuffle_relative : require
 #extension GL_KHR_shader_subgroup_vote : require
 
+#if HAS_RECONVERGENCE
+// This is SPIR-V's SubgroupUniformControlFlowKHR. GLSL's own form would have to follow each main().
+#extension GL_EXT_spirv_intrinsics : require
+spirv_execution_mode(extensions = ["SPV_KHR_subgroup_uniform_control_flow"], 4421);
+#endif
+
 uint lane_index() { return gl_SubgroupInvocationID; }
 uint subgroup_index() { return gl_SubgroupID; }
 void subgroup_sync() {
@@ -103,6 +115,7 @@ uint subgroup_shuffle_up(uint word, uint distance) { return subgroupShuffleUp(wo
 LaneMask subgroup_ballot(bool vote) { return LaneMask(subgroupBallot(vote)); }
 uint subgroup_sum(uint word) { return subgroupAdd(word); }
 float subgroup_sum(float number) { return subgroupAdd(number); }
+int subgroup_max(int number) { return subgroupMax(number); }
 float subgroup_max(float number) { return subgroupMax(number); }
 
 LaneMask subgroup_match(uint word, uint bits) {

@@ -23,6 +23,12 @@
 #define WORD_OF(value, word) value[word]
 #endif
 
+// This has no branch, so it keeps the lanes together (see subgroup.glsl).
+Value or_identity(bool is_wanted, Value value) {
+  Value identity = IDENTITY;
+  return is_wanted ? value : identity;
+}
+
 Value value_of_lane(Value value, uint lane) {
   UNROLL for (uint word = 0; word < VALUE_WORDS; ++word) {
     WORD_OF(value, word) = subgroup_shuffle(WORD_OF(value, word), lane);
@@ -35,7 +41,7 @@ Value value_below(Value value, uint distance) {
   UNROLL for (uint word = 0; word < VALUE_WORDS; ++word) {
     WORD_OF(value, word) = subgroup_shuffle_up(WORD_OF(value, word), distance);
   }
-  return lane_index() >= distance ? value : IDENTITY;
+  return or_identity(lane_index() >= distance, value);
 }
 
 struct Scanned {

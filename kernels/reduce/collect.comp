@@ -12,9 +12,11 @@
 
 Value recompute_tile_total(uint tile) {
   Value total = IDENTITY;
-  uint end = min((tile + 1) * TILE, item_count());
-  [[dont_unroll]] for (uint index = tile * TILE + lane_index(); index < end; index += SUBGROUP) {
-    total = combine(total, to_value(Elements(args.source).at[index], index));
+  uint last = item_count() - 1;
+  [[dont_unroll]] for (uint at = lane_index(); at < TILE; at += SUBGROUP) {
+    uint index = tile * TILE + at;
+    Value value = to_value(Elements(args.source).at[min(index, last)], index);
+    total = combine(total, or_identity(index <= last, value));
   }
   return subgroup_reduce(total);
 }

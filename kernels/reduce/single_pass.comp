@@ -28,13 +28,18 @@ void main() {
     return;
   }
 
-  if (is_first_thread()) store_partial(args.partials, tile_index(), total);
-  memoryBarrierBuffer();
-  if (is_first_thread()) finished_last = atomicAdd(Words(args.finished).at[0], 1) == groups - 1;
-  barrier();
+  // The counter orders the partials. Each workgroup's first thread releases its partial before it
+  // adds to the counter, and acquires all earlier ones after that. The workgroup's barrier then
+  // passes the order on to the other threads, which read the partials.
+  if (is_first_thread()) {
+    store_partial(args.partials, tile_index(), total);
+    finished_last = atomicAdd(Words(args.finished).at[0], 1, gl_ScopeDevice,
+                              gl_StorageSemanticsBuffer, gl_SemanticsAcquireRelease) == groups - 1;
+  }
+  controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup,
+                 gl_StorageSemanticsBuffer | gl_StorageSemanticsShared, gl_SemanticsAcquireRelease);
   if (!finished_last) return;
 
-  memoryBarrierBuffer();
   store_result(workgroup_reduce(thread_total_of_partials(args.partials, 0, groups)));
   if (is_first_thread()) reset_finished();
 }

@@ -11,7 +11,7 @@ Value recompute_tile_total(uint tile) {
   Value total = IDENTITY;
   uint end = (tile + 1) * TILE;
   [[dont_unroll]] for (uint index = tile * TILE + lane_index(); index < end; index += SUBGROUP) {
-    if (is_chosen_at(index)) total = combine(total, value_of(1, index + 1));
+    total = combine(total, or_identity(is_chosen_at(index), value_of(1, index + 1)));
   }
   return subgroup_reduce(total);
 }

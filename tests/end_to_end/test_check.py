@@ -93,6 +93,8 @@ def test_subgroups_are_measured(lanes):
     assert found["devices"][0]["subgroup"]["measured"] == lanes
     assert found["recommended"] == {"reduce": lanes}
     assert found["largest_correct"] == {"reduce": 128}
+    assert found["recommended_mode"] == {"reduce": "native"}
+    assert found["largest_correct_mode"] == {"reduce": "emulated"}
 
 
 def test_subgroups_warns_of_a_misreported_size():

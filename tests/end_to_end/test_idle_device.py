@@ -1,13 +1,11 @@
 """A device that claims to have done work which it did not do. tests/layer makes it so."""
 
 import pytest
-from tool import ROOT, assert_no_time, report, results, run
+from tool import assert_no_time, report, results, run, under_test_layer
 
 
 def dropping(what, after=0):
-    return {"VK_LAYER_PATH": str(ROOT / "build" / "tests" / "layer"),
-            "VK_INSTANCE_LAYERS": "VK_LAYER_GPUPRIM_test", "GPUPRIM_LAYER_DROP": what,
-            "GPUPRIM_LAYER_AFTER": str(after)}
+    return under_test_layer(drop=what, after=after)
 
 
 @pytest.mark.parametrize("what", ["dispatches,transfers,timestamps", "dispatches", "transfers"])

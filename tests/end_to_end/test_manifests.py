@@ -86,7 +86,7 @@ def test_scratch_is_poisoned_unless_cleared_and_guarded(tmp_path):
 
 
 def test_a_shader_with_too_much_shared_memory_is_skipped(tmp_path):
-    head = HEAD + "layout(constant_id = 0) const uint WORDS = 1; shared uvec2 staged[WORDS / 2];\n"
+    head = HEAD + "layout(constant_id = 0) const uint SIZE = 2; shared uvec2 staged[SIZE / 2];\n"
     body = "staged[i % 64].x = source[i]; if (i < n) target[i] = staged[i % 64].x;"
     path = manifest(tmp_path, body, head, {"constants": {"0": "words"}}, params={"words": [128]})
     found = results("bench --n 64 --samples 1 --param words=8192,8194 --kernel", path)

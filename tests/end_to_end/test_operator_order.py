@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from tool import passes, results
+from tool import results
 
 # This is associative but does not commute. Where the items other than 0 ascend it gives their running
 # maximum, so the reference of `--op max` verifies it.
@@ -35,16 +35,24 @@ def scan_with(folder, operator):
     return "--op", "max", "--input", folder / "items.npy", "--kernel-dir", folder
 
 
+def right_on_the_file(words, *more, **options):
+    """For each case. The second input does not ascend, so it always fails, but it runs only after the
+    file's own answer has been found right."""
+    found = results(f"bench scan {words} --workgroup 32 --samples 1 --validate", *more, code=1,
+                    **options)
+    assert {result["status"] for result in found} == {"wrong"}
+    return {"on its second input" in result["message"] for result in found}
+
+
 @pytest.mark.parametrize("driver", ["lavapipe8", "swiftshader"])
 @pytest.mark.parametrize("scan", SCANS)
 def test_an_operator_that_does_not_commute(tmp_path, scan, driver):
     # Each thread has several rows, of single items or of vectors.
-    passes(f"scan {SCANS[scan]} --workgroup 32 --items 3,8", *scan_with(tmp_path, LAST_NONZERO),
-           driver=driver)
+    assert right_on_the_file(f"{SCANS[scan]} --items 3,8", *scan_with(tmp_path, LAST_NONZERO),
+                             driver=driver) == {True}
 
 
 @pytest.mark.parametrize("scan", ["look-back", "gather"])
 def test_it_goes_wrong_if_it_claims_to_commute(tmp_path, scan):
-    found = results(f"bench scan {SCANS[scan]} --workgroup 32 --items 8 --samples 1",
-                    *scan_with(tmp_path, "#define COMMUTES 1" + LAST_NONZERO), code=1)
-    assert {result["status"] for result in found} == {"wrong"}
+    arguments = scan_with(tmp_path, "#define COMMUTES 1" + LAST_NONZERO)
+    assert right_on_the_file(f"{SCANS[scan]} --items 8", *arguments) == {False}

@@ -214,3 +214,39 @@ def test_fail_fast_stops_at_the_first_failure_that_is_not_expected(tmp_path, wor
     assert stopped["stopped_early"] and "interrupted" not in stopped
     assert [(r["params"]["n"], r["status"]) for r in stopped["results"]][-2:] == [
         (1, "wrong"), (2, "wrong")]
+
+
+@pytest.mark.parametrize("count, is_right", [("min(kept, n - 1)", False), ("kept", True)])
+def test_a_compact_that_keeps_every_item(tmp_path, count, is_right):
+    path = manifest(
+        tmp_path, "compact",
+        "if (i > 0) return; uint kept = 0;\n"
+        "for (uint j = 0; j < n; ++j) if (source[j] < below) target[kept++] = source[j];\n"
+        f"count = {count};",
+        {"uint source[]": "input", "uint below": "below", "uint target[]": "output",
+         "uint count": "output_count"}, supports={"type": "u32"})
+    found = failures(path, "--n", 300, code=0 if is_right else 1)
+    assert [result["params"]["below"] for result in found] == ([] if is_right else [65536])
+
+
+@pytest.mark.parametrize("key, is_right", [
+    ("source[i] == 1u << 31 ? 0 : source[i]", False), ("source[i] & 0xFFFF", False),
+    ("source[i]", True)])
+def test_keys_past_a_histograms_last_bin(tmp_path, key, is_right):
+    path = manifest(tmp_path, "histogram",
+                    f"if (i >= n) return; uint key = {key}; if (key < 256) atomicAdd(target[key], 1);",
+                    clear=["output"], supports={"buckets": 256})
+    failures(path, "--n", 300, code=0 if is_right else 1)
+
+
+def test_the_repeat_command_gives_a_text_files_type(tmp_path):
+    (tmp_path / "items.txt").write_text("1 2 3")
+    path = manifest(tmp_path, "copy", "")
+    [result] = results("bench --type u32 --input", tmp_path / "items.txt", "--kernel", path, code=1)
+    run(*shlex.split(result["command"])[1:], code=1)
+
+
+def test_many_skips_for_one_reason_take_one_line(tmp_path):
+    path = manifest(tmp_path, "copy", "if (i < n) target[i] = source[i];", constraints=["n < 3"])
+    text = run("bench --n 1..40:+1 --samples 1 --kernel", path).stdout
+    assert "(38 cases)" in text and "n=17" not in text

@@ -42,6 +42,13 @@ def environment(driver="lavapipe8"):
     return {**os.environ, **variables}
 
 
+def under_test_layer(**settings):
+    """The variables that put tests/layer between the driver and the validation layer."""
+    return {"VK_ADD_LAYER_PATH": str(ROOT / "build" / "tests" / "layer"),
+            "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation:VK_LAYER_GPUPRIM_test",
+            **{f"GPUPRIM_LAYER_{name.upper()}": str(value) for name, value in settings.items()}}
+
+
 def newest_layer():
     """Options for `run` that use a validation layer which finds races, on lavapipe 26."""
     folder = os.environ.get("GPUPRIM_NEWEST_LAYER") or pytest.skip("no newer layer is named")

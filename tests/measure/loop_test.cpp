@@ -74,6 +74,15 @@ TEST_CASE("a timed case with no accepted sample is no pass") {
   CHECK_FALSE(result.timing);
 }
 
+TEST_CASE("a time that is impossible for the bytes moved is rejected") {
+  // 800 kB take 0.016 µs at 50 TB/s.
+  const auto taking = [](double time) {
+    return measured({{"n", "1e5"}}, [=](const std::string&, const Sample&) { return time; });
+  };
+  CHECK(taking(0.017).status == Status::pass);
+  CHECK(taking(0.015).message.find("too close for the bytes moved") != std::string::npos);
+}
+
 TEST_CASE("only this sample's own comparisons count as evidence") {
   Mailbox mailbox{};
   mailbox.renew();

@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "backends/vulkan/statistics.hpp"
 #include "backends/vulkan/timestamps.hpp"
 #include "fixtures.hpp"
 #include "measure/clock_watch.hpp"
@@ -17,6 +18,21 @@ TEST_CASE("timestamps wrap, scale, and are rejected when they say nothing") {
   CHECK_FALSE(scale.elapsed_us(500, 0));
   CHECK_FALSE(scale.elapsed_us(7, 7));
   CHECK_FALSE(vulkan::TimestampScale{}.elapsed_us(9, 8));
+}
+
+TEST_CASE("registers and spills are read under each driver's names") {
+  for (const char* name :
+       {"Register Count", "VGPRs", "Max live registers", "Number of GPRs", "Registers used"}) {
+    Occupancy occupancy;
+    vulkan::take_statistic(occupancy, name, 40);
+    vulkan::take_statistic(occupancy, "SGPRs", 100);
+    CHECK(occupancy.registers == 40);
+    CHECK_FALSE(occupancy.spills);
+  }
+  Occupancy occupancy;
+  for (const char* name : {"Spilled VGPRs", "Spilled SGPRs", "Spill Count"})
+    vulkan::take_statistic(occupancy, name, 2);
+  CHECK(occupancy.spills == 6);
 }
 
 TEST_CASE("the median's interval has the textbook ranks") {

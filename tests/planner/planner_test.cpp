@@ -109,6 +109,15 @@ TEST_CASE("subgroups are native where the device can be trusted, and else emulat
   CHECK(unpinned.params.at("subgroup_mode") == "native");
   CHECK(unpinned.steps[0].kernel.pinned_subgroup == 0);
 
+  // Apple's can pin no size, and the reported one is still certain.
+  device.subgroup = {32, 32, 4, 32, {}, 0};
+  CHECK(plan_of("scan", {}, device).params.at("algorithm") == "lookback");
+  CHECK(plan_of("scan", {}, device).steps[0].kernel.full_subgroup == 32);
+
+  // A pinned size that measured right is trusted, even where the reported one did not.
+  device.subgroup = {32, 16, 8, 32, {8, 16}, 64};
+  CHECK(plan_of("scan", {}, device).steps[0].kernel.pinned_subgroup == 16);
+
   device.subgroup = {32, 16, 32, 32, {}, 32};
   CHECK(plan_of("scan", {}, device).params.at("subgroup_mode") == "emulated");
 }

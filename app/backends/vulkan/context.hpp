@@ -1,9 +1,11 @@
 #pragma once
 
-#include <functional>
 #include <memory>
+#include <span>
 
 #include "backends/backend.hpp"
+#include "backends/vulkan/device_memory.hpp"
+#include "backends/vulkan/features.hpp"
 #include "backends/vulkan/instance.hpp"
 #include "backends/vulkan/timestamps.hpp"
 #include "base/recent.hpp"
@@ -11,25 +13,13 @@
 
 namespace gpuprim::vulkan {
 
-struct Allocation : Memory {
-  vk::raii::DeviceMemory memory{nullptr};
-  vk::raii::Buffer buffer{nullptr};
-  vk::DeviceAddress address = 0;
-  /// Set if the host can reach it.
-  void* mapped = nullptr;
-
-  static const Allocation& of(Region region) {
-    return static_cast<const Allocation&>(*region.memory);
-  }
-};
-
 struct Pipeline {
   /// Empty for a built-in kernel, which takes addresses.
   ShaderInterface shader;
   vk::raii::DescriptorSetLayout set_layout{nullptr};
   vk::raii::PipelineLayout layout{nullptr};
   vk::raii::Pipeline pipeline{nullptr};
-  std::optional<std::uint32_t> registers;
+  Occupancy occupancy;
   /// Under `--sanitize`: why the layer cannot look for races in it, if it cannot.
   std::string race_blind_spot;
 };
@@ -48,25 +38,31 @@ class Context {
   const vk::raii::Device& device() const { return device_; }
   TimestampScale timestamp_scale() const;
 
-  std::unique_ptr<Allocation> allocate(std::uint64_t bytes, bool for_host) const;
+  std::unique_ptr<Allocation> allocate(std::uint64_t bytes, bool for_host) const {
+    return allocator_.allocate(bytes, for_host);
+  }
   /// Hold it for as long as any command buffer that binds it.
   std::shared_ptr<const Pipeline> pipeline(const Kernel& kernel);
   void build_in_parallel(const std::vector<Kernel>& kernels);
 
-  vk::raii::CommandBuffer record(const std::function<void(const vk::raii::CommandBuffer&)>& write);
-  void submit_and_wait(const vk::raii::CommandBuffer& commands);
+  vk::raii::CommandBuffer begin_commands() const;
+  void end_commands(const vk::raii::CommandBuffer& commands) const;
+  /// Each is a submission of its own.
+  void submit_and_wait(std::span<const vk::raii::CommandBuffer> parts);
 
  private:
   Pipeline build(const Kernel& kernel) const;
-  void examine(const Spirv& code, const Kernel& kernel, Pipeline& built) const;
+  void require_supported(const ModuleFacts& facts, const Kernel& kernel) const;
+  std::string judge_race_search(const ModuleFacts& facts, const Kernel& kernel) const;
 
   std::shared_ptr<VulkanInstance> instance_;
   Device description_;
   VulkanOptions options_;
   const vk::raii::PhysicalDevice* gpu_;
   std::uint32_t family_;
-  bool has_statistics_;
+  Features features_;
   vk::raii::Device device_;
+  Allocator allocator_;
   vk::raii::Queue queue_;
   vk::raii::CommandPool pool_;
   vk::raii::Fence fence_;

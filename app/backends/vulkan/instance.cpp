@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "backends/vulkan/features.hpp"
 #include "backends/vulkan/validation.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
@@ -73,7 +74,9 @@ SubgroupSupport describe_subgroups(const vk::raii::PhysicalDevice& gpu) {
   const auto needed = eBasic | eVote | eArithmetic | eBallot | eShuffle | eShuffleRelative;
   if ((basic.supportedOperations & needed) != needed) return support;
   support.measured = size;  // until it is measured
-  if (!vulkan::has_extension(gpu, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME)) return support;
+  if (gpu.getProperties().apiVersion < VK_API_VERSION_1_3 &&
+      !vulkan::has_extension(gpu, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME))
+    return support;
 
   const auto control = gpu.getProperties2<vk::PhysicalDeviceProperties2, Control>().get<Control>();
   const auto features =
@@ -102,6 +105,8 @@ DeviceLimits describe_limits(const vk::raii::PhysicalDevice& gpu) {
                                   .get<Newer>()
                                   .maxMemoryAllocationSize,
                               1ULL << 32);
+  using Floats = vk::PhysicalDeviceFloatControlsProperties;
+  const auto floats = gpu.getProperties2<vk::PhysicalDeviceProperties2, Floats>().get<Floats>();
   std::uint64_t memory = 0;
   for (const vk::MemoryHeap& heap : gpu.getMemoryProperties().memoryHeaps) {
     if (heap.flags & vk::MemoryHeapFlagBits::eDeviceLocal) memory = std::max(memory, heap.size);
@@ -120,7 +125,10 @@ DeviceLimits describe_limits(const vk::raii::PhysicalDevice& gpu) {
       .float64 = core.shaderFloat64 == VK_TRUE,
       .atomics64 =
           core.shaderInt64 == VK_TRUE &&
-          features.get<vk::PhysicalDeviceVulkan12Features>().shaderBufferInt64Atomics == VK_TRUE};
+          features.get<vk::PhysicalDeviceVulkan12Features>().shaderBufferInt64Atomics == VK_TRUE,
+      .exact_specials32 = floats.shaderSignedZeroInfNanPreserveFloat32 == VK_TRUE,
+      .exact_specials64 = floats.shaderSignedZeroInfNanPreserveFloat64 == VK_TRUE,
+      .subgroup_uniform_control_flow = vulkan::Features(gpu).has_subgroup_uniform_control_flow()};
 }
 
 }  // namespace
@@ -201,10 +209,9 @@ Device describe(const vk::raii::PhysicalDevice& gpu, const std::string& queue) {
   device.subgroup = describe_subgroups(gpu);
   device.limits = describe_limits(gpu);
 
-  using Features = vk::PhysicalDeviceVulkan12Features;
-  if (gpu.getFeatures2<vk::PhysicalDeviceFeatures2, Features>()
-          .get<Features>()
-          .bufferDeviceAddress == VK_FALSE) {
+  using Newer = vk::PhysicalDeviceVulkan12Features;
+  if (gpu.getFeatures2<vk::PhysicalDeviceFeatures2, Newer>().get<Newer>().bufferDeviceAddress ==
+      VK_FALSE) {
     device.unusable = "it lacks bufferDeviceAddress";
   }
   // On its graphics queue the H100 runs fewer workgroups that use shared memory at once, so `auto`

@@ -1,5 +1,6 @@
 #include "backends/vulkan/recording.hpp"
 
+#include "backends/vulkan/submissions.hpp"
 #include "plan/builder.hpp"
 #include "plan/shape.hpp"
 
@@ -111,8 +112,8 @@ void barrier_before(const Commands& commands, const BoundStep& step) {
 struct BoundProgram : Program {
   std::vector<BoundStep> steps;
 
-  std::optional<std::uint32_t> registers(std::size_t step) const override {
-    return steps.at(step).pipeline->registers;
+  Occupancy occupancy(std::size_t step) const override {
+    return steps.at(step).pipeline->occupancy;
   }
 };
 
@@ -125,17 +126,19 @@ class RecordedSample : public Recording {
         stamps_(sample.time_each_step ? steps_->size() + 1 : 2),
         scale_(context.timestamp_scale()),
         queries_(context.device(), {{}, vk::QueryType::eTimestamp, stamps_}),
-        commands_(context.record([&](const Commands& commands) {
-          prepare(commands, sample);
-          run_timed(commands, sample.time_each_step);
-          verify(commands, sample);
-        })) {}
+        submissions_(context) {
+    prepare(sample);
+    // The timed steps share a submission with the last read, so the device is not idle before them.
+    run_timed(submissions_.current(), sample.time_each_step);
+    verify(sample);
+    submissions_.finish();
+  }
 
   Reading run() override {
     return translating_errors([&] {
       auto& mailbox = *static_cast<Mailbox*>(evidence_->mailbox->mapped);
       mailbox.renew();
-      context_->submit_and_wait(commands_);
+      submissions_.submit_and_wait();
       const auto [status, ticks] =
           queries_.getResults<std::uint64_t>(0, stamps_, stamps_ * sizeof(std::uint64_t),
                                              sizeof(std::uint64_t), vk::QueryResultFlagBits::e64);
@@ -176,21 +179,33 @@ class RecordedSample : public Recording {
     return grid[0] * grid[1];
   }
 
-  void prepare(const Commands& commands, const Sample& sample) {
-    commands.resetQueryPool(*queries_, 0, stamps_);
-    full_barrier(commands);
-    copy_region(commands, in_mailbox(offsetof(Mailbox, start)), tally());
-    for (const auto& [region, word] : sample.fills) {
-      if (region.bytes == 0) continue;
-      commands.fillBuffer(*Allocation::of(region).buffer, region.offset, region.bytes, word);
+  void barrier() const { full_barrier(submissions_.current()); }
+
+  void prepare(const Sample& sample) {
+    submissions_.current().resetQueryPool(*queries_, 0, stamps_);
+    barrier();
+    copy_region(submissions_.current(), in_mailbox(offsetof(Mailbox, start)), tally());
+    for (const Fill& fill : sample.fills) {
+      submissions_.in_pieces(fill.region.bytes, 1,
+                             [&](const Commands& commands, auto at, auto bytes) {
+                               commands.fillBuffer(*Allocation::of(fill.region).buffer,
+                                                   fill.region.offset + at, bytes, fill.word);
+                             });
     }
-    for (const auto& [from, to] : sample.copies) copy_region(commands, from, to);
+    for (const Copy& copy : sample.copies) {
+      submissions_.in_pieces(
+          copy.from.bytes, 2, [&](const Commands& commands, auto at, auto bytes) {
+            copy_region(commands, copy.from.after(at).first(bytes), copy.to.after(at));
+          });
+    }
     for (const Region& region : sample.reads) {
-      full_barrier(commands);
-      run_harness(commands, "read.comp", {}, region.bytes / 16,
-                  {{"source", region}, {"sink", sink()}});
+      barrier();
+      submissions_.in_pieces(region.bytes, 1, [&](const Commands& commands, auto at, auto bytes) {
+        run_harness(commands, "read.comp", {}, bytes / 16,
+                    {{"source", region.after(at)}, {"sink", sink()}});
+      });
     }
-    full_barrier(commands);
+    barrier();
   }
 
   void run_timed(const Commands& commands, bool time_each_step) const {
@@ -208,22 +223,32 @@ class RecordedSample : public Recording {
     if (!time_each_step) write_timestamp();
   }
 
-  void verify(const Commands& commands, const Sample& sample) {
-    full_barrier(commands);
-    for (const auto& [region, word] : sample.expected_fills) {
-      Constants constants = element_constants(ElementType::u32);
-      constants["EXPECT_WORD"] = 1;
-      comparing_groups_ += run_harness(commands, "compare.comp", constants, region.bytes / 4,
-                                       {{"actual", region}, {"tally", tally()}}, word);
+  void verify(const Sample& sample) {
+    barrier();
+    Constants expect_word = element_constants(ElementType::u32);
+    expect_word["EXPECT_WORD"] = 1;
+    for (const Fill& fill : sample.expected_fills) {
+      submissions_.in_pieces(
+          fill.region.bytes, 1, [&](const Commands& commands, auto at, auto bytes) {
+            comparing_groups_ +=
+                run_harness(commands, "compare.comp", expect_word, bytes / 4,
+                            {{"actual", fill.region.after(at)}, {"tally", tally()}}, fill.word);
+          });
     }
-    for (const auto& [actual, low, high, type] : sample.comparisons) {
-      comparing_groups_ += run_harness(
-          commands, "compare.comp", element_constants(type), actual.bytes / bytes_of(type),
-          {{"actual", actual}, {"low", low}, {"high", high}, {"tally", tally()}});
+    for (const Comparison& each : sample.comparisons) {
+      submissions_.in_pieces(
+          each.actual.bytes, 3, [&](const Commands& commands, auto at, auto bytes) {
+            comparing_groups_ += run_harness(commands, "compare.comp", element_constants(each.type),
+                                             bytes / bytes_of(each.type),
+                                             {{"actual", each.actual.after(at)},
+                                              {"low", each.low.after(at)},
+                                              {"high", each.high.after(at)},
+                                              {"tally", tally()}});
+          });
     }
-    full_barrier(commands);
-    copy_region(commands, tally(), in_mailbox(offsetof(Mailbox, end)));
-    full_barrier(commands);
+    barrier();
+    copy_region(submissions_.current(), tally(), in_mailbox(offsetof(Mailbox, end)));
+    barrier();
   }
 
   Context* context_;
@@ -232,10 +257,10 @@ class RecordedSample : public Recording {
   std::uint32_t stamps_;
   TimestampScale scale_;
   vk::raii::QueryPool queries_;
-  /// These keep alive the pipelines that `commands_` binds, and are filled as it is recorded.
+  /// These keep alive the pipelines that `submissions_` bind.
   std::vector<BoundStep> harness_steps_;
   std::uint32_t comparing_groups_ = 0;
-  Commands commands_;
+  Submissions submissions_;
 };
 
 }  // namespace

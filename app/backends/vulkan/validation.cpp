@@ -79,7 +79,7 @@ std::string finding_text(std::string message) {
 
 std::string race_blind_spot(const ModuleFacts& facts, const DeviceLimits& limits) {
   if (facts.shared_scalars == 0) return "";
-  if (facts.predates_subgroups) return "its SPIR-V is older than 1.3";
+  if (facts.minor_version < 3) return "its SPIR-V is older than 1.3";
   if (facts.has_explicit_shared_layout) return "its shared memory has an explicit layout";
   // The layer keeps a word of its own for each scalar.
   if (facts.shared_bytes + 4 * facts.shared_scalars > limits.shared_bytes)

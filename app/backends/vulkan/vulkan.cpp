@@ -53,11 +53,12 @@ class VulkanBackend : public Backend {
  private:
   void transfer(Region from, Region to) {
     translating_errors([&] {
-      context_.submit_and_wait(context_.record([&](const vk::raii::CommandBuffer& commands) {
-        full_barrier(commands);
-        copy_region(commands, from, to);
-        full_barrier(commands);
-      }));
+      const vk::raii::CommandBuffer commands = context_.begin_commands();
+      full_barrier(commands);
+      copy_region(commands, from, to);
+      full_barrier(commands);
+      context_.end_commands(commands);
+      context_.submit_and_wait({&commands, 1});
     });
   }
 

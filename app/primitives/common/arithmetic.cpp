@@ -38,6 +38,8 @@ Constants operator_constants(const Arithmetic& arithmetic, const DeviceLimits& l
   constants.insert({{"OP_SUM", op == Operator::sum},
                     {"OP_LEAST", finds_least(op)},
                     {"OP_INDEXED", finds_index(op)}});
+  if (arithmetic.sums_floats() && limits.has_exact_specials(arithmetic.type))
+    constants["EXACT_SPECIALS"] = 1;
   return constants;
 }
 

@@ -3,12 +3,15 @@
 #include <limits>
 
 #include "base/errors.hpp"
+#include "data/order.hpp"
 
 namespace gpuprim {
 
 TotalsWriter::TotalsWriter(const Arithmetic& arithmetic, std::size_t size, std::size_t items,
-                           std::uint64_t depth)
-    : expected_(Expected::exactly(Array(arithmetic.type, size))) {
+                           const Leeway& leeway)
+    : expected_(Expected::exactly(Array(arithmetic.type, size))),
+      keeps_non_finite_(leeway.keeps_non_finite) {
+  const std::uint64_t depth = leeway.sum_depth;
   if (!arithmetic.sums_floats() || depth == 0) return;
   expected_.high = Array(arithmetic.type, size);
   const bool single = arithmetic.type == ElementType::f32;
@@ -27,6 +30,12 @@ void TotalsWriter::set_bounds(std::size_t index, const FloatSum& total) const {
                       name_of(expected_.low.type()));
   }
   const double value = total.value();
+  if (!std::isfinite(value) && !keeps_non_finite_) {
+    const ElementType type = expected_.low.type();
+    expected_.low.set_bits(index, bits_at_rank(type, 0));
+    expected_.high.set_bits(index, bits_at_rank(type, all_bits(type)));
+    return;
+  }
   const bool any_nan = std::isnan(value);
   expected_.high.items<Float>()[index] =
       any_nan ? -Limits::quiet_NaN() : static_cast<Float>(value + error);

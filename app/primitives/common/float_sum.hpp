@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "plan/plan.hpp"
 #include "primitives/common/operator.hpp"
 #include "primitives/expected.hpp"
 
@@ -46,10 +47,9 @@ class FloatSum {
 /// Writes a scan's or a reduction's totals as what the output must hold.
 class TotalsWriter {
  public:
-  /// For `size` totals of `items` items. `depth` is the most roundings that an item meets, or 0 if
-  /// no float sum may be rounded.
+  /// For `size` totals of `items` items. With a depth of 0, no float sum may be rounded.
   TotalsWriter(const Arithmetic& arithmetic, std::size_t size, std::size_t items,
-               std::uint64_t depth);
+               const Leeway& leeway);
 
   /// Throws Unsupported if a partial sum could overflow, since then no bound holds.
   void set(std::size_t index, const FloatSum& total) const;
@@ -65,6 +65,7 @@ class TotalsWriter {
   void set_bounds(std::size_t index, const FloatSum& total) const;
 
   Expected expected_;
+  bool keeps_non_finite_;
   double relative_error_ = 0;
   double flushed_denormals_ = 0;
 };

@@ -34,7 +34,6 @@ Constants waiting_constants(const PlanBuilder& builder, const Shape& shape, std:
   }
   return {{"PATIENCE", patience},
           {"STALL", stall},
-          {"CPU_DEVICE", builder.device().is_software()},
           {"HAS_ATOMICS64", builder.device().limits.atomics64},
           {"STATES_HEADER_BYTES", header_bytes},
           {"STATE_BYTES", state_bytes}};

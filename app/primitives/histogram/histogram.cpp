@@ -72,7 +72,9 @@ Primitive histogram_primitive() {
                           plan_shared_bins,
                           {{{"groups", "3"}}}},
                          {"global-bins", tile_parameters(items, {groups}), plan_global_bins}},
-          .baselines = baselines};
+          .baselines = baselines,
+          // So many bins leave room for fewer copies than the workgroup has subgroups.
+          .rare_paths = {{{"algorithm", "shared-bins"}, {"buckets", "2000"}}}};
 }
 
 }  // namespace gpuprim

@@ -102,7 +102,7 @@ std::uint64_t first_index_of(std::uint64_t bits, const Array& input) {
 
 Reference reference(const Reduce& reduce, const Arrays& inputs, const Leeway& leeway) {
   const Array& input = inputs.at("input");
-  const TotalsWriter output(reduce, 1, input.size(), leeway.sum_depth);
+  const TotalsWriter output(reduce, 1, input.size(), leeway);
   with_operator(reduce.op, input, [&](auto items, auto initial, auto combine) {
     output.set(0, totals_before_blocks(items, initial, combine).back());
   });

@@ -36,7 +36,7 @@ void plan_hierarchical(PlanBuilder& builder, const Scan& scan, const Shape& shap
 
 Reference reference(const Scan& scan, const Arrays& inputs, const Leeway& leeway) {
   const Array& input = inputs.at("input");
-  const TotalsWriter output(scan, input.size(), input.size(), leeway.sum_depth);
+  const TotalsWriter output(scan, input.size(), input.size(), leeway);
   with_operator(scan.op, input, [&](auto items, auto initial, auto combine) {
     const auto totals = totals_before_blocks(items, initial, combine);
     for_each_block(items.size(), [&](Block block) {

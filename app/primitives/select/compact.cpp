@@ -114,7 +114,9 @@ Primitive compact_primitive() {
           .yield = Yield::some_items,
           .reference = reference,
           .algorithms = select_algorithms(SelectRule::below_threshold),
-          .baselines = baselines};
+          .baselines = baselines,
+          // Every item is kept, which the median never does. Narrow items have 16 bits.
+          .edge_settings = {{{"distribution", "narrow"}, {"below", "65536"}}}};
 }
 
 }  // namespace gpuprim

@@ -45,6 +45,30 @@ std::vector<Algorithm> radix_sort_algorithms() {
           {"count-scan-scatter", sort_parameters(), with_steps(plan_count_scan_scatter)}};
 }
 
+std::vector<Params> radix_sort_rare_paths() {
+  const auto u32_keys = [](Params settings) {
+    settings.insert({{"algorithm", "onesweep"}, {"type", "u32"}, {"values", "none"}});
+    settings.insert({{"order", "ascending"}, {"bits", ""}, {"distribution", "uniform"}});
+    return settings;
+  };
+  // clang-format off
+  return {
+      // Segments long enough that some subgroups of the local sort own none of their keys.
+      u32_keys({{"n", "1000000"}, {"workgroup", "128"}, {"items", "4"}, {"finish_items", "3"},
+                {"misjudge", "1"}}),
+      // The seed gives a key whose top digit is all ones, as the padding's is. The wrong ranks then
+      // put it among the padding, more than a workgroup's width from where it belongs.
+      u32_keys({{"n", "1"}, {"seed", "423"}, {"workgroup", "64"}, {"items", "8"},
+                {"atomic_ranks", "1"}, {"misrank", "1"}})};
+  // clang-format on
+}
+
+std::vector<Params> bucket_sort_rare_paths() {
+  // The workgroup does not divide the radix, so some threads have no digit in their last turn.
+  return {{{"algorithm", "onesweep"}, {"workgroup", "96"}, {"items", "4"}},
+          {{"algorithm", "counting"}, {"values", "none"}, {"buckets", "200"}}};
+}
+
 std::vector<Algorithm> bucket_sort_algorithms() {
   std::vector<Algorithm> algorithms = radix_sort_algorithms();
   algorithms.front().stresses.pop_back();  // A bucket sort never takes the top-digit route.

@@ -10,4 +10,7 @@ std::vector<Algorithm> radix_sort_algorithms();
 /// These also write `offsets`.
 std::vector<Algorithm> bucket_sort_algorithms();
 
+std::vector<Params> radix_sort_rare_paths();
+std::vector<Params> bucket_sort_rare_paths();
+
 }  // namespace gpuprim

@@ -180,6 +180,7 @@ Primitive radix_sort_primitive() {
   sort.axes = {&type_axis(), &values_axis(), &order_axis(), &bits_axis()};
   sort.settle = settle_bits;
   sort.algorithms = radix_sort_algorithms();
+  sort.rare_paths = radix_sort_rare_paths();
   return sort;
 }
 
@@ -191,6 +192,7 @@ Primitive bucket_sort_primitive() {
   sort.check_input = require_keys_below_buckets;
   sort.input_rule = "keys below buckets";
   sort.algorithms = bucket_sort_algorithms();
+  sort.rare_paths = bucket_sort_rare_paths();
   return sort;
 }
 

@@ -16,7 +16,7 @@ Shape local_sort_shape(const SortSteps& sort, const Tuning& tuning) {
       fit_shape(sort.builder().device(), workgroup != 0 ? workgroup : sort.shape().workgroup,
                 tuning.at("finish_items"), sort.shape().subgroup);
   if (shape.emulated) {
-    throw Unsupported("the finish needs a native subgroup, which a workgroup of {} cannot have",
+    throw Unsupported("the local sort needs a native subgroup, which a workgroup of {} cannot have",
                       shape.workgroup);
   }
   return shape;
@@ -43,7 +43,8 @@ void plan_top_digits(SortSteps& sort, const Tuning& tuning, Constants scatter) {
       sort_layout::local_sort_memory(local_shape, sort.item_words());
   builder.require_shared_memory(local_memory.bytes);
   if (sort.radix() != required_radix)
-    throw Unsupported("the shortcut needs 8-bit digits, whose counters do not fit this tile");
+    throw Unsupported(
+        "the top-digit route needs 8-bit digits, whose counters do not fit this tile");
 
   const std::uint32_t top_scatters = sort.passes() / 2;
   Slice grid = sort.share_buffer("grids", "shortcut grids", BufferRole::scratch,

@@ -2,7 +2,7 @@
 // The first dispatch of onesweep, the top-digit route and the counting sort. It reads the keys once
 // to build the global histogram of every pass, and clears what the scatters need to find zero.
 //
-// Reads:  args.source
+// Reads:  args.source; the word HISTOGRAM_NEXT_SIDE of args.global_histogram
 // Writes: args.global_histogram; the tickets and states in args.tables; with FILLS_KEYS,
 //         args.packed_keys
 // Needs:  PASSES, FILLS_KEYS, STATE_BLOCK_ITEMS, STATE_BLOCK_ROWS

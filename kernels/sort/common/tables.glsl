@@ -9,6 +9,7 @@
 
 #define table(index) Words(args.tables).at[uint(index)]
 
-Words table_from(uint index) { return Words(advance(args.tables, 4 * index)); }
+// No function returns a buffer reference, because Debian 12's validation layer crashes on that.
+Address table_from(uint index) { return advance(args.tables, 4 * index); }
 
 #endif

@@ -19,12 +19,12 @@ const uint BLOCK_TILES = LOOK_BACK_DEPTH;
 // a sum of states shows whether it is complete. The host uses gather only where both fit.
 const uint ONE_TILE = 1u << GATHER_COUNT_BITS;
 
-Words block_states(Pass pass, uint block, uint digit) {
+Address block_states(Pass pass, uint block, uint digit) {
   uint row = (block * PASSES + pass.earlier_scatters) * GATHER_ROWS;
   return table_from(TABLE_STATES + row * RADIX + digit);
 }
 #define own_state(pass, tile, digit) \
-  block_states(pass, tile / BLOCK_TILES, digit).at[(1 + tile % BLOCK_TILES) * RADIX]
+  Words(block_states(pass, tile / BLOCK_TILES, digit)).at[(1 + tile % BLOCK_TILES) * RADIX]
 
 void publish_count(Tile tile, uint digit, uint count) {
 #if STALL
@@ -35,12 +35,12 @@ void publish_count(Tile tile, uint digit, uint count) {
   STORE_RELAXED(own_state(tile.pass, tile.index, digit), ONE_TILE | count);
   uint next_block = tile.index / BLOCK_TILES + 1;
   [[dont_unroll]] for (uint block = next_block; block * BLOCK_TILES < tile_count(); ++block) {
-    atomicAdd(block_states(tile.pass, block, digit).at[0], ONE_TILE | count);
+    atomicAdd(Words(block_states(tile.pass, block, digit)).at[0], ONE_TILE | count);
   }
 }
 
 uint sum_of_earlier_states(Tile tile, uint digit) {
-  Words states = block_states(tile.pass, tile.index / BLOCK_TILES, digit);
+  Words states = Words(block_states(tile.pass, tile.index / BLOCK_TILES, digit));
   uint rows[BLOCK_TILES];
   [[unroll]] for (uint row = 0; row < BLOCK_TILES; ++row) {
     rows[row] = LOAD_RELAXED(states.at[row * RADIX]);
@@ -69,7 +69,8 @@ uint count_without_waiting(Tile tile, uint digit) {
 }
 
 uint count_in_earlier_tiles(Tile tile, uint my_digit, uint count) {
-  // A subgroup with any digit stays together for the ballots. Its spare lanes repeat other digits.
+  // A subgroup with any digit stays together for the ballots: its spare lanes repeat other digits,
+  // and no branch from here on depends on the lane (see lib/subgroup.glsl).
   if (!is_digit(my_digit - lane_index())) return 0;
   uint digit = my_digit % RADIX;
   for (uint polls = 0; polls <= PATIENCE; ++polls) {

@@ -2,7 +2,7 @@
 // workgroup makes progress, so after a bounded wait a subgroup counts that tile's digits itself.
 //
 // Reads: the pass's source of keys
-// Needs: CPU_DEVICE
+// Needs: the macros of a scatter
 #ifndef SORT_ONESWEEP_RECOUNT_GLSL
 #define SORT_ONESWEEP_RECOUNT_GLSL
 

@@ -50,8 +50,8 @@ void count_bins(Key keys[ITEMS], uint top_bits, uint segments[ITEMS], out uint a
   if (fullest >> 16 >= FULLEST_BIN) RAISE(has_crowded_bin);
 }
 
-// Sets bin_first_rank. The bins are blocked over the threads, so an odd ITEMS avoids bank
-// conflicts.
+// Puts each bin's first rank into the low half of its word. The bins are blocked over the threads,
+// so an odd ITEMS avoids bank conflicts.
 void scan_bins(uint first_owned) {
   uint first = thread_index() * ITEMS, sum = 0;
   UNROLL for (uint i = 0; i < ITEMS; ++i) sum += bin_count(bin_word(first + i));

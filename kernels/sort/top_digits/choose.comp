@@ -59,7 +59,10 @@ TopDigits choose_top_digits(uint needed) {
 
 void main() {
   uint needed = needed_passes();
-  for (uint pass = subgroup_index(); pass < PASSES; pass += SUBGROUPS) describe_pass(pass);
+  // All subgroups take the same turns, so that the lanes rejoin after each (see lib/subgroup.glsl).
+  for (uint first = 0; first < PASSES; first += SUBGROUPS) {
+    if (first + subgroup_index() < PASSES) describe_pass(first + subgroup_index());
+  }
   barrier();
   TopDigits top = choose_top_digits(needed);
   schedule_full_sort(top.passes != 0 ? 0 : needed);

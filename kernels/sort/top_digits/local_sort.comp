@@ -53,12 +53,12 @@ void store_sorted(LocalTile tile, Owned owned, bool takes_part, Key keys[ITEMS],
 #endif
 }
 
-// Returns false if the route must be given up.
+// Returns false if this workgroup must schedule the full sort.
 bool sort_locally(LocalTile tile) {
   Key keys[ITEMS];
   uint segments[ITEMS];
   Heads heads = find_segments(tile, keys, segments);
-  if (is_given_up) return true;
+  if (is_given_up) return true;  // another workgroup has scheduled it
   // If no head follows the owned ones, the last owned segment may reach past the tile.
   if (heads.owned == heads.all) return false;
   Owned owned = Owned(segment_start(1), segment_start(heads.owned + 1));

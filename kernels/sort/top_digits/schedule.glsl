@@ -1,6 +1,6 @@
 // On the top-digit route, kernels decide which later dispatches run by writing their indirect
-// grids. A dispatch that is not needed gets one workgroup, because thousands of workgroups take
-// tens of microseconds just to return.
+// grids. A dispatch that is not needed asks for no workgroups, because thousands of them take tens
+// of microseconds just to return. folded_grid makes that one workgroup, which returns at once.
 //
 // Writes: args.grids; the word TABLE_FULL_SORT_PASSES of args.tables
 // Needs:  PASSES, MAX_ROW, SCATTER_TILE, GRID_*

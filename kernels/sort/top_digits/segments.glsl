@@ -1,4 +1,4 @@
-// Loads a tile of the local sort, and finds its segments: the runs of keys with the same top bits.
+// Loads a tile of the local sort, and finds its segments: neighbouring keys with the same top bits.
 //
 // A head is a key whose top bits differ from those of the key before it. Segment s starts at the
 // tile's s-th head, counting from 1, and segment 0 is whatever lies before the first head.

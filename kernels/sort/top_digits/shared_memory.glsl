@@ -3,7 +3,7 @@
 //   phase              low half of a word    high half
 //   find segments      segment_start         0
 //   count bins         segment_start         bin_count
-//   scan bins          bin_first_rank        bin_count
+//   scan bins          a bin's first rank    bin_count
 //   rank within bins   the stage: the tie-broken keys, grouped by bin
 //   store              the stage: the sorted keys, and then their values
 //
@@ -26,7 +26,6 @@ uint segment_start(uint segment) {
 #define bin_word(bin) tile_memory[bin]
 const uint ONE_KEY = 1u << 16, BIN_COUNT_BITS = 0xFFFF0000u;
 uint bin_count(uint word) { return word >> 16; }
-uint bin_first_rank(uint word) { return word & 0xFFFF; }
 
 // Another workgroup has already scheduled the full sort, so this one's work would be overwritten.
 shared bool is_given_up;

@@ -12,8 +12,11 @@
 #include "sort/common/scatter/shared_memory.glsl"
 
 void zero_my_counters() {
-  for (uint first = 0; first < RADIX; first += SUBGROUP) {
-    if (RADIX >= SUBGROUP || lane_index() < RADIX) my_counter(first + lane_index()) = 0;
+  if (RADIX >= SUBGROUP) {
+    for (uint first = 0; first < RADIX; first += SUBGROUP) my_counter(first + lane_index()) = 0;
+  } else {
+    // Spare lanes repeat other lanes' stores, because the fall-back may not branch on the lane.
+    atomicStore(my_counter(lane_index() % RADIX), 0u, gl_ScopeWorkgroup, 0, 0);
   }
 }
 

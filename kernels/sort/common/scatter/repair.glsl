@@ -50,7 +50,8 @@ void scatter_in_order(Tile tile) {
 }
 
 void repair_if_unstable(Tile tile, bool saw_disorder) {
-  // Padding ties with keys whose bits so far are all ones, and may have taken their ranks.
+  // A partial tile is padded with keys of all ones. The check for disorder cannot tell those from a
+  // real key whose sorted digits are all ones too, so see that only padding got the last ranks.
   for (uint rank = tile.valid + thread_index(); rank < TILE; rank += WORKGROUP) {
     if (Key(staged(KEYS, rank)) != LAST_KEY) saw_disorder = true;
   }

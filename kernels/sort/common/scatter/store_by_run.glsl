@@ -95,7 +95,13 @@ void store_dealt_runs(bool what, Address target, uint turn) {
   // The rest of any longer run is stored afterwards, because a loop inside the one above would keep
   // that one from being unrolled.
   const uint USUAL_ITEMS = USUAL_LINES * SUBGROUP;
+#if HAS_RECONVERGENCE || CPU_DEVICE
   LaneMask unfinished = subgroup_ballot(my_offset % SUBGROUP + count_of_run(my_run) > USUAL_ITEMS);
+#else
+  // The lanes part in store_rest(). Here they are only sure to rejoin for the next shuffle if all
+  // subgroups take the same turns, so each visits every run.
+  LaneMask unfinished = ALL_LANES;
+#endif
   for (uint owner; (owner = first_lane(unfinished)) < SUBGROUP; unfinished &= ~lane_bit(owner)) {
     Share share =
         share_of(subgroup_shuffle(my_run, owner), subgroup_shuffle(my_offset, owner), lane_index());
