@@ -69,6 +69,8 @@ class Generator {
         return tied(index);
       case Distribution::denormals:
         return denormal(index);
+      case Distribution::strays:
+        return stray(index);
     }
     return 0;
   }
@@ -182,17 +184,18 @@ class Generator {
     return to_bits(values.at(pick % values.size())) | sign;
   }
 
-  /// A key at or past the limit. Some would look valid if they were signed or cut to fewer bits.
-  Word stray_key(Word pick) const {
-    const Word limit = recipe_.key_limit;
-    const std::array<Word, 4> keys{limit, low_half, Word{1} << 31, Word{1} << (8 + pick / 4 % 24)};
-    return std::max(keys.at(pick % keys.size()), limit);
+  /// Every fourth key lies past the limit, and would look valid if it were cut to fewer bits.
+  Word stray(Word index) const {
+    const auto [fraction, pick] = random(index);
+    if (recipe_.key_limit == 0 || !recipe_.has_stray_keys || pick % 4 != 0)
+      return from_fraction(fraction);
+    return std::max<Word>(Word{1} << (8 + pick / 4 % 24), recipe_.key_limit);
   }
 
   Word extreme(Word index) const {
     const Word pick = random(index)[0];
     if (recipe_.key_limit != 0 && recipe_.has_stray_keys && pick % 8 >= 6)
-      return stray_key(pick / 8);
+      return pick % 2 == 0 ? recipe_.key_limit : low_half;
     if (recipe_.key_limit != 0) return pick % 2 * (recipe_.key_limit - 1);
     if (recipe_.type == ElementType::f32) return extreme_float<float>(pick);
     if (recipe_.type == ElementType::f64) return extreme_float<double>(pick);

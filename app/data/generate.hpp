@@ -27,11 +27,13 @@ enum class Distribution : std::uint8_t {
   lone,
   ties,
   denormals,
+  strays,
 };
 
-inline constexpr std::array<std::string_view, 16> distribution_names{
-    "uniform", "normal",   "zipf",   "sorted", "reversed", "constant", "few-unique", "low-entropy",
-    "narrow",  "extremes", "sparse", "runs",   "identity", "lone",     "ties",       "denormals"};
+inline constexpr std::array<std::string_view, 17> distribution_names{
+    "uniform",    "normal",      "zipf",   "sorted",    "reversed", "constant",
+    "few-unique", "low-entropy", "narrow", "extremes",  "sparse",   "runs",
+    "identity",   "lone",        "ties",   "denormals", "strays"};
 
 struct Recipe {
   ElementType type = ElementType::u32;
@@ -40,7 +42,7 @@ struct Recipe {
   std::uint64_t seed = 1;
   /// If not 0, the items are u32 keys below this.
   std::uint32_t key_limit = 0;
-  /// Whether `extremes` then also has keys at the limit and past it.
+  /// Whether `extremes` and `strays` then also have keys at the limit and past it.
   bool has_stray_keys = false;
   /// The bits of the item that never decides an answer. By default it is the highest item.
   std::optional<std::uint64_t> identity;

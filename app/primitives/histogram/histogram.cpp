@@ -73,6 +73,7 @@ Primitive histogram_primitive() {
                           {{{"groups", "3"}}}},
                          {"global-bins", tile_parameters(items, {groups}), plan_global_bins}},
           .baselines = baselines,
+          .edge_settings = {{{"distribution", "strays"}}},
           // So many bins leave room for fewer copies than the workgroup has subgroups.
           .rare_paths = {{{"algorithm", "shared-bins"}, {"buckets", "2000"}}}};
 }
