@@ -25,8 +25,13 @@ void measure_subgroups(Backend& backend, SubgroupSupport& support) {
   support.measured = count_lanes(backend, {plain_workgroup, 1, support.reported});
   if (support.measured == 0) throw NothingRan("no lanes ran");
   std::erase_if(support.pinnable, [&](std::uint32_t size) {
-    return count_lanes(backend,
-                       {.workgroup = size, .items = 1, .subgroup = size, .pinned = true}) != size;
+    // A workgroup of just one subgroup would hide any larger size that the driver runs instead.
+    const std::uint32_t subgroups =
+        std::min(plain_workgroup / size, support.max_pinned_per_workgroup);
+    return count_lanes(
+               backend,
+               {.workgroup = size * subgroups, .items = 1, .subgroup = size, .pinned = true}) !=
+           size;
   });
 }
 

@@ -17,6 +17,19 @@ std::string shell_word(const std::string& text) {
   return plain ? text : "'" + replaced(text, "'", "'\\''") + "'";
 }
 
+/// The value to give an axis that the case ran with, or an empty one if the flag can be left out.
+std::string flag_value(const Case& subject, const Axis& axis, std::string value, bool is_check) {
+  const std::string& name = axis.name;
+  // A value that was taken from the items, such as a median that is NaN, may not survive as text.
+  if (axis.scope == Axis::Scope::meaning && subject.has(name)) value = subject.values.at(name);
+  const bool is_default = !subject.has(name) ? axis.unset_value != nullptr
+                                             : value == default_value(subject.primitive, name);
+  // `check` would vary an axis that is left out, and a text file does not say what type it holds.
+  const bool is_needed = is_check || name == "n" || (name == "type" && subject.has("input"));
+  if (is_default && !is_needed) return "";
+  return subject.paths.contains(name) ? subject.paths.at(name) : value;
+}
+
 }  // namespace
 
 std::string repeat_command(const Case& subject, const Params& ran_with, const Setup& setup,
@@ -26,21 +39,12 @@ std::string repeat_command(const Case& subject, const Params& ran_with, const Se
   const auto add = [&](const std::string& flag, const std::string& value) {
     if (!value.empty()) words.insert(words.end(), {"--" + flag, shell_word(value)});
   };
-  for (auto [name, value] : subject.is("backend", "cub") ? subject.values : ran_with) {
-    const Axis* axis = find_axis(name);
-    if (axis == nullptr) {
-      if (is_whole_number(value)) add("param", fmt::format("{}={}", name, value));
-      continue;
+  for (const auto& [name, value] : subject.is("backend", "cub") ? subject.values : ran_with) {
+    if (const Axis* axis = find_axis(name)) {
+      add(name, flag_value(subject, *axis, value, is_check));
+    } else if (is_whole_number(value)) {
+      add("param", fmt::format("{}={}", name, value));
     }
-    // A value that was taken from the items, such as a median that is NaN, may not survive as text.
-    if (axis->scope == Axis::Scope::meaning && subject.has(name)) value = subject.values.at(name);
-    // `check` would vary an axis that is left out.
-    const bool is_default = !subject.has(name) ? axis->unset_value != nullptr
-                                               : value == default_value(subject.primitive, name);
-    // A text file does not say what type it holds.
-    const bool is_needed = name == "n" || (name == "type" && subject.has("input"));
-    if (is_check || is_needed || !is_default)
-      add(name, subject.paths.contains(name) ? subject.paths.at(name) : value);
   }
   add("samples", method.samples ? std::to_string(*method.samples) : "");
   add("device", setup.device);

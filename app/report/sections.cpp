@@ -82,6 +82,20 @@ std::string empty_region_note(const Device& device) {
   return fmt::format("An empty region reads {}.", join(times, " and "));
 }
 
+/// The reasons for which too many cases were skipped to list them, with their numbers.
+std::map<std::string, std::size_t> frequent_skips(const Report& report, const Device& device) {
+  std::map<std::string, std::size_t> skipped;
+  for (const Result& result : report.results) {
+    if (result.device == device.key && result.status == Status::skipped) ++skipped[result.message];
+  }
+  std::erase_if(skipped, [](const auto& reason) { return reason.second <= most_listed_skips; });
+  return skipped;
+}
+
+std::string cases_text(const Names& ids) {
+  return ids.size() == 1 ? ids[0] : fmt::format("{} cases", ids.size());
+}
+
 Section results_section(const Report& report, const Device& device) {
   Section section{.title =
                       (report.devices.size() > 1 ? device.key + ": " : "") + device_title(device)};
@@ -97,11 +111,7 @@ Section results_section(const Report& report, const Device& device) {
                             {"ran as"}}};
   std::map<std::string, Names> warned;
   std::map<std::string, std::size_t> counted;
-  std::map<std::string, std::size_t> skipped;
-  for (const Result& result : report.results) {
-    if (result.device == device.key && result.status == Status::skipped) ++skipped[result.message];
-  }
-  std::erase_if(skipped, [](const auto& reason) { return reason.second <= most_listed_skips; });
+  const std::map<std::string, std::size_t> skipped = frequent_skips(report, device);
   const auto only_counted = [&](const Result& result) {
     // `subgroups`, `tune` and the gate have tables of their own.
     const bool summarised =
@@ -110,8 +120,8 @@ Section results_section(const Report& report, const Device& device) {
            report.results.size() > most_cases_with_passes;
   };
   for (const Result& result : report.results) {
-    if (result.device != device.key) continue;
-    if (result.status == Status::skipped && skipped.contains(result.message)) continue;
+    const bool is_summed_up = result.status == Status::skipped && skipped.contains(result.message);
+    if (result.device != device.key || is_summed_up) continue;
     if (only_counted(result)) {
       ++counted[fmt::format(
           "{} {}", result.primitive,
@@ -127,9 +137,7 @@ Section results_section(const Report& report, const Device& device) {
   for (const auto& [reason, count] : skipped)
     section.notes.push_back(fmt::format("skipped: {} ({} cases)", reason, count));
   for (const auto& [warning, ids] : warned) {
-    section.notes.push_back(
-        fmt::format("warning: {} ({})", warning,
-                    ids.size() == 1 ? ids[0] : fmt::format("{} cases", ids.size())));
+    section.notes.push_back(fmt::format("warning: {} ({})", warning, cases_text(ids)));
   }
   const auto is_unrepeatable = [&](const Result& result) {
     return result.device == device.key && result.status == Status::pass &&

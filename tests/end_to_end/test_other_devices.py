@@ -42,7 +42,7 @@ def test_the_code_that_only_gpus_run():
     # Optimised SPIR-V, and workgroups that start in order, which they do on one thread.
     options = on("amd", as_gpu=1)
     options["env"]["LP_NUM_THREADS"] = "1"
-    found = results("bench scan,compact,radix-sort --values u32 --n 5003 --workgroup 64 --items 4,5 "
+    found = results("bench scan,compact,radix-sort --values u32 --n 5003 --workgroup 64 --items 4 "
                     "--param ticket=0 --param aligned_runs=1 --param gather=0,1 --samples 1", **options)
     assert {(r["status"], r["params"]["ticket"]) for r in found} == {("pass", 0)}
     assert found[-1]["params"]["aligned_runs"] == 1

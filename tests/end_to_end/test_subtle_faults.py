@@ -240,7 +240,7 @@ def test_keys_past_a_histograms_last_bin(tmp_path, key, is_right):
 
 
 def test_the_repeat_command_gives_a_text_files_type(tmp_path):
-    (tmp_path / "items.txt").write_text("1 2 3")
+    (tmp_path / "items.txt").write_text("1\n2\n3\n")
     path = manifest(tmp_path, "copy", "")
     [result] = results("bench --type u32 --input", tmp_path / "items.txt", "--kernel", path, code=1)
     run(*shlex.split(result["command"])[1:], code=1)

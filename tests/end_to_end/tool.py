@@ -44,7 +44,8 @@ def environment(driver="lavapipe8"):
 
 def under_test_layer(**settings):
     """The variables that put tests/layer between the driver and the validation layer."""
-    return {"VK_ADD_LAYER_PATH": str(ROOT / "build" / "tests" / "layer"),
+    # Debian 12's loader orders the layers as it finds them, and not as they are named.
+    return {"VK_LAYER_PATH": f"/usr/share/vulkan/explicit_layer.d:{ROOT}/build/tests/layer",
             "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation:VK_LAYER_GPUPRIM_test",
             **{f"GPUPRIM_LAYER_{name.upper()}": str(value) for name, value in settings.items()}}
 

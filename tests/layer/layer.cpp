@@ -13,6 +13,7 @@
 #include <cstring>
 #include <mutex>
 #include <set>
+#include <string>
 #include <string_view>
 
 #include "pretence.hpp"
@@ -49,7 +50,7 @@ std::string_view variable(const char* name) {
 
 bool drops(std::string_view what) {
   return variable("GPUPRIM_LAYER_DROP").find(what) != std::string_view::npos &&
-         chain().submissions >= std::atol(variable("GPUPRIM_LAYER_AFTER").data());
+         chain().submissions >= std::atol(std::string(variable("GPUPRIM_LAYER_AFTER")).c_str());
 }
 
 const Pretence* pretence() { return pretence_named(variable("GPUPRIM_LAYER_DEVICE")); }
@@ -57,11 +58,11 @@ const Pretence* pretence() { return pretence_named(variable("GPUPRIM_LAYER_DEVIC
 /// Finds this layer's link in the loader's chain, and moves the chain on to the next layer.
 template <class Info>
 auto* take_link(const void* next, VkStructureType type) {
-  auto* info = static_cast<Info*>(const_cast<void*>(next));
+  const auto* info = static_cast<const Info*>(next);
   while (info->sType != type || info->function != VK_LAYER_LINK_INFO)
-    info = static_cast<Info*>(const_cast<void*>(info->pNext));
+    info = static_cast<const Info*>(info->pNext);
   auto* link = info->u.pLayerInfo;
-  info->u.pLayerInfo = link->pNext;
+  const_cast<Info*>(info)->u.pLayerInfo = link->pNext;
   return link;
 }
 

@@ -55,7 +55,7 @@ void keep_if(bool condition, VkBool32& flag) { flag = condition ? flag : VK_FALS
 void Pretence::rewrite(VkPhysicalDeviceProperties2& all, bool as_gpu) const {
   VkPhysicalDeviceProperties& basic = all.properties;
   static_cast<void>(
-      std::snprintf(basic.deviceName, sizeof(basic.deviceName), "pretended %s", name.data()));
+      std::snprintf(basic.deviceName, sizeof(basic.deviceName), "pretended %s", name));
   basic.vendorID = vendor_id;
   if (as_gpu) basic.deviceType = type;
   basic.limits.maxComputeWorkGroupInvocations = max_workgroup;

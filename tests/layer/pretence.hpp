@@ -9,7 +9,7 @@
 /// What a class of GPU says of itself. Lavapipe must really run it, so its subgroups have 16 lanes
 /// and no limit is above lavapipe's own.
 struct Pretence {
-  std::string_view name;
+  const char* name = "";
   std::uint32_t vendor_id = 0;
   VkPhysicalDeviceType type = VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU;
   std::uint32_t min_subgroup = 16;
