@@ -11,6 +11,7 @@ Json = dict[str, Any]
 
 ROOT = pathlib.Path(__file__).resolve().parents[1]
 HEADLINE_SIZE = 10**8
+REAL_HEADLINE_SIZES = (5 * 10**6, 3 * 10**7)
 
 
 def workload(result: Json) -> str:
@@ -29,6 +30,16 @@ def cub_us(result: Json) -> float:
     return float(result["median_us"] * result["cub_ratio"])
 
 
+def size_text(size: int) -> str:
+    digits = str(size)
+    return f"{size / 10 ** (len(digits) - 1):g}e{len(digits) - 1}"
+
+
+def ratio_text(result: Json) -> str:
+    text = f"{result['cub_ratio']:.2f}"
+    return f"**{text}**" if result["cub_ratio"] < 1 else text
+
+
 def table(header: list[str], rows: list[list[str]]) -> str:
     rule = ["---"] + ["--:"] * (len(header) - 1)
     return "\n".join("| " + " | ".join(row) + " |" for row in [header, rule, *rows])
@@ -42,15 +53,13 @@ def headline_table(results: list[Json]) -> str:
 
 def ratio_table(results: list[Json], tie_us: float) -> str:
     def cell(result: Json) -> str:
-        text = f"{result['cub_ratio']:.2f}"
-        if 0 <= cub_us(result) - result["median_us"] <= tie_us:
-            return text + " (tie)"
-        return f"**{text}**" if result["cub_ratio"] < 1 else text
+        is_tie = 0 <= cub_us(result) - result["median_us"] <= tie_us
+        return ratio_text(result) + (" (tie)" if is_tie else "")
 
     sizes = sorted({result["params"]["n"] for result in results})
     cells = {(workload(result), result["params"]["n"]): cell(result) for result in results}
     names = dict.fromkeys(name for name, _ in cells)
-    return table(["n"] + [f"1e{len(str(size)) - 1}" for size in sizes],
+    return table(["n"] + [size_text(size) for size in sizes],
                  [[name] + [cells.get((name, size), "") for size in sizes] for name in names])
 
 
@@ -108,6 +117,24 @@ def read_json(path: pathlib.Path) -> Any:
     return json.loads(path.read_text(encoding="utf-8"))
 
 
+def real_headline_table(compute: list[Json], graphics: list[Json]) -> str:
+    on_graphics = {result["id"]: result for result in graphics}
+    return table(["real keys", "n", "compute queue", "graphics queue"],
+                 [[workload(r), size_text(r["params"]["n"]), ratio_text(r),
+                   ratio_text(on_graphics[r["id"]])] for r in compute
+                  if r["params"]["n"] in REAL_HEADLINE_SIZES and r["params"]["distribution"] != "uniform"])
+
+
+def draw_real_world(tie_us: float) -> None:
+    results = {}
+    for queue in ("compute", "graphics"):
+        report = read_json(ROOT / "results" / f"h100-real-{queue}.json")
+        results[queue] = [result for result in report["results"] if "cub_ratio" in result]
+        fill("docs/performance.md", queue, summary(results[queue], report["devices"][0]) + "\n\n"
+             + ratio_table(results[queue], tie_us))
+    fill("README.md", "real", real_headline_table(results["compute"], results["graphics"]))
+
+
 def draw() -> None:
     report = read_json(ROOT / "results" / "h100.json")
     more = read_json(ROOT / "results" / "h100-more.json")["results"]
@@ -122,31 +149,8 @@ def draw() -> None:
     (ROOT / "results" / "h100.svg").write_text(bar_chart(headline), encoding="utf-8")
     fill("docs/performance.md", "more", ratio_table([r for r in more if "cub_ratio" in r], tie_us))
     fill("docs/performance.md", "counts", count_table(more))
-
-
-def read_profile(argument: str) -> Any:
-    path, _, max_n = argument.partition(":")
-    profile = read_json(pathlib.Path(path))
-    for choice in profile["choices"]:
-        if max_n:
-            choice.setdefault("max_n", int(max_n))
-        # More than 256 buckets take several passes, as a radix sort does.
-        if choice["primitive"] == "radix-sort":
-            choice["primitive"] = ["radix-sort", "bucket-sort"]
-    return profile
-
-
-def join_profiles(arguments: list[str]) -> None:
-    profiles = [read_profile(argument) for argument in arguments]
-    head = json.dumps({key: value for key, value in profiles[0].items() if key != "choices"})
-    choices = [json.dumps(choice) for profile in profiles for choice in profile["choices"]]
-    print(head[:-1] + ',\n "choices": [\n  ' + ",\n  ".join(choices) + "\n]}")
+    draw_real_world(tie_us)
 
 
 if __name__ == "__main__":
-    if sys.argv[1:] == ["draw"]:
-        draw()
-    elif sys.argv[1:2] == ["join-profiles"]:
-        join_profiles(sys.argv[2:])
-    else:
-        sys.exit("usage: figures.py draw | join-profiles PROFILE[:MAX_N]...")
+    draw()

@@ -17,7 +17,7 @@ NARROW_SERIES = 4
 
 # Those that cost least and tell most come first.
 PRIMITIVES = ["scan", "reduce", "compact", "run-length", "histogram", "copy", "bucket-sort",
-              "radix-sort"]
+              "radix-sort", "argsort"]
 
 # For each kernel, a pattern that is found in the id of every case that may run it.
 USERS = {
@@ -33,11 +33,11 @@ USERS = {
     "select/lookback.comp": "^(compact|run-length)/.*=lookback/",
     "select/*": "^(compact|run-length)/.*=count-scan-scatter/",
     "sort/common/bucket_offsets.comp": "^bucket-sort/",
-    "sort/common/histogram.comp": "-sort/.*=(onesweep|counting)/",
-    "sort/count_scan_scatter/*": "-sort/.*=count-scan-scatter/",
-    "sort/counting/*": "-sort/.*=counting/",
-    "sort/onesweep/*": "-sort/.*=onesweep/",
-    "sort/top_digits/*": "-sort/.*/finish_items=[1-9]",
+    "sort/common/histogram.comp": "sort/.*=(onesweep|counting)/",
+    "sort/count_scan_scatter/*": "sort/.*=count-scan-scatter/",
+    "sort/counting/*": "sort/.*=counting/",
+    "sort/onesweep/*": "sort/.*=onesweep/",
+    "sort/top_digits/*": "sort/.*/finish_items=[1-9]",
 }
 
 # The series that the narrow stage prefers, for a file that only some of its users depend on.
@@ -45,6 +45,7 @@ PREFERRED = {
     "lib/lookback.glsl": "stall=[1-9]",
     "select/compact.glsl": "^compact/",
     "select/run_length.glsl": "^run-length/",
+    "sort/common/indices.glsl": "^argsort/",
     "sort/common/scatter/repair.glsl": "misrank=1",
     "sort/common/scatter/store_by_run.glsl": "aligned_runs=1|=counting/(?!.*values=none)",
     "sort/counting/fill.comp": "values=none",

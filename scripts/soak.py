@@ -7,6 +7,7 @@ import argparse
 import json
 import os
 import pathlib
+import re
 import subprocess
 import sys
 import tempfile
@@ -17,11 +18,12 @@ ROOT = pathlib.Path(__file__).resolve().parents[1]
 
 # `check` varies whatever is not fixed, and a choice is to be one case.
 AXES = {
-    "scan": ["--op", "sum", "--mode", "exclusive"],
-    "reduce": ["--op", "sum"],
-    "radix-sort": ["--order", "ascending", "--exclude", "*bits=?:*"],
-    "bucket-sort": ["--buckets", "256"],
-    "histogram": ["--buckets", "256"],
+    "scan": {"op": "sum", "mode": "exclusive"},
+    "reduce": {"op": "sum"},
+    "radix-sort": {"order": "ascending", "exclude": "*bits=?:*"},
+    "argsort": {"order": "ascending"},
+    "bucket-sort": {"buckets": "256"},
+    "histogram": {"buckets": "256"},
 }
 STRESSES = {
     "lookback": ["stall"],
@@ -38,8 +40,8 @@ def first(value: Any) -> Any:
 def cases_of(choice: dict[str, Any], n: int) -> list[tuple[str, ...]]:
     primitive = first(choice["primitive"])
     use = {name: first(value) for name, value in choice["use"].items()}
-    words = [primitive, *AXES.get(primitive, [])]
-    for axis, values in {"type": "u32", **choice.get("when", {})}.items():
+    words = [primitive]
+    for axis, values in {"type": "u32", **AXES.get(primitive, {}), **choice.get("when", {})}.items():
         words += [f"--{axis}", str(first(values))]
     for name, value in (dict.fromkeys(STRESSES.get(use["algorithm"], []), 0) | use).items():
         is_axis = name in ("algorithm", "workgroup", "items", "subgroup")
@@ -75,7 +77,8 @@ def main() -> int:
     parser.add_argument("--samples", type=int, default=1000)
     parser.add_argument("--jobs", type=int, default=4)
     options, flags = parser.parse_known_args()
-    choices = json.loads(options.profile.read_text(encoding="utf-8"))["choices"]
+    text = re.sub(r"(?m)^\s*//.*", "", options.profile.read_text(encoding="utf-8"))
+    choices = json.loads(text)["choices"]
     cases = dict.fromkeys(case for choice in choices for case in cases_of(choice, options.n))
     passed = 0
     with ThreadPoolExecutor(options.jobs) as pool:

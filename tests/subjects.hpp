@@ -34,7 +34,7 @@ inline Case case_of(const std::string& primitive, const Params& flags) {
 inline Device modest_gpu() {
   return {.key = "0",
           .name = "modest",
-          .type = "discrete",
+          .type = "other",
           .subgroup = {32, 32, 32, 32, {32}, 32},
           .limits = {.max_workgroup = 1024,
                      .shared_bytes = 32768,

@@ -89,7 +89,7 @@ void check_before_running(const Options& options, const std::vector<Group>& grou
     }
   }
   check_outputs(options, names_from(inputs));
-  if (!setup.profile.empty()) read_profile(setup.profile);
+  if (!setup.profile.empty()) check_profile(setup.profile, inputs);
   preflight_manifests(groups);
   if (!setup.kernel_dir.empty()) check_kernel_dir(setup.kernel_dir);
   if (!options.method.save_dir.empty() && !options.dry_run)

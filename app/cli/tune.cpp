@@ -67,7 +67,7 @@ ExitCode tune_command(const Options& options) {
   publish(report, outputs, [&](const std::string& path) -> std::optional<std::string> {
     if (!is_parameters_file(path)) return std::nullopt;
     return is_header(path) ? write_header(runner.device(), tuned)
-                           : write_profile(runner.device(), tuned);
+                           : write_profile(runner.device(), tuned, path);
   });
   return exit_code_for(report, options);
 }

@@ -1,12 +1,13 @@
 #include "data/generate.hpp"
 
-#include <Random123/philox.h>
-
 #include <algorithm>
+#include <bit>
 #include <limits>
 
 #include "base/parallel.hpp"
 #include "data/order.hpp"
+#include "data/random.hpp"
+#include "data/scene.hpp"
 
 namespace gpuprim {
 namespace {
@@ -24,7 +25,7 @@ struct Run {
 class Generator {
  public:
   explicit Generator(const Recipe& recipe)
-      : recipe_(recipe), step_(word_max / std::max<Word>(recipe.size, 1)) {}
+      : recipe_(recipe), step_(word_max / std::max<Word>(recipe.size, 1)), scene_(recipe.seed) {}
 
   /// The item at `index`, and how far it is known to repeat.
   Run run_at(Word index) const {
@@ -71,16 +72,20 @@ class Generator {
         return denormal(index);
       case Distribution::strays:
         return stray(index);
+      case Distribution::depth:
+        return depth(scene_.point(index));
+      case Distribution::morton:
+        return from_integer(scene_.point(index).morton_code());
+      case Distribution::tile_depth:
+        return tile_and_depth(scene_.point(index));
+      case Distribution::permutation:
+        return from_integer(permuted(index));
     }
     return 0;
   }
 
-  /// Inlined, its keys for each round are computed once for all items.
   [[gnu::always_inline]] std::array<Word, 2> random(Word index, std::uint32_t stream = 0) const {
-    const auto low = [](Word word) { return static_cast<std::uint32_t>(word); };
-    const auto block = r123::Philox4x32()({{low(index), low(index >> 32), stream, 0}},
-                                          {{low(recipe_.seed), low(recipe_.seed >> 32)}});
-    return {Word{block[0]} << 32 | block[1], Word{block[2]} << 32 | block[3]};
+    return random_words(recipe_.seed, index, stream);
   }
 
   /// The item that lies `fraction` / 2^64 of the way through the type's range, or [0, 1) for
@@ -93,7 +98,7 @@ class Generator {
     return bits_at_rank(type, fraction >> (64 - bits_of(type)));
   }
 
-  /// `value` must be below 2^24, where every type holds it exactly.
+  /// A float is rounded if `value` has too many bits for it.
   Word from_integer(Word value) const {
     if (recipe_.key_limit != 0) return value % recipe_.key_limit;
     return with_type(recipe_.type, [&](auto zero) { return to_bits(decltype(zero)(value)); });
@@ -138,6 +143,35 @@ class Generator {
     while (level > 0 && random(shifted >> level, level)[0] % 8 != 0) --level;
     const Word run = shifted >> level;
     return {from_fraction(random(run, level)[1]), ((run + 1) << level) - shift};
+  }
+
+  /// An integer gets the bits of the f32, which are in the same order.
+  Word depth(const ScenePoint& point) const {
+    const float depth = point.depth();
+    if (recipe_.type == ElementType::f64) return to_bits(static_cast<double>(depth));
+    return recipe_.key_limit != 0 ? from_integer(to_bits(depth)) : to_bits(depth);
+  }
+
+  /// A 32-bit type has room for the tile and the top 18 bits of the depth.
+  Word tile_and_depth(const ScenePoint& point) const {
+    const Word key = point.screen_tile() << 32 | to_bits(point.depth());
+    return from_integer(bytes_of(recipe_.type) == 4 ? key >> 14 : key);
+  }
+
+  /// Each round changes one half of the bits by a function of the other half, which can be undone,
+  /// so the rounds permute the numbers of that width. Repeating them steps over those past the
+  /// size.
+  Word permuted(Word index) const {
+    const Word bits = std::bit_width(recipe_.size - 1);
+    const std::array<Word, 2> masks{(Word{1} << bits / 2) - 1,
+                                    (Word{1} << bits) - (Word{1} << bits / 2)};
+    do {
+      for (std::uint32_t round = 0; round < 4; ++round) {
+        const Word changed = masks.at(round % 2);
+        index ^= random(index & ~changed, round)[0] & changed;
+      }
+    } while (index >= recipe_.size);
+    return index;
   }
 
   Word identity() const {
@@ -207,6 +241,7 @@ class Generator {
 
   Recipe recipe_;
   Word step_;
+  Scene scene_;
 };
 
 template <class RunAt>

@@ -28,12 +28,16 @@ enum class Distribution : std::uint8_t {
   ties,
   denormals,
   strays,
+  depth,
+  morton,
+  tile_depth,
+  permutation,
 };
 
-inline constexpr std::array<std::string_view, 17> distribution_names{
-    "uniform",    "normal",      "zipf",   "sorted",    "reversed", "constant",
-    "few-unique", "low-entropy", "narrow", "extremes",  "sparse",   "runs",
-    "identity",   "lone",        "ties",   "denormals", "strays"};
+inline constexpr std::array<std::string_view, 21> distribution_names{
+    "uniform",     "normal",    "zipf",     "sorted", "reversed", "constant",   "few-unique",
+    "low-entropy", "narrow",    "extremes", "sparse", "runs",     "identity",   "lone",
+    "ties",        "denormals", "strays",   "depth",  "morton",   "tile-depth", "permutation"};
 
 struct Recipe {
   ElementType type = ElementType::u32;
@@ -52,8 +56,8 @@ struct Recipe {
   std::size_t lone_end = std::numeric_limits<std::size_t>::max();
 };
 
-/// The same items on every machine and in every release: only integer arithmetic and exact
-/// conversions may be used here, and a distribution may never change.
+/// The same items on every machine and in every release: only arithmetic that
+/// has one right result may be used here, and a distribution may never change.
 Array generate(const Recipe& recipe);
 
 /// As many items, each drawn at random from `items`.

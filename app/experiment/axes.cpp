@@ -39,8 +39,7 @@ Names parse_axis_list(const Axis& axis, const std::string& list) {
   }
   Names values;
   for (const std::string& part : parts) {
-    const Names more = axis.parse != nullptr ? axis.parse(part)
-                                             : Names{choose_name(axis.name, part, axis.choices)};
+    const Names more = axis.values_of(part);
     values.insert(values.end(), more.begin(), more.end());
     require_few_cases(values.size());
   }

@@ -23,7 +23,7 @@ BoundPlan::BoundPlan(Plan plan, BufferPool& pool)
     guarded_.push_back(persists ? allocate_own(bytes) : pool.take(bytes, guarded_));
     regions.push_back(from_start(index));
     if (persists) upload_words(buffer, region(index));
-    if (buffer.role == BufferRole::constant) {
+    if (buffer.starts_as_words()) {
       const Region original = allocate_own(buffer.bytes);
       constants_[index] = {upload_words(buffer, original), original};
     }

@@ -152,6 +152,8 @@ void to_json(Json& json, const Device& device) {
   optional_features(device.limits, [&](const char* name, bool is_there) {
     if (is_there) json["limits"][name] = true;
   });
+  if (!device.architecture.empty()) json["architecture"] = device.architecture;
+  if (device.multiprocessors != 0) json["multiprocessors"] = device.multiprocessors;
   if (!device.unusable.empty()) json["unusable"] = device.unusable;
   if (!device.sanitizer_misses.empty()) json["sanitizer_misses"] = device.sanitizer_misses;
 }
@@ -165,6 +167,8 @@ void from_json(const Json& json, Device& device) {
       read_if_present(json.at("limits"), name, is_there);
     });
   }
+  read_if_present(json, "architecture", device.architecture);
+  read_if_present(json, "multiprocessors", device.multiprocessors);
   read_if_present(json, "unusable", device.unusable);
   read_if_present(json, "sanitizer_misses", device.sanitizer_misses);
 }

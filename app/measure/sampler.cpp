@@ -31,7 +31,7 @@ Sampler::Sampler(const BoundPlan& bound, Dataset& dataset, std::optional<Region>
 
 MirroredArray Sampler::initial_content(std::size_t index) const {
   const Buffer& buffer = bound_->plan().buffers[index];
-  if (buffer.role == BufferRole::constant) return bound_->constant(index);
+  if (buffer.starts_as_words()) return bound_->constant(index);
   if (buffer.starts_as.empty()) return {};
   const Array& input = dataset_->input(buffer.starts_as);
   const Array items = input.prefix(buffer.bytes / bytes_of(input.type()));

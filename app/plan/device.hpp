@@ -55,6 +55,10 @@ struct Device {
   std::string type;
   std::uint32_t vendor_id = 0;
   std::uint32_t device_id = 0;
+  /// Such as `hopper`; empty if gpuprim has no defaults for it.
+  std::string architecture;
+  /// NVIDIA's SMs or AMD's compute units; 0 if the driver does not say.
+  std::uint32_t multiprocessors = 0;
   std::string uuid;
   std::string driver;
   std::string api_version;

@@ -40,8 +40,10 @@ struct Buffer {
   std::uint64_t bytes = 0;
   /// The input that this buffer starts each run as a copy of, if any.
   std::string starts_as;
-  /// The first words of a constant buffer. The rest are 0.
+  /// Or the words that it starts each run with. The rest are 0.
   std::vector<std::uint32_t> words;
+
+  bool starts_as_words() const { return role == BufferRole::constant || !words.empty(); }
 };
 
 /// A place in one of the Plan's buffers.

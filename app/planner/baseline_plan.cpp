@@ -10,19 +10,25 @@
 namespace gpuprim {
 namespace {
 
-/// Makes scratch of the inputs that the call overwrites. If its result ends up where it began, it
-/// must begin in the outputs; the returned names then say which buffers have changed places.
-Params give_up_inputs(Plan& plan, const std::vector<Port>& outputs, bool ends_in_input) {
-  Params exchanged;
-  for (const Port& output : outputs) {
-    if (output.in_place_of.empty()) continue;
-    Buffer& input = plan.buffers[*plan.find(output.in_place_of)];
-    input.role = BufferRole::scratch;
+std::string name_in_plan(const Params& renamed, const std::string& name) {
+  return renamed.contains(name) ? renamed.at(name) : name;
+}
+
+/// Makes scratch of the buffers that the call overwrites. If its result ends up where it began, it
+/// must begin in the other buffers. Returns the Plan's names for the call's buffers.
+Params give_up_inputs(Plan& plan, const Baseline& baseline, bool ends_in_input) {
+  Params renamed = baseline.renamed;
+  for (const auto& [from, to] : baseline.ping_pong) {
+    Buffer& source = plan.buffers[*plan.find(name_in_plan(renamed, from))];
+    Buffer& target = plan.buffers[*plan.find(name_in_plan(renamed, to))];
+    source.role = BufferRole::scratch;
     if (!ends_in_input) continue;
-    std::swap(input.starts_as, plan.buffers[*plan.find(output.name)].starts_as);
-    exchanged.insert({{input.name, output.name}, {output.name, input.name}});
+    std::swap(source.starts_as, target.starts_as);
+    std::swap(source.words, target.words);
+    renamed[from] = target.name;
+    renamed[to] = source.name;
   }
-  return exchanged;
+  return renamed;
 }
 
 Plan plan_baseline(const Case& subject, const Device& device, const Baseline& baseline,
@@ -36,18 +42,15 @@ Plan plan_baseline(const Case& subject, const Device& device, const Baseline& ba
   PlanBuilder builder = builder_with_ports(subject, device);
   builder.add_buffer("temporary", BufferRole::scratch, ceil_div(needs.scratch_bytes, 4) * 4);
   Plan plan = std::move(builder.plan());
-  Params exchanged;
-  if (baseline.overwrites_inputs) {
-    exchanged = give_up_inputs(plan, find_primitive(subject.primitive).outputs(subject),
-                               needs.ends_in_input);
-  }
+  plan.buffers.insert(plan.buffers.end(), baseline.own_buffers.begin(), baseline.own_buffers.end());
+  const Params renamed = give_up_inputs(plan, baseline, needs.ends_in_input);
   std::erase_if(plan.buffers,
                 [&](const Buffer& buffer) { return has(baseline.missing_outputs, buffer.name); });
-  plan.library_call = [counted, needs, exchanged](LibraryCall& call) {
+  plan.library_call = [counted, needs, renamed](LibraryCall& call) {
     call.scratch = call.find("temporary");
     call.scratch_bytes = needs.scratch_bytes;
-    call.find = [&exchanged, find = call.find](const char* name) {
-      return find(exchanged.contains(name) ? exchanged.at(name).c_str() : name);
+    call.find = [&renamed, find = call.find](const char* name) {
+      return find(name_in_plan(renamed, name).c_str());
     };
     return counted(call);
   };

@@ -15,6 +15,9 @@ void require_fit(const std::vector<const Primitive*>& stages) {
     if (stage.yield == Yield::one_item && index + 1 < stages.size()) {
       throw InputError("{} gives a single item, so it can only end a chain", stage.name);
     }
+    if (stage.yield == Yield::indices && index + 1 < stages.size()) {
+      throw InputError("{} gives indices and not items, so it can only end a chain", stage.name);
+    }
     if (stage.check_input && computes != nullptr) {
       throw InputError("{} needs {}, which the results of {} need not be", stage.name,
                        stage.input_rule, computes->name);

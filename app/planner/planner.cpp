@@ -11,6 +11,28 @@
 namespace gpuprim {
 namespace {
 
+/// The fewest items, from the choice's least to `most`, with which `n` needs no more waves of
+/// tiles. A last wave that is partly empty takes nearly as long as a full one.
+std::uint32_t items_for_whole_waves(std::uint64_t n, const Choice& choice, std::uint32_t workgroup,
+                                    std::uint32_t most) {
+  const std::uint64_t threads = choice.tiles_at_once * workgroup;
+  const std::uint64_t waves = std::max<std::uint64_t>(ceil_div(n, threads * most), 1);
+  // Kernels load whole vectors only if the items are a multiple of 4.
+  const std::uint64_t step = most % 4 == 0 ? 4 : 1;
+  const std::uint64_t items = ceil_div(n, waves * threads * step) * step;
+  return std::min<std::uint64_t>(std::max<std::uint64_t>(items, choice.least_items), most);
+}
+
+void fill_device(Tuning& tuning, const Case& subject, const Choice& choice) {
+  if (choice.tiles_at_once == 0) return;
+  if (tuning.contains("groups")) {
+    if (!subject.chosen("groups")) tuning["groups"] = choice.tiles_at_once;
+  } else if (!subject.chosen("items")) {
+    tuning["items"] =
+        items_for_whole_waves(subject.n(), choice, tuning.at("workgroup"), tuning.at("items"));
+  }
+}
+
 /// The tunings to try for a choice, in order. What the user fixed comes before the choice's own
 /// values, and what the choice leaves out comes from the last one for the same algorithm.
 std::vector<Tuning> tunings_of(const Case& subject, const Choice& choice,
@@ -34,6 +56,7 @@ std::vector<Tuning> tunings_of(const Case& subject, const Choice& choice,
     }
     tunings = std::move(extended);
   }
+  for (Tuning& tuning : tunings) fill_device(tuning, subject, choice);
   return tunings;
 }
 

@@ -6,12 +6,17 @@
 #include "base/embedded.hpp"
 #include "base/errors.hpp"
 #include "data/document.hpp"
+#include "os/files.hpp"
 #include "primitives/catalogue.hpp"
 
 namespace gpuprim {
 namespace {
 
 constexpr std::uint64_t word_max = std::numeric_limits<std::uint32_t>::max();
+
+std::filesystem::path canonical_folder(const std::filesystem::path& folder) {
+  return std::filesystem::weakly_canonical(std::filesystem::current_path() / folder);
+}
 
 void read_use(const Node& use, const Primitive& primitive, Choice& choice) {
   const Node& named = use.at("algorithm");
@@ -41,10 +46,46 @@ void read_use(const Node& use, const Primitive& primitive, Choice& choice) {
   }
 }
 
-Choice read_choice(const Node& node) {
-  node.allow_keys({"primitive", "kernel", "when", "max_n", "use", "note"});
+void read_conditions(const Node& when, Choice& choice) {
+  when.allow_keys(choice_conditions());
+  for (const Node& node : when.members()) {
+    const Axis& axis = *find_axis(normal_name(node.key));
+    const auto has_axis = [&](const std::string& name) {
+      const Primitive& primitive = find_primitive(name);
+      return primitive.has_axis(axis.name) || primitive.defaults.contains(axis.name);
+    };
+    if (axis.scope == Axis::Scope::meaning && std::ranges::none_of(choice.primitives, has_axis))
+      node.fail(fmt::format("not an axis of {}", join(choice.primitives, " or ")));
+    Names& values = choice.when[axis.name];
+    for (const std::string& text : node.texts()) {
+      const Names more = at_place(node.place(), [&] { return axis.values_of(text); });
+      values.insert(values.end(), more.begin(), more.end());
+    }
+  }
+}
+
+/// Turns what a choice says for each multiprocessor into numbers for this device.
+void read_scaled_limits(const Node& node, const Device& device, Choice& choice) {
+  constexpr std::uint64_t guessed_multiprocessors = 32;
+  const std::uint64_t multiprocessors =
+      device.multiprocessors != 0 ? device.multiprocessors : guessed_multiprocessors;
+  if (const Node* most = node.find("max_n_per_multiprocessor")) {
+    choice.max_n =
+        std::min(choice.max_n.value_or(word_max), most->number(0, word_max) * multiprocessors);
+  }
+  if (const Node* resident = node.find("resident"))
+    choice.tiles_at_once = resident->number(1, 1024) * multiprocessors;
+  if (const Node* least = node.find("least_items")) choice.least_items = least->number(1, 128);
+}
+
+Choice read_choice(const Node& node, const Device& device) {
+  node.allow_keys({"primitive", "kernel", "kernel_folder", "queue", "when", "max_n",
+                   "max_n_per_multiprocessor", "resident", "least_items", "use", "note"});
   Choice choice;
   if (const Node* kernel = node.find("kernel")) choice.kernel = kernel->text();
+  if (const Node* folder = node.find("kernel_folder")) {
+    choice.kernel_path = canonical_folder(beside(*node.file, folder->text())) / choice.kernel;
+  }
   for (const Node* item : node.at("primitive").items()) {
     const std::string& name = item->text();
     const Primitive& primitive = *at_place(item->place(), [&] { return &find_primitive(name); });
@@ -56,43 +97,54 @@ Choice read_choice(const Node& node) {
     choice.use.push_back(
         {parameter.key, {static_cast<std::uint32_t>(parameter.number(0, word_max))}});
   }
-  if (const Node* when = node.find("when")) {
-    when->allow_keys(choice_conditions());
-    for (const Node& axis : when->members()) {
-      for (const std::string& value : axis.texts()) {
-        choice.when[normal_name(axis.key)].push_back(normal_name(value));
-      }
-    }
-  }
+  if (const Node* when = node.find("when")) read_conditions(*when, choice);
   if (const Node* max_n = node.find("max_n")) choice.max_n = max_n->number(0, word_max);
+  read_scaled_limits(node, device, choice);
   return choice;
 }
 
-Profile profile_from(const Node& root) {
+bool is_for_queue(const Node& choice, const std::string& queue) {
+  const Node* named = choice.find("queue");
+  return named == nullptr || queue == at_place(named->place(), [&] {
+                               return choose_name("queue", named->text(), {"compute", "graphics"});
+                             });
+}
+
+std::vector<Choice> choices_in(const Node& root, const Device& device) {
   const Node& format = root.at("format");
   if (format.number(1, word_max) > profile_format) {
     format.fail(fmt::format("profile format {} is newer than this gpuprim, which reads format {}",
                             format.text(), profile_format));
   }
   root.allow_keys({"format", "tool", "device", "choices"});
-  Profile profile;
-  if (const Node* device = root.find("device")) {
-    profile.device = {device->at("name").text(),
-                      static_cast<std::uint32_t>(device->at("vendor_id").number(0, word_max)),
-                      static_cast<std::uint32_t>(device->at("device_id").number(0, word_max))};
+  std::vector<Choice> choices;
+  for (const Node* node : root.at("choices").items()) {
+    Choice choice = read_choice(*node, device);
+    if (is_for_queue(*node, device.queue)) choices.push_back(std::move(choice));
   }
-  for (const Node* choice : root.at("choices").items()) {
-    profile.choices.push_back(read_choice(*choice));
-  }
-  return profile;
+  return choices;
 }
 
-Profile built_in_profile(const std::string& name) {
+std::vector<Choice> users_choices(const std::string& path, const Device& device) {
+  const Node root = read_document(path);
+  std::vector<Choice> choices = choices_in(root, device);
+  const Node* model = root.find("device");
+  if (model != nullptr && (model->at("vendor_id").number(0, word_max) != device.vendor_id ||
+                           model->at("device_id").number(0, word_max) != device.device_id)) {
+    throw InputError("{} is a profile for {}, not for {}; run `gpuprim tune` on this device", path,
+                     model->at("name").text(), device.name);
+  }
+  return choices;
+}
+
+/// None if there is no such profile.
+std::vector<Choice> built_in_choices(const std::string& name, const Device& device) {
   const std::string path = fmt::format("configs/profiles/{}.json", name);
-  Profile profile =
-      profile_from(parse_document(std::string(embedded_file(path).value_or("")), path));
-  for (Choice& choice : profile.choices) choice.is_built_in = true;
-  return profile;
+  const auto text = embedded_file(path);
+  if (!text) return {};
+  std::vector<Choice> choices = choices_in(parse_document(std::string(*text), path), device);
+  for (Choice& choice : choices) choice.is_built_in = true;
+  return choices;
 }
 
 /// An algorithm that no choice names gets each parameter's first candidate.
@@ -122,38 +174,47 @@ Names choice_conditions() {
 }
 
 bool Choice::applies_to(const Case& subject) const {
-  return has(primitives, subject.primitive) && kernel == kernel_name(subject) &&
-         subject.n() <= max_n.value_or(word_max) &&
+  if (!has(primitives, subject.primitive)) return false;
+  const std::filesystem::path manifest = gpuprim::kernel_path(subject);
+  if (kernel != manifest.filename() || (!kernel_path.empty() && manifest != kernel_path))
+    return false;
+  return subject.n() <= max_n.value_or(word_max) &&
          std::ranges::all_of(when, [&](const auto& axis) {
            return subject.has(axis.first) && has(axis.second, subject.values.at(axis.first));
          });
 }
 
-std::string kernel_name(const Case& subject) {
-  return subject.paths.contains("kernel")
-             ? std::filesystem::path(subject.paths.at("kernel")).filename()
-             : "";
+std::string kernel_path(const Case& subject) {
+  if (!subject.paths.contains("kernel")) return "";
+  const std::filesystem::path path = subject.paths.at("kernel");
+  return canonical_folder(path.parent_path()) / path.filename();
 }
 
-Profile read_profile(const std::string& path) { return profile_from(read_document(path)); }
+void check_profile(const std::string& path, const std::set<std::string>& files) {
+  for (const Choice& choice : choices_in(read_document(path), {})) {
+    const bool has_namesake = std::ranges::any_of(
+        files, [&](const std::filesystem::path& file) { return file.filename() == choice.kernel; });
+    if (has_namesake && !choice.kernel_path.empty() &&
+        !std::filesystem::exists(choice.kernel_path)) {
+      throw InputError(
+          "{} was tuned for {}, which is not there; if either file has moved, correct the "
+          "profile's kernel_folder",
+          path, choice.kernel_path);
+    }
+  }
+}
 
 std::vector<Choice> choices_for(const Device& device, const std::string& user_profile) {
   std::vector<Choice> choices;
-  if (!user_profile.empty()) {
-    Profile profile = read_profile(user_profile);
-    if (profile.device && !profile.device->is(device)) {
-      throw InputError("{} is a profile for {}, not for {}; run `gpuprim tune` on this device",
-                       user_profile, profile.device->name, device.name);
-    }
-    choices = std::move(profile.choices);
-  }
-  Profile generic = built_in_profile("generic");
-  add_missing_choices(generic.choices);
-  for (const Profile& profile : {built_in_profile("h100"), generic}) {
-    if (!profile.device || profile.device->is(device)) {
-      choices.insert(choices.end(), profile.choices.begin(), profile.choices.end());
-    }
-  }
+  const auto add = [&](const std::vector<Choice>& more) {
+    choices.insert(choices.end(), more.begin(), more.end());
+  };
+  if (!user_profile.empty()) add(users_choices(user_profile, device));
+  add(built_in_choices(device.architecture, device));
+  add(built_in_choices(device.type, device));
+  std::vector<Choice> generic = built_in_choices("generic", device);
+  add_missing_choices(generic);
+  add(generic);
   return choices;
 }
 

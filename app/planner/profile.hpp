@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,10 +21,17 @@ struct Choice {
   std::optional<std::uint64_t> max_n;
   /// The file name of the manifest that it is for, in place of an algorithm.
   std::string kernel;
+  /// That manifest's canonical path. Without it, any manifest of that name will do.
+  std::string kernel_path;
   std::string algorithm;
   /// For each tuning parameter, the values to try until the shape fits the device. They are tried
   /// as nested loops would, with the last parameter in the innermost loop.
   std::vector<std::pair<std::string, std::vector<std::uint32_t>>> use;
+  /// If not 0, the device runs this many tiles at once, and `items` is lowered as far as
+  /// `least_items` so that the tiles fill whole waves. An algorithm with `groups` gets that many
+  /// workgroups instead.
+  std::uint64_t tiles_at_once = 0;
+  std::uint32_t least_items = 1;
   bool is_built_in = false;
 
   bool applies_to(const Case& subject) const;
@@ -32,31 +40,18 @@ struct Choice {
 /// The axes that `when` may name.
 Names choice_conditions();
 
-/// What a Choice calls the case's manifest; empty for the built-in kernels.
-std::string kernel_name(const Case& subject);
-
-struct ProfiledDevice {
-  std::string name;
-  std::uint32_t vendor_id = 0;
-  std::uint32_t device_id = 0;
-
-  bool is(const Device& device) const {
-    return vendor_id == device.vendor_id && device_id == device.device_id;
-  }
-};
-
-struct Profile {
-  /// With none, it is for every device.
-  std::optional<ProfiledDevice> device;
-  std::vector<Choice> choices;
-};
+/// The canonical path of the case's manifest; empty for the built-in kernels.
+std::string kernel_path(const Case& subject);
 
 inline constexpr std::uint64_t profile_format = 1;
 
-Profile read_profile(const std::string& path);
+/// Throws InputError for a file that is no profile, whatever the device. So it does if the
+/// profile's manifest is gone, and one of the run's `files` has that name and may be it.
+void check_profile(const std::string& path, const std::set<std::string>& files);
 
 /// The choices in order of precedence: those of the user's profile if there is a path, those built
-/// in for this device, and the generic ones. Refuses a user's profile for another device.
+/// in for this architecture, those for its type of device, and the generic ones. Refuses a user's
+/// profile for another device.
 std::vector<Choice> choices_for(const Device& device, const std::string& user_profile = {});
 
 }  // namespace gpuprim

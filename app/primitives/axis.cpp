@@ -91,6 +91,10 @@ std::vector<Axis> gather_axes() {
 
 }  // namespace
 
+Names Axis::values_of(const std::string& text) const {
+  return parse != nullptr ? parse(text) : Names{choose_name(name, text, choices)};
+}
+
 const Axis& type_axis() {
   static const Axis axis{.name = "type",
                          .default_value = "u32",

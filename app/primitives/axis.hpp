@@ -66,6 +66,9 @@ struct Axis {
   /// The one value that a manifest supports if it does not say, given the buffers that it binds.
   std::string (*implied_by_bindings)(const std::function<bool(const std::string&)>& binds) =
       nullptr;
+
+  /// The canonical values that one value as written stands for. Throws InputError.
+  Names values_of(const std::string& text) const;
 };
 
 /// The items' type, for the primitives that take any.

@@ -7,7 +7,7 @@
 
 #include "base/text.hpp"
 #include "data/array.hpp"
-#include "plan/library_call.hpp"
+#include "plan/plan.hpp"
 
 /// Binds a function of a `cub.cu` file to its arguments. A build without CUDA lacks those files,
 /// and skips a case before it asks for the call.
@@ -25,10 +25,14 @@ struct Baseline {
   LibraryFunction call;
   /// The result gives this as its `algorithm`.
   std::string name = "cub";
-  /// Whether it uses the inputs that outputs are `in_place_of` as ping-pong buffers.
-  bool overwrites_inputs = false;
+  /// The buffers that it overwrites, each with the one that it alternates with.
+  Params ping_pong;
   /// Outputs that CUB does not give, and is not charged for.
   Names missing_outputs;
+  /// Buffers that only CUB needs. Their `words` are put there before the timed region.
+  std::vector<Buffer> own_buffers;
+  /// The Plan's name for each buffer that the call and `ping_pong` know by another.
+  Params renamed;
 };
 
 /// Throws Unsupported if the items include −0 or NaN, which CUB does not order by totalOrder.

@@ -10,7 +10,8 @@
   entry(compact)                  \
   entry(histogram)                \
   entry(run_length)               \
-  entry(copy)
+  entry(copy)                     \
+  entry(argsort)
 // clang-format on
 
 namespace gpuprim {

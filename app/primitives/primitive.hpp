@@ -59,6 +59,8 @@ enum class Yield : std::uint8_t {
   /// As many results whatever the count.
   bins,
   one_item,
+  /// A u32 for each item, whatever the items' type.
+  indices,
 };
 
 struct Primitive {

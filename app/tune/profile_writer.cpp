@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <filesystem>
 #include <set>
 
 #include "base/version.hpp"
@@ -30,7 +31,7 @@ Params conditions_of(const Case& subject) {
 }
 
 bool differ_only_in_size(const Case& one, const Case& other) {
-  return one.primitive == other.primitive && kernel_name(one) == kernel_name(other) &&
+  return one.primitive == other.primitive && kernel_path(one) == kernel_path(other) &&
          conditions_of(one) == conditions_of(other);
 }
 
@@ -78,7 +79,8 @@ std::string macros(const std::string& prefix, const Winner& winner) {
 
 }  // namespace
 
-std::string write_profile(const Device& device, std::vector<TunedCase> tuned) {
+std::string write_profile(const Device& device, std::vector<TunedCase> tuned,
+                          const std::string& path) {
   // The first choice that applies is taken, so the narrowest must come first.
   std::ranges::stable_sort(tuned, {}, [](const TunedCase& each) {
     return std::tuple(each.subject.primitive, -std::ssize(conditions_of(each.subject)),
@@ -88,7 +90,11 @@ std::string write_profile(const Device& device, std::vector<TunedCase> tuned) {
   for (const auto& [subject, winner] : tuned) {
     Json choice{{"primitive", subject.primitive}, {"when", params_json(conditions_of(subject))}};
     choice["when"]["type"] = types_served(subject, tuned);
-    if (!kernel_name(subject).empty()) choice["kernel"] = kernel_name(subject);
+    if (const std::filesystem::path manifest = kernel_path(subject); !manifest.empty()) {
+      choice["kernel"] = manifest.filename();
+      choice["kernel_folder"] = std::filesystem::relative(
+          manifest.parent_path(), std::filesystem::absolute(path).parent_path());
+    }
     write_if_set(choice, "max_n", largest_size_served(subject, tuned));
     choice["use"] = params_json(winner.use);
     choices.push_back(json_text(choice));

@@ -35,6 +35,43 @@ TEST_CASE("a seed gives the same data in every release") {
         "xxh3:45f1d8dc54ae2694");
 }
 
+TEST_CASE("the real-world keys are the same in every release") {
+  const auto hash = [](ElementType type, Distribution distribution) {
+    return content_hash(generate({type, 1000, distribution, 7}));
+  };
+  CHECK(hash(f32, Distribution::depth) == "xxh3:b17c881aab4ad01b");
+  CHECK(hash(u32, Distribution::morton) == "xxh3:747a715ab4b3a750");
+  CHECK(hash(u64, Distribution::tile_depth) == "xxh3:1807d63bd995dc86");
+  CHECK(hash(u32, Distribution::permutation) == "xxh3:7ff6185a5d73c681");
+}
+
+TEST_CASE("a permutation has each number once, at any size") {
+  for (const std::size_t size : {0, 1, 2, 3, 4, 5, 1023, 1024, 1025, 70'001}) {
+    auto items = vector_of<std::uint32_t>(generate({u32, size, Distribution::permutation}));
+    if (size > 5) CHECK_FALSE(std::ranges::is_sorted(items));
+    std::ranges::sort(items);
+    CHECK(items == vector_of<std::uint32_t>(counting_numbers(u32, size)));
+  }
+}
+
+TEST_CASE("depths, Morton codes and screen tiles describe the same points") {
+  constexpr std::size_t size = 10'000;
+  const Array depths = generate({f32, size, Distribution::depth});
+  const Array codes = generate({u32, size, Distribution::morton});
+  const Array keys = generate({u64, size, Distribution::tile_depth});
+  std::size_t agreeing = 0;
+  for (std::size_t i = 0; i < size; ++i) {
+    const std::uint64_t tile = keys.bits(i) >> 32;
+    const bool is_right_half = tile % 120 >= 60;
+    agreeing +=
+        static_cast<std::size_t>(tile < 120 * 68 && (keys.bits(i) & 0xFFFFFFFF) == depths.bits(i) &&
+                                 codes.bits(i) >> 29 == (is_right_half ? 1 : 0));
+  }
+  CHECK(agreeing == size);
+  CHECK(std::ranges::min(depths.items<float>()) > 0);
+  CHECK(std::ranges::max(depths.items<float>()) < 145);
+}
+
 TEST_CASE("distributions have their shapes") {
   constexpr std::size_t size = 100'000;
   CHECK(

@@ -3,6 +3,7 @@ import shutil
 import subprocess
 
 import pytest
+import shaders
 from tool import ROOT, assert_no_time, passes, refused, report, results
 
 HEAD = """#version 460
@@ -180,3 +181,19 @@ def test_indirect_dispatch_from_the_count(tmp_path):
 def test_mistakes_are_explained_before_any_device_is_needed(tmp_path, body, step, cause):
     assert cause in refused("bench --kernel", manifest(tmp_path, body, step=step),
                             env={"VK_DRIVER_FILES": "/absent"})
+
+
+def test_a_profile_serves_only_the_manifest_that_it_was_tuned_for(tmp_path):
+    for name, workgroups in (("a", [64]), ("b", [32, 64])):
+        (tmp_path / "tree" / name).mkdir(parents=True)
+        shaders.manifest(tmp_path / "tree" / name, "copy", "if (i < n) target[i] = source[i];",
+                         groups="ceil(n / workgroup)", workgroup="WORKGROUP",
+                         params={"workgroup": workgroups})
+    results("tune --n 99 --budget 1 --max-time 0.01 --kernel a/m.json -o p.json", cwd=tmp_path / "tree")
+    moved = (tmp_path / "tree").rename(tmp_path / "moved")
+    (moved / "a" / "m.json").write_text((moved / "b" / "m.json").read_text())
+    found = passes("--n 99 --kernel moved/a/m.json,moved/b/m.json --profile moved/p.json", cwd=tmp_path)
+    assert [result["params"]["workgroup"] for result in found] == [64, 32]
+
+    (moved / "p.json").rename(tmp_path / "p.json")
+    assert "kernel_folder" in refused("bench --n 99 --kernel moved/a/m.json --profile p.json", cwd=tmp_path)

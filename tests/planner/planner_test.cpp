@@ -11,29 +11,100 @@ Plan plan_of(const std::string& primitive, const Params& flags,
   return plan_case(case_of(primitive, flags), device, choices_for(device));
 }
 
-Device h100() {
+Device h100(const std::string& queue = "compute") {
   Device device = modest_gpu();
-  device.vendor_id = 4318;
-  device.device_id = 9008;
+  device.type = "discrete";
+  device.architecture = "hopper";
+  device.multiprocessors = 132;
+  device.queue = queue;
   device.limits.shared_bytes = 49152;
   return device;
 }
 
+Params params_with_profile(const std::string& choice, const Params& flags, const Device& device) {
+  const TemporaryFile profile(R"({"format": 1, "choices": [)" + choice + "]}");
+  return plan_case(case_of("radix-sort", flags), device, choices_for(device, profile.path()))
+      .params;
+}
+
 }  // namespace
 
-TEST_CASE("auto takes each choice of the H100's profile in the middle of its sizes") {
-  std::vector<Choice> choices = choices_for(h100());
-  choices.resize(choices.size() - choices_for(modest_gpu()).size());
-  REQUIRE_FALSE(choices.empty());
-  for (const Choice& choice : choices) {
-    Params flags{{"n", std::to_string(choice.max_n.value_or(300'000'000) / 3)}};
-    for (const auto& [axis, values] : choice.when) flags[axis] = values.front();
-    const std::string& primitive = choice.primitives.front();
-    INFO(case_id(case_of(primitive, flags)));
-    const Params params = plan_of(primitive, flags, h100()).params;
-    CHECK(params.at("algorithm") == choice.algorithm);
-    for (const auto& [name, values] : choice.use)
-      CHECK(params.at(name) == std::to_string(values.front()));
+TEST_CASE("auto takes each of Hopper's choices at the largest size that it serves") {
+  for (const char* queue : {"compute", "graphics"}) {
+    Device unknown = h100(queue);
+    unknown.architecture.clear();
+    std::vector<Choice> choices = choices_for(h100(queue));
+    choices.resize(choices.size() - choices_for(unknown).size());
+    REQUIRE(choices.size() > 40);
+    std::size_t taken = 0;
+    for (const Choice& choice : choices) {
+      Params flags{{"n", std::to_string(choice.max_n.value_or(200'000'000))}};
+      for (const auto& [axis, values] : choice.when) flags[axis] = values.front();
+      const Case subject = case_of(choice.primitives.front(), flags);
+      const auto applies = [&](const Choice& each) { return each.applies_to(subject); };
+      if (&*std::ranges::find_if(choices, applies) != &choice) continue;
+      INFO(case_id(subject));
+      const Params params = plan_case(subject, h100(queue), choices_for(h100(queue))).params;
+      CHECK(params.at("algorithm") == choice.algorithm);
+      for (const auto& [name, values] : choice.use) {
+        if (name != "items") CHECK(params.at(name) == std::to_string(values.front()));
+      }
+      ++taken;
+    }
+    CHECK(taken > 35);
+  }
+}
+
+TEST_CASE("only an architecture that is known to start workgroups in order goes without tickets") {
+  for (const char* primitive : {"scan", "radix-sort", "bucket-sort", "argsort", "compact"}) {
+    for (const char* n : {"1e4", "1e6", "1e8"}) {
+      Device unknown = h100();
+      unknown.architecture.clear();
+      CHECK(plan_of(primitive, {{"n", n}}, h100()).params.at("ticket") == "0");
+      CHECK(plan_of(primitive, {{"n", n}}, unknown).params.at("ticket") == "1");
+    }
+  }
+}
+
+TEST_CASE("tiles are sized to fill whole waves") {
+  const auto items_for = [](std::uint64_t n, const Params& more = {}) {
+    Params flags = more;
+    flags["n"] = std::to_string(n);
+    return params_with_profile(R"({"primitive": "radix-sort", "resident": 2, "least_items": 5,
+        "use": {"algorithm": "onesweep", "workgroup": 256, "items": 21}})",
+                               flags, h100())
+        .at("items");
+  };
+  constexpr std::uint64_t threads = 2 * 132 * 256;
+  CHECK(items_for(1) == "5");
+  CHECK(items_for(21 * threads) == "21");
+  CHECK(items_for(21 * threads + 1) == "11");
+  CHECK(items_for(50 * threads) == "17");
+  CHECK(items_for(50 * threads, {{"items", "9"}}) == "9");
+  CHECK(plan_of("reduce", {{"n", "1e8"}}, h100()).params.at("groups") == "264");
+}
+
+TEST_CASE("a choice can be for one queue, and for sizes that grow with the GPU") {
+  const std::string choice = R"({"primitive": "radix-sort", "queue": "graphics",
+      "max_n_per_multiprocessor": 10, "use": {"algorithm": "count-scan-scatter"}})";
+  const auto algorithm = [&](const char* n, const char* queue) {
+    return params_with_profile(choice, {{"n", n}}, h100(queue)).at("algorithm");
+  };
+  CHECK(algorithm("1320", "graphics") == "count-scan-scatter");
+  CHECK(algorithm("1321", "graphics") == "onesweep");
+  CHECK(algorithm("1320", "compute") == "onesweep");
+}
+
+TEST_CASE("a misspelt condition is refused") {
+  const Params causes{{R"("when": {"type": "u23"})", "u23"},
+                      {R"("when": {"tpye": "u32"})", "tpye"},
+                      {R"("when": {"values": ["u32", "non"]})", "non"},
+                      {R"("when": {"op": "sum"})", "not an axis of radix-sort"},
+                      {R"("queue": "grahpics")", "grahpics"}};
+  for (const auto& entry : causes) {
+    const std::string choice =
+        R"({"primitive": "radix-sort", "use": {"algorithm": "onesweep"}, )" + entry.first + "}";
+    check_refused([&] { params_with_profile(choice, {}, h100()); }, entry.second);
   }
 }
 

@@ -93,6 +93,23 @@ SubgroupSupport describe_subgroups(const vk::raii::PhysicalDevice& gpu) {
   return support;
 }
 
+/// Vulkan does not name the architecture, but a vendor gives each a range of device ids.
+std::string architecture_of(const vk::PhysicalDeviceProperties& basic) {
+  constexpr std::uint32_t nvidia = 0x10DE;
+  return basic.vendorID == nvidia && basic.deviceID >> 8 == 0x23 ? "hopper" : "";
+}
+
+std::uint32_t count_multiprocessors(const vk::raii::PhysicalDevice& gpu) {
+  using All = vk::PhysicalDeviceProperties2;
+  using Nvidia = vk::PhysicalDeviceShaderSMBuiltinsPropertiesNV;
+  using Amd = vk::PhysicalDeviceShaderCoreProperties2AMD;
+  if (vulkan::has_extension(gpu, VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME))
+    return gpu.getProperties2<All, Nvidia>().get<Nvidia>().shaderSMCount;
+  if (vulkan::has_extension(gpu, VK_AMD_SHADER_CORE_PROPERTIES_2_EXTENSION_NAME))
+    return gpu.getProperties2<All, Amd>().get<Amd>().activeComputeUnitCount;
+  return 0;
+}
+
 DeviceLimits describe_limits(const vk::raii::PhysicalDevice& gpu) {
   using Newer = vk::PhysicalDeviceVulkan11Properties;
   const vk::PhysicalDeviceLimits limits = gpu.getProperties().limits;
@@ -206,6 +223,8 @@ Device describe(const vk::raii::PhysicalDevice& gpu, const std::string& queue) {
   for (const std::size_t dash : {8, 13, 18, 23}) device.uuid.insert(dash, "-");
   const auto& driver = properties.get<vk::PhysicalDeviceDriverProperties>();
   device.driver = trimmed(fmt::format("{} {}", driver.driverName.data(), driver.driverInfo.data()));
+  device.architecture = architecture_of(basic);
+  device.multiprocessors = count_multiprocessors(gpu);
   device.subgroup = describe_subgroups(gpu);
   device.limits = describe_limits(gpu);
 

@@ -45,6 +45,14 @@ std::vector<Algorithm> radix_sort_algorithms() {
           {"count-scan-scatter", sort_parameters(), with_steps(plan_count_scan_scatter)}};
 }
 
+std::vector<Algorithm> argsort_algorithms() {
+  std::vector<Algorithm> algorithms = radix_sort_algorithms();
+  // Atomic ranks are for keys alone.
+  std::erase_if(algorithms.front().stresses,
+                [](const Params& stress) { return stress.contains("misrank"); });
+  return algorithms;
+}
+
 std::vector<Params> radix_sort_rare_paths() {
   const auto u32_keys = [](Params settings) {
     settings.insert({{"algorithm", "onesweep"}, {"type", "u32"}, {"values", "none"}});

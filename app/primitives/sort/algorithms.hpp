@@ -7,6 +7,7 @@
 namespace gpuprim {
 
 std::vector<Algorithm> radix_sort_algorithms();
+std::vector<Algorithm> argsort_algorithms();
 /// These also write `offsets`.
 std::vector<Algorithm> bucket_sort_algorithms();
 

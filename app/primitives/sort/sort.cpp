@@ -7,12 +7,16 @@
 #include "data/order.hpp"
 #include "primitives/common/buckets.hpp"
 #include "primitives/sort/algorithms.hpp"
+#include "primitives/sort/contract.hpp"
 #include "primitives/sort/reference.hpp"
 
 namespace gpuprim {
 namespace {
 
+bool is_argsort(const Case& subject) { return subject.primitive == "argsort"; }
+
 std::optional<ElementType> value_type_of(const Case& subject) {
+  if (is_argsort(subject)) return ElementType::u32;
   if (!subject.has("values") || subject.is("values", "none")) return std::nullopt;
   return enum_named<ElementType>("type", subject.values.at("values"), element_type_names);
 }
@@ -43,18 +47,6 @@ const Axis& values_axis() {
           [](const std::function<bool(const std::string&)>& binds) {
             return std::string(binds("values") ? "u32" : "none");
           }};
-  return axis;
-}
-
-const Axis& order_axis() {
-  static const Axis axis{.name = "order",
-                         .default_value = "ascending",
-                         .help = "of radix-sort",
-                         .choices = {"ascending", "descending"},
-                         .in_profiles = Axis::InProfiles::unless_default,
-                         .variables = [](const Case& subject) {
-                           return Variables{{"descending", subject.is("order", "descending")}};
-                         }};
   return axis;
 }
 
@@ -97,14 +89,6 @@ void settle_bits(Case& subject) {
   }
 }
 
-/// A sort's identity is the key that sorts last, which kernels also use as padding.
-void adapt_recipe(const Sort& sort, Recipe& recipe) {
-  recipe.identity = bits_at_rank(sort.key_type, sort.descending ? 0 : all_bits(sort.key_type));
-  if (sort.buckets == 0) return;
-  recipe.key_limit = sort.buckets;
-  recipe.has_stray_keys = false;
-}
-
 void require_keys_below_buckets(const Sort& sort, const Array& keys) {
   for (std::size_t i = 0; i < keys.size(); ++i) {
     if (keys.bits(i) >= sort.buckets) {
@@ -132,19 +116,15 @@ std::vector<Port> outputs(const Case& subject) {
 }
 
 Baseline baseline(const Sort& sort, bool double_buffer) {
+  Params ping_pong;
+  if (double_buffer) ping_pong["input"] = "output";
+  if (double_buffer && sort.value_type) ping_pong["input_values"] = "values";
   return {.call = bytes_of(sort.key_type) == 4
                       ? LibraryFunction(GPUPRIM_CUB_CALL(cub_sort_narrow_keys, sort, double_buffer))
                       : LibraryFunction(GPUPRIM_CUB_CALL(cub_sort_wide_keys, sort, double_buffer)),
           .name = double_buffer ? "cub-double-buffer" : "cub",
-          .overwrites_inputs = double_buffer,
+          .ping_pong = ping_pong,
           .missing_outputs = {"offsets"}};
-}
-
-std::vector<Baseline> baselines(const Sort& sort, const Arrays& inputs) {
-  require_plain_order(inputs.at("input"));
-  // With no bits to sort on, the double-buffered form would do nothing where a copy is due.
-  if (sort.bits.width() == 0) return {baseline(sort, false)};
-  return {baseline(sort, false), baseline(sort, true)};
 }
 
 void require_verifiable(const Sort& sort, const Leeway& leeway) {
@@ -153,12 +133,12 @@ void require_verifiable(const Sort& sort, const Leeway& leeway) {
 }
 
 Primitive any_sort() {
-  return {.adapt_recipe = adapt_recipe,
+  return {.adapt_recipe = adapt_sort_recipe,
           .extra_inputs = extra_inputs,
           .outputs = outputs,
           .reference = sort_reference,
           .check_leeway = require_verifiable,
-          .baselines = baselines,
+          .baselines = sort_baselines,
           .is_slow_on_software = true,
           .is_surveyed = true};
 }
@@ -172,7 +152,35 @@ Sort::Sort(const Case& subject)
       buckets(subject.has("buckets") ? subject.number("buckets") : 0),
       bits(buckets == 0 ? bits_axis_of(subject)
                         : BitRange{0, static_cast<std::uint32_t>(std::bit_width(buckets - 1))}),
-      is_on_whole_keys(!subject.has("bits")) {}
+      is_on_whole_keys(!subject.has("bits")),
+      gives_indices(is_argsort(subject)) {}
+
+const Axis& order_axis() {
+  static const Axis axis{.name = "order",
+                         .default_value = "ascending",
+                         .help = "of radix-sort and argsort",
+                         .choices = {"ascending", "descending"},
+                         .in_profiles = Axis::InProfiles::unless_default,
+                         .variables = [](const Case& subject) {
+                           return Variables{{"descending", subject.is("order", "descending")}};
+                         }};
+  return axis;
+}
+
+/// A sort's identity is the key that sorts last, which kernels also use as padding.
+void adapt_sort_recipe(const Sort& sort, Recipe& recipe) {
+  recipe.identity = bits_at_rank(sort.key_type, sort.descending ? 0 : all_bits(sort.key_type));
+  if (sort.buckets == 0) return;
+  recipe.key_limit = sort.buckets;
+  recipe.has_stray_keys = false;
+}
+
+std::vector<Baseline> sort_baselines(const Sort& sort, const Arrays& inputs) {
+  require_plain_order(inputs.at("input"));
+  // With no bits to sort on, the double-buffered form would do nothing where a copy is due.
+  if (sort.bits.width() == 0) return {baseline(sort, false)};
+  return {baseline(sort, false), baseline(sort, true)};
+}
 
 Primitive radix_sort_primitive() {
   Primitive sort = any_sort();

@@ -18,7 +18,7 @@ struct BitRange {
   std::uint32_t width() const { return high - low; }
 };
 
-/// A radix sort or a bucket sort.
+/// A radix sort, a bucket sort or an argsort.
 struct Sort {
   Sort(const Case& subject);
 
@@ -32,6 +32,8 @@ struct Sort {
   BitRange bits;
   /// False if `bits` is set, so that keys which differ can tie.
   bool is_on_whole_keys;
+  /// True for argsort, whose values are the keys' indices and are its only output.
+  bool gives_indices;
 };
 
 /// With `double_buffer`, CUB may overwrite the inputs. Each key width has a file of its own, so

@@ -21,6 +21,8 @@ SortSteps::SortSteps(PlanBuilder& builder, const Sort& problem, const Shape& sha
                      {"PASSES", passes_},
                      {"DESCENDING", problem.descending},
                      {"SORT_VALUE_WORDS", value_bytes_ / 4},
+                     {"INDEX_VALUES", problem.gives_indices},
+                     {"PACKS_INDICES", 0},
                      {"WRITES_OFFSETS", 0},
                      {"ATOMIC_RANKS", 0},
                      {"MISRANK", 0},
@@ -31,8 +33,21 @@ SortSteps::SortSteps(PlanBuilder& builder, const Sort& problem, const Shape& sha
     share("offsets", builder.port("offsets"));
     share("buckets", problem.buckets);
   }
-  add_ping_pong("keys", "input", "output", key_bytes_);
-  if (has_values()) add_ping_pong("values", "input_values", "values", value_bytes_);
+  const Slice input = builder.port("input");
+  const Slice output = builder.port("output");
+  if (problem.gives_indices) {
+    const std::uint32_t bits_below_top_digit = (passes_ - 1) * digit_bits;
+    if (key_bytes_ == 4 && builder.capacity() <= std::uint64_t{1} << bits_below_top_digit)
+      define("PACKS_INDICES", 1);
+    const std::uint64_t bytes = builder.capacity() * key_bytes_;
+    add_ping_pong("keys", input, builder.add_buffer("keys", BufferRole::scratch, bytes),
+                  key_bytes_);
+    add_ping_pong("values", output, output, value_bytes_);  // The first pass reads no values.
+    return;
+  }
+  add_ping_pong("keys", input, output, key_bytes_);
+  if (has_values())
+    add_ping_pong("values", builder.port("input_values"), builder.port("values"), value_bytes_);
 }
 
 Slice SortSteps::share_buffer(const std::string& argument, const std::string& name, BufferRole role,
@@ -105,13 +120,13 @@ void SortSteps::add_bucket_offsets() const {
                             {"buckets", buckets}});
 }
 
-void SortSteps::add_ping_pong(const std::string& name, const std::string& input,
-                              const std::string& output, std::uint32_t item_bytes) {
-  share(name + "_in", builder_->port(input));
-  share(name + "_out", builder_->port(output));
+void SortSteps::add_ping_pong(const std::string& name, Slice input, Slice output,
+                              std::uint32_t item_bytes) {
+  share(name + "_in", input);
+  share(name + "_out", output);
   // A single pass goes straight from the input to the output.
   share(name + "_alternate", passes_ == 1
-                                 ? builder_->port(output)
+                                 ? output
                                  : builder_->add_buffer("spare " + name, BufferRole::scratch,
                                                         builder_->capacity() * item_bytes));
 }

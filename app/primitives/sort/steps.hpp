@@ -52,8 +52,7 @@ class SortSteps {
   bool demands_top_digits = false;
 
  private:
-  void add_ping_pong(const std::string& name, const std::string& input, const std::string& output,
-                     std::uint32_t item_bytes);
+  void add_ping_pong(const std::string& name, Slice input, Slice output, std::uint32_t item_bytes);
 
   PlanBuilder* builder_;
   Sort problem_;

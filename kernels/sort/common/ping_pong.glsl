@@ -4,20 +4,12 @@
 //
 // Reads: the addresses args.keys_in, args.keys_out and args.keys_alternate, and with values
 //        args.values_in, args.values_out and args.values_alternate
-// Needs: PASSES, SORT_VALUE_WORDS
+// Needs: SORT_VALUE_WORDS, and the macros of indices.glsl
 #ifndef SORT_COMMON_PING_PONG_GLSL
 #define SORT_COMMON_PING_PONG_GLSL
 
 #include "lib/dispatch.glsl"
-
-// A pass mask has bit p set if the pass on digit p runs.
-const uint EVERY_PASS = ~0u >> (32 - PASSES);
-
-struct Pass {
-  uint index;             // which digit it sorts on
-  uint mask;              // of all the passes that run, this one among them
-  uint earlier_scatters;  // how many scatters of this sort ran before it; only the look-back asks
-};
+#include "sort/common/indices.glsl"
 
 struct PingPong {
   Address source;
@@ -25,17 +17,12 @@ struct PingPong {
 };
 
 // The last pass writes the output, and so does every second pass before it.
-bool writes_output(Pass pass) { return bitCount(pass.mask >> pass.index) % 2 == 1; }
+bool writes_output(Pass pass) { return passes_left(pass) % 2 == 1; }
 
 PingPong ping_pong(Pass pass, Address input_buffer, Address output_buffer, Address alternate) {
-  bool is_first = (pass.mask & ((1u << pass.index) - 1)) == 0;
   bool to_output = writes_output(pass);
-  return PingPong(is_first ? input_buffer : (to_output ? alternate : output_buffer),
+  return PingPong(is_first_pass(pass) ? input_buffer : (to_output ? alternate : output_buffer),
                   to_output ? output_buffer : alternate);
-}
-
-PingPong key_buffers(Pass pass) {
-  return ping_pong(pass, args.keys_in, args.keys_out, args.keys_alternate);
 }
 
 #if SORT_VALUE_WORDS
@@ -43,5 +30,12 @@ PingPong value_buffers(Pass pass) {
   return ping_pong(pass, args.values_in, args.values_out, args.values_alternate);
 }
 #endif
+
+PingPong key_buffers(Pass pass) {
+#if PACKS_INDICES
+  if (reads_packed(pass)) return value_buffers(pass);
+#endif
+  return ping_pong(pass, args.keys_in, args.keys_out, args.keys_alternate);
+}
 
 #endif

@@ -44,7 +44,7 @@ void store_sorted(LocalTile tile, Owned owned, bool takes_part, Key keys[ITEMS],
   }
 #endif
   barrier();
-  if (takes_part) store_owned(KEYS, tile.keys.target, tile.base, owned);
+  if (takes_part && INDEX_VALUES == 0) store_owned(KEYS, tile.keys.target, tile.base, owned);
 #if SORT_VALUE_WORDS
   barrier();
   if (takes_part) UNROLL for (uint item = 0; item < ITEMS; ++item) stage(ranks[item], values[item]);

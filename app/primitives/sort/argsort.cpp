@@ -1,0 +1,53 @@
+// The contract of argsort: a radix sort of pairs whose values are the keys' indices, and whose
+// sorted keys nobody asks for.
+#include <numeric>
+
+#include "primitives/sort/algorithms.hpp"
+#include "primitives/sort/contract.hpp"
+#include "primitives/sort/reference.hpp"
+
+namespace gpuprim {
+namespace {
+
+std::vector<Port> outputs(const Case& subject) {
+  return {{"output", ElementType::u32, subject.n()}};
+}
+
+Reference reference(const Sort& sort, const Arrays& inputs, const Leeway& leeway) {
+  const Array& keys = inputs.at("input");
+  const Arrays pairs{{"input", keys},
+                     {"input_values", counting_numbers(ElementType::u32, keys.size())}};
+  return {{"output", sort_reference(sort, pairs, leeway).at("values")}};
+}
+
+/// CUB sorts pairs. Its indices are made before the timed region, and its keys go to scratch.
+std::vector<Baseline> baselines(const Case& subject, const Arrays& inputs) {
+  const Sort sort = subject;
+  Buffer indices{.name = "input_values", .role = BufferRole::constant, .bytes = 4 * subject.n()};
+  indices.words.resize(subject.n());
+  std::iota(indices.words.begin(), indices.words.end(), 0);
+  const Buffer keys{.name = "sorted keys", .bytes = subject.n() * bytes_of(sort.key_type)};
+
+  std::vector<Baseline> all = sort_baselines(sort, inputs);
+  for (Baseline& baseline : all) {
+    baseline.own_buffers = {indices, keys};
+    baseline.renamed = {{"output", keys.name}, {"values", "output"}};
+  }
+  return all;
+}
+
+}  // namespace
+
+Primitive argsort_primitive() {
+  return {.name = "argsort",
+          .axes = {&type_axis(), &order_axis()},
+          .adapt_recipe = adapt_sort_recipe,
+          .outputs = outputs,
+          .yield = Yield::indices,
+          .reference = reference,
+          .algorithms = argsort_algorithms(),
+          .baselines = baselines,
+          .is_slow_on_software = true};
+}
+
+}  // namespace gpuprim
