@@ -6,8 +6,8 @@
 // tiles that have arrived, and its top bit is a parity that flips with each run. A state of the
 // other parity is left over from the last run and reads as empty, so nothing needs clearing.
 //
-// Each subgroup polls for as long as it must, so from the first poll to the last subgroup operation
-// no branch depends on the lane. The lanes never part, and need not rejoin (see subgroup.glsl).
+// Each subgroup polls for as long as it must, so from its first poll until it has its sum no
+// branch depends on the lane. The lanes never part, and need not rejoin (see subgroup.glsl).
 //
 // Reads and writes: args.states
 // Needs: an operator (see workgroup.glsl), a native subgroup, recompute_tile_total(), and TICKET,
@@ -114,10 +114,11 @@ bool is_last_to_arrive(uint header) { return (header & ~PARITY) == tile_count() 
 
 // Call this after loading the tile, which hides the atomic's latency, and before the next barrier.
 void finish_arriving() {
-  if (!is_first_thread()) return;
-  if (TICKET == 0) arrival = header_as_found;
-  if (is_last_to_arrive(header_as_found)) {
-    STORE_RELAXED(Words(args.states).at[0], ~header_as_found & PARITY);
+  if (is_first_thread()) {
+    if (TICKET == 0) arrival = header_as_found;
+    if (is_last_to_arrive(header_as_found)) {
+      STORE_RELAXED(Words(args.states).at[0], ~header_as_found & PARITY);
+    }
   }
 }
 
@@ -175,10 +176,8 @@ Value finish_look_back(uint tile) { return gather_totals(tile); }
 #else
 shared Value tile_prefix;
 
-// Publishes the tile's total. The first subgroup then looks back, while the others work on.
-void start_look_back(uint tile, Value total) {
-  if (is_first_thread()) publish(tile, TOTAL, total);
-  if (subgroup_index() != 0) return;
+// One subgroup calls this.
+void look_back(uint tile, Value total) {
   Value prefix = IDENTITY;
   for (int newest = int(tile) - 1; newest >= 0; newest -= SUBGROUP) {
     TileState state = read_states_from(newest);
@@ -191,6 +190,13 @@ void start_look_back(uint tile, Value total) {
     publish(tile, INCLUSIVE_TOTAL, combine(prefix, total));
     tile_prefix = prefix;
   }
+}
+
+// Publishes the tile's total. The first subgroup then looks back, while the others work on. Its
+// lanes rejoin at the end of that branch, which the whole workgroup reached together.
+void start_look_back(uint tile, Value total) {
+  if (is_first_thread()) publish(tile, TOTAL, total);
+  if (subgroup_index() == 0) look_back(tile, total);
 }
 
 // The total of all earlier tiles.

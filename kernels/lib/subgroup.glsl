@@ -5,7 +5,8 @@
 // the whole workgroup reached that branch together, unless the shader declares subgroup-uniform
 // control flow. So in code that only some subgroups run, or that they repeat different numbers of
 // times, no branch may divide the lanes before a subgroup operation. Such code chooses with mix(),
-// or with ?: between two variables, which compile to selects.
+// or with ?: between two variables, which compile to selects. Nor do only some lanes return early
+// before a subgroup operation, since the promise is for lanes that reach the end of the branch.
 //
 // It touches shared memory only.
 // Needs: WORKGROUP, SUBGROUP, EMULATED. HAS_RECONVERGENCE and CPU_DEVICE are 0 if not defined.

@@ -31,11 +31,12 @@ void publish_count(Tile tile, uint digit, uint count) {
   // This tests the fall-back: every STALL-th tile seems never to run.
   if ((tile.index + 1) % STALL == 0) return;
 #endif
-  if (!is_digit(digit)) return;
-  STORE_RELAXED(own_state(tile.pass, tile.index, digit), ONE_TILE | count);
-  uint next_block = tile.index / BLOCK_TILES + 1;
-  [[dont_unroll]] for (uint block = next_block; block * BLOCK_TILES < tile_count(); ++block) {
-    atomicAdd(Words(block_states(tile.pass, block, digit)).at[0], ONE_TILE | count);
+  if (is_digit(digit)) {
+    STORE_RELAXED(own_state(tile.pass, tile.index, digit), ONE_TILE | count);
+    uint next_block = tile.index / BLOCK_TILES + 1;
+    [[dont_unroll]] for (uint block = next_block; block * BLOCK_TILES < tile_count(); ++block) {
+      atomicAdd(Words(block_states(tile.pass, block, digit)).at[0], ONE_TILE | count);
+    }
   }
 }
 

@@ -26,9 +26,10 @@ void describe_pass(uint pass) {
   }
   most = subgroup_max(most);
   squares = subgroup_sum(squares);
-  if (lane_index() != 0) return;
-  commonest_share[pass] = most / max(item_count(), 1);
-  looks_random[pass] = squares <= 4 * mean * RADIX;
+  if (lane_index() == 0) {
+    commonest_share[pass] = most / max(item_count(), 1);
+    looks_random[pass] = squares <= 4 * mean * RADIX;
+  }
 }
 
 struct TopDigits {

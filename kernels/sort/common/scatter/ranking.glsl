@@ -47,9 +47,10 @@ uint assign_first_ranks(uint first_digit, uint count, inout uint earlier) {
 
 uint count_in_tile(uint digit) {
   uint count = 0;
-  if (!is_digit(digit)) return 0;
-  for (uint subgroup = 0; subgroup < SUBGROUPS; ++subgroup) {
-    count += subgroup_counter(subgroup, digit);
+  if (is_digit(digit)) {
+    for (uint subgroup = 0; subgroup < SUBGROUPS; ++subgroup) {
+      count += subgroup_counter(subgroup, digit);
+    }
   }
   return count;
 }
