@@ -8,7 +8,8 @@ build_packages=(
   libvulkan-dev libvulkan1 mesa-vulkan-drivers libshaderc-dev glslang-dev spirv-tools
   spirv-headers libspirv-cross-c-shared-dev
   libboost-dev libcli11-dev libfmt-dev libmuparser-dev librandom123-dev
-  libspdlog-dev libtbb-dev libxxhash-dev nlohmann-json3-dev libpugixml-dev libjs-chart.js doctest-dev
+  libspdlog-dev libtbb-dev libxxhash-dev libzip-dev nlohmann-json3-dev libpugixml-dev
+  libjs-chart.js doctest-dev
 )
 
 install_packages() {

@@ -3,8 +3,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -63,6 +65,10 @@ class Program : public Resource {
 
   /// What the validation layer cannot look for in these kernels, under `--sanitize`.
   Names warnings;
+  /// By a buffer's place in the Plan: the users' shaders that may write it through a descriptor.
+  std::map<std::size_t, std::set<std::string>> writers;
+  /// From this many items on, a loop may reach a limit at which the driver silently ends it.
+  std::optional<std::uint64_t> cuts_loops_from;
 };
 
 struct Fill {
@@ -88,10 +94,13 @@ struct Sample {
   /// Fills and copies must not overlap.
   std::vector<Fill> fills;
   std::vector<Copy> copies;
+  /// These and `after` run one by one. Only the Vulkan backend takes any.
+  std::vector<std::variant<Fill, Copy>> before;
   /// Read one after the other, to set the state of the caches.
   std::vector<Region> reads;
   const Program* program = nullptr;
   bool time_each_step = false;
+  std::vector<Copy> after;
   std::vector<Fill> expected_fills;
   std::vector<Comparison> comparisons;
 };

@@ -1,6 +1,6 @@
 #include "base/text.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <cctype>
@@ -34,6 +34,20 @@ std::string each_letter(std::string_view text, int (*change)(int)) {
 }
 
 }  // namespace
+
+bool is_utf16(std::string_view file) {
+  if (file.starts_with("\xFF\xFE") || file.starts_with("\xFE\xFF")) return true;
+  const auto has_letters_at = [&](std::size_t at) {
+    return file[at] > 0 && file[at + 2] > 0 && file[1 - at] == 0 && file[3 - at] == 0;
+  };
+  return file.size() >= 4 && (has_letters_at(0) || has_letters_at(1));
+}
+
+void require_utf8(std::string_view file) {
+  if (is_utf16(file)) throw InputError("it is UTF-16, and not UTF-8 text; save it as UTF-8");
+  if (file.find('\0') != std::string_view::npos)
+    throw InputError("not UTF-8 text; save it as UTF-8");
+}
 
 std::string trimmed(std::string_view text) {
   constexpr std::string_view blanks = " \t\r\n";

@@ -15,6 +15,11 @@ using Params = std::map<std::string, std::string>;
 
 inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
+/// Whether it starts as UTF-16 does: with that byte-order mark, or with two letters of two bytes.
+bool is_utf16(std::string_view file);
+/// Throws InputError for UTF-16 or binary data.
+void require_utf8(std::string_view file);
+
 std::string trimmed(std::string_view text);
 std::string lower_case(std::string_view text);
 std::string upper_case(std::string_view text);

@@ -74,6 +74,11 @@ std::vector<Factor> factors_of(const Manifest& manifest, OpenAxes open_axes) {
   std::vector<Factor> factors{each_of("n", {"1", "65536"})};
   if (manifest.reads_count) factors.push_back(each_of("count", {"", "1"}));
   for (const auto& [axis, values] : manifest.supports) factors.push_back(each_of(axis, values));
+  if (manifest.subgroups.size() > 1) {
+    Factor& sizes = factors.emplace_back();
+    for (const std::uint32_t size : manifest.subgroups)
+      sizes.push_back({{"subgroup", std::to_string(size)}});
+  }
   const Primitive primitive = primitive_or_chain(manifest.primitive);
   for (const Axis* axis : primitive.axes) {
     Names values = edge_values_of(*axis, primitive);

@@ -83,17 +83,20 @@ void check_before_running(const Options& options, const std::vector<Group>& grou
   const Setup& setup = options.launch.setup;
   std::set<std::string> inputs(options.operands.begin(), options.operands.end());
   inputs.insert(setup.profile);
+  std::set<std::string> notes;
   for (const Group& group : groups) {
     for (const Case& subject : group) {
       for (const auto& path : subject.paths) inputs.insert(path.second);
+      notes.insert(subject.input_notes.begin(), subject.input_notes.end());
     }
   }
   check_outputs(options, names_from(inputs));
   if (!setup.profile.empty()) check_profile(setup.profile, inputs);
-  preflight_manifests(groups);
+  preflight_manifests(groups, setup.compilers);
   if (!setup.kernel_dir.empty()) check_kernel_dir(setup.kernel_dir);
   if (!options.method.save_dir.empty() && !options.dry_run)
     check_save_dir(options.method.save_dir, groups, inputs);
+  for (const std::string& note : notes) log_note(note);
 }
 
 ExitCode list_cases(const std::vector<Group>& groups) {

@@ -13,6 +13,7 @@
 #include "experiment/axes.hpp"
 #include "primitives/catalogue.hpp"
 #include "report/formats.hpp"
+#include "shaders/other_compilers.hpp"
 
 namespace gpuprim {
 
@@ -137,10 +138,21 @@ class Command {
     text("--profile", "FILE", setup.profile, "take auto from this tuning profile");
     text("--kernel-dir", "DIR", setup.kernel_dir,
          "files here replace the built-in kernels of that name");
+    compiler();
     flag("--validate", setup.validate, "run under the Khronos validation layer");
     flag("--require-repeatable", options_->method.require_repeatable,
          "a float sum whose bits differ between runs is wrong");
     return flag("--strict", options_->strict, "exit 1 on a warning");
+  }
+
+  Command& compiler() {
+    return value(
+        "--compiler", ".ENDING=COMMAND",
+        "compile such shaders with this command, such as '.wgsl=tint {source} -o {output}'",
+        [](Options& options, const std::string& text) {
+          const auto [ending, command] = parse_compiler(text);
+          options.launch.setup.compilers[ending] = command;
+        });
   }
 
   /// For the commands whose cases each stand alone.

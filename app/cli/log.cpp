@@ -17,7 +17,12 @@ void log(spdlog::level::level_enum level, const std::string& label, const std::s
                                        wants_colour(stderr) ? spdlog::color_mode::always
                                                             : spdlog::color_mode::never));
   logger.set_pattern("%n: %^" + label + ":%$ %v");
-  logger.log(level, on_one_line(message));
+  // Only the indented lines that quote a compiler stay lines of their own.
+  constexpr std::string_view quoted_line = "\n  ";
+  std::string text = on_one_line(message);
+  for (std::size_t at = 0; (at = message.find(quoted_line, at)) != std::string::npos; ++at)
+    text[at] = '\n';
+  logger.log(level, text);
 }
 
 }  // namespace

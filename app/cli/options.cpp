@@ -37,6 +37,21 @@ void declare_commands(CLI::App& app, Options& options) {
       .value("--jobs", "N", "worker processes [one for each core, up to 4]",
              [](Options& all, const std::string& text) { all.jobs = evaluate(text, 1, 64); })
       .output();
+  Command(app, options, "init", init_command,
+          "Write a first manifest from what your shaders declare",
+          {"init reduce sum.comp -o sum.json", "init scan tiles.wgsl add.wgsl --define BLOCK=256"})
+      .operands("PRIMITIVE_AND_SHADERS",
+                "what they compute, and then the shaders in the order in which they run", 2,
+                most_cases)
+      .value("--define,-D", "NAME=VALUE", "a macro that the shaders need",
+             [](Options& all, const std::string& text) {
+               const auto [name, value] = Command::split_assignment(text);
+               all.macros[name] = value;
+             })
+      .append("--include,-I", "DIR", options.include_dirs, "a folder to search for #include")
+      .compiler()
+      .append("-o,--output", "FILE", options.output_paths,
+              "write it there, and not to standard output");
   Command(app, options, "subgroups", subgroups_command,
           "Find the subgroup sizes that really work, and the fastest",
           {"subgroups", "subgroups radix-sort --n 1e7 -o subgroups.json"})

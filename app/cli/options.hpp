@@ -40,6 +40,10 @@ struct Options {
   Method method;
   std::optional<std::uint32_t> repeat;
 
+  /// For `init`.
+  Params macros;
+  Names include_dirs;
+
   bool full = false;
   std::optional<std::uint32_t> jobs;
   double budget_s = 60;

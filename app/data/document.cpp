@@ -165,10 +165,12 @@ const Node& Node::at(std::string_view name) const {
   return *member;
 }
 
+std::string json_string(const std::string& text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
 Node parse_document(const std::string& text, const std::string& file_name) {
-  if (text.find('\0') != std::string::npos) {
-    throw InputError("{}: not UTF-8 text; save it as UTF-8", file_name);
-  }
+  at_place(file_name, [&] { require_utf8(text); });
   return Builder(text, file_name).build();
 }
 

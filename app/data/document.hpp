@@ -42,6 +42,9 @@ struct Node {
   const Node& at(std::string_view name) const;
 };
 
+/// The text as a JSON string, with its quotes.
+std::string json_string(const std::string& text);
+
 /// JSON with comments. Repeated keys, and nesting past 64 levels, are refused.
 Node parse_document(const std::string& text, const std::string& file_name);
 /// Also refuses files over 16 MiB.

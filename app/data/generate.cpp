@@ -30,7 +30,8 @@ class Generator {
   /// The item at `index`, and how far it is known to repeat.
   Run run_at(Word index) const {
     if (recipe_.distribution == Distribution::runs) return in_runs(index);
-    return {item(index), recipe_.distribution == Distribution::constant ? recipe_.size : index + 1};
+    return {recipe_.is_finite ? made_finite(item(index)) : item(index),
+            recipe_.distribution == Distribution::constant ? recipe_.size : index + 1};
   }
 
  private:
@@ -172,6 +173,16 @@ class Generator {
       }
     } while (index >= recipe_.size);
     return index;
+  }
+
+  /// An identity becomes the last finite float. Any other stays small enough to be added up.
+  Word made_finite(Word bits) const {
+    const ElementType type = recipe_.type;
+    if (!is_float(type) || is_plain_number(type, bits)) return bits;
+    if (bits == sign_bit(type)) return 0;
+    const Word large = type == ElementType::f32 ? to_bits(0x1p91F) : to_bits(0x1p91);
+    const bool is_identity = recipe_.distribution != Distribution::extremes;
+    return (bits & sign_bit(type)) | (is_identity ? infinity_bits(type) - 1 : large);
   }
 
   Word identity() const {

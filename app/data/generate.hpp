@@ -54,7 +54,15 @@ struct Recipe {
   std::size_t lone_index = 0;
   /// From here on its items are uniform, so that a kernel which reads past the count is wrong.
   std::size_t lone_end = std::numeric_limits<std::size_t>::max();
+  /// Whether large numbers and +0 stand in for NaN, the infinities and −0.
+  bool is_finite = false;
 };
+
+/// Whether its floats may include a NaN, an infinity or −0.
+constexpr bool has_special_floats(Distribution distribution) {
+  return distribution == Distribution::extremes || distribution == Distribution::identity ||
+         distribution == Distribution::lone;
+}
 
 /// The same items on every machine and in every release: only arithmetic that
 /// has one right result may be used here, and a distribution may never change.

@@ -3,15 +3,21 @@
 #include <xxhash.h>
 
 #include <cstring>
+#include <filesystem>
+#include <utility>
 
 #include "base/errors.hpp"
-#include "base/text.hpp"
 #include "data/npy.hpp"
+#include "data/npz.hpp"
+#include "data/number_lines.hpp"
 #include "data/number_text.hpp"
+#include "data/order.hpp"
 #include "os/files.hpp"
 
 namespace gpuprim {
 namespace {
+
+constexpr std::string_view zip_magic = "PK\x03\x04";
 
 Array parse_raw(std::string_view file, ElementType type) {
   if (file.size() % bytes_of(type) != 0) {
@@ -24,78 +30,76 @@ Array parse_raw(std::string_view file, ElementType type) {
   return array;
 }
 
-/// A header starts as a name does. Anything else might be a damaged or missing number, which must
-/// not vanish.
-bool is_header(std::string_view line) {
-  const std::size_t start = line.find_first_not_of("\"'");
-  if (start == std::string_view::npos) return false;
-  const std::string word =
-      lower_case(line.substr(start, line.find_first_of("\"',; \t", start) - start));
-  return std::isalpha(static_cast<unsigned char>(line[start])) != 0 && !is_number(word) &&
-         !has(Names{"na", "n/a", "null", "none"}, word);
+/// What a file is, if it is no list of numbers in UTF-8; else nothing.
+std::string_view other_format(std::string_view file, std::string_view name) {
+  if (file.starts_with("\x1F\x8B")) return "compressed with gzip";
+  if (file.starts_with(zip_magic)) return "a ZIP archive, such as a spreadsheet";
+  if (file.starts_with("ply\n") || file.starts_with("ply\r")) return "a PLY mesh or point cloud";
+  if (name.ends_with(".safetensors")) return "a safetensors file";
+  if (is_utf16(file)) return "UTF-16 text";
+  return file.find('\0') != std::string_view::npos ? "not UTF-8 text" : "";
 }
 
-/// The space tells it from a spreadsheet's error, such as #N/A.
-bool is_comment(std::string_view line) { return line == "#" || line.starts_with("# "); }
-
-std::uint64_t parse_line(std::string_view line, ElementType type) {
-  if (line.size() > 2 && line.starts_with('"') && line.ends_with('"')) {
-    line = line.substr(1, line.size() - 2);
+Array parse_items(std::string_view file, const std::string& input, std::optional<ElementType> type,
+                  Names& notes) {
+  const std::string name = lower_case(file_of_input(input));
+  // A pipe has no ending.
+  const bool is_unnamed_archive =
+      file.starts_with(zip_magic) && !std::filesystem::path(name).has_extension();
+  if ((name.ends_with(".npz") && !is_npy(file)) || is_unnamed_archive) {
+    const std::string array = input.substr(std::min(name.size() + 1, input.size()));
+    return parse_npy(npy_in_archive(file, array), notes);
   }
-  if (line.find(',') != std::string_view::npos) {
+  if (is_npy(file)) return parse_npy(file, notes);
+  const bool is_raw = name.ends_with(".bin");
+  if (const std::string_view format = other_format(file, name);
+      !is_raw && !format.empty() && (!name.ends_with(".npy") || format != "not UTF-8 text")) {
     throw InputError(
-        "{} has a comma: a decimal comma, a thousands separator or several columns; write one "
-        "number a line, with a decimal point",
-        in_quotes(line));
+        "it is {}; gpuprim reads NumPy's .npy and .npz, raw little-endian .bin, and UTF-8 text "
+        "with "
+        "one number a line",
+        format);
   }
-  if (line.find_first_of("; \t") != std::string_view::npos) {
-    throw InputError("{} has several columns; write one number a line", in_quotes(line));
+  if (name.ends_with(".npy")) return parse_npy(file, notes);  // which says what is wrong
+  if (!type) {
+    throw InputError("the file does not say what it holds; give a type, one of {}",
+                     join(names_from(element_type_names)));
   }
-  return parse_item(type, line);
+  return is_raw ? parse_raw(file, *type) : parse_number_lines(file, *type, notes);
 }
 
 }  // namespace
 
-Array parse_number_lines(std::string_view text, ElementType type) {
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-  if (text.find('\0') != std::string_view::npos) {
-    throw InputError("not UTF-8 text; raw data needs the ending .bin, NumPy data .npy");
-  }
-  const Array array(type, std::ranges::count(text, '\n') + std::ranges::count(text, '\r') + 1);
-  std::size_t size = 0;
-  bool header_seen = false;
-  for (std::size_t start = 0, number = 1; start < text.size(); ++number) {
-    const std::size_t end = std::min(text.find_first_of("\r\n", start), text.size());
-    const std::string line = trimmed(text.substr(start, end - start));
-    start = end + (text.substr(end, 2) == "\r\n" ? 2 : 1);
-    if (line.empty() || is_comment(line)) continue;
-    if (size == 0 && is_header(line) && !std::exchange(header_seen, true)) {
-      continue;
-    }
-    try {
-      array.set_bits(size++, parse_line(line, type));
-    } catch (const InputError& error) {
-      throw InputError("line {}: {}", number, error.what());
-    }
-  }
-  if (size == 0) throw InputError("it holds no numbers");
-  return array.prefix(size);
+std::string file_of_input(const std::string& input) {
+  constexpr std::string_view archive = ".npz:";
+  const std::size_t at = lower_case(input).rfind(archive);
+  return at == std::string::npos ? input : input.substr(0, at + archive.size() - 1);
 }
 
-bool states_its_type(const std::string& path) { return lower_case(path).ends_with(".npy"); }
+InputFile read_input_file(const std::string& input, std::optional<ElementType> type,
+                          const std::string& copy) {
+  const std::string file = read_file(copy.empty() ? file_of_input(input) : copy);
+  InputFile read;
+  read.items = at_place(input, [&] { return parse_items(file, input, type, read.notes); });
+  return read;
+}
 
-Array read_input_file(const std::string& path, std::optional<ElementType> type) {
-  const std::string file = read_file(path);
-  return at_place(path, [&] {
-    if (states_its_type(path)) return parse_npy(file);
-    if (is_npy(file)) throw InputError("it holds NumPy data, so its name must end in .npy");
-    if (!type) {
-      throw InputError("the file does not say what it holds; give a type, one of {}",
-                       join(names_from(element_type_names)));
+Array converted(const Array& items, ElementType type) {
+  if (items.type() == type) return items;
+  const Array result(type, items.size());
+  const std::uint64_t sign = is_unsigned(items.type()) ? 0 : sign_bit(items.type());
+  const std::uint64_t most = is_unsigned(type) ? all_bits(type) : sign_bit(type) - 1;
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    const std::uint64_t wide = (items.bits(i) ^ sign) - sign;  // extends the sign
+    const bool is_negative = (items.bits(i) & sign) != 0;
+    if (is_negative ? is_unsigned(type) || ~wide > most : wide > most) {
+      throw InputError("it holds {}, and the item at index {} is {}, which {} cannot hold",
+                       name_of(items.type()), i, item_text(items.type(), items.bits(i)),
+                       name_of(type));
     }
-    return lower_case(path).ends_with(".bin") ? parse_raw(file, *type)
-                                              : parse_number_lines(file, *type);
-  });
+    result.set_bits(i, wide);
+  }
+  return result;
 }
 
 std::string content_hash(const Array& array) {

@@ -2,20 +2,28 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
 
+#include "base/text.hpp"
 #include "data/array.hpp"
 
 namespace gpuprim {
 
-/// Whether the file says itself what type its items have.
-bool states_its_type(const std::string& path);
+struct InputFile {
+  Array items;
+  /// What the reader assumed, and the user may not expect.
+  Names notes;
+};
 
-/// Reads `.npy`, raw little-endian `.bin`, or text. Only `.npy` needs no `type`, and ignores it.
-Array read_input_file(const std::string& path, std::optional<ElementType> type);
+/// The file that an input names: all of it, but for the NAME of `FILE.npz:NAME`.
+std::string file_of_input(const std::string& input);
 
-/// One number a line. Blank lines, `# ` comments and one header line are passed over.
-Array parse_number_lines(std::string_view text, ElementType type);
+/// Reads `.npy`, `.npz`, raw little-endian `.bin`, or text. NumPy's files need no `type`, and
+/// ignore it. If there is a `copy`, the bytes come from there.
+InputFile read_input_file(const std::string& input, std::optional<ElementType> type,
+                          const std::string& copy = {});
+
+/// The same whole numbers in another integer type. Throws InputError for one that does not fit.
+Array converted(const Array& items, ElementType type);
 
 /// Identifies the items, whatever file format they came in.
 std::string content_hash(const Array& array);

@@ -1,13 +1,17 @@
 #include "data/npy.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <vector>
 
 #include "base/errors.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "data/number_text.hpp"
+#include "data/order.hpp"
 
 namespace gpuprim {
 namespace {
@@ -47,7 +51,7 @@ void read_dtype(const std::string& value, Layout& layout) {
     ElementType type;
   };
   using enum ElementType;
-  constexpr std::array<Known, 11> known{{{"b1", u32},
+  constexpr std::array<Known, 12> known{{{"b1", u32},
                                          {"u1", u32},
                                          {"u2", u32},
                                          {"u4", u32},
@@ -56,6 +60,7 @@ void read_dtype(const std::string& value, Layout& layout) {
                                          {"i2", i32},
                                          {"i4", i32},
                                          {"i8", i64},
+                                         {"f2", f32},
                                          {"f4", f32},
                                          {"f8", f64}}};
   const Names quoted = split(value, '\'');
@@ -63,7 +68,7 @@ void read_dtype(const std::string& value, Layout& layout) {
   const std::string code = dtype.substr(std::min(dtype.find_first_not_of("<>|="), dtype.size()));
   const auto* found = std::ranges::find(known, code, &Known::code);
   if (found == known.end()) {
-    throw InputError("dtype {} is not supported; use integers, float32 or float64",
+    throw InputError("dtype {} is not supported; use integers, float16, float32 or float64",
                      in_quotes(dtype));
   }
   layout.type = found->type;
@@ -98,6 +103,16 @@ std::size_t fortran_index(std::size_t index, const std::vector<std::uint64_t>& s
   return stored;
 }
 
+/// The bits of the f32 that has a float16's value.
+std::uint64_t widened_half(std::uint64_t half) {
+  const int exponent = static_cast<int>(half >> 10 & 31);
+  const std::uint64_t fraction = half & 1023;
+  const std::uint64_t sign = half >> 15 << 31;
+  if (exponent == 31) return sign | infinity_bits(ElementType::f32) | fraction << 13;
+  const auto digits = static_cast<float>(exponent == 0 ? fraction : fraction + 1024);
+  return sign | to_bits(std::ldexp(digits, std::max(exponent, 1) - 25));
+}
+
 Array read_items(std::string_view data, const Layout& layout) {
   auto needed = static_cast<double>(layout.stored_bytes);  // a double cannot wrap round
   for (const std::uint64_t side : layout.shape) needed *= static_cast<double>(side);
@@ -107,12 +122,13 @@ Array read_items(std::string_view data, const Layout& layout) {
   }
   Array array(layout.type, data.size() / layout.stored_bytes);
   const std::uint64_t sign = is_unsigned(layout.type) ? 0 : 1ULL << (8 * layout.stored_bytes - 1);
+  const bool is_half = is_float(layout.type) && layout.stored_bytes == 2;
   for_each_block(array.size(), [&](Block block) {
     for (std::size_t i = block.begin; i < block.end; ++i) {
       const std::size_t stored = layout.fortran_order ? fortran_index(i, layout.shape) : i;
       const std::uint64_t bits = read_unsigned(
           data.substr(stored * layout.stored_bytes, layout.stored_bytes), layout.big_endian);
-      array.set_bits(i, (bits ^ sign) - sign);  // extends the sign
+      array.set_bits(i, is_half ? widened_half(bits) : (bits ^ sign) - sign);  // extends the sign
     }
   });
   return array;
@@ -122,7 +138,7 @@ Array read_items(std::string_view data, const Layout& layout) {
 
 bool is_npy(std::string_view file) { return file.starts_with(magic); }
 
-Array parse_npy(std::string_view file) {
+Array parse_npy(std::string_view file, Names& notes) {
   constexpr std::size_t length_at = 8;
   if (!is_npy(file) || file.size() < length_at + 4) {
     throw InputError("not a .npy file: it does not start as numpy.save's files do");
@@ -134,7 +150,11 @@ Array parse_npy(std::string_view file) {
   if (length > file.size() - header_at) throw InputError("the file ends inside its .npy header");
   std::string header(file.substr(header_at, length));
   std::ranges::replace(header, '"', '\'');
-  return read_items(file.substr(header_at + length), read_layout(header));
+  const Layout layout = read_layout(header);
+  if (std::ranges::count_if(layout.shape, [](std::uint64_t side) { return side > 1; }) > 1)
+    notes.push_back(
+        fmt::format("its shape ({}) was flattened, row by row", fmt::join(layout.shape, ", ")));
+  return read_items(file.substr(header_at + length), layout);
 }
 
 std::string npy_header(const Array& array) {

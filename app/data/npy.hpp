@@ -3,12 +3,14 @@
 #include <string>
 #include <string_view>
 
+#include "base/text.hpp"
 #include "data/array.hpp"
 
 namespace gpuprim {
 
-/// The items of a NumPy file, flattened in C order, with narrow integers widened to 32 bits.
-Array parse_npy(std::string_view file);
+/// The items of a NumPy file, flattened in C order, with narrow integers and floats widened to 32
+/// bits. `notes` gets a sentence if the array had several dimensions.
+Array parse_npy(std::string_view file, Names& notes);
 /// Whether it starts as a .npy file does.
 bool is_npy(std::string_view file);
 

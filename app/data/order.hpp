@@ -24,6 +24,18 @@ constexpr T from_bits(std::uint64_t bits) {
 constexpr std::uint64_t sign_bit(ElementType type) { return 1ULL << (bits_of(type) - 1); }
 constexpr std::uint64_t all_bits(ElementType type) { return sign_bit(type) * 2 - 1; }
 
+/// These three are for a float type.
+constexpr std::uint64_t infinity_bits(ElementType type) {
+  return type == ElementType::f32 ? 0x7F80'0000 : 0x7FF0'0000'0000'0000;
+}
+constexpr bool is_nan(ElementType type, std::uint64_t bits) {
+  return (bits & ~sign_bit(type)) > infinity_bits(type);
+}
+/// False for a NaN, an infinity and −0.
+constexpr bool is_plain_number(ElementType type, std::uint64_t bits) {
+  return (bits & ~sign_bit(type)) < infinity_bits(type) && bits != sign_bit(type);
+}
+
 /// IEEE 754 totalOrder for floats, and the usual order for integers.
 struct TotalLess {
   template <class T>
@@ -47,6 +59,11 @@ constexpr std::uint64_t bits_at_rank(ElementType type, std::uint64_t rank) {
   if (is_unsigned(type)) return rank;
   if (rank >= half) return rank - half;
   return half + (is_float(type) ? half - 1 - rank : rank);
+}
+
+/// Whether every item lies in [low, high].
+constexpr bool is_whole_range(ElementType type, std::uint64_t low, std::uint64_t high) {
+  return rank_of(type, low) == 0 && rank_of(type, high) == all_bits(type);
 }
 
 /// Whether `bits` lies in [low, high]. A range may wrap from +NaN round to −NaN: that is "any NaN".

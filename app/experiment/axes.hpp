@@ -24,4 +24,7 @@ std::string case_id(const Case& subject);
 /// Cases with one key share their input, their reference and their cache state.
 std::string group_key(const std::string& primitive, const Params& values);
 
+/// Cases with the same key have the same input, and can share its reference.
+std::string input_key(const Case& subject);
+
 }  // namespace gpuprim

@@ -133,7 +133,7 @@ Case case_at(const Product& product, std::size_t index) {
 std::vector<Case> expand(const ExperimentSet& set) {
   std::vector<Case> cases;
   std::set<std::string> ids;
-  InputFiles files;
+  InputFiles files(*set.input_copies);
   for (const Product& product : products_of(set)) {
     const Primitive primitive = primitive_or_chain(product.primitive);
     for (std::size_t index = 0; index < static_cast<std::size_t>(product.size()); ++index) {
@@ -144,6 +144,8 @@ std::vector<Case> expand(const ExperimentSet& set) {
       if (primitive.settle) primitive.settle(subject);
       if (subject.has("input")) files.finish(subject);
       drop_idle_values(subject);
+      subject.needs_finite_input =
+          uses_manifest(subject) && manifest_of(subject).floats == FloatRules::finite;
       if (ids.insert(case_id(subject)).second) cases.push_back(std::move(subject));
     }
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,8 @@ struct ExperimentSet {
   std::vector<Experiment> experiments;
   /// From the command line.
   Sweeps overrides;
+  /// Copies of the set share this, so that an input that is a pipe is read once for all of them.
+  std::shared_ptr<Params> input_copies = std::make_shared<Params>();
 };
 
 ExperimentSet read_experiment_file(const std::string& path);

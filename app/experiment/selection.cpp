@@ -51,8 +51,7 @@ std::vector<Group> select_groups(std::vector<Case> cases, const Selection& selec
   std::vector<Group> groups;
   std::map<std::string, std::size_t> places;
   for (Case& subject : cases) {
-    const auto [place, is_new] =
-        places.emplace(group_key(subject.primitive, subject.values), groups.size());
+    const auto [place, is_new] = places.emplace(input_key(subject), groups.size());
     if (is_new) groups.emplace_back();
     groups[place->second].push_back(std::move(subject));
   }

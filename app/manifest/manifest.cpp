@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "base/errors.hpp"
+#include "manifest/transfers.hpp"
 #include "primitives/catalogue.hpp"
 
 namespace gpuprim {
@@ -10,13 +11,16 @@ namespace {
 
 constexpr std::uint32_t word_max = std::numeric_limits<std::uint32_t>::max();
 
-/// Whether a pass names this buffer. `push` and `groups` hold numbers, unless inside an object.
-bool mentions(const Node& node, const std::string& buffer) {
+/// Whether a step names this buffer. A variable or an entry point may have the same name.
+bool mentions(const Node& node, const std::string& buffer, const std::string& outer_key = "") {
+  const std::string key = node.key.empty() ? outer_key : normal_name(node.key);
   if (node.kind == Node::Kind::scalar) {
-    return normal_name(node.scalar) == normal_name(buffer) && normal_name(node.key) != "name";
+    const Names naming_buffers{"bindings", "buffer", "address", "indirect", "clear",
+                               "swap",     "fill",   "copy",    "to"};
+    return normal_name(node.scalar) == normal_name(buffer) && has(naming_buffers, key);
   }
   return std::ranges::any_of(node.children,
-                             [&](const Node& child) { return mentions(child, buffer); });
+                             [&](const Node& child) { return mentions(child, buffer, key); });
 }
 
 void check_passes(const Node& passes) {
@@ -26,8 +30,12 @@ void check_passes(const Node& passes) {
       check_passes(pass->at("passes"));
       continue;
     }
+    if (is_transfer(*pass)) {
+      check_transfer(*pass);
+      continue;
+    }
     pass->allow_keys({"shader", "name", "entry", "groups", "indirect", "bindings", "push",
-                      "constants", "defines", "clear", "when", "repeat"});
+                      "constants", "defines", "clear", "when", "repeat", "fill", "copy"});
     if (pass->find("clear") == nullptr) pass->at("shader");
     if (pass->find("shader") != nullptr &&
         (pass->find("groups") == nullptr) == (pass->find("indirect") == nullptr)) {
@@ -46,34 +54,67 @@ Parameter read_parameter(const Node& node) {
   return parameter;
 }
 
+void read_supports(const Node& supports, const Primitive& primitive, Manifest& manifest) {
+  Names axes{"type", "subgroup"};
+  for (const Axis* axis : primitive.axes) {
+    if (axis != &type_axis()) axes.push_back(axis->name);
+  }
+  supports.allow_keys(axes);
+  for (const Node& axis : supports.members()) {
+    if (axis.items().empty()) axis.fail("the list is empty");
+    for (const Node* value : axis.items()) {
+      if (normal_name(axis.key) != "subgroup") {
+        manifest.supports[normal_name(axis.key)].push_back(normal_name(value->text()));
+      } else if (!has(subgroup_sizes,
+                      manifest.subgroups.emplace_back(value->number(1, word_max)))) {
+        value->fail("a subgroup size is 1, 4, 8, 16, 32, 64 or 128");
+      }
+    }
+  }
+}
+
+void read_contract(Manifest& manifest) {
+  if (const Node* ties = manifest.root.find("ties")) {
+    const std::string& text = ties->text();
+    manifest.takes_any_tie = at_place(ties->place(), [&] {
+                               return choose_name("rule for ties", text, {"first", "any"});
+                             }) == "any";
+  }
+  if (const Node* floats = manifest.root.find("floats")) {
+    const std::string& text = floats->text();
+    manifest.floats = at_place(floats->place(), [&] {
+      return enum_named<FloatRules>("rule for floats", text, float_rules_names);
+    });
+  }
+}
+
 }  // namespace
 
 Manifest read_manifest(const std::string& path) {
   Manifest manifest{.root = read_document(path)};
   const Node& root = manifest.root;
-  root.allow_keys({"primitive", "name", "params", "variables", "constraints", "supports", "stable",
-                   "sum_depth", "in_place", "include", "buffers", "clear", "passes"});
+  root.allow_keys({"primitive", "name",   "params",    "variables", "constraints",
+                   "supports",  "stable", "sum_depth", "in_place",  "include",
+                   "buffers",   "clear",  "passes",    "defines",   "persistent",
+                   "before",    "after",  "outputs",   "ties",      "floats"});
   const std::string& name = root.at("primitive").text();
   const Primitive& primitive =
       *at_place(root.at("primitive").place(), [&] { return &find_primitive(name); });
   manifest.primitive = primitive.name;
   check_passes(root.at("passes"));
+  for (const char* untimed : {"before", "after"}) {
+    for (const Node* step : items_at(root, untimed)) check_transfer(*step);
+  }
+  read_contract(manifest);
   if (const Node* params = root.find("params")) {
     for (const Node& node : params->members()) manifest.parameters.push_back(read_parameter(node));
   }
-  if (const Node* supports = root.find("supports")) {
-    Names axes{"type"};
-    for (const Axis* axis : primitive.axes) {
-      if (axis != &type_axis()) axes.push_back(axis->name);
-    }
-    supports->allow_keys(axes);
-    for (const Node& axis : supports->members()) {
-      if (axis.items().empty()) axis.fail("the list is empty");
-      for (const std::string& value : axis.texts())
-        manifest.supports[normal_name(axis.key)].push_back(normal_name(value));
-    }
-  }
-  const auto binds = [&](const std::string& buffer) { return mentions(root.at("passes"), buffer); };
+  if (const Node* supports = root.find("supports")) read_supports(*supports, primitive, manifest);
+  const auto binds = [&](const std::string& buffer) {
+    return std::ranges::any_of(std::array{"passes", "before", "after"}, [&](const char* key) {
+      return root.find(key) != nullptr && mentions(root.at(key), buffer);
+    });
+  };
   for (const Axis* axis : primitive.axes) {
     if (axis->implied_by_bindings != nullptr)
       manifest.supports.emplace(axis->name, Names{axis->implied_by_bindings(binds)});

@@ -17,6 +17,10 @@ struct Manifest {
   std::vector<Parameter> parameters;
   /// The axes that it takes only some values of.
   std::map<std::string, Names> supports;
+  /// The subgroup sizes that the shaders are written for; empty for any.
+  std::vector<std::uint32_t> subgroups;
+  bool takes_any_tie = false;
+  FloatRules floats = FloatRules::total;
   /// Whether it binds the `count` buffer.
   bool reads_count = false;
 };

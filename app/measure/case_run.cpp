@@ -18,6 +18,24 @@ constexpr std::uint32_t pass_samples = 9;
 /// 50 TB/s, several times what any GPU's caches deliver. A shorter time is the timer's fault.
 constexpr double most_bytes_per_us = 50e6;
 
+bool is_users(const Plan& plan) {
+  return std::ranges::any_of(plan.steps,
+                             [](const Step& step) { return step.kernel.user.has_value(); });
+}
+
+/// A fill pads an input if one is copied over it, and other buffers may then get the same padding.
+bool is_padding(const Transfer& fill, const Plan& plan) {
+  const auto gets_input = [&](Slice buffer) {
+    return std::ranges::any_of(plan.before, [&](const Transfer& copy) {
+      return copy.to == buffer && copy.from &&
+             plan.buffers[copy.from->buffer].role == BufferRole::input;
+    });
+  };
+  return std::ranges::any_of(plan.before, [&](const Transfer& other) {
+    return !other.from && other.word == fill.word && gets_input(other.to);
+  });
+}
+
 /// A stage takes as long as the medians of its passes add up to.
 std::vector<PassTime> stage_times(const Plan& plan, const std::vector<std::vector<double>>& times) {
   std::vector<PassTime> stages;
@@ -45,6 +63,26 @@ void CaseRun::stop(Status status, const std::string& message, std::optional<Mism
   result_.status = status;
   result_.message = message;
   result_.mismatch = std::move(mismatch);
+  if (result_.mismatch && bound_) result_.message += other_causes(*result_.mismatch);
+}
+
+std::string CaseRun::other_causes(const Mismatch& mismatch) const {
+  std::string causes;
+  if (const auto from = bound_->program().cuts_loops_from; from && items_ >= *from) {
+    causes +=
+        "; this lavapipe silently ends a thread's loops after 65,535 turns, which may be the "
+        "cause, "
+        "so try a newer one or SwiftShader";
+  }
+  if (!is_users(plan_)) return causes;
+  if (result_.param("distribution") == "denormals" && result_.param("type").starts_with('f'))
+    causes +=
+        "; float instructions may flush denormals to zero, unless the shader declares "
+        "DenormPreserve";
+  const bool missed_bounds = rounds_ && mismatch.expected.find(" to ") != std::string::npos;
+  if (missed_bounds && plan_.leeway.sum_depth < items_)
+    causes += "; if the shaders add more items in a row than 'sum_depth' allows for, raise it";
+  return causes;
 }
 
 void CaseRun::warn(const std::string& warning) {
@@ -59,6 +97,15 @@ void CaseRun::take_plan(Plan plan) {
   });
   for (const auto& [name, value] : plan_.params) result_.params[name] = value;
   result_.scratch_bytes = plan_.scratch_bytes();
+  for (const Transfer& step : plan_.before) {
+    result_.untimed.push_back("before: " + step.name);
+    if (method_.is_timed() && !step.from && !is_padding(step, plan_))
+      warn(
+          fmt::format("the time leaves out '{}', which pads no input, and which a caller would "
+                      "have to do for every run",
+                      step.name));
+  }
+  for (const Transfer& step : plan_.after) result_.untimed.push_back("after: " + step.name);
 }
 
 void CaseRun::prepare(BufferPool& pool, Dataset& dataset, Dataset* second,
@@ -68,6 +115,13 @@ void CaseRun::prepare(BufferPool& pool, Dataset& dataset, Dataset* second,
   for (const std::string& warning : bound_->program().warnings) warn(warning);
   sampler_ = std::make_unique<Sampler>(*bound_, dataset, flush);
   shortest_us_ = static_cast<double>(sampler_->bytes_moved()) / most_bytes_per_us;
+  const bool may_be_unverified = method_.is_timed() && !plan_.leeway.keeps_non_finite;
+  if (const auto items = may_be_unverified ? sampler_->unverified_items() : 0; items != 0) {
+    warn(
+        fmt::format("{} sums are infinite or NaN, which the shader need not preserve, so any value "
+                    "was accepted there",
+                    items));
+  }
   if (second == nullptr) return;
   second_ = std::make_unique<Sampler>(*bound_, *second, std::nullopt);
   second_name_ = second_input_text(*second);
@@ -86,6 +140,11 @@ void CaseRun::run_second(bool inspected) {
   }
 }
 
+void CaseRun::forget_last_run() {
+  const auto persists = [](const Buffer& buffer) { return buffer.role == BufferRole::persistent; };
+  if (is_users(plan_) && std::ranges::any_of(plan_.buffers, persists)) run_second(false);
+}
+
 void CaseRun::verify_on_host() {
   sampler_->run_inspected(method_.save_dir);
   // At a benchmark's size, a second download would cost more than all the samples.
@@ -100,6 +159,7 @@ void CaseRun::alternate_inputs() {
 void CaseRun::sample_block() {
   const Stopwatch stopwatch;
   do {
+    forget_last_run();
     if (const auto time = sampler_->run_timed(); time && *time >= shortest_us_) {
       samples_us_.push_back(*time);
     } else {
@@ -141,6 +201,7 @@ void CaseRun::time_passes() {
   const Stopwatch stopwatch;
   const std::uint32_t samples = std::min(pass_samples, method_.samples.value_or(pass_samples));
   for (std::uint32_t sample = 0; sample < samples; ++sample) {
+    forget_last_run();
     const auto reading = sampler_->run_timing_each_step();
     for (std::size_t step = 0; step < times.size(); ++step) {
       if (const std::optional<double>& time = reading[step]) times[step].push_back(*time);

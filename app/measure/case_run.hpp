@@ -47,6 +47,11 @@ class CaseRun {
   Result result() const;
 
  private:
+  /// A user's persistent buffer could hold on to the answer, and make the next run on the same
+  /// input too fast. So the second input runs in between.
+  void forget_last_run();
+  /// What may make a right shader give this mismatch, as clauses to follow its message.
+  std::string other_causes(const Mismatch& mismatch) const;
   void run_second(bool inspected);
 
   std::optional<std::size_t> index_;

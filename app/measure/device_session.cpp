@@ -12,6 +12,7 @@ VulkanOptions options_of(const Setup& setup) {
   return {.validate = setup.validate,
           .sanitize = setup.sanitize,
           .kernel_dir = setup.kernel_dir,
+          .compilers = setup.compilers,
           .queue = setup.queue};
 }
 
@@ -63,7 +64,7 @@ std::shared_ptr<Dataset> DeviceSession::dataset(const Case& subject, Turn turn,
                                                 const std::string& kept_as) {
   if (std::exchange(kept_as_, kept_as) != kept_as) kept_.clear();
   if (kept_as.empty()) return std::make_shared<Dataset>(subject, turn);
-  std::shared_ptr<Dataset>& kept = kept_[{group_key(subject.primitive, subject.values), turn}];
+  std::shared_ptr<Dataset>& kept = kept_[{input_key(subject), turn}];
   if (!kept) kept = std::make_shared<Dataset>(subject, turn);
   return kept;
 }

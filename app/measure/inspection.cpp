@@ -24,6 +24,13 @@ struct Differences {
   }
 };
 
+/// Even where any value will do, one must have been written.
+bool is_allowed(ElementType type, std::uint64_t bits, std::uint64_t low, std::uint64_t high,
+                bool is_poison) {
+  return bits == low ||
+         (is_between(type, bits, low, high) && !(is_poison && is_whole_range(type, low, high)));
+}
+
 /// `piece` holds the range's items from `start` on.
 template <class Bits>
 Differences compare_piece(const CheckedRange& range, std::span<const std::byte> piece,
@@ -39,9 +46,9 @@ Differences compare_piece(const CheckedRange& range, std::span<const std::byte> 
       Bits bits = 0;
       std::memcpy(&bits, &piece[i * sizeof(Bits)], sizeof(Bits));
       const std::size_t at = start + i;
-      const bool right = untouched
-                             ? bits == poison_bits
-                             : bits == low[at] || is_between(range.type, bits, low[at], high[at]);
+      const bool is_poison = bits == poison_bits;
+      const bool right =
+          untouched ? is_poison : is_allowed(range.type, bits, low[at], high[at], is_poison);
       if (!right) found.add({1, at, bits});
     }
     blocks[block.index] = found;
@@ -53,6 +60,8 @@ Differences compare_piece(const CheckedRange& range, std::span<const std::byte> 
 
 std::string expected_text(const CheckedRange& range, std::size_t index, std::uint64_t poison_bits) {
   if (range.kind == CheckedRange::Kind::poison) return item_text(range.type, poison_bits);
+  if (is_whole_range(range.type, range.expected.low.bits(index), range.expected.high.bits(index)))
+    return "any value";
   const std::string low = item_text(range.type, range.expected.low.bits(index));
   const std::string high = item_text(range.type, range.expected.high.bits(index));
   return low == high ? low : fmt::format("{} to {}", low, high);

@@ -33,7 +33,7 @@ struct CheckedRange {
   /// Its buffer's place in the Plan.
   std::size_t buffer_index = 0;
   /// For `unchanged`: what a difference means.
-  std::string_view cause;
+  std::string cause;
 };
 
 /// Compares every item on the host, or asks the range's Verifier, and throws WrongOutput if any

@@ -184,6 +184,7 @@ void to_json(Json& json, const Result& result) {
   if (!result.command.empty()) json["command"] = result.command;
   if (result.timing) write_timing(json, *result.timing);
   write_if_set(json, "scratch_bytes", result.scratch_bytes);
+  if (!result.untimed.empty()) json["untimed"] = result.untimed;
   if (result.verified_runs != 0) json["verified_runs"] = result.verified_runs;
   write_if_set(json, "repeatable", result.repeatable);
   if (!result.output_hash.empty()) json["output_hash"] = result.output_hash;
@@ -207,6 +208,7 @@ void from_json(const Json& json, Result& result) {
   read("message", result.message);
   read("command", result.command);
   read("scratch_bytes", result.scratch_bytes);
+  read("untimed", result.untimed);
   read("verified_runs", result.verified_runs);
   read("repeatable", result.repeatable);
   read("output_hash", result.output_hash);

@@ -22,24 +22,25 @@ Device boundless_device(std::uint32_t subgroup) {
                      .binding_alignment = 4}};
 }
 
-void compile_and_reflect(const Plan& plan) {
+void compile_and_reflect(const Plan& plan, const Params& compilers) {
   std::map<Kernel, ShaderInterface> shaders;
   for (const Step& step : plan.steps) {
     if (!step.kernel.user) continue;
     if (!shaders.contains(step.kernel)) {
-      shaders[step.kernel] = reflect(compile_kernel(step.kernel, {}), step.kernel);
+      shaders[step.kernel] =
+          reflect(compile_kernel(step.kernel, {.compilers = compilers}), step.kernel);
     }
     require_fit(shaders.at(step.kernel), step);
   }
 }
 
 /// A shader may rightly refuse some subgroup sizes or parameters, so one success is enough.
-void preflight(const std::vector<const Case*>& cases) {
+void preflight(const std::vector<const Case*>& cases, const Params& compilers) {
   std::string first_problem;
   for (const Case* subject : cases) {
     for (const std::uint32_t subgroup : {32, 8, 64, 16, 4}) {
       try {
-        compile_and_reflect(plan_case(*subject, boundless_device(subgroup), {}));
+        compile_and_reflect(plan_case(*subject, boundless_device(subgroup), {}), compilers);
         return;
       } catch (const Unsupported&) {
         continue;  // its result will say why
@@ -53,7 +54,7 @@ void preflight(const std::vector<const Case*>& cases) {
 
 }  // namespace
 
-void preflight_manifests(const std::vector<Group>& groups) {
+void preflight_manifests(const std::vector<Group>& groups, const Params& compilers) {
   std::map<std::string, std::vector<const Case*>> by_manifest;
   for (const Group& group : groups) {
     for (const Case& subject : group) {
@@ -62,7 +63,7 @@ void preflight_manifests(const std::vector<Group>& groups) {
       if (cases.size() < most_cases_tried) cases.push_back(&subject);
     }
   }
-  for (const auto& entry : by_manifest) preflight(entry.second);
+  for (const auto& entry : by_manifest) preflight(entry.second, compilers);
 }
 
 }  // namespace gpuprim

@@ -15,6 +15,7 @@ void request_fields(AnyRequest& request, const Field& field) {
   field("sanitize", request.setup.sanitize);
   field("profile", request.setup.profile);
   field("kernel_dir", request.setup.kernel_dir);
+  field("compilers", request.setup.compilers);
   field("depth", request.method.depth);
   field("max_time_s", request.method.max_time_s);
   field("save_dir", request.method.save_dir);
@@ -29,6 +30,8 @@ void case_fields(AnyCase& subject, const Field& field) {
   field("values", subject.values);
   field("paths", subject.paths);
   field("input_hash", subject.input_hash);
+  field("input_copy", subject.input_copy);
+  field("needs_finite_input", subject.needs_finite_input);
 }
 
 }  // namespace

@@ -52,6 +52,8 @@ std::string repeat_command(const Case& subject, const Params& ran_with, const Se
   // No flag names the algorithm of one stage.
   add("profile", is_chain(subject.primitive) ? setup.profile : "");
   add("kernel-dir", setup.kernel_dir);
+  for (const auto& [ending, command] : setup.compilers)
+    add("compiler", fmt::format("{}={}", ending, command));
   if (setup.validate) words.emplace_back("--validate");
   if (setup.sanitize) words.emplace_back("--sanitize");
   if (method.require_repeatable) words.emplace_back("--require-repeatable");

@@ -73,6 +73,8 @@ struct Result {
   /// Repeats a case that failed.
   std::string command;
   std::optional<std::uint64_t> scratch_bytes;
+  /// A manifest's steps that ran outside the timed region.
+  Names untimed;
   std::uint64_t verified_runs = 0;
   /// For a float sum: whether every verified run gave the same bits.
   std::optional<bool> repeatable;

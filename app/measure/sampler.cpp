@@ -1,6 +1,7 @@
 #include "measure/sampler.hpp"
 
 #include "data/npy.hpp"
+#include "data/order.hpp"
 #include "os/files.hpp"
 
 namespace gpuprim {
@@ -19,6 +20,7 @@ using Kind = CheckedRange::Kind;
 Sampler::Sampler(const BoundPlan& bound, Dataset& dataset, std::optional<Region> flush)
     : bound_(&bound), dataset_(&dataset), reference_(&dataset.reference(bound.plan().leeway)) {
   for (std::size_t index = 0; index < bound.plan().buffers.size(); ++index) add_buffer(index);
+  add_untimed_steps();
   // A wrong output says more than the overrun that may come with it.
   std::ranges::stable_sort(ranges_, {}, &CheckedRange::kind);
   if (!flush) return;
@@ -26,6 +28,26 @@ Sampler::Sampler(const BoundPlan& bound, Dataset& dataset, std::optional<Region>
   reads_.push_back(*flush);
   if (dataset.subject().is("cache", "warm")) {
     for (const Copy& input : restored_) reads_.push_back(input.to);
+    for (const Transfer& step : bound.plan().before) reads_.push_back(bound.region(step.to.buffer));
+  }
+}
+
+void Sampler::add_untimed_steps() {
+  const Plan& plan = bound_->plan();
+  const auto start_of = [&](Slice slice, std::uint64_t bytes) {
+    return bound_->region(slice.buffer).first(bytes);
+  };
+  for (const auto& [name, from, word, to, bytes] : plan.before) {
+    if (from) {
+      before_.emplace_back(Copy{start_of(*from, bytes), start_of(to, bytes)});
+    } else {
+      before_.emplace_back(Fill{start_of(to, bytes), word});
+    }
+  }
+  for (const Transfer& step : plan.after) {
+    const Array& answer = reference_->at(plan.buffers[step.to.buffer].name).low;
+    const std::uint64_t bytes = std::min(step.bytes, answer.size_bytes());
+    after_.push_back({start_of(*step.from, bytes), start_of(step.to, bytes)});
   }
 }
 
@@ -99,10 +121,13 @@ void Sampler::expect_unchanged(std::size_t index, const MirroredArray& initial,
   const ElementType type = initial.host.type();
   const Region region = bound_->region(index).first(initial.device.bytes).after(first_byte);
   const Region original = initial.device.after(first_byte);
+  std::string blamed(cause);
+  if (const auto& writers = bound_->program().writers; writers.contains(index))
+    blamed += " by " + join(names_from(writers.at(index)), " or ");
   ranges_.push_back({Kind::unchanged, bound_->plan().buffers[index].name, region,
                      static_cast<std::int64_t>(first_byte), type,
                      Expected::exactly(initial.host.after(first_byte / bytes_of(type))), index,
-                     cause});
+                     blamed});
   comparisons_.push_back({region, original, original});
 }
 
@@ -113,17 +138,31 @@ std::uint64_t Sampler::bytes_moved() const {
     bytes += port.is_payload ? subject.valid_count() * bytes_of(port.type) : 0;
   const Stage last = stages_of(subject).back();
   for (const Port& port : last.primitive->outputs(last.subject)) {
-    if (port.is_payload && bound_->plan().find(port.name))
+    const auto index = bound_->plan().find(port.name);
+    if (port.is_payload && index && bound_->plan().buffers[*index].role == BufferRole::output)
       bytes += reference_->at(port.name).low.size_bytes();
   }
   return bytes;
 }
 
+std::uint64_t Sampler::unverified_items() const {
+  std::uint64_t items = 0;
+  for (const CheckedRange& range : ranges_) {
+    const auto& [low, high, verifier] = range.expected;
+    if (range.kind != Kind::output || range.expected.is_exact()) continue;
+    for (std::size_t i = 0; i < low.size(); ++i)
+      items += is_whole_range(range.type, low.bits(i), high.bits(i)) ? 1 : 0;
+  }
+  return items;
+}
+
 Sample Sampler::next_sample(bool time_each_step) const {
   Sample sample{.copies = restored_,
+                .before = before_,
                 .reads = reads_,
                 .program = &bound_->program(),
                 .time_each_step = time_each_step,
+                .after = after_,
                 .comparisons = comparisons_};
   for (const auto& [region, buffer] : poisoned_)
     sample.fills.push_back({region, poison_of(buffer)});

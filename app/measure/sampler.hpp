@@ -29,6 +29,8 @@ class Sampler {
   std::uint64_t runs() const { return runs_; }
   /// One read of the inputs and one write of the outputs.
   std::uint64_t bytes_moved() const;
+  /// The outputs for which any value is right.
+  std::uint64_t unverified_items() const;
   /// Of the rounded sums of the first run.
   std::uint64_t checksum() const { return first_checksum_; }
   /// Whether every run since has given the same.
@@ -37,6 +39,7 @@ class Sampler {
  private:
   MirroredArray initial_content(std::size_t index) const;
   void add_buffer(std::size_t index);
+  void add_untimed_steps();
   /// Returns where the checked part of the buffer ends, in bytes.
   std::uint64_t expect_output(std::size_t index, const MirroredArray& initial);
   void expect_unchanged(std::size_t index, const MirroredArray& initial, std::uint64_t first_byte,
@@ -54,6 +57,8 @@ class Sampler {
   /// With each buffer's place in the Plan.
   std::vector<std::pair<Region, std::size_t>> poisoned_;
   std::vector<Copy> restored_;
+  std::vector<std::variant<Fill, Copy>> before_;
+  std::vector<Copy> after_;
   std::vector<Region> reads_;
   std::vector<Comparison> comparisons_;
   std::vector<CheckedRange> ranges_;

@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "base/text.hpp"
+
 namespace gpuprim {
 
 /// What holds for a worker's whole life.
@@ -15,6 +17,8 @@ struct Setup {
   bool sanitize = false;
   std::string profile;
   std::string kernel_dir;
+  /// The commands that `--compiler` names, by the ending of a shader's name.
+  Params compilers;
 };
 
 /// How a group is measured.

@@ -1,5 +1,6 @@
 #include "os/files.hpp"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <array>
@@ -73,10 +74,10 @@ std::string read_file(const std::string& path, std::uint64_t most_bytes) {
   if (!file) fail("read", path);
   std::string content;
   const auto reserve = [&](std::uint64_t bytes) {
-    require_host_memory(bytes);
     try {
+      require_host_memory(bytes);
       content.reserve(bytes);
-    } catch (const std::bad_alloc&) {
+    } catch (const std::exception&) {
       throw Unsupported("out of host memory: needed {} to read {}", byte_size_text(bytes), path);
     }
   };
@@ -95,6 +96,21 @@ std::string read_file(const std::string& path, std::uint64_t most_bytes) {
     }
   }
   return content;
+}
+
+std::string lasting_copy(const std::string& path) {
+  std::error_code missing;
+  if (!fs::is_other(path, missing) && !path.starts_with("/dev/std") &&
+      !path.starts_with("/dev/fd/") && !path.starts_with("/proc/self/"))
+    return "";
+  const std::string bytes = read_file(path);
+  const int descriptor = memfd_create("input", MFD_CLOEXEC);  // It stays open on purpose.
+  const std::string copy = fmt::format("/proc/{}/fd/{}", getpid(), descriptor);
+  const File file(std::fopen(copy.c_str(), "wb"));
+  if (!file || std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() ||
+      std::fflush(file.get()) != 0)
+    fail("keep a copy of", path);
+  return copy;
 }
 
 void replace_file(const std::string& path, std::initializer_list<std::string_view> parts) {

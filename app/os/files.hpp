@@ -12,6 +12,11 @@ namespace gpuprim {
 std::string read_file(const std::string& path,
                       std::uint64_t most_bytes = std::numeric_limits<std::uint64_t>::max());
 
+/// A pipe can be read only once, and /dev/stdin means another file in each process. For such a path
+/// this reads it, and returns a path at which any process finds the bytes until this one ends. For
+/// any other it returns an empty one.
+std::string lasting_copy(const std::string& path);
+
 /// Readers see the old file or the whole new one, never a part.
 void replace_file(const std::string& path, std::initializer_list<std::string_view> parts);
 

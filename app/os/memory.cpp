@@ -1,6 +1,7 @@
 #include "os/memory.hpp"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -32,6 +33,10 @@ std::uint64_t available_bytes() {
   const auto limit = read_number("/sys/fs/cgroup/memory.max");
   const auto used = read_number("/sys/fs/cgroup/memory.stat", "anon");
   if (limit && used) available = std::min(available, *limit - std::min(*limit, *used));
+  // Lavapipe 25 crashes if it cannot map what it allocates, so the address space counts too.
+  const auto mapped_kib = read_number("/proc/self/status", "VmSize:");
+  if (rlimit space{}; mapped_kib && getrlimit(RLIMIT_AS, &space) == 0)
+    available = std::min(available, space.rlim_cur - std::min(space.rlim_cur, *mapped_kib * 1024));
   return available;
 }
 

@@ -17,6 +17,7 @@
 #include <utility>
 
 #include "base/errors.hpp"
+#include "os/exec_words.hpp"
 
 namespace gpuprim {
 namespace {
@@ -54,15 +55,6 @@ class Pipe {
 
   std::array<int, 2> ends_{};
 };
-
-/// The null-terminated list that exec takes.
-std::vector<char*> pointers_to(std::vector<std::string>& words) {
-  std::vector<char*> pointers;
-  pointers.reserve(words.size() + 1);
-  for (std::string& word : words) pointers.push_back(word.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
 
 std::vector<std::string> environment_with(const Environment& additions) {
   std::vector<std::string> entries;
@@ -119,7 +111,7 @@ ChildProcess::ChildProcess(const std::string& executable, const std::vector<std:
   posix_spawn_file_actions_adddup2(&actions, state_->input.source(), STDIN_FILENO);
   posix_spawn_file_actions_adddup2(&actions, state_->output.sink(), STDOUT_FILENO);
   const int error = posix_spawn(&state_->id, executable.c_str(), &actions, nullptr,
-                                pointers_to(words).data(), pointers_to(variables).data());
+                                exec_words(words).data(), exec_words(variables).data());
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0)
     throw InputError("cannot run {}: {}", executable, std::generic_category().message(error));

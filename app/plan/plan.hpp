@@ -89,10 +89,30 @@ using Grid = std::array<std::uint32_t, 3>;
 /// The least that Vulkan promises.
 inline constexpr std::uint32_t push_constant_bytes = 128;
 
-/// A descriptor of set 0, from the slice to the end of its buffer.
+struct DescriptorPlace {
+  std::uint32_t set = 0;
+  std::uint32_t binding = 0;
+
+  auto operator<=>(const DescriptorPlace&) const = default;
+};
+
 struct Binding {
-  std::uint32_t number = 0;
+  DescriptorPlace place;
   Slice slice;
+  std::uint64_t bytes = 0;
+  /// Unless this is set or the shader asks for the length, the range also takes in the guard after
+  /// the buffer, where a write past the end can be seen.
+  bool is_exact = false;
+};
+
+/// A fill or a copy.
+struct Transfer {
+  std::string name;
+  /// Without it, the target is filled with `word`.
+  std::optional<Slice> from;
+  std::uint32_t word = 0;
+  Slice to;
+  std::uint64_t bytes = 0;
 };
 
 struct Step {
@@ -112,15 +132,28 @@ struct Step {
   std::size_t push_bytes() const;
 };
 
+enum class FloatRules : std::uint8_t {
+  /// IEEE 754 totalOrder.
+  total,
+  /// −0 equals +0, and every NaN sorts last and wins a minimum or a maximum.
+  numpy,
+  /// The input has no NaN, infinity or −0.
+  finite,
+};
+inline constexpr std::array<std::string_view, 3> float_rules_names{"total", "numpy", "finite"};
+
 /// The freedom that an implementation claims, which its reference must allow for.
 struct Leeway {
   /// The most roundings that one item meets on its way into a float sum.
   std::uint64_t sum_depth = 0;
   /// If not, a sort's equal keys may carry their values in any order.
   bool is_stable = true;
+  /// Whether an index may be that of any item which equals the right one, and not only the first.
+  bool takes_any_tie = false;
   /// If not, a float sum may be anything once it meets an infinity or a NaN. Vulkan promises to
   /// preserve those only to a shader that asks, on a device that can.
   bool keeps_non_finite = true;
+  FloatRules floats = FloatRules::total;
 
   auto operator<=>(const Leeway&) const = default;
 };
@@ -129,6 +162,10 @@ struct Leeway {
 struct Plan {
   std::vector<Buffer> buffers;
   std::vector<Step> steps;
+  /// These run before and after the steps, and are not timed. Each of `after` copies to an output,
+  /// and no further than the right answer reaches.
+  std::vector<Transfer> before;
+  std::vector<Transfer> after;
   /// If set, it runs in place of the steps. The backend gives it `find` and `stream`.
   LibraryFunction library_call;
   /// The algorithm and its parameters, with `auto` resolved.

@@ -56,6 +56,7 @@ void read_conditions(const Node& when, Choice& choice) {
     };
     if (axis.scope == Axis::Scope::meaning && std::ranges::none_of(choice.primitives, has_axis))
       node.fail(fmt::format("not an axis of {}", join(choice.primitives, " or ")));
+    if (node.items().empty()) node.fail("the list is empty");
     Names& values = choice.when[axis.name];
     for (const std::string& text : node.texts()) {
       const Names more = at_place(node.place(), [&] { return axis.values_of(text); });
@@ -78,24 +79,33 @@ void read_scaled_limits(const Node& node, const Device& device, Choice& choice) 
   if (const Node* least = node.find("least_items")) choice.least_items = least->number(1, 128);
 }
 
+void read_manifest_choice(const Node& node, Choice& choice) {
+  const std::filesystem::path manifest = node.at("kernel").text();
+  choice.kernel = manifest.filename();
+  if (const Node* folder = node.find("kernel_folder");
+      folder != nullptr || manifest.has_parent_path()) {
+    const std::filesystem::path start = beside(*node.file, folder != nullptr ? folder->text() : "");
+    choice.kernel_path = canonical_folder(start / manifest.parent_path()) / choice.kernel;
+  }
+  if (const Node* resident = node.find("resident"))
+    resident->fail("'resident' is for the built-in kernels only");
+  for (const Node& parameter : node.at("use").members()) {
+    choice.use.push_back({parameter_name(parameter.key),
+                          {static_cast<std::uint32_t>(parameter.number(0, word_max))}});
+  }
+}
+
 Choice read_choice(const Node& node, const Device& device) {
   node.allow_keys({"primitive", "kernel", "kernel_folder", "queue", "when", "max_n",
                    "max_n_per_multiprocessor", "resident", "least_items", "use", "note"});
   Choice choice;
-  if (const Node* kernel = node.find("kernel")) choice.kernel = kernel->text();
-  if (const Node* folder = node.find("kernel_folder")) {
-    choice.kernel_path = canonical_folder(beside(*node.file, folder->text())) / choice.kernel;
-  }
+  if (node.find("kernel") != nullptr || node.find("kernel_folder") != nullptr)
+    read_manifest_choice(node, choice);
   for (const Node* item : node.at("primitive").items()) {
     const std::string& name = item->text();
     const Primitive& primitive = *at_place(item->place(), [&] { return &find_primitive(name); });
     choice.primitives.push_back(primitive.name);
     if (choice.kernel.empty()) read_use(node.at("use"), primitive, choice);
-  }
-  for (const Node& parameter :
-       choice.kernel.empty() ? std::vector<Node>() : node.at("use").members()) {
-    choice.use.push_back(
-        {parameter.key, {static_cast<std::uint32_t>(parameter.number(0, word_max))}});
   }
   if (const Node* when = node.find("when")) read_conditions(*when, choice);
   if (const Node* max_n = node.find("max_n")) choice.max_n = max_n->number(0, word_max);
@@ -180,7 +190,9 @@ bool Choice::applies_to(const Case& subject) const {
     return false;
   return subject.n() <= max_n.value_or(word_max) &&
          std::ranges::all_of(when, [&](const auto& axis) {
-           return subject.has(axis.first) && has(axis.second, subject.values.at(axis.first));
+           if (subject.has(axis.first)) return has(axis.second, subject.values.at(axis.first));
+           const auto unset_value = find_axis(axis.first)->unset_value;
+           return unset_value != nullptr && has(axis.second, unset_value(subject));
          });
 }
 

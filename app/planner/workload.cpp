@@ -5,6 +5,7 @@
 #include "base/errors.hpp"
 #include "data/input_file.hpp"
 #include "data/number_text.hpp"
+#include "data/order.hpp"
 
 namespace gpuprim {
 namespace {
@@ -27,7 +28,8 @@ Recipe recipe_of(const Case& subject) {
       .seed = subject.number("seed"),
       .has_stray_keys = true,
       .lone_index = parts.size() > 1 ? std::min(std::stoul(parts[1]), last) : last,
-      .lone_end = subject.valid_count()};
+      .lone_end = subject.valid_count(),
+      .is_finite = subject.needs_finite_input};
   // The first stage meets the items first, so it has the last word.
   const std::vector<Stage> stages = stages_of(subject);
   for (const Stage& stage : std::views::reverse(stages)) {
@@ -36,11 +38,21 @@ Recipe recipe_of(const Case& subject) {
   return recipe;
 }
 
+void require_plain_numbers(const Array& items) {
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (is_plain_number(items.type(), items.bits(i))) continue;
+    throw Unsupported("the manifest takes finite floats only, and the item at index {} is {}", i,
+                      item_text(items.type(), items.bits(i)));
+  }
+}
+
 }  // namespace
 
 Array make_items(const Case& subject, Turn turn) {
   if (!subject.has("input")) return generate(recipe_of(subject));
-  const Array items = read_input_file(subject.paths.at("input"), subject.type());
+  const Array items = converted(
+      read_input_file(subject.paths.at("input"), subject.type(), subject.input_copy).items,
+      subject.type());
   if (content_hash(items) != subject.input_hash)
     throw CaseError("{} changed during the run", subject.paths.at("input"));
   const Array valid = items.prefix(subject.valid_count());
@@ -96,6 +108,7 @@ void Workload::add_input(const ExtraInput& input, const Port& port, const Array&
 }
 
 Reference Workload::reference(const Leeway& leeway) const {
+  if (leeway.floats == FloatRules::finite) require_plain_numbers(stage_inputs_.front().at("input"));
   const Stage& last = stages_.back();
   Reference all = last.primitive->reference(last.subject, last_stage_inputs(), leeway);
   all.insert(earlier_outputs_.begin(), earlier_outputs_.end());

@@ -17,6 +17,12 @@ struct Case {
   /// For the axes that name a file: where it is. `values` keeps the name as the user wrote it.
   Params paths;
   std::string input_hash;
+  /// Where the input's bytes are, if they came from a pipe.
+  std::string input_copy;
+  /// What the user should know of how the input was read.
+  Names input_notes;
+  /// Whether its manifest takes no NaN, infinity or −0, so that generated data must have none.
+  bool needs_finite_input = false;
 
   bool has(const std::string& name) const { return values.contains(name); }
   bool is(const std::string& name, std::string_view value) const;

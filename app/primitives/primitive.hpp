@@ -91,6 +91,10 @@ struct Primitive {
   std::function<Reference(const Case&, const Arrays& inputs, const Leeway&)> reference;
   /// Optional: throws Unsupported if the reference cannot allow the leeway that a manifest claims.
   std::function<void(const Case&, const Leeway&)> check_leeway;
+  /// Whether the reference follows FloatRules::numpy if it is asked to.
+  bool has_numpy_rules = false;
+  /// Whether the answer is the input itself.
+  bool is_identity = false;
   /// Optional: whether the answer is a rounded sum, which depends on the order of the additions.
   std::function<bool(const Case&)> rounds;
 

@@ -160,6 +160,7 @@ Report read_report(const std::string& path) {
   const std::string text = read_file(path);
   return at_place(path, [&] {
     try {
+      require_utf8(text);
       require_shallow(text);
       return report_from(Json::parse(text));
     } catch (const Json::exception& error) {

@@ -57,6 +57,7 @@ void add_notes(Names& notes, const Result& result, bool with_passes) {
   };
   note(name_of(result.status), result.message);
   if (!result.timing) return;
+  note("not timed", join(result.untimed, "; "));
   note("stages", passes_text(result.timing->stages));
   if (with_passes) note("passes", passes_text(result.timing->passes));
 }

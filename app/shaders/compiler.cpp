@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "os/files.hpp"
 #include "shaders/module_facts.hpp"
+#include "shaders/other_compilers.hpp"
 
 namespace gpuprim {
 namespace {
@@ -61,6 +62,8 @@ Source built_in_source(const std::string& name, const std::string& kernel_dir) {
   return {name, std::string(*text)};
 }
 
+bool is_spirv(const std::string& path) { return lower_case(path).ends_with(".spv"); }
+
 /// Beside the includer first, then in the manifest's folders.
 Source user_source(const std::string& name, const std::string& includer, const UserShader& shader) {
   std::string path = beside(includer, name);
@@ -68,17 +71,39 @@ Source user_source(const std::string& name, const std::string& includer, const U
     if (!includer.empty() && !std::filesystem::exists(path)) path = beside(folder + "/", name);
   }
   std::string text = read_file(path, most_source_bytes);
+  if (!is_spirv(path)) at_place(path, [&] { require_utf8(text); });
   if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
   return {path, text};
 }
 
-Spirv words_of(const Source& source) {
+Spirv valid_spirv(const Source& source, const Kernel& kernel) {
   constexpr std::uint32_t magic = 0x07230203;
   Spirv code(source.text.size() / 4);
   std::memcpy(code.data(), source.text.data(), 4 * code.size());
   if (source.text.size() % 4 != 0 || code.size() < 5 || code[0] != magic)
     throw CaseError("{} is not SPIR-V", source.name);
+  require_valid(code, kernel);
   return code;
+}
+
+/// With a version that it cannot take, glslang also prints its whole table of built-ins.
+std::string errors_in(const std::string& log) {
+  Names errors;
+  for (const std::string& line : split(log, '\n')) {
+    const bool is_about_built_ins = line.find("parse built-ins") != std::string::npos;
+    if (is_about_built_ins) break;
+    if (line.find(": error: ") != std::string::npos && !line.ends_with("compilation terminated"))
+      errors.push_back(line);
+  }
+  return errors.empty() ? split(log, '\n').front() : join(errors, "\n  ");
+}
+
+void require_version(const Source& source) {
+  const auto declares_version = [](const std::string& line) {
+    return line.find('#') != std::string::npos && line.find("version") != std::string::npos;
+  };
+  if (std::ranges::none_of(split(source.text, '\n'), declares_version))
+    throw CaseError("{} has no #version line; start it with one such as #version 450", source.name);
 }
 
 }  // namespace
@@ -91,10 +116,11 @@ Spirv compile_kernel(const Kernel& kernel, const CompileSettings& settings) {
                        : built_in_source(name, replacements);
   };
   const Source source = find(kernel.path, "");
-  if (lower_case(kernel.path).ends_with(".spv")) {
-    Spirv code = words_of(source);
-    require_valid(code, kernel);
-    return code;
+  if (is_spirv(kernel.path)) return valid_spirv(source, kernel);
+  if (kernel.user) {
+    if (const auto compiled = compiled_by_program(kernel, source.text, settings.compilers))
+      return valid_spirv({"the output for " + kernel.path, *compiled}, kernel);
+    require_version(source);
   }
 
   shaderc::CompileOptions options;
@@ -114,7 +140,7 @@ Spirv compile_kernel(const Kernel& kernel, const CompileSettings& settings) {
   if (result.GetCompilationStatus() != shaderc_compilation_status_success) {
     // It catches its own failures to allocate, and says nothing.
     if (result.GetErrorMessage().empty()) throw std::bad_alloc();
-    throw CaseError("{}", split(result.GetErrorMessage(), '\n').front());
+    throw CaseError("{}", errors_in(result.GetErrorMessage()));
   }
   return {result.begin(), result.end()};
 }

@@ -18,9 +18,11 @@ struct CompileSettings {
   bool optimise = false;
   /// Keeps the source and its line numbers, for the validation layer's findings.
   bool debug_info = false;
+  /// The commands that the user named for compiling shaders, by the ending of their names.
+  Params compilers;
 };
 
-/// Compiles a kernel's GLSL or reads its SPIR-V. Throws CaseError with the compiler's message.
+/// Compiles a kernel's source or reads its SPIR-V. Throws CaseError with the compiler's errors.
 Spirv compile_kernel(const Kernel& kernel, const CompileSettings& settings);
 
 }  // namespace gpuprim

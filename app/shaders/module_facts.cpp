@@ -1,17 +1,15 @@
 #include "shaders/module_facts.hpp"
 
-#include "base/errors.hpp"
-
 #include <map>
 #include <span>
 #include <spirv-tools/libspirv.hpp>
 #include <spirv-tools/optimizer.hpp>
-#include <spirv/unified1/spirv.hpp>
+
+#include "base/errors.hpp"
+#include "shaders/instructions.hpp"
 
 namespace gpuprim {
 namespace {
-
-constexpr std::size_t header_words = 5;
 
 /// Turns the module's specialization constants into plain ones.
 Spirv specialized(const Spirv& code, const Kernel& kernel) {
@@ -138,7 +136,10 @@ class FactFinder {
   void use(std::uint32_t variable) {
     const auto found = shared_variables_.extract(variable);
     if (found.empty()) return;
-    facts_.shared_bytes += sizes_[found.mapped()].bytes;
+    // Blocks with an explicit layout overlay each other.
+    const std::uint64_t bytes = sizes_[found.mapped()].bytes;
+    facts_.shared_bytes = facts_.has_explicit_shared_layout ? std::max(facts_.shared_bytes, bytes)
+                                                            : facts_.shared_bytes + bytes;
     facts_.shared_scalars += sizes_[found.mapped()].scalars;
   }
 
@@ -154,6 +155,33 @@ class FactFinder {
   std::map<std::uint32_t, std::uint32_t> shared_variables_;
 };
 
+/// An atomic load, store or exchange declares no capability, and a capability does not say whether
+/// it is for a buffer or for shared memory.
+std::set<std::string> float_atomics_in(const Spirv& code) {
+  const std::map<spv::Op, std::string_view> kinds{
+      {spv::OpAtomicLoad, "Atomics"},         {spv::OpAtomicStore, "Atomics"},
+      {spv::OpAtomicExchange, "Atomics"},     {spv::OpAtomicFAddEXT, "AtomicAdd"},
+      {spv::OpAtomicFMinEXT, "AtomicMinMax"}, {spv::OpAtomicFMaxEXT, "AtomicMinMax"}};
+  // For each float type, its part of a feature's name. For each pointer to one, the memory's too.
+  std::map<std::uint32_t, std::string> names;
+  std::set<std::string> features;
+  for_each_instruction(code, [&](spv::Op op, std::span<const std::uint32_t> words) {
+    if (op == spv::OpTypeFloat && words.size() >= 2)
+      names[words[0]] = fmt::format("Float{}", words[1]);
+    if (words.size() < 3) return;
+    if (op == spv::OpTypePointer && names.contains(words[2]))
+      names[words[0]] =
+          (words[1] == spv::StorageClassWorkgroup ? "Shared" : "Buffer") + names.at(words[2]);
+    const bool makes_pointer =
+        op == spv::OpVariable || op == spv::OpAccessChain || op == spv::OpInBoundsAccessChain;
+    if (makes_pointer && names.contains(words[0])) names[words[1]] = names.at(words[0]);
+    const std::uint32_t pointer = words[op == spv::OpAtomicStore ? 0 : 2];
+    if (kinds.contains(op) && names.contains(pointer))
+      features.insert(fmt::format("shader{}{}", names.at(pointer), kinds.at(op)));
+  });
+  return features;
+}
+
 }  // namespace
 
 void require_valid(const Spirv& code, const Kernel& kernel) {
@@ -161,7 +189,7 @@ void require_valid(const Spirv& code, const Kernel& kernel) {
   spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_3);
   tools.SetMessageConsumer(
       [&](spv_message_level_t, const char*, const spv_position_t&, const char* message) {
-        if (problem.empty()) problem = split(message, '\n').front();
+        if (problem.empty()) problem = trimmed(replaced(message, "\n", " "));
       });
   // Whether these layouts are allowed depends on the device.
   spvtools::ValidatorOptions options;
@@ -169,8 +197,9 @@ void require_valid(const Spirv& code, const Kernel& kernel) {
   options.SetWorkgroupScalarBlockLayout(true);
   if (tools.Validate(code.data(), code.size(), options)) return;
   if (problem.starts_with("Invalid capability") || problem.starts_with("Invalid execution mode")) {
-    throw Unsupported("{} is newer than the SPIRV-Tools that gpuprim was built with: {}",
-                      kernel.path, problem);
+    throw Unsupported(
+        "{} is damaged, or newer than the SPIRV-Tools that gpuprim was built with: {}", kernel.path,
+        problem);
   }
   throw CaseError("{} is not valid SPIR-V: {}", kernel.path, problem);
 }
@@ -178,13 +207,9 @@ void require_valid(const Spirv& code, const Kernel& kernel) {
 ModuleFacts facts_of(const Spirv& code, const Kernel& kernel) {
   const Spirv plain = kernel.user ? specialized(code, kernel) : code;
   FactFinder finder(kernel.user.value_or(UserShader()).entry);
-  for (auto rest = std::span(plain).subspan(header_words); !rest.empty();) {
-    const std::size_t length =
-        std::clamp<std::size_t>(rest[0] >> spv::WordCountShift, 1, rest.size());
-    finder.take(static_cast<spv::Op>(rest[0] & spv::OpCodeMask), rest.subspan(1, length - 1));
-    rest = rest.subspan(length);
-  }
+  for_each_instruction(plain, [&](spv::Op op, auto words) { finder.take(op, words); });
   ModuleFacts facts = finder.facts();
+  facts.float_atomics = float_atomics_in(code);
   facts.minor_version = code.at(1) >> 8 & 0xFF;
   return facts;
 }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <set>
 #include <vector>
 
 #include "shaders/compiler.hpp"
@@ -22,6 +23,8 @@ struct ModuleFacts {
   bool has_subgroup_barrier = false;
   bool initialises_shared = false;
   bool has_explicit_shared_layout = false;
+  /// The features that its atomics on floats need, by their names in Vulkan.
+  std::set<std::string> float_atomics;
 };
 
 /// For a user's SPIR-V file. Throws CaseError, with the validator's message, if it is not valid

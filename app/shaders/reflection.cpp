@@ -7,13 +7,24 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "shaders/behaviour.hpp"
 
 namespace gpuprim {
 namespace {
 
+std::string scalar_of(spvc_type type) {
+  if (spvc_type_get_storage_class(type) == SpvStorageClassPhysicalStorageBuffer) return "address";
+  const std::map<spvc_basetype, std::string> names{
+      {SPVC_BASETYPE_UINT32, "u32"}, {SPVC_BASETYPE_INT32, "i32"}, {SPVC_BASETYPE_FP32, "f32"},
+      {SPVC_BASETYPE_UINT64, "u64"}, {SPVC_BASETYPE_INT64, "i64"}, {SPVC_BASETYPE_FP64, "f64"}};
+  const auto found = names.find(spvc_type_get_basetype(type));
+  return found == names.end() ? "" : found->second;
+}
+
 class Reflector {
  public:
-  Reflector(const Spirv& code, const Kernel& kernel) : kernel_(&kernel) {
+  Reflector(const Spirv& code, const Kernel& kernel)
+      : kernel_(&kernel), behaviour_(behaviour_of(code)) {
     spvc_context context = nullptr;
     check(spvc_context_create(&context));
     context_.reset(context);
@@ -21,15 +32,21 @@ class Reflector {
     check(spvc_context_parse_spirv(context, code.data(), code.size(), &parsed));
     check(spvc_context_create_compiler(context, SPVC_BACKEND_NONE, parsed,
                                        SPVC_CAPTURE_MODE_TAKE_OWNERSHIP, &compiler_));
-    enter(kernel.user.value_or(UserShader()).entry);
-    spvc_set active = nullptr;
-    check(spvc_compiler_get_active_interface_variables(compiler_, &active));
-    check(
-        spvc_compiler_create_shader_resources_for_active_variables(compiler_, &resources_, active));
   }
 
-  ShaderInterface interface() const {
-    ShaderInterface shader;
+  Names entry_points() const {
+    const spvc_entry_point* entries = nullptr;
+    std::size_t count = 0;
+    check(spvc_compiler_get_entry_points(compiler_, &entries, &count));
+    Names names;
+    for (const spvc_entry_point& each : std::span(entries, count)) {
+      if (each.execution_model == SpvExecutionModelGLCompute) names.emplace_back(each.name);
+    }
+    return names;
+  }
+
+  ShaderInterface interface() {
+    enter(kernel_->user.value_or(UserShader()).entry);
     for (const auto type : {SPVC_RESOURCE_TYPE_STORAGE_IMAGE, SPVC_RESOURCE_TYPE_SAMPLED_IMAGE,
                             SPVC_RESOURCE_TYPE_SEPARATE_IMAGE, SPVC_RESOURCE_TYPE_SEPARATE_SAMPLERS,
                             SPVC_RESOURCE_TYPE_ACCELERATION_STRUCTURE}) {
@@ -38,22 +55,13 @@ class Reflector {
                         resource.name);
       }
     }
+    ShaderInterface shader{.constants = constants()};
     for (const auto type : {SPVC_RESOURCE_TYPE_STORAGE_BUFFER, SPVC_RESOURCE_TYPE_UNIFORM_BUFFER}) {
-      for (const spvc_reflected_resource& resource : list(type)) {
-        const bool is_array = spvc_type_get_num_array_dimensions(
-                                  spvc_compiler_get_type_handle(compiler_, resource.type_id)) != 0;
-        if (is_array ||
-            spvc_compiler_get_decoration(compiler_, resource.id, SpvDecorationDescriptorSet) != 0) {
-          throw CaseError("{}: '{}' must be a single buffer in set 0", kernel_->path,
-                          resource.name);
-        }
-        shader.descriptors[spvc_compiler_get_decoration(compiler_, resource.id,
-                                                        SpvDecorationBinding)] = {
-            resource.name, type == SPVC_RESOURCE_TYPE_UNIFORM_BUFFER};
-      }
+      for (const spvc_reflected_resource& resource : list(type))
+        add_descriptor(resource, type == SPVC_RESOURCE_TYPE_UNIFORM_BUFFER, shader);
     }
     for (const spvc_reflected_resource& block : list(SPVC_RESOURCE_TYPE_PUSH_CONSTANT))
-      add_push_constants(block, shader);
+      shader.push_constants = used_members(block);
     return shader;
   }
 
@@ -68,19 +76,18 @@ class Reflector {
                     context_ ? spvc_context_get_last_error_string(context_.get()) : "");
   }
 
+  spvc_type type_of(spvc_type_id id) const { return spvc_compiler_get_type_handle(compiler_, id); }
+
   void enter(const std::string& entry) {
-    const spvc_entry_point* entries = nullptr;
-    std::size_t count = 0;
-    check(spvc_compiler_get_entry_points(compiler_, &entries, &count));
-    Names names;
-    for (const spvc_entry_point& each : std::span(entries, count)) {
-      if (each.execution_model == SpvExecutionModelGLCompute) names.emplace_back(each.name);
-    }
-    if (!has(names, entry)) {
+    if (const Names names = entry_points(); !has(names, entry)) {
       throw CaseError("{} has no compute entry point '{}'; set \"entry\" to one of: {}",
                       kernel_->path, entry, join(names));
     }
     check(spvc_compiler_set_entry_point(compiler_, entry.c_str(), SpvExecutionModelGLCompute));
+    spvc_set active = nullptr;
+    check(spvc_compiler_get_active_interface_variables(compiler_, &active));
+    check(
+        spvc_compiler_create_shader_resources_for_active_variables(compiler_, &resources_, active));
   }
 
   std::span<const spvc_reflected_resource> list(spvc_resource_type type) const {
@@ -90,24 +97,70 @@ class Reflector {
     return {resources, count};
   }
 
-  void add_push_constants(const spvc_reflected_resource& block, ShaderInterface& shader) const {
+  std::map<std::uint32_t, std::string> constants() const {
+    const spvc_specialization_constant* constants = nullptr;
+    std::size_t count = 0;
+    check(spvc_compiler_get_specialization_constants(compiler_, &constants, &count));
+    std::map<std::uint32_t, std::string> names;
+    for (const spvc_specialization_constant& constant : std::span(constants, count)) {
+      std::string& name = names[constant.constant_id];
+      if (name.empty()) name = spvc_compiler_get_name(compiler_, constant.id);
+    }
+    return names;
+  }
+
+  std::vector<ShaderInterface::Member> members_of(spvc_type_id id) const {
+    spvc_type block = type_of(id);
+    std::vector<ShaderInterface::Member> members(spvc_type_get_num_member_types(block));
+    for (unsigned index = 0; index < members.size(); ++index) {
+      ShaderInterface::Member& member = members[index];
+      member.name = spvc_compiler_get_member_name(compiler_, id, index);
+      member.scalar = scalar_of(type_of(spvc_type_get_member_type(block, index)));
+      check(spvc_compiler_type_struct_member_offset(compiler_, block, index, &member.offset));
+      check(spvc_compiler_get_declared_struct_member_size(compiler_, block, index, &member.bytes));
+    }
+    return members;
+  }
+
+  std::vector<ShaderInterface::Member> used_members(const spvc_reflected_resource& block) const {
     const spvc_buffer_range* ranges = nullptr;
     std::size_t count = 0;
     check(spvc_compiler_get_active_buffer_ranges(compiler_, block.id, &ranges, &count));
-    for (const spvc_buffer_range& range : std::span(ranges, count)) {
-      // A member's range runs up to the next one, padding included.
-      std::size_t size = 0;
-      check(spvc_compiler_get_declared_struct_member_size(
-          compiler_, spvc_compiler_get_type_handle(compiler_, block.base_type_id), range.index,
-          &size));
-      if (range.offset + size <= shader.push_bytes) continue;
-      shader.push_bytes = range.offset + size;
-      shader.last_push_member =
-          spvc_compiler_get_member_name(compiler_, block.base_type_id, range.index);
-    }
+    std::vector<ShaderInterface::Member> members = members_of(block.base_type_id);
+    std::erase_if(members, [&](const ShaderInterface::Member& member) {
+      return std::ranges::none_of(std::span(ranges, count), [&](const spvc_buffer_range& range) {
+        return range.offset >= member.offset;
+      });
+    });
+    std::ranges::sort(members, {}, &ShaderInterface::Member::offset);
+    return members;
+  }
+
+  void add_descriptor(const spvc_reflected_resource& resource, bool is_uniform,
+                      ShaderInterface& shader) const {
+    const auto decoration = [&](SpvDecoration which) {
+      return spvc_compiler_get_decoration(compiler_, resource.id, which);
+    };
+    const DescriptorPlace place{decoration(SpvDecorationDescriptorSet),
+                                decoration(SpvDecorationBinding)};
+    if (spvc_type_get_num_array_dimensions(type_of(resource.type_id)) != 0)
+      throw CaseError("{}: '{}' must be a single buffer, not an array", kernel_->path,
+                      resource.name);
+    // Several blocks may be views of one binding.
+    ShaderInterface::Descriptor& descriptor =
+        shader.descriptors
+            .emplace(place,
+                     ShaderInterface::Descriptor{.name = resource.name,
+                                                 .is_uniform = is_uniform,
+                                                 .members = members_of(resource.base_type_id)})
+            .first->second;
+    descriptor.is_written |= behaviour_.written.contains(resource.id);
+    descriptor.is_accumulated |= behaviour_.accumulated.contains(resource.id);
+    descriptor.is_measured |= behaviour_.measured.contains(resource.id);
   }
 
   const Kernel* kernel_;
+  Behaviour behaviour_;
   std::unique_ptr<spvc_context_s, Destroy> context_;
   spvc_compiler compiler_ = nullptr;
   spvc_resources resources_ = nullptr;
@@ -115,21 +168,29 @@ class Reflector {
 
 }  // namespace
 
+std::size_t ShaderInterface::push_bytes() const {
+  return push_constants.empty() ? 0 : push_constants.back().offset + push_constants.back().bytes;
+}
+
+Names compute_entry_points(const Spirv& code, const Kernel& kernel) {
+  return Reflector(code, kernel).entry_points();
+}
+
 ShaderInterface reflect(const Spirv& code, const Kernel& kernel) {
   return Reflector(code, kernel).interface();
 }
 
 void require_fit(const ShaderInterface& shader, const Step& step) {
-  for (const auto& [number, descriptor] : shader.descriptors) {
-    if (std::ranges::find(step.bindings, number, &Binding::number) == step.bindings.end()) {
-      throw CaseError("{}: {} uses binding {} ('{}'), which the pass's 'bindings' lacks",
-                      step.place, step.kernel.path, number, descriptor.name);
-    }
+  for (const auto& [place, descriptor] : shader.descriptors) {
+    if (std::ranges::find(step.bindings, place, &Binding::place) != step.bindings.end()) continue;
+    throw CaseError("{}: {} uses binding {}{} ('{}'), which the pass's 'bindings' lacks",
+                    step.place, step.kernel.path, place.binding,
+                    place.set == 0 ? "" : fmt::format(" of set {}", place.set), descriptor.name);
   }
-  if (shader.push_bytes > step.push_bytes()) {
+  if (shader.push_bytes() > step.push_bytes()) {
     throw CaseError(
         "{}: {} reads {} bytes of push constants, up to '{}', but the pass's 'push' gives {}",
-        step.place, step.kernel.path, shader.push_bytes, shader.last_push_member,
+        step.place, step.kernel.path, shader.push_bytes(), shader.push_constants.back().name,
         step.push_bytes());
   }
 }

@@ -9,6 +9,7 @@
 #include "base/version.hpp"
 #include "experiment/axes.hpp"
 #include "measure/json.hpp"
+#include "plan/shape.hpp"
 #include "planner/profile.hpp"
 #include "report/grid.hpp"
 
@@ -66,7 +67,7 @@ std::string macro_word(const std::string& text) {
   return word;
 }
 
-std::string macros(const std::string& prefix, const Winner& winner) {
+std::string macros(const std::string& prefix, const Winner& winner, const Device& device) {
   std::string text = fmt::format("\n// {}\n", on_one_line(winner.id));
   for (const auto& [name, value] : winner.use) {
     // GLSL has no strings.
@@ -74,6 +75,10 @@ std::string macros(const std::string& prefix, const Winner& winner) {
                 ? fmt::format("#define {}_{} {}\n", prefix, macro_word(name), value)
                 : fmt::format("#define {}_{}_{} 1\n", prefix, macro_word(name), macro_word(value));
   }
+  if (winner.use.contains("subgroup") &&
+      !runs_natively(device, std::stoul(winner.use.at("subgroup"))))
+    text +=
+        fmt::format("#define {}_SUBGROUP_NOT_NATIVE 1  // The device lacks this size.\n", prefix);
   return text;
 }
 
@@ -121,10 +126,10 @@ std::string write_header(const Device& device, const std::vector<TunedCase>& tun
     // The plain names go to the first of the largest size, and each class gets its id's too.
     const TunedCase* largest =
         std::ranges::max(classes, {}, [](const TunedCase* each) { return each->subject.n(); });
-    text += macros("GPUPRIM_" + macro_word(primitive), largest->winner);
+    text += macros("GPUPRIM_" + macro_word(primitive), largest->winner, device);
     if (classes.size() == 1) continue;
     for (const TunedCase* each : classes)
-      text += macros("GPUPRIM_" + macro_word(each->winner.id), each->winner);
+      text += macros("GPUPRIM_" + macro_word(each->winner.id), each->winner, device);
   }
   return text + "\n#endif\n";
 }

@@ -29,3 +29,11 @@ def line_of(folder, text):
     lines = (folder / "k.comp").read_text().splitlines()
     [number] = [number for number, line in enumerate(lines, 1) if text in line]
     return f"k.comp:{number}"
+
+
+def changed(path, keys=None, **pass_keys):
+    """Sets keys of a manifest, and of its first pass."""
+    content = json.loads(path.read_text())
+    content["passes"][0].update(pass_keys)
+    path.write_text(json.dumps({**content, **(keys or {})}))
+    return path

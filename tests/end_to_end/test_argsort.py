@@ -44,5 +44,6 @@ def test_a_users_argsort_that_reverses_ties(tmp_path, stable, status):
         "for (uint j = 0; j < n; ++j)\n"
         "  rank += uint(source[j] < source[i] || source[j] == source[i] && j > i);\n"
         "target[rank] = i;", stable=stable)
-    [result] = results("bench --n 200 --distribution few-unique --samples 1 --expect-fail * --kernel", path)
+    [result] = results("bench --n 200 --distribution few-unique --samples 1 --expect-fail *",
+                       "--kernel", path)
     assert result["status"] == status

@@ -117,6 +117,6 @@ def test_files_that_cannot_be_read_as_items(tmp_path):
     (tmp_path / "odd.bin").write_bytes(b"12345")
     assert "structured dtype" in refused("bench scan --input", tmp_path / "points.npy")
     (tmp_path / "points.bin").write_bytes((tmp_path / "points.npy").read_bytes())
-    assert "must end in .npy" in refused("bench scan --type u32 --input", tmp_path / "points.bin")
+    assert "structured dtype" in refused("bench scan --type u32 --input", tmp_path / "points.bin")
     assert "give a type" in refused("bench scan --input", tmp_path / "odd.bin")
     assert "5 bytes" in refused("bench scan --type u32 --input", tmp_path / "odd.bin")

@@ -196,4 +196,4 @@ def test_a_profile_serves_only_the_manifest_that_it_was_tuned_for(tmp_path):
     assert [result["params"]["workgroup"] for result in found] == [64, 32]
 
     (moved / "p.json").rename(tmp_path / "p.json")
-    assert "kernel_folder" in refused("bench --n 99 --kernel moved/a/m.json --profile p.json", cwd=tmp_path)
+    assert "kernel_folder" in refused("bench --kernel moved/a/m.json --profile p.json", cwd=tmp_path)

@@ -65,3 +65,23 @@ def test_invalid_spirv_is_refused_before_any_device_is_needed(tmp_path):
     module.write_bytes(module.read_bytes().replace(op_return, b""))
     assert "k.spv is not valid SPIR-V" in refused("bench --kernel", path,
                                                   env={"VK_DRIVER_FILES": "/absent"})
+
+
+def test_a_float_atomic_that_declares_no_capability_needs_its_feature_too(tmp_path):
+    path = manifest(tmp_path, "copy", "if (i < n) atomicExchange(target[i], source[i]);",
+                    {"float source[]": "input", "float target[]": "output"})
+    with_extension(path, "GL_EXT_shader_atomic_float")
+    [result] = results("bench --n 9 --type f32 --kernel", path, code=3, driver="swiftshader")
+    assert "needs shaderBufferFloat32Atomics" in result["message"]
+
+
+def test_shared_blocks_overlay_each_other_within_the_limit(tmp_path):
+    def with_blocks_of(words):
+        return with_extension(manifest(
+            tmp_path, "copy", "a[i % 64] = 0; barrier(); if (i < n) target[i] = source[i] + b[i % 64];",
+            declarations=f"shared A {{ uint a[{words}]; }}; shared B {{ uint b[{words}]; }};"),
+            "GL_EXT_shared_memory_block")
+
+    [result] = results("bench --n 9 --kernel", with_blocks_of(20000), code=3, driver="lavapipe26")
+    assert "needs 80000 bytes of shared memory" in result["message"]
+    results("bench --n 9 --samples 1 --kernel", with_blocks_of(8000), driver="lavapipe26")

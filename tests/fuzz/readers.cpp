@@ -39,10 +39,11 @@ void read_experiment(const std::string& text) {
 }
 
 void read_npy(const std::string& bytes) {
-  const Array items = parse_npy(bytes);
+  Names notes;
+  const Array items = parse_npy(bytes, notes);
   require(items.size() <= bytes.size(), "each item takes a byte or more");
   const auto data = items.items<const char>();
-  const Array again = parse_npy(npy_header(items) + std::string(data.begin(), data.end()));
+  const Array again = parse_npy(npy_header(items) + std::string(data.begin(), data.end()), notes);
   require(again.type() == items.type() && std::ranges::equal(again.bytes(), items.bytes()),
           "an array reads back as itself");
 }

@@ -12,8 +12,8 @@
 namespace gpuprim::test {
 namespace {
 
-/// Each value of each axis that can be listed, at a small size and a large one, with and without a
-/// count.
+/// Each value of each axis that can be listed, at a small size and a large one, and with a count at
+/// a size between.
 std::vector<Case> default_cases(std::uint32_t subgroup) {
   std::vector<Case> cases;
   for (const Primitive& primitive : all_primitives()) {
@@ -25,6 +25,7 @@ std::vector<Case> default_cases(std::uint32_t subgroup) {
     }
     std::ranges::move(cases_of(primitive.name, flags), std::back_inserter(cases));
     flags["count"] = "1";
+    flags["n"] = "2e5";
     std::ranges::move(cases_of(primitive.name, flags), std::back_inserter(cases));
   }
   return cases;
@@ -62,7 +63,9 @@ int run() {
   const Device& device = vulkan.devices().front();
   const auto backend = vulkan.open(device);
   bool spills = false;
-  for (const std::uint32_t subgroup : device.subgroup.pinnable) {
+  std::set sizes(device.subgroup.pinnable.begin(), device.subgroup.pinnable.end());
+  sizes.insert(device.subgroup.reported);
+  for (const std::uint32_t subgroup : sizes) {
     fmt::print("\n{}, {} lanes\n{:40}{:>10}{:>16}{:>13}\n", device.name, subgroup, "kernel",
                "pipelines", "most registers", "most spills");
     for (const auto& [path, file] : compile_all(*backend, device, subgroup)) {

@@ -82,7 +82,7 @@ void Context::require_supported(const ModuleFacts& facts, const Kernel& kernel) 
   if (const std::string missing = features_.first_missing(facts); !missing.empty())
     throw Unsupported("{} needs {}, which the device lacks", kernel.path, missing);
   const std::uint32_t limit = description_.limits.shared_bytes;
-  if (facts.shared_bytes > limit && !facts.has_explicit_shared_layout) {
+  if (facts.shared_bytes > limit) {
     throw Unsupported("{} needs {} bytes of shared memory, over the device's limit of {}",
                       kernel.path, facts.shared_bytes, limit);
   }
@@ -100,13 +100,33 @@ std::string Context::judge_race_search(const ModuleFacts& facts, const Kernel& k
   return blind_spot;
 }
 
+void Context::add_layouts(Pipeline& built, const Kernel& kernel) const {
+  const std::uint32_t limit = gpu_->getProperties().limits.maxBoundDescriptorSets;
+  std::vector<std::vector<vk::DescriptorSetLayoutBinding>> sets;
+  for (const auto& [place, descriptor] : built.shader.descriptors) {
+    if (place.set >= limit)
+      throw Unsupported("{} uses set {}, and the device binds only {} sets", kernel.path, place.set,
+                        limit);
+    sets.resize(place.set + 1);
+    sets.back().emplace_back(place.binding, descriptor_type(descriptor), 1,
+                             vk::ShaderStageFlagBits::eCompute);
+  }
+  for (const auto& bindings : sets)
+    built.set_layouts.push_back(device_.createDescriptorSetLayout({{}, bindings}));
+  const vk::PushConstantRange range(vk::ShaderStageFlagBits::eCompute, 0, push_constant_bytes);
+  const std::vector<vk::DescriptorSetLayout> handles = built.set_layout_handles();
+  built.layout = device_.createPipelineLayout({{}, handles, range});
+}
+
 Pipeline Context::build(const Kernel& kernel) const {
   const Spirv code =
       compile_kernel(kernel, {.kernel_dir = options_.kernel_dir,
                               .optimise = !description_.is_software() && !options_.sanitize,
-                              .debug_info = options_.sanitize});
+                              .debug_info = options_.sanitize,
+                              .compilers = options_.compilers});
   Pipeline built;
   if (kernel.user || kernel.has_descriptors) built.shader = reflect(code, kernel);
+  if (kernel.user) built.behaviour = behaviour_of(code);
   const ModuleFacts facts = facts_of(code, kernel);
   require_supported(facts, kernel);
   if (options_.sanitize && options_.finds_races)
@@ -129,15 +149,7 @@ Pipeline Context::build(const Kernel& kernel) const {
   if (kernel.full_subgroup != 0 && facts.workgroup[0] % kernel.full_subgroup == 0 &&
       features_.can_require_full_subgroups())
     stage.setFlags(vk::PipelineShaderStageCreateFlagBits::eRequireFullSubgroups);
-  std::vector<vk::DescriptorSetLayoutBinding> bindings;
-  bindings.reserve(built.shader.descriptors.size());
-  for (const auto& [number, descriptor] : built.shader.descriptors) {
-    bindings.emplace_back(number, descriptor_type(descriptor), 1,
-                          vk::ShaderStageFlagBits::eCompute);
-  }
-  built.set_layout = device_.createDescriptorSetLayout({{}, bindings});
-  const vk::PushConstantRange range(vk::ShaderStageFlagBits::eCompute, 0, push_constant_bytes);
-  built.layout = device_.createPipelineLayout({{}, *built.set_layout, range});
+  add_layouts(built, kernel);
   vk::ComputePipelineCreateInfo info({}, stage, *built.layout);
   const bool has_statistics = features_.has_extension(statistics_extension);
   if (has_statistics) info.flags = vk::PipelineCreateFlagBits::eCaptureStatisticsKHR;
@@ -191,6 +203,8 @@ void Context::submit_and_wait(std::span<const vk::raii::CommandBuffer> parts) {
   while (device_.waitForFences(*fence_, VK_TRUE, UINT64_MAX) == vk::Result::eTimeout) {
   }
   device_.resetFences(*fence_);
+  // Debian 13's layer may report what it found only after the fence is signalled.
+  if (options_.sanitize) queue_.waitIdle();
   instance_->require_silence();
 }
 

@@ -9,6 +9,7 @@
 #include "backends/vulkan/instance.hpp"
 #include "backends/vulkan/timestamps.hpp"
 #include "base/recent.hpp"
+#include "shaders/behaviour.hpp"
 #include "shaders/reflection.hpp"
 
 namespace gpuprim::vulkan {
@@ -16,12 +17,21 @@ namespace gpuprim::vulkan {
 struct Pipeline {
   /// Empty for a built-in kernel, which takes addresses.
   ShaderInterface shader;
-  vk::raii::DescriptorSetLayout set_layout{nullptr};
+  Behaviour behaviour;
+  /// For each set up to the last that the shader uses.
+  std::vector<vk::raii::DescriptorSetLayout> set_layouts;
   vk::raii::PipelineLayout layout{nullptr};
   vk::raii::Pipeline pipeline{nullptr};
   Occupancy occupancy;
   /// Under `--sanitize`: why the layer cannot look for races in it, if it cannot.
   std::string race_blind_spot;
+
+  std::vector<vk::DescriptorSetLayout> set_layout_handles() const {
+    std::vector<vk::DescriptorSetLayout> handles;
+    handles.reserve(set_layouts.size());
+    for (const vk::raii::DescriptorSetLayout& set : set_layouts) handles.push_back(*set);
+    return handles;
+  }
 };
 
 inline vk::DescriptorType descriptor_type(const ShaderInterface::Descriptor& descriptor) {
@@ -52,6 +62,7 @@ class Context {
 
  private:
   Pipeline build(const Kernel& kernel) const;
+  void add_layouts(Pipeline& built, const Kernel& kernel) const;
   void require_supported(const ModuleFacts& facts, const Kernel& kernel) const;
   std::string judge_race_search(const ModuleFacts& facts, const Kernel& kernel) const;
 

@@ -137,10 +137,6 @@ std::string Features::missing_for_capability(std::uint32_t capability) const {
     return static_cast<VkBool32>(static_cast<bool>(subgroup_operations_ & operation));
   };
 #define FLAG(structure, flag) {#flag, (structure).flag}
-#define ATOMIC(type, Structure, flag) {#flag, IS_ON(type, Structure, flag)}
-#define FLOAT_ADD(flag) ATOMIC(SHADER_ATOMIC_FLOAT_FEATURES_EXT, ShaderAtomicFloatFeaturesEXT, flag)
-#define FLOAT_2(flag) \
-  ATOMIC(SHADER_ATOMIC_FLOAT_2_FEATURES_EXT, ShaderAtomicFloat2FeaturesEXT, flag)
   // Any one of a capability's features will do.
   // clang-format off
   const std::multimap<std::uint32_t, std::pair<const char*, VkBool32>> features{
@@ -165,6 +161,12 @@ std::string Features::missing_for_capability(std::uint32_t capability) const {
     {spv::CapabilitySignedZeroInfNanPreserve, FLAG(float_controls_, shaderSignedZeroInfNanPreserveFloat64)},
     {spv::CapabilityDenormPreserve, FLAG(float_controls_, shaderDenormPreserveFloat32)},
     {spv::CapabilityDenormPreserve, FLAG(float_controls_, shaderDenormPreserveFloat64)},
+    {spv::CapabilityDenormFlushToZero, FLAG(float_controls_, shaderDenormFlushToZeroFloat32)},
+    {spv::CapabilityDenormFlushToZero, FLAG(float_controls_, shaderDenormFlushToZeroFloat64)},
+    {spv::CapabilityRoundingModeRTE, FLAG(float_controls_, shaderRoundingModeRTEFloat32)},
+    {spv::CapabilityRoundingModeRTE, FLAG(float_controls_, shaderRoundingModeRTEFloat64)},
+    {spv::CapabilityRoundingModeRTZ, FLAG(float_controls_, shaderRoundingModeRTZFloat32)},
+    {spv::CapabilityRoundingModeRTZ, FLAG(float_controls_, shaderRoundingModeRTZFloat64)},
     {spv::CapabilityGroupNonUniformVote, {"subgroup votes", subgroups(eVote)}},
     {spv::CapabilityGroupNonUniformArithmetic, {"subgroup arithmetic", subgroups(eArithmetic)}},
     {spv::CapabilityGroupNonUniformBallot, {"subgroup ballots", subgroups(eBallot)}},
@@ -172,20 +174,26 @@ std::string Features::missing_for_capability(std::uint32_t capability) const {
     {spv::CapabilityGroupNonUniformShuffleRelative, {"relative subgroup shuffles", subgroups(eShuffleRelative)}},
     {spv::CapabilityGroupNonUniformClustered, {"clustered subgroup operations", subgroups(eClustered)}},
     {spv::CapabilityGroupNonUniformQuad, {"quad subgroup operations", subgroups(eQuad)}},
-    {spv::CapabilityAtomicFloat32AddEXT, FLOAT_ADD(shaderBufferFloat32AtomicAdd)},
-    {spv::CapabilityAtomicFloat32AddEXT, FLOAT_ADD(shaderSharedFloat32AtomicAdd)},
-    {spv::CapabilityAtomicFloat64AddEXT, FLOAT_ADD(shaderBufferFloat64AtomicAdd)},
-    {spv::CapabilityAtomicFloat64AddEXT, FLOAT_ADD(shaderSharedFloat64AtomicAdd)},
-    {spv::CapabilityAtomicFloat32MinMaxEXT, FLOAT_2(shaderBufferFloat32AtomicMinMax)},
-    {spv::CapabilityAtomicFloat32MinMaxEXT, FLOAT_2(shaderSharedFloat32AtomicMinMax)},
-    {spv::CapabilityAtomicFloat64MinMaxEXT, FLOAT_2(shaderBufferFloat64AtomicMinMax)},
-    {spv::CapabilityAtomicFloat64MinMaxEXT, FLOAT_2(shaderSharedFloat64AtomicMinMax)},
   };
   // clang-format on
   const auto [first, last] = features.equal_range(capability);
   const bool has_one =
       std::any_of(first, last, [](const auto& each) { return each.second.second; });
   return has_one || first == last ? "" : first->second.first;
+}
+
+bool Features::has_float_atomic(const std::string& feature) const {
+#define FIRST(flag) \
+  {#flag, IS_ON(SHADER_ATOMIC_FLOAT_FEATURES_EXT, ShaderAtomicFloatFeaturesEXT, flag)}
+#define SECOND(flag) \
+  {#flag, IS_ON(SHADER_ATOMIC_FLOAT_2_FEATURES_EXT, ShaderAtomicFloat2FeaturesEXT, flag)}
+#define IN_MEMORY(start)                                                                      \
+  FIRST(start##Float32Atomics), FIRST(start##Float32AtomicAdd), FIRST(start##Float64Atomics), \
+      FIRST(start##Float64AtomicAdd), SECOND(start##Float16Atomics),                          \
+      SECOND(start##Float16AtomicAdd), SECOND(start##Float16AtomicMinMax),                    \
+      SECOND(start##Float32AtomicMinMax), SECOND(start##Float64AtomicMinMax)
+  const std::map<std::string, bool> features{IN_MEMORY(shaderBuffer), IN_MEMORY(shaderShared)};
+  return features.contains(feature) && features.at(feature);
 }
 
 std::string Features::first_missing(const ModuleFacts& module) const {
@@ -202,6 +210,9 @@ std::string Features::first_missing(const ModuleFacts& module) const {
   }
   for (const std::uint32_t capability : module.capabilities) {
     if (std::string missing = missing_for_capability(capability); !missing.empty()) return missing;
+  }
+  for (const std::string& feature : module.float_atomics) {
+    if (!has_float_atomic(feature)) return feature;
   }
   return "";
 }

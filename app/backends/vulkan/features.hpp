@@ -38,6 +38,7 @@ class Features {
   };
 
   bool is_on(VkStructureType type, std::size_t offset) const;
+  bool has_float_atomic(const std::string& feature) const;
   std::string missing_for_capability(std::uint32_t capability) const;
   std::string missing_for_extension(const std::string& name) const;
 

@@ -21,7 +21,7 @@ struct BoundStep {
   bool overlaps_previous;
   /// These are set if the kernel has descriptors.
   std::shared_ptr<vk::raii::DescriptorPool> pool;
-  std::shared_ptr<vk::raii::DescriptorSet> descriptors;
+  std::shared_ptr<vk::raii::DescriptorSets> sets;
 };
 
 void bind_descriptors(const Context& context, const Step& step, const std::vector<Region>& buffers,
@@ -32,15 +32,17 @@ void bind_descriptors(const Context& context, const Step& step, const std::vecto
   const auto count = static_cast<std::uint32_t>(wanted.size());
   const std::array sizes{vk::DescriptorPoolSize(vk::DescriptorType::eStorageBuffer, count),
                          vk::DescriptorPoolSize(vk::DescriptorType::eUniformBuffer, count)};
+  const std::vector<vk::DescriptorSetLayout> layouts = bound.pipeline->set_layout_handles();
   bound.pool = std::make_shared<vk::raii::DescriptorPool>(
-      device,
-      vk::DescriptorPoolCreateInfo(vk::DescriptorPoolCreateFlagBits::eFreeDescriptorSet, 1, sizes));
-  bound.descriptors = std::make_shared<vk::raii::DescriptorSet>(
-      std::move(device.allocateDescriptorSets({**bound.pool, *bound.pipeline->set_layout})[0]));
-  for (const auto& [number, slice] : step.bindings) {
-    const auto descriptor = wanted.find(number);
+      device, vk::DescriptorPoolCreateInfo(vk::DescriptorPoolCreateFlagBits::eFreeDescriptorSet,
+                                           layouts.size(), sizes));
+  bound.sets = std::make_shared<vk::raii::DescriptorSets>(
+      device, vk::DescriptorSetAllocateInfo(**bound.pool, layouts));
+  for (const auto& [place, slice, bytes, is_exact] : step.bindings) {
+    const auto descriptor = wanted.find(place);
     if (descriptor == wanted.end()) continue;
-    const Region region = buffers.at(slice.buffer).after(slice.offset);
+    Region region = buffers.at(slice.buffer).after(slice.offset);
+    if (is_exact || descriptor->second.is_measured) region = region.first(bytes);
     const std::uint64_t most_bytes = descriptor->second.is_uniform
                                          ? promised_uniform_bytes
                                          : context.description().limits.max_binding_bytes;
@@ -49,8 +51,8 @@ void bind_descriptors(const Context& context, const Step& step, const std::vecto
                                          region.bytes == 0 ? 0 : region.offset,
                                          std::clamp<std::uint64_t>(region.bytes, 1, most_bytes));
     device.updateDescriptorSets(
-        vk::WriteDescriptorSet(**bound.descriptors, number, 0, descriptor_type(descriptor->second),
-                               {}, range),
+        vk::WriteDescriptorSet(*bound.sets->at(place.set), place.binding, 0,
+                               descriptor_type(descriptor->second), {}, range),
         {});
   }
 }
@@ -83,9 +85,9 @@ BoundStep bind_step(Context& context, const Step& step, const std::vector<Region
 
 void dispatch(const Commands& commands, const BoundStep& step) {
   commands.bindPipeline(vk::PipelineBindPoint::eCompute, *step.pipeline->pipeline);
-  if (step.descriptors) {
-    commands.bindDescriptorSets(vk::PipelineBindPoint::eCompute, *step.pipeline->layout, 0,
-                                **step.descriptors, {});
+  for (std::uint32_t set = 0; step.sets && set < step.sets->size(); ++set) {
+    commands.bindDescriptorSets(vk::PipelineBindPoint::eCompute, *step.pipeline->layout, set,
+                                *step.sets->at(set), {});
   }
   commands.pushConstants<std::uint32_t>(*step.pipeline->layout, vk::ShaderStageFlagBits::eCompute,
                                         0, step.push);
@@ -181,22 +183,29 @@ class RecordedSample : public Recording {
 
   void barrier() const { full_barrier(submissions_.current()); }
 
+  void transfer(const Fill& fill) {
+    submissions_.in_pieces(fill.region.bytes, 1,
+                           [&](const Commands& commands, auto at, auto bytes) {
+                             commands.fillBuffer(*Allocation::of(fill.region).buffer,
+                                                 fill.region.offset + at, bytes, fill.word);
+                           });
+  }
+
+  void transfer(const Copy& copy) {
+    submissions_.in_pieces(copy.from.bytes, 2, [&](const Commands& commands, auto at, auto bytes) {
+      copy_region(commands, copy.from.after(at).first(bytes), copy.to.after(at));
+    });
+  }
+
   void prepare(const Sample& sample) {
     submissions_.current().resetQueryPool(*queries_, 0, stamps_);
     barrier();
     copy_region(submissions_.current(), in_mailbox(offsetof(Mailbox, start)), tally());
-    for (const Fill& fill : sample.fills) {
-      submissions_.in_pieces(fill.region.bytes, 1,
-                             [&](const Commands& commands, auto at, auto bytes) {
-                               commands.fillBuffer(*Allocation::of(fill.region).buffer,
-                                                   fill.region.offset + at, bytes, fill.word);
-                             });
-    }
-    for (const Copy& copy : sample.copies) {
-      submissions_.in_pieces(
-          copy.from.bytes, 2, [&](const Commands& commands, auto at, auto bytes) {
-            copy_region(commands, copy.from.after(at).first(bytes), copy.to.after(at));
-          });
+    for (const Fill& fill : sample.fills) transfer(fill);
+    for (const Copy& copy : sample.copies) transfer(copy);
+    for (const auto& step : sample.before) {
+      barrier();
+      std::visit([&](const auto& each) { transfer(each); }, step);
     }
     for (const Region& region : sample.reads) {
       barrier();
@@ -225,6 +234,10 @@ class RecordedSample : public Recording {
 
   void verify(const Sample& sample) {
     barrier();
+    for (const Copy& copy : sample.after) {
+      transfer(copy);
+      barrier();
+    }
     Constants expect_word = element_constants(ElementType::u32);
     expect_word["EXPECT_WORD"] = 1;
     for (const Fill& fill : sample.expected_fills) {
@@ -263,6 +276,23 @@ class RecordedSample : public Recording {
   Submissions submissions_;
 };
 
+void note_writers(Program& program, const Step& step, const ShaderInterface& shader) {
+  for (const Binding& binding : step.bindings) {
+    const auto descriptor = shader.descriptors.find(binding.place);
+    if (descriptor != shader.descriptors.end() && descriptor->second.is_written)
+      program.writers[binding.slice.buffer].insert(step.kernel.path);
+  }
+}
+
+/// Lavapipe 22.3 ends a thread's loops after 65,535 turns in all. One loop over the items may reach
+/// that at about so many items, two nested loops at its square root, and a wait at any size.
+void note_loop_limit(Program& program, const Behaviour& shader, const Device& device) {
+  if (shader.loops == 0 || !device.driver.starts_with("llvmpipe Mesa 22.")) return;
+  const std::uint64_t by_size = shader.loops > 1 ? 256 : 65'000;
+  const std::uint64_t from = shader.can_poll ? 0 : by_size;
+  program.cuts_loops_from = std::min(program.cuts_loops_from.value_or(from), from);
+}
+
 }  // namespace
 
 std::unique_ptr<Program> bind_program(Context& context, const Plan& plan,
@@ -274,6 +304,8 @@ std::unique_ptr<Program> bind_program(Context& context, const Plan& plan,
       program->warnings.push_back(fmt::format(
           "races in shared memory were not looked for in {}: {}", step.kernel.path, reason));
     }
+    note_writers(*program, step, bound.pipeline->shader);
+    note_loop_limit(*program, bound.pipeline->behaviour, context.description());
   }
   return program;
 }

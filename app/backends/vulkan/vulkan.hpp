@@ -16,6 +16,7 @@ struct VulkanOptions {
   /// Whether that includes its search for races in shared memory.
   bool finds_races = true;
   std::string kernel_dir;
+  Params compilers;
   std::string queue;
 };
 

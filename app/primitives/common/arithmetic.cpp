@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "base/errors.hpp"
+#include "primitives/common/numpy_floats.hpp"
 
 namespace gpuprim {
 
@@ -23,6 +24,18 @@ void use_operator_identity(const Arithmetic& arithmetic, Recipe& recipe) {
   recipe.identity = with_type(arithmetic.type, [&]<class T>(T /*zero*/) {
     return to_bits(initial_value<T>(arithmetic.op));
   });
+}
+
+Array items_to_compare(const Arithmetic& arithmetic, const Array& items, const Leeway& leeway) {
+  if (leeway.floats != FloatRules::numpy || arithmetic.op == Operator::sum) return items;
+  return with_one_zero_and_nan(items,
+                               finds_least(arithmetic.op) ? NanPlace::first : NanPlace::last);
+}
+
+Expected allowed_totals(const Arithmetic& arithmetic, const Expected& totals,
+                        const Leeway& leeway) {
+  if (leeway.floats != FloatRules::numpy || arithmetic.op == Operator::sum) return totals;
+  return same_numbers_as(totals.low);
 }
 
 void require_cub_agrees(const Arithmetic& arithmetic, const Array& items) {

@@ -21,6 +21,11 @@ inline bool sums_floats(const Arithmetic& arithmetic) { return arithmetic.sums_f
 /// Makes the operator's initial value the identity of generated items.
 void use_operator_identity(const Arithmetic& arithmetic, Recipe& recipe);
 
+/// The items on which totalOrder gives the minimum or maximum that the leeway's rules define.
+Array items_to_compare(const Arithmetic& arithmetic, const Array& items, const Leeway& leeway);
+/// What the totals of those may be.
+Expected allowed_totals(const Arithmetic& arithmetic, const Expected& totals, const Leeway& leeway);
+
 /// Throws Unsupported if CUB would order the items in another way.
 void require_cub_agrees(const Arithmetic& arithmetic, const Array& items);
 

@@ -10,7 +10,6 @@ void plan_copy(PlanBuilder& builder, const Case& subject, const Shape& shape,
                    {{"source", builder.port("input")}, {"target", builder.port("output")}});
 }
 
-/// It has no form in place, where the harness would do all the work.
 std::vector<Port> outputs(const Case& subject) { return {{"output", subject.type(), subject.n()}}; }
 
 Reference reference(const Case& /*subject*/, const Arrays& inputs, const Leeway& /*leeway*/) {
@@ -24,6 +23,7 @@ Primitive copy_primitive() {
           .axes = {&type_axis()},
           .outputs = outputs,
           .reference = reference,
+          .is_identity = true,
           .algorithms = {{"tiles", tile_parameters({2, 4, 8, 16}), plan_copy}}};
 }
 

@@ -100,16 +100,26 @@ std::uint64_t first_index_of(std::uint64_t bits, const Array& input) {
   return all_bits(ElementType::u32);
 }
 
+Verifier ties_with(const Array& input, std::uint64_t first) {
+  return [input, first](const Array& actual) -> std::optional<Objection> {
+    const std::uint64_t index = actual.bits(0);
+    if (index < input.size() && input.bits(index) == input.bits(first)) return std::nullopt;
+    return Objection{0, fmt::format("{} or the index of an equal item", first), 1};
+  };
+}
+
 Reference reference(const Reduce& reduce, const Arrays& inputs, const Leeway& leeway) {
-  const Array& input = inputs.at("input");
+  const Array input = items_to_compare(reduce, inputs.at("input"), leeway);
   const TotalsWriter output(reduce, 1, input.size(), leeway);
   with_operator(reduce.op, input, [&](auto items, auto initial, auto combine) {
     output.set(0, totals_before_blocks(items, initial, combine).back());
   });
-  Reference expected{{"output", output.expected()}};
+  Reference expected{{"output", allowed_totals(reduce, output.expected(), leeway)}};
   if (finds_index(reduce.op)) {
     const std::uint64_t index = first_index_of(output.expected().low.bits(0), input);
     expected["values"] = Expected::exactly(Array::of(ElementType::u32, {index}));
+    if (leeway.takes_any_tie && index < input.size())
+      expected["values"].verifier = ties_with(input, index);
   }
   return expected;
 }
@@ -132,6 +142,7 @@ Primitive reduce_primitive() {
           .outputs = outputs,
           .yield = Yield::one_item,
           .reference = reference,
+          .has_numpy_rules = true,
           .rounds = sums_floats,
           .algorithms = {{"single-pass", tile_parameters(items, {groups}), plan_single_pass},
                          {"hierarchical", tile_parameters(items), plan_hierarchical},

@@ -35,7 +35,7 @@ void plan_hierarchical(PlanBuilder& builder, const Scan& scan, const Shape& shap
 }
 
 Reference reference(const Scan& scan, const Arrays& inputs, const Leeway& leeway) {
-  const Array& input = inputs.at("input");
+  const Array input = items_to_compare(scan, inputs.at("input"), leeway);
   const TotalsWriter output(scan, input.size(), input.size(), leeway);
   with_operator(scan.op, input, [&](auto items, auto initial, auto combine) {
     const auto totals = totals_before_blocks(items, initial, combine);
@@ -48,7 +48,7 @@ Reference reference(const Scan& scan, const Arrays& inputs, const Leeway& leeway
       }
     });
   });
-  return {{"output", output.expected()}};
+  return {{"output", allowed_totals(scan, output.expected(), leeway)}};
 }
 
 std::vector<Baseline> baselines(const Scan& scan, const Arrays& inputs) {
@@ -81,6 +81,7 @@ Primitive scan_primitive() {
           .outputs = [](const Case& subject) { return std::vector{output_per_item(subject)}; },
           .yield = Yield::totals,
           .reference = reference,
+          .has_numpy_rules = true,
           .rounds = sums_floats,
           .algorithms = {{"lookback", tile_parameters(items, lookback_parameters()), plan_lookback,
                           lookback_stresses()},

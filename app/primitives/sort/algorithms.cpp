@@ -66,7 +66,7 @@ std::vector<Params> radix_sort_rare_paths() {
                 {"misjudge", "1"}}),
       // The seed gives a key whose top digit is all ones, as the padding's is. The wrong ranks then
       // put it among the padding, more than a workgroup's width from where it belongs.
-      u32_keys({{"n", "1"}, {"seed", "423"}, {"workgroup", "64"}, {"items", "8"},
+      u32_keys({{"n", "1"}, {"seed", "423"}, {"workgroup", "64"}, {"items", "16"},
                 {"atomic_ranks", "1"}, {"misrank", "1"}})};
   // clang-format on
 }

@@ -45,6 +45,7 @@ Primitive argsort_primitive() {
           .outputs = outputs,
           .yield = Yield::indices,
           .reference = reference,
+          .has_numpy_rules = true,
           .algorithms = argsort_algorithms(),
           .baselines = baselines,
           .is_slow_on_software = true};

@@ -7,6 +7,7 @@
 #include "base/parallel.hpp"
 #include "data/number_text.hpp"
 #include "data/order.hpp"
+#include "primitives/common/numpy_floats.hpp"
 
 namespace gpuprim {
 namespace {
@@ -21,10 +22,10 @@ boost::uint128_type entry_of(std::uint64_t rank, std::uint32_t index) {
 }
 std::uint32_t index_of(auto entry) { return static_cast<std::uint32_t>(entry); }
 
+/// The order is that of `keys`, which stand for the input.
 template <class Rank>
-Reference stable_sort(const Sort& sort, const Arrays& inputs) {
+Reference stable_sort(const Sort& sort, const Arrays& inputs, const Array& keys) {
   using Entry = decltype(entry_of(Rank(), 0));
-  const Array& keys = inputs.at("input");
   const BitRange bits = sort.bits;
   const std::uint64_t mask = bits.width() == 0 ? 0 : ~0ULL >> (64 - bits.width()) << bits.low;
   const Array storage(ElementType::u64, keys.size() * sizeof(Entry) / 8);
@@ -46,7 +47,7 @@ Reference stable_sort(const Sort& sort, const Arrays& inputs) {
     });
     return Expected::exactly(sorted);
   };
-  Reference expected{{"output", in_sorted_order(keys)}};
+  Reference expected{{"output", in_sorted_order(inputs.at("input"))}};
   if (sort.value_type) expected["values"] = in_sorted_order(inputs.at("input_values"));
   return expected;
 }
@@ -81,17 +82,26 @@ Array bucket_offsets(const Array& sorted_keys, std::uint32_t buckets) {
 }  // namespace
 
 Reference sort_reference(const Sort& sort, const Arrays& inputs, const Leeway& leeway) {
-  Reference expected = bytes_of(sort.key_type) == 4 ? stable_sort<std::uint32_t>(sort, inputs)
-                                                    : stable_sort<std::uint64_t>(sort, inputs);
-  const Array keys = expected.at("output").low;
-  if (sort.buckets != 0)
-    expected["offsets"] = Expected::exactly(bucket_offsets(keys, sort.buckets));
-  if (sort.value_type && !leeway.is_stable) {
-    Expected& values = expected.at("values");
-    values.verifier = [keys, stable = values.low](const Array& actual) {
+  const bool is_numpy = leeway.floats == FloatRules::numpy;
+  const auto compared = [&](const Array& keys) {
+    return is_numpy
+               ? with_one_zero_and_nan(keys, sort.descending ? NanPlace::first : NanPlace::last)
+               : keys;
+  };
+  const Array unsorted = compared(inputs.at("input"));
+  Reference expected = bytes_of(sort.key_type) == 4
+                           ? stable_sort<std::uint32_t>(sort, inputs, unsorted)
+                           : stable_sort<std::uint64_t>(sort, inputs, unsorted);
+  const Array keys = compared(expected.at("output").low);
+  const auto allow_any_order_of_ties = [&](Expected& items) {
+    items.verifier = [keys, stable = items.low](const Array& actual) {
       return check_pairs_survive(keys, stable, actual);
     };
-  }
+  };
+  if (!leeway.is_stable && sort.value_type) allow_any_order_of_ties(expected.at("values"));
+  if (!leeway.is_stable && is_numpy) allow_any_order_of_ties(expected.at("output"));
+  if (sort.buckets != 0)
+    expected["offsets"] = Expected::exactly(bucket_offsets(keys, sort.buckets));
   return expected;
 }
 

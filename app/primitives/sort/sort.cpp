@@ -138,6 +138,7 @@ Primitive any_sort() {
           .outputs = outputs,
           .reference = sort_reference,
           .check_leeway = require_verifiable,
+          .has_numpy_rules = true,
           .baselines = sort_baselines,
           .is_slow_on_software = true,
           .is_surveyed = true};

@@ -1,0 +1,123 @@
+#include "manifest/dispatch.hpp"
+
+#include <filesystem>
+
+#include "base/errors.hpp"
+#include "os/files.hpp"
+
+namespace gpuprim {
+namespace {
+
+/// Bindings count on from the one before, and from 0 in a new set.
+DescriptorPlace place_of(const Node& node, const Scope& scope,
+                         const std::vector<Binding>& earlier) {
+  constexpr std::uint32_t last_set = 31;
+  constexpr std::uint32_t last_binding = 1023;
+  DescriptorPlace place;
+  if (!earlier.empty()) place = {earlier.back().place.set, earlier.back().place.binding + 1};
+  if (node.kind != Node::Kind::object) return place;
+  if (const Node* set = node.find("set");
+      set != nullptr && scope.value_of(*set, last_set) != place.set)
+    place = {static_cast<std::uint32_t>(scope.value_of(*set)), 0};
+  if (const Node* binding = node.find("binding"))
+    place.binding = scope.value_of(*binding, last_binding);
+  return place;
+}
+
+Binding binding_of(const Node& node, Scope& scope, const std::vector<Binding>& earlier) {
+  const bool is_object = node.kind == Node::Kind::object;
+  if (is_object) node.allow_keys({"buffer", "offset", "size", "words", "set", "binding"});
+  Binding binding{.place = place_of(node, scope, earlier)};
+  if (std::ranges::find(earlier, binding.place, &Binding::place) != earlier.end())
+    node.fail(fmt::format("binding {} is given twice", binding.place.binding));
+  if (is_object && node.find("words") != nullptr) {
+    std::vector<std::uint32_t> words;
+    for (const Node* word : items_at(node, "words")) words.push_back(scope.word_of(*word));
+    binding.slice = scope.add_constant("words at " + node.place(), words);
+    binding.bytes = 4 * words.size();
+  } else {
+    binding.slice = scope.slice_of(node, "buffer");
+    binding.bytes = scope.bytes_from(binding.slice);
+  }
+  if (const Node* size = is_object ? node.find("size") : nullptr) {
+    binding.bytes = scope.value_of(*size, Scope::size_max);
+    binding.is_exact = true;
+    if (const std::uint64_t room = scope.bytes_from(binding.slice); binding.bytes > room)
+      size->fail(
+          fmt::format("size {} is more than the {} bytes that are there", binding.bytes, room));
+  }
+  const DeviceLimits& limits = scope.builder().device().limits;
+  if (binding.bytes > limits.max_binding_bytes ||
+      binding.slice.offset % limits.binding_alignment != 0) {
+    throw Unsupported(
+        "{}: the device binds up to {} bytes at multiples of {}, and at n = {} this is {} bytes at "
+        "{}",
+        node.place(), limits.max_binding_bytes, limits.binding_alignment,
+        scope.builder().capacity(), binding.bytes, binding.slice.offset);
+  }
+  return binding;
+}
+
+std::variant<Grid, Slice> groups_of(const Node& pass, Scope& scope) {
+  if (const Node* indirect = pass.find("indirect")) {
+    if (indirect->kind == Node::Kind::object) indirect->allow_keys({"buffer", "offset"});
+    const Slice slice = scope.slice_of(*indirect, "buffer");
+    if (scope.bytes_from(slice) < sizeof(Grid))
+      indirect->fail("an indirect dispatch reads 12 bytes, and there are fewer");
+    return slice;
+  }
+  const std::vector<const Node*> sides = pass.at("groups").items();
+  Grid grid{1, 1, 1};
+  if (sides.empty() || sides.size() > grid.size())
+    pass.at("groups").fail("'groups' is one number, or a list of up to three");
+  for (std::size_t axis = 0; axis < sides.size(); ++axis) {
+    const std::uint64_t groups = scope.value_of(*sides[axis], Scope::size_max);
+    const std::uint32_t limit = scope.builder().device().limits.max_groups.at(axis);
+    if (groups > limit) {
+      throw Unsupported("{}: at n = {}, {} workgroups are over the device's limit of {}",
+                        pass.place(), scope.builder().capacity(), groups, limit);
+    }
+    grid.at(axis) = groups;
+  }
+  return grid;
+}
+
+Kernel kernel_of(const Node& pass, const Scope& scope, Kernel kernel) {
+  kernel.path = beside(*pass.file, pass.at("shader").text());
+  if (const Node* entry = pass.find("entry")) kernel.user->entry = entry->text();
+  for (const Node& constant : members_at(pass, "constants")) {
+    const auto id =
+        at_place(constant.place(), [&] { return evaluate(constant.key, 0, Scope::word_max); });
+    kernel.user->constants[id] = scope.word_of(constant);
+  }
+  for (const Node& macro : members_at(pass, "defines"))
+    kernel.macros[macro.key] = scope.macro_of(macro);
+  return kernel;
+}
+
+Argument push_constant_of(const Node& node, Scope& scope) {
+  if (node.kind != Node::Kind::object || node.find("float") != nullptr) return scope.word_of(node);
+  node.allow_keys({"address", "offset", "float"});
+  return scope.slice_of(node, "address");
+}
+
+}  // namespace
+
+Step dispatch_of(const Node& pass, Scope& scope, const Kernel& common) {
+  const Node* name = pass.find("name");
+  Step step{.name = name != nullptr
+                        ? name->text()
+                        : std::filesystem::path(pass.at("shader").text()).stem().string(),
+            .kernel = kernel_of(pass, scope, common),
+            .groups = groups_of(pass, scope),
+            .place = pass.place()};
+  for (const Node* node : items_at(pass, "bindings"))
+    step.bindings.push_back(binding_of(*node, scope, step.bindings));
+  for (const Node* node : items_at(pass, "push"))
+    step.arguments.push_back(push_constant_of(*node, scope));
+  if (step.push_bytes() > push_constant_bytes)
+    pass.fail(fmt::format("'push' is over {} bytes", push_constant_bytes));
+  return step;
+}
+
+}  // namespace gpuprim

@@ -1,0 +1,94 @@
+#include "manifest/scope.hpp"
+
+#include <bit>
+
+#include "base/errors.hpp"
+#include "data/number_text.hpp"
+#include "data/order.hpp"
+
+namespace gpuprim {
+
+std::vector<const Node*> items_at(const Node& node, std::string_view key) {
+  const Node* found = node.find(key);
+  return found == nullptr ? std::vector<const Node*>() : found->items();
+}
+
+std::span<const Node> members_at(const Node& node, std::string_view key) {
+  const Node* found = node.find(key);
+  return found == nullptr ? std::span<const Node>() : found->members();
+}
+
+Scope::Scope(PlanBuilder& builder) : builder_(&builder) {
+  for (const Buffer& buffer : builder.plan().buffers)
+    buffers[buffer.name] = builder.port(buffer.name);
+}
+
+void Scope::define(std::string_view name, std::uint64_t value) {
+  variables[parameter_name(name)] = static_cast<double>(value);
+}
+
+std::uint64_t Scope::value_of(const Node& node, std::uint64_t most) const {
+  const std::string& text = node.text();
+  return at_place(node.place(), [&] { return evaluate(text, 0, most, variables); });
+}
+
+float Scope::float_of(const Node& node) const {
+  node.allow_keys({"float"});
+  const std::string& text = node.at("float").text();
+  return at_place(node.place(), [&] {
+    return is_number(text) ? from_bits<float>(parse_item(ElementType::f32, text))
+                           : static_cast<float>(evaluate_real(text, variables));
+  });
+}
+
+std::uint32_t Scope::word_of(const Node& node) const {
+  return node.kind == Node::Kind::object ? std::bit_cast<std::uint32_t>(float_of(node))
+                                         : value_of(node);
+}
+
+std::string Scope::macro_of(const Node& node) const {
+  if (node.kind != Node::Kind::object) return std::to_string(value_of(node));
+  node.allow_keys({"text", "float"});
+  if (node.find("float") != nullptr) return fmt::format("{:#}", float_of(node));
+  return node.at("text").text();
+}
+
+bool Scope::is_wanted(const Node& node) const {
+  return node.find("when") == nullptr || value_of(node.at("when")) != 0;
+}
+
+Slice Scope::add_constant(const std::string& name, std::vector<std::uint32_t> words) const {
+  const Slice slice =
+      builder_->add_buffer(name, BufferRole::constant, ceil_div(words.size(), 4) * 16);
+  builder_->plan().buffers.back().words = std::move(words);
+  return slice;
+}
+
+void Scope::add_buffer(const Node& node, BufferRole role) {
+  const std::string name = parameter_name(node.key);
+  if (buffers.contains(name))
+    node.fail(in_quotes(node.key) + " is one of the primitive's own buffers, or is given twice");
+  buffers[name] = builder_->add_buffer(name, role, ceil_div(value_of(node, size_max), 4) * 4);
+}
+
+Slice& Scope::buffer_named(const Node& node) {
+  Names names;
+  for (const auto& buffer : buffers) names.push_back(buffer.first);
+  const std::string& name = node.text();
+  return buffers.at(at_place(node.place(), [&] { return choose_name("buffer", name, names); }));
+}
+
+Slice Scope::slice_of(const Node& node, std::string_view key) {
+  if (node.kind != Node::Kind::object) return buffer_named(node);
+  const Slice start = buffer_named(node.at(key));
+  const Node* offset = node.find("offset");
+  if (offset == nullptr) return start;
+  const std::uint64_t bytes = value_of(*offset);
+  if (bytes > bytes_from(start) || bytes % 4 != 0) {
+    offset->fail(fmt::format("offset {} must be a multiple of 4 within the buffer's {} bytes",
+                             bytes, bytes_from(start)));
+  }
+  return start + bytes;
+}
+
+}  // namespace gpuprim
