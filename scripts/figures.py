@@ -117,22 +117,26 @@ def read_json(path: pathlib.Path) -> Any:
     return json.loads(path.read_text(encoding="utf-8"))
 
 
-def real_headline_table(compute: list[Json], graphics: list[Json]) -> str:
-    on_graphics = {result["id"]: result for result in graphics}
-    return table(["real keys", "n", "compute queue", "graphics queue"],
-                 [[workload(r), size_text(r["params"]["n"]), ratio_text(r),
-                   ratio_text(on_graphics[r["id"]])] for r in compute
-                  if r["params"]["n"] in REAL_HEADLINE_SIZES and r["params"]["distribution"] != "uniform"])
+def real_headline_table(queues: dict[str, list[Json]]) -> str:
+    rows: dict[tuple[str, int], list[str]] = {}
+    for result in (result for results in queues.values() for result in results):
+        size = result["params"]["n"]
+        if size in REAL_HEADLINE_SIZES and result["params"]["distribution"] != "uniform":
+            row = rows.setdefault((workload(result), size), [workload(result), size_text(size)])
+            row.append(ratio_text(result))
+    return table(["real keys", "n", *(f"CUB's time over ours, {queue} queue" for queue in queues)],
+                 list(rows.values()))
 
 
 def draw_real_world(tie_us: float) -> None:
-    results = {}
-    for queue in ("compute", "graphics"):
-        report = read_json(ROOT / "results" / f"h100-real-{queue}.json")
-        results[queue] = [result for result in report["results"] if "cub_ratio" in result]
-        fill("docs/performance.md", queue, summary(results[queue], report["devices"][0]) + "\n\n"
-             + ratio_table(results[queue], tie_us))
-    fill("README.md", "real", real_headline_table(results["compute"], results["graphics"]))
+    queues, sections = {}, []
+    for path in sorted((ROOT / "results").glob("h100-real-*.json")):
+        report = read_json(path)
+        [device] = report["devices"]
+        results = queues[device["queue"]] = [r for r in report["results"] if "cub_ratio" in r]
+        sections += [summary(results, device), ratio_table(results, tie_us)]
+    fill("docs/performance.md", "real", "\n\n".join(sections))
+    fill("README.md", "real", real_headline_table(queues))
 
 
 def draw() -> None:
