@@ -79,11 +79,12 @@ std::string group_key(const std::string& primitive, const Params& values) {
 }
 
 std::string input_key(const Case& subject) {
-  const std::string key = group_key(subject.primitive, subject.values);
+  std::string key = group_key(subject.primitive, subject.values);
   if (!subject.needs_finite_input || !subject.has("distribution")) return key;
   const std::string name = split(subject.values.at("distribution"), ':').front();
   const auto distribution = enum_named<Distribution>("distribution", name, distribution_names);
-  return has_special_floats(distribution) ? key + "/finite" : key;
+  if (has_special_floats(distribution)) key += "/finite";
+  return key;
 }
 
 }  // namespace gpuprim
