@@ -44,7 +44,7 @@ target_link_libraries(gpuprim_cli PRIVATE CLI11::CLI11 spdlog::spdlog)
 
 file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS
      ${PROJECT_SOURCE_DIR}/kernels/*.comp ${PROJECT_SOURCE_DIR}/kernels/*.glsl
-     ${PROJECT_SOURCE_DIR}/configs/profiles/*.json report/page.*)
+     ${PROJECT_SOURCE_DIR}/configs/profiles/*.json report/page/*)
 list(APPEND embedded_files ${CHART_JS})
 add_custom_command(
   OUTPUT embedded.cpp
@@ -53,7 +53,13 @@ add_custom_command(
   DEPENDS ${embedded_files} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
   COMMENT "Embedding kernels, profiles and the report page"
   VERBATIM)
-target_sources(gpuprim_base PRIVATE embedded.cpp)
+add_custom_target(
+  gpuprim_commit
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=commit.cpp
+          -P ${PROJECT_SOURCE_DIR}/cmake/commit.cmake
+  BYPRODUCTS commit.cpp
+  VERBATIM)
+target_sources(gpuprim_base PRIVATE embedded.cpp commit.cpp)
 set_source_files_properties(base/version.cpp PROPERTIES
                             COMPILE_DEFINITIONS GPUPRIM_VERSION="${PROJECT_VERSION}")
 

@@ -117,6 +117,19 @@ std::string in_quotes(std::string_view text) {
   return fmt::format("'{}{}'", shown, text.size() > longest_quote ? "..." : "");
 }
 
+std::string shell_word(const std::string& text) {
+  const bool plain = !text.empty() && std::ranges::all_of(text, [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || has(std::string_view("+,-./:=_%@"), letter);
+  });
+  return plain ? text : "'" + replaced(text, "'", "'\\''") + "'";
+}
+
+std::string counted(std::size_t count, std::string_view singular, std::string_view plural) {
+  if (count == 1) return fmt::format("1 {}", singular);
+  return plural.empty() ? fmt::format("{} {}s", count, singular)
+                        : fmt::format("{} {}", count, plural);
+}
+
 std::string byte_size_text(std::uint64_t bytes) {
   constexpr std::array units{"bytes", "kB", "MB", "GB", "TB"};
   auto size = static_cast<double>(bytes);

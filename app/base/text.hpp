@@ -39,12 +39,20 @@ std::string parameter_name(std::string_view written);
 std::string choose_name(std::string_view what, std::string_view name, const Names& choices);
 /// Users' text as an error message shows it: quoted, on one line and cut to a readable length.
 std::string in_quotes(std::string_view text);
+/// The text as one word of a shell command, in quotes if it needs them.
+std::string shell_word(const std::string& text);
+/// Such as "1 case" or "3 cases". The plural adds an `s` unless it is given.
+std::string counted(std::size_t count, std::string_view singular, std::string_view plural = {});
 /// Such as "1.5 GB".
 std::string byte_size_text(std::uint64_t bytes);
 
 template <class Range, class Item>
 bool has(const Range& range, const Item& item) {
   return std::find(range.begin(), range.end(), item) != range.end();
+}
+
+inline void add_distinct(Names& names, const std::string& name) {
+  if (!name.empty() && !has(names, name)) names.push_back(name);
 }
 
 template <class Range>

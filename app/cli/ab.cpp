@@ -3,9 +3,10 @@
 #include "base/errors.hpp"
 #include "cli/campaign.hpp"
 #include "cli/commands.hpp"
-#include "cli/output.hpp"
+#include "cli/preparation.hpp"
 #include "experiment/axes.hpp"
 #include "experiment/expand.hpp"
+#include "os/files.hpp"
 
 namespace gpuprim {
 namespace {
@@ -24,7 +25,7 @@ std::string paired_id(Case subject, const Options& options) {
 
 class Side {
  public:
-  Side(std::string key, const SideOptions& own, ExperimentSet set, const Options& options)
+  Side(std::string key, const SideOptions& own, ExperimentSet set, const Options& options, Job& job)
       : key_(std::move(key)), launch_(options.launch) {
     launch_.executable = own.executable;
     launch_.environment = own.environment;
@@ -41,72 +42,91 @@ class Side {
         }
       }
     }
-    groups_ = select_cases(groups_, options.selection,
-                           [&](const Case& subject) { return paired_ids_.at(case_id(subject)); });
+    job.add(groups_, naming());
+    groups_ = select_cases(groups_, options.selection, naming());
   }
 
   const std::vector<Group>& groups() const { return groups_; }
-  Runner& runner() { return *runner_; }
+  const Device& device() const { return runner_->device(); }
+  Venue venue() { return {&*runner_, key_, naming()}; }
 
   void open() {
-    runner_ = std::make_unique<Runner>(launch_);
+    try {
+      at_place("side " + key_, [&] { runner_.emplace(launch_); });
+    } catch (const NoDevice& error) {
+      throw NoDevice("side {}: {}", key_, error.what());
+    }
     runner_->retire_worker();
   }
 
-  void measure_in_fresh_process(const Method& method, ProgressBar& progress) {
-    const std::size_t earlier = results_.size();
-    measure_groups(*runner_, groups_, method, progress, results_);
+  void measure_in_fresh_process(Campaign& campaign, const Method& method, ProgressBar& progress,
+                                std::uint32_t round) {
+    for (const Group& group : groups_) campaign.measure(venue(), group, method, progress, round);
     runner_->retire_worker();
-    // A case that did not pass has no time to refine, and might cost a timeout each round.
-    std::set<std::string> settled;
-    for (std::size_t i = earlier; i < results_.size(); ++i) {
-      if (results_[i].status != Status::pass) settled.insert(results_[i].id);
-    }
-    for (Group& group : groups_)
-      std::erase_if(group, [&](const Case& each) { return settled.contains(case_id(each)); });
-    std::erase_if(groups_, [](const Group& group) { return group.empty(); });
   }
 
-  Report report(const Options& options) const {
-    Report report{.tool_version = runner_->worker_version(),
-                  .devices = {runner_->device()},
-                  .results = combine_by_id(results_)};
-    report.devices.front().key = key_;
-    for (Result& result : report.results) {
-      result.device = key_;
-      result.id = paired_ids_.contains(result.id) ? paired_ids_.at(result.id) : result.id;
-    }
-    finish_report(report, options);
-    return report;
+  /// Its part of the report of both sides.
+  Report part_of(Report both) const {
+    both.tool = runner_->worker_tool();
+    both.interrupted = false;
+    std::erase_if(both.devices, [&](const Device& device) { return device.key != key_; });
+    std::erase_if(both.results, [&](const Result& result) { return result.device != key_; });
+    return both;
   }
 
  private:
+  Naming naming() const {
+    return [this](const Case& subject) { return paired_ids_.at(case_id(subject)); };
+  }
+
   std::string key_;
   Launch launch_;
   std::vector<Group> groups_;
   std::map<std::string, std::string> paired_ids_;
-  std::unique_ptr<Runner> runner_;
-  std::vector<Result> results_;
+  std::optional<Runner> runner_;
 };
 
-void interleave(Side& a, Side& b, const Options& options) {
+void interleave(Campaign& campaign, Side& a, Side& b, const Options& options) {
   Method method = options.method;
   method.depth = Method::Depth::time;
   const std::uint32_t rounds = options.repeat.value_or(default_processes);
   ProgressBar progress(rounds * (case_count(a.groups()) + case_count(b.groups())));
   for (std::uint32_t round = 0; round < rounds && !interrupted(); ++round) {
     // A B, B A: neither side always runs on the warmer device.
-    (round % 2 == 0 ? a : b).measure_in_fresh_process(method, progress);
-    (round % 2 == 0 ? b : a).measure_in_fresh_process(method, progress);
+    (round % 2 == 0 ? a : b).measure_in_fresh_process(campaign, method, progress, round);
+    (round % 2 == 0 ? b : a).measure_in_fresh_process(campaign, method, progress, round);
   }
+}
+
+/// All that a side sets but for the variables that pick a driver, which only matter if they did.
+auto settings_of(const SideOptions& side) {
+  Params environment = side.environment;
+  std::erase_if(environment, [](const auto& variable) {
+    return has(Names{"VK_DRIVER_FILES", "VK_ICD_FILENAMES", "VK_ADD_DRIVER_FILES",
+                     "VK_LOADER_DRIVERS_SELECT", "VK_LOADER_DRIVERS_DISABLE", "LD_LIBRARY_PATH"},
+               variable.first);
+  });
+  std::map<std::string, Names> set;
+  for (const auto& [name, sweep] : side.sweeps) set[name] = sweep.values;
+  return std::tuple(canonical_path(side.executable.empty() ? own_executable() : side.executable),
+                    environment, set);
+}
+
+bool are_alike(const Side& a, const Side& b, const Options& options) {
+  const auto driver_of = [](const Device& device) {
+    return std::tie(device.name, device.uuid, device.driver, device.driver_build);
+  };
+  return driver_of(a.device()) == driver_of(b.device()) &&
+         settings_of(options.sides[0]) == settings_of(options.sides[1]);
 }
 
 }  // namespace
 
 ExitCode ab_command(const Options& options) {
   const ExperimentSet set = experiments_from_file(options);
-  Side a("a", options.sides[0], set, options);
-  Side b("b", options.sides[1], set, options);
+  Job job{set.name};
+  Side a("a", options.sides[0], set, options, job);
+  Side b("b", options.sides[1], set, options, job);
   for (const Side* side : {&a, &b}) check_before_running(options, side->groups());
   if (options.dry_run) {
     list_cases(a.groups());
@@ -116,23 +136,29 @@ ExitCode ab_command(const Options& options) {
   defer_interrupts();
   a.open();
   b.open();
-  if (!options.gate.cross_device && !is_same_model(a.runner().device(), b.runner().device())) {
+  if (!options.gate.cross_device && !is_same_model(a.device(), b.device())) {
     throw InputError("side a runs on {} and side b on {}; add --cross-device to compare them",
-                     a.runner().device().name, b.runner().device().name);
+                     a.device().name, b.device().name);
   }
-  start_report(b.runner());
-  interleave(a, b, options);
+  Campaign campaign(options, std::move(job), {a.venue(), b.venue()});
+  const bool has_twins = are_alike(a, b, options);
+  const std::string twins = fmt::format(
+      "both sides report the same driver ({}) and have the same settings, so this may compare it "
+      "with itself",
+      a.device().driver);
+  if (has_twins) log_warning(twins);
+  interleave(campaign, a, b, options);
 
   GateRules rules = options.gate;
   rules.inputs_may_differ = std::ranges::any_of(
       options.sides, [](const SideOptions& side) { return !side.sweeps.empty(); });
-  const Report base = a.report(options);
-  Report report = compare(base, b.report(options), rules);
-  report.name = set.name;
-  report.devices.insert(report.devices.begin(), base.devices.front());
-  report.results.insert(report.results.begin(), base.results.begin(), base.results.end());
-  publish(report, options);
-  return exit_code_for(report, options);
+  Report report = campaign.report();
+  Report judged = compare(a.part_of(report), b.part_of(report), rules);
+  report.comparisons = std::move(judged.comparisons);
+  report.changes = std::move(judged.changes);
+  if (!report.interrupted) report.gaps = std::move(judged.gaps);
+  if (has_twins) report.warnings.push_back(twins);
+  return campaign.finish(report, options);
 }
 
 }  // namespace gpuprim

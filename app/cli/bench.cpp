@@ -1,48 +1,46 @@
-#include <span>
-
 #include "cli/campaign.hpp"
 #include "cli/commands.hpp"
-#include "cli/output.hpp"
+#include "cli/preparation.hpp"
 #include "experiment/expand.hpp"
 
 namespace gpuprim {
 namespace {
 
 /// Returns false if `--fail-fast` left any case out.
-bool measure_all(Runner& runner, const std::vector<Group>& groups, const Options& options,
-                 std::vector<Result>& results) {
+bool measure_all(Campaign& campaign, Runner& runner, const std::vector<Group>& groups,
+                 const Options& options) {
   Method method = options.method;
   if (options.launch.setup.sanitize) method.depth = Method::Depth::untimed;
   const std::uint32_t processes = options.repeat.value_or(1);
   ProgressBar progress(case_count(groups) * processes);
-  const auto stops = [&](const Result& result) { return stops_the_run(result, options); };
-  std::size_t judged = 0;
+  const auto stops = [&](const Result& result) { return campaign.stops_at(result); };
+  bool has_stopped = false;
   for (std::uint32_t process = 0; process < processes; ++process) {
     if (process > 0) runner.retire_worker();
     for (const Group& group : groups) {
-      if (std::ranges::any_of(std::span(results).subspan(judged), stops)) return false;
-      judged = results.size();
-      measure_groups(runner, {group}, method, progress, results);
+      if (has_stopped) return false;
+      has_stopped =
+          std::ranges::any_of(campaign.measure({&runner}, group, method, progress, process), stops);
     }
   }
   return true;
 }
 
 ExitCode benchmark(const ExperimentSet& set, const Options& options) {
-  const std::vector<Group> groups = select_groups(expand(set), options.selection);
+  std::vector<Group> groups = select_groups(expand(set));
+  Job job{set.name};
+  job.add(groups);
+  groups = select_cases(std::move(groups), options.selection);
   check_before_running(options, groups);
   if (options.dry_run) return list_cases(groups);
 
   defer_interrupts();
   Runner runner(options.launch);
-  Report report = start_report(runner);
-  report.name = set.name;
-  report.stopped_early = !measure_all(runner, groups, options, report.results);
-  report.devices = {runner.device()};
-  report.results = combine_by_id(std::move(report.results));
-  finish_report(report, options);
-  publish(report, options);
-  return exit_code_for(report, options);
+  Campaign campaign(options, std::move(job), {{&runner}});
+  const bool is_whole = measure_all(campaign, runner, groups, options);
+  Report report = campaign.report();
+  report.stopped_early = !is_whole;
+  return campaign.finish(report, options);
 }
 
 }  // namespace

@@ -1,151 +1,169 @@
 #include "cli/campaign.hpp"
 
-#include <filesystem>
-#include <set>
+#include <fmt/core.h>
 
-#include "base/embedded.hpp"
-#include "base/errors.hpp"
-#include "base/version.hpp"
-#include "cli/output.hpp"
-#include "experiment/axes.hpp"
-#include "manifest/manifest.hpp"
-#include "measure/preflight.hpp"
-#include "os/files.hpp"
-#include "planner/chain.hpp"
-#include "planner/profile.hpp"
-#include "primitives/catalogue.hpp"
+#include <utility>
+
+#include "report/causes.hpp"
 
 namespace gpuprim {
 namespace {
 
-/// A file with the wrong path would leave the built-in kernel to be measured in its place.
-void check_kernel_dir(const std::filesystem::path& folder) {
-  namespace fs = std::filesystem;
-  if (!fs::is_directory(folder))
-    throw InputError("--kernel-dir: {} is not a folder", folder.string());
-  constexpr int deepest = 3;
-  for (fs::recursive_directory_iterator file(folder, fs::directory_options::skip_permission_denied),
-       end;
-       file != end; ++file) {
-    if (file.depth() == deepest) file.disable_recursion_pending();
-    const fs::path name = file->path().lexically_relative(folder);
-    if (has(Names{".comp", ".glsl"}, name.extension()) &&
-        !embedded_file("kernels/" + name.string()))
-      log_warning(fmt::format("--kernel-dir: {} replaces no built-in file", file->path().string()));
+constexpr int flaky_tries = 3;
+
+Report first_report(const Options& options, const Job& job, const std::vector<Venue>& venues) {
+  Report report{.tool = venues.back().runner->worker_tool(),
+                .name = job.name,
+                .runs = {start_run(options, job)}};
+  for (const Venue& venue : venues) {
+    report.devices.push_back(venue.runner->device());
+    report.devices.back().key = venue.device_key();
+    if (!venue.key.empty()) report.runs.back().sides[venue.key].tool = venue.runner->worker_tool();
   }
+  const Device& device = report.devices.back();
+  if (device.is_software()) log_note(fmt::format("{}: {}", device.name, software_notice));
+  return report;
 }
 
-void check_save_dir(const std::string& save_dir, const std::vector<Group>& groups,
-                    const std::set<std::string>& inputs) {
-  if (case_count(groups) != 1) {
-    throw InputError("--save is for one case, and there are {}", case_count(groups));
+/// Each try has a fresh process. Returns nothing if an interrupt left the case undecided.
+std::optional<Result> tried_again(Runner& runner, const Case& subject, const Method& method,
+                                  Result result) {
+  Names flakes;
+  for (int tries = 1; tries < flaky_tries && is_failure(result.status); ++tries) {
+    flakes.push_back(fmt::format("{}: {}", name_of(result.status), bare_message(result)));
+    runner.retire_worker();
+    std::vector<Result> next =
+        interrupted() ? std::vector<Result>() : runner.measure({subject}, method);
+    if (next.empty()) return std::nullopt;
+    result = std::move(next.front());
   }
-  make_directories(save_dir);
-  require_writable(save_dir + "/input.npy");
-  Names saved{"input"};
-  for (const Group& group : groups) {
-    for (const Stage& stage : group.empty() ? std::vector<Stage>() : stages_of(group.front())) {
-      for (const Port& port : stage.primitive->outputs(stage.subject))
-        saved.push_back(stage.output_name(port.name));
-    }
-  }
-  for (const std::string& name : saved) {
-    for (const std::string& input : inputs) {
-      if (is_same_file(fmt::format("{}/{}.npy", save_dir, name), input))
-        throw InputError("--save would overwrite the input {}; choose another folder", input);
-    }
-  }
+  add_flakes(result, flakes);
+  return result;
 }
 
 }  // namespace
 
-ExperimentSet experiments_from_flags(const Options& options, const Names& fallback) {
-  Names primitives;
-  if (!options.operands.empty()) {
-    primitives = parse_primitives(options.operands[0]);
-  } else if (options.sweeps.contains("kernel")) {
-    for (const std::string& kernel : options.sweeps.at("kernel").values) {
-      if (kernel != "builtin") primitives.push_back(read_manifest(kernel).primitive);
+Campaign::Campaign(const Options& options, Job job, std::vector<Venue> venues)
+    : options_(&options),
+      job_(std::move(job)),
+      venues_(std::move(venues)),
+      report_(first_report(options, job_, venues_)),
+      checkpoint_(options, report_) {
+  apply_rules(report_, options, job_.ids);
+  for (const Result& result : std::exchange(report_.results, {})) remember(result);
+}
+
+std::vector<Result> Campaign::measure(const Venue& venue, const Group& group, const Method& method,
+                                      ProgressBar& progress, std::uint32_t round,
+                                      const Amend& amend) {
+  std::vector<Result> results;
+  Group rest;
+  for (const Case& subject : group) {
+    if (const auto result = finished({venue.device_key(), venue.id_of(subject)}, round)) {
+      results.push_back(*result);
+    } else {
+      rest.push_back(subject);
     }
   }
-  if (primitives.empty()) primitives = fallback;
-  if (primitives.empty()) throw InputError("name a primitive: {}", join(primitive_names()));
-  return {.experiments = {{primitives}}, .overrides = options.sweeps};
-}
+  progress.advance(results.size());
+  if (rest.empty() || interrupted()) return results;
 
-ExperimentSet experiments_from_file(const Options& options) {
-  ExperimentSet set = read_experiment_file(options.operands.at(0));
-  set.overrides = options.sweeps;
-  return set;
-}
-
-void check_before_running(const Options& options, const std::vector<Group>& groups) {
-  const Setup& setup = options.launch.setup;
-  std::set<std::string> inputs(options.operands.begin(), options.operands.end());
-  inputs.insert(setup.profile);
-  std::set<std::string> notes;
-  for (const Group& group : groups) {
-    for (const Case& subject : group) {
-      for (const auto& path : subject.paths) inputs.insert(path.second);
-      notes.insert(subject.input_notes.begin(), subject.input_notes.end());
+  progress.show(case_id(rest.front()));
+  const auto is_pending = [&](const Result& result) {
+    return is_failure(result.status) && (amend || result.flaky);
+  };
+  const auto on_finished = [&](const Case& subject, const Result& result) {
+    if (const Result kept = labelled(result, venue, subject); !is_pending(kept)) save(kept);
+    progress.advance();
+  };
+  auto subject = rest.begin();
+  for (const Result& measured : venue.runner->measure(rest, method, on_finished)) {
+    while (case_id(*subject) != measured.id && subject + 1 != rest.end()) ++subject;
+    Result result = labelled(measured, venue, *subject);
+    if (is_pending(result)) {
+      const auto last =
+          result.flaky ? tried_again(*venue.runner, *subject, method, result) : result;
+      if (!last) continue;
+      result = labelled(*last, venue, *subject);
+      if (amend && is_failure(result.status)) amend(*subject, result);
+      save(result);
     }
+    remember(results.emplace_back(std::move(result)));
   }
-  check_outputs(options, names_from(inputs));
-  if (!setup.profile.empty()) check_profile(setup.profile, inputs);
-  preflight_manifests(groups, setup.compilers);
-  if (!setup.kernel_dir.empty()) check_kernel_dir(setup.kernel_dir);
-  if (!options.method.save_dir.empty() && !options.dry_run)
-    check_save_dir(options.method.save_dir, groups, inputs);
-  for (const std::string& note : notes) log_note(note);
+  return results;
 }
 
-ExitCode list_cases(const std::vector<Group>& groups) {
-  std::string text;
-  for (const Group& group : groups) {
-    for (const Case& subject : group) text += case_id(subject) + '\n';
+Result Campaign::labelled(Result result, const Venue& venue, const Case& subject) const {
+  result.id = venue.id_of(subject);
+  result.device = venue.device_key();
+  result.expected_to_fail = options_->expect_fail.has(result.id);
+  result.flaky = options_->flaky.has(result.id);
+  return result;
+}
+
+std::optional<Result> Campaign::finished(const Key& key, std::uint32_t round) const {
+  const std::scoped_lock lock(mutex_);
+  std::size_t processes = 0;
+  for (auto [place, end] = places_.equal_range(key); place != end; ++place) {
+    const Result& result = report_.results[place->second];
+    processes += result.timing ? result.timing->samples_us.size() : 1;
+    // A case that did not pass has no time to refine, and might cost a timeout each round.
+    if (result.status != Status::pass || processes > round) return result;
   }
-  print(text);
-  return ExitCode::fine;
+  return std::nullopt;
 }
 
-Target target_of(const Runner& runner, const Options& options) {
-  return {runner.device(), choices_for(runner.device(), options.launch.setup.profile)};
+void Campaign::remember(const Result& result) {
+  const std::scoped_lock lock(mutex_);
+  places_.emplace(Key(result.device, result.id), report_.results.size());
+  // The lists may have changed since an earlier part ran.
+  report_.results.emplace_back(result).expected_to_fail = options_->expect_fail.has(result.id);
 }
 
-Report start_report(const Runner& runner) {
-  const Device& device = runner.device();
-  if (device.is_software()) log_note(fmt::format("{}: {}", device.name, software_notice));
-  return {.tool_version = tool_version(), .devices = {device}};
+void Campaign::save(const Result& result) {
+  const std::scoped_lock lock(mutex_);
+  checkpoint_.add({result});
 }
 
-void measure_groups(Runner& runner, const std::vector<Group>& groups, const Method& method,
-                    ProgressBar& progress, std::vector<Result>& results) {
-  for (const Group& group : groups) {
-    if (interrupted()) return;
-    progress.show(case_id(group.front()));
-    std::ranges::move(runner.measure(group, method, [&] { progress.advance(); }),
-                      std::back_inserter(results));
-  }
+void Campaign::add(const std::vector<Result>& results, const std::optional<Winner>& winner) {
+  for (const Result& result : results) remember(result);
+  if (!winner) return;
+  report_.winners.push_back(*winner);
+  // An interrupt cuts a search short, so the next part does that class again.
+  if (!interrupted()) checkpoint_.add(results, {*winner});
 }
 
-bool stops_the_run(const Result& result, const Options& options) {
-  return options.fail_fast && is_failure(result.status) &&
-         !matches_any(options.expect_fail, result.id);
+bool Campaign::stops_at(const Result& result) const {
+  return options_->fail_fast && result.fails_the_run();
 }
 
-void finish_report(Report& report, const Options& options) {
+Report Campaign::report() const {
+  Report report = report_;
   report.interrupted = interrupted();
-  if (options.method.require_repeatable) {
-    // Each process has judged its own runs, but processes may differ from each other.
+  for (std::size_t index = 0; index < venues_.size(); ++index) {
+    const auto& measured = venues_[index].runner->device().empty_region_us;
+    report.devices[index].empty_region_us.insert(measured.begin(), measured.end());
+  }
+  report.results = combine_by_id(std::move(report.results));
+  std::map<std::string, std::size_t> order;
+  for (const std::string& id : job_.ids) order.emplace(id, order.size());
+  // `tune` tries other cases than the job's, and those stay in the order in which they ran.
+  if (options_->command_name != "tune") {
+    std::ranges::stable_sort(report.results, {}, [&](const Result& result) {
+      return std::pair<const std::string&, std::size_t>(result.device, order[result.id]);
+    });
+  }
+  // Each process has judged its own runs, but processes may differ from each other.
+  if (options_->method.require_repeatable)
     std::ranges::for_each(report.results, fail_unless_repeatable);
-  }
   add_cub_ratios(report.results);
-  for (Result& result : report.results) {
-    result.expected_to_fail = matches_any(options.expect_fail, result.id);
-    if (result.expected_to_fail && result.status == Status::pass) {
-      log_note(result.id + " passed, though --expect-fail names it");
-    }
-  }
+  return report;
+}
+
+ExitCode Campaign::finish(const Report& report, const Options& outputs,
+                          const FileWriter& write_own) {
+  checkpoint_.finish(report, outputs, write_own);
+  return exit_code_for(report);
 }
 
 }  // namespace gpuprim

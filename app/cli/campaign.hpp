@@ -1,37 +1,71 @@
 #pragma once
 
-// What the commands that run cases share.
-
+#include <map>
+#include <mutex>
 #include <vector>
 
-#include "check/edge_cases.hpp"
+#include "cli/checkpoint.hpp"
+#include "cli/job.hpp"
 #include "cli/log.hpp"
-#include "cli/options.hpp"
-#include "report/report.hpp"
 
 namespace gpuprim {
 
-/// The primitives of the command line, or `fallback`, with its axes.
-ExperimentSet experiments_from_flags(const Options& options, const Names& fallback = {});
-ExperimentSet experiments_from_file(const Options& options);
+/// Where cases run, and what their results are called.
+struct Venue {
+  Runner* runner = nullptr;
+  /// In place of the device's own key, if it is not empty.
+  std::string key;
+  Naming id_of = case_id;
 
-/// Refuses what can be refused without a device: output paths, the profile, `--save`.
-void check_before_running(const Options& options, const std::vector<Group>& groups);
-ExitCode list_cases(const std::vector<Group>& groups);
+  std::string device_key() const { return key.empty() ? runner->device().key : key; }
+};
 
-Target target_of(const Runner& runner, const Options& options);
+/// One run of a command that measures. It runs the cases that no earlier part has finished, runs
+/// flaky ones again, and has each result on the disk at once. Several threads may measure.
+class Campaign {
+ public:
+  /// Gives a failure its final form, before it is kept.
+  using Amend = std::function<void(const Case&, Result&)>;
 
-/// A report with no results yet. Says once, on standard error, if the device is not a GPU.
-Report start_report(const Runner& runner);
+  /// The report has a device for each venue. Throws InputError if `--resume` cannot go on.
+  Campaign(const Options& options, Job job, std::vector<Venue> venues);
 
-/// Adds the groups' results to `results`, until they are done or the run is interrupted.
-void measure_groups(Runner& runner, const std::vector<Group>& groups, const Method& method,
-                    ProgressBar& progress, std::vector<Result>& results);
+  /// Returns the result of each case that has had more than `round` processes, or has failed or
+  /// been skipped, and measures the others first. An interrupt leaves some out.
+  std::vector<Result> measure(const Venue& venue, const Group& group, const Method& method,
+                              ProgressBar& progress, std::uint32_t round = 0,
+                              const Amend& amend = {});
 
-/// Whether `--fail-fast` ends the run at this result.
-bool stops_the_run(const Result& result, const Options& options);
+  /// For `tune`, which measures for itself: what one class has come to.
+  void add(const std::vector<Result>& results, const std::optional<Winner>& winner);
+  const std::vector<Winner>& winners() const { return report_.winners; }
 
-/// Completes the results with what the options and their neighbours say of them.
-void finish_report(Report& report, const Options& options);
+  /// Whether `--fail-fast` ends the run at this result.
+  bool stops_at(const Result& result) const;
+
+  /// With one result for each device and case.
+  Report report() const;
+  /// Writes the report, and returns the exit code.
+  ExitCode finish(const Report& report, const Options& outputs, const FileWriter& write_own = {});
+
+ private:
+  using Key = std::pair<std::string, std::string>;
+
+  std::optional<Result> finished(const Key& key, std::uint32_t round) const;
+  void remember(const Result& result);
+  void save(const Result& result);
+  Result labelled(Result result, const Venue& venue, const Case& subject) const;
+
+  const Options* options_;
+  Job job_;
+  std::vector<Venue> venues_;
+  /// It guards the members below.
+  mutable std::mutex mutex_;
+  /// Its results are those of single processes.
+  Report report_;
+  Checkpoint checkpoint_;
+  /// The places among those results, by device and id.
+  std::multimap<Key, std::size_t> places_;
+};
 
 }  // namespace gpuprim

@@ -9,30 +9,32 @@
 #include "check/shrink.hpp"
 #include "cli/campaign.hpp"
 #include "cli/commands.hpp"
-#include "cli/output.hpp"
+#include "cli/preparation.hpp"
 #include "experiment/axes.hpp"
 #include "experiment/expand.hpp"
 #include "primitives/catalogue.hpp"
+#include "report/causes.hpp"
 
 namespace gpuprim {
 namespace {
 
 constexpr std::uint32_t most_default_jobs = 4;
-constexpr int most_shrunk = 3;
+/// A broken driver can fail everything, and each shrink runs dozens of cases.
+constexpr std::size_t most_shrunk = 16;
 
 /// Runs the series in several workers at once, which nothing timed could do.
 class Checker {
  public:
-  Checker(const Options& options, std::vector<Series> all)
+  Checker(const Options& options, Campaign& campaign, std::vector<Series> all)
       : options_(&options),
+        campaign_(&campaign),
         all_(std::move(all)),
-        results_(all_.size()),
         progress_(case_count(all_)) {
     method_ = options.method;
     method_.depth = Method::Depth::correctness;
   }
 
-  std::vector<Result> run(Runner& first) {
+  void run(Runner& first) {
     const auto jobs = std::clamp<std::size_t>(
         all_.size(), 1, options_->jobs.value_or(std::min(core_count(), most_default_jobs)));
     // A reference takes more processor time in all when it is spread over several threads.
@@ -43,10 +45,6 @@ class Checker {
     }
     work(first);
     for (std::future<void>& other : others) other.get();
-    std::vector<Result> results;
-    for (std::vector<Result>& series : results_)
-      std::ranges::move(series, std::back_inserter(results));
-    return results;
   }
 
   /// Whether `--fail-fast` left any case out.
@@ -74,28 +72,32 @@ class Checker {
   }
 
   void work(Runner& runner) {
+    const auto examine = [&](const Case& subject, Result& failure) {
+      if (is_first_of_its_cause(failure) && failure.status == Status::wrong)
+        shrink(runner, subject, failure);
+    };
     for (std::size_t index = next_++; index < all_.size(); index = next_++) {
-      bool has_failed = false;
       for (const Case& subject : all_[index]) {
-        std::vector<Result> results = interrupted() || has_stopped_
-                                          ? std::vector<Result>()
-                                          : runner.measure({subject}, method_);
+        if (has_stopped_) return;
+        const std::vector<Result> results =
+            campaign_->measure({&runner}, {subject}, method_, progress_, 0, examine);
         if (results.empty()) return;
-        Result& result = results_[index].emplace_back(std::move(results.front()));
-        if (stops_the_run(result, *options_)) has_stopped_ = true;
-        if (result.status == Status::wrong && !std::exchange(has_failed, true) &&
-            shrunk_++ < most_shrunk) {
-          shrink(runner, subject, result);
-        }
-        const std::scoped_lock lock(progress_mutex_);
-        if (is_failure(result.status)) note_open_axes(subject);
-        progress_.show(result.id);
-        progress_.advance();
+        const Result& result = results.front();
+        if (campaign_->stops_at(result)) has_stopped_ = true;
+        const std::scoped_lock lock(mutex_);
         ++finished_;
+        if (!is_failure(result.status)) continue;
+        causes_.insert(cause_of(result));  // it may have come from an earlier part
+        note_open_axes(subject);
         // Each further size would cost another timeout.
         if (result.status == Status::timeout) break;
       }
     }
+  }
+
+  bool is_first_of_its_cause(const Result& failure) {
+    const std::scoped_lock lock(mutex_);
+    return causes_.insert(cause_of(failure)).second && causes_.size() <= most_shrunk;
   }
 
   void note_open_axes(const Case& subject) {
@@ -115,40 +117,44 @@ class Checker {
     });
     if (!smallest) return;
     result.message.erase(result.message.rfind(repeat_lead));
-    result.message += fmt::format("; shrunk to {} items: {}", size, smallest->message);
+    result.message += fmt::format("{}{} items: {}", shrink_lead, size, smallest->message);
     result.command = smallest->command;
   }
 
   const Options* options_;
+  Campaign* campaign_;
   Method method_;
   std::vector<Series> all_;
-  std::vector<std::vector<Result>> results_;
   std::atomic<std::size_t> next_ = 0;
-  std::atomic<int> shrunk_ = 0;
   std::atomic<bool> has_stopped_ = false;
   /// It guards the members below.
-  std::mutex progress_mutex_;
+  std::mutex mutex_;
+  std::set<std::string> causes_;
   std::size_t finished_ = 0;
   /// By manifest: the axes that it leaves open, where a failed case did not have the default.
   std::map<std::string, std::set<std::string>> open_axes_;
   ProgressBar progress_;
 };
 
-std::vector<Series> chosen_series(const std::vector<Case>& bases, const Target& target,
-                                  const Options& options) {
-  CheckScope scope{.full = options.full};
+/// `--full` adds to the usual cases, so that one list of known failures serves both.
+std::vector<Series> all_series(const std::vector<Case>& bases, const Target& target,
+                               const Options& options) {
+  CheckScope scope;
   for (const auto& sweep : options.sweeps) scope.fixed.insert(sweep.first);
   std::vector<Series> all;
   std::set<std::string> ids;
-  for (const Case& base : bases) {
+  const auto add = [&](const Case& base) {
     for (Series& series : series_to_check(base, target, scope)) {
       std::erase_if(series,
                     [&](const Case& subject) { return !ids.insert(case_id(subject)).second; });
-      all.push_back(std::move(series));
+      if (!series.empty()) all.push_back(std::move(series));
     }
     require_few_cases(ids.size());
-  }
-  return select_cases(std::move(all), options.selection);
+  };
+  std::ranges::for_each(bases, add);
+  scope.full = options.full;
+  if (scope.full) std::ranges::for_each(bases, add);
+  return all;
 }
 
 }  // namespace
@@ -158,19 +164,23 @@ ExitCode check_command(const Options& options) {
   check_before_running(options, {bases});
   defer_interrupts();
   Runner runner(options.launch);
-  std::vector<Series> all = chosen_series(bases, target_of(runner, options), options);
+  std::vector<Series> all = all_series(bases, target_of(runner, options), options);
+  Job job;
+  job.add(all);
+  all = select_cases(std::move(all), options.selection);
   if (options.dry_run) return list_cases(all);
 
-  Report report = start_report(runner);
+  Campaign campaign(options, std::move(job), {{&runner}});
+  bool stopped_early = false;
   {
-    Checker checker(options, std::move(all));
-    report.results = checker.run(runner);
-    report.stopped_early = checker.stopped_early();
+    Checker checker(options, campaign, std::move(all));
+    checker.run(runner);
+    stopped_early = checker.stopped_early();
     checker.advise_on_manifests();
   }
-  finish_report(report, options);
-  publish(report, options);
-  return exit_code_for(report, options);
+  Report report = campaign.report();
+  report.stopped_early = stopped_early;
+  return campaign.finish(report, options);
 }
 
 }  // namespace gpuprim

@@ -39,7 +39,10 @@ class Command {
           const std::string& summary, const Names& examples)
       : app_(app.add_subcommand(name, summary)), options_(&options) {
     app_->footer("Examples:\n  gpuprim " + join(examples, "\n  gpuprim "));
-    app_->callback([&options, run] { options.command = run; });
+    app_->callback([&options, name, run] {
+      options.command = run;
+      options.command_name = name;
+    });
     app_->allow_extras();
   }
 
@@ -93,22 +96,45 @@ class Command {
         [](Options& options, const std::string& text) { assign(options.sweeps, "--param", text); });
   }
 
-  Command& selection() {
+  Command& filters() {
     group_ = "Choosing cases";
-    append("--filter", "GLOB", options_->selection.filters, "run only the cases whose id matches");
-    append("--exclude", "GLOB", options_->selection.excludes,
-           "leave out the cases whose id matches");
+    append("--filter", "GLOB", options_->selection.filters, "take only the cases whose id matches");
+    return append("--exclude", "GLOB", options_->selection.excludes,
+                  "leave out the cases whose id matches");
+  }
+
+  Command& selection() {
+    filters();
     value("--shard", "K/N", "run the Kth of N parts, counting from 1",
           [](Options& options, const std::string& text) {
             options.selection.shard = parse_shard(text);
           });
     flag("--dry-run", options_->dry_run, "list the cases and run none");
-    return expect_fail();
+    expect_fail();
+    return value("--flaky", "GLOB|@FILE", "these cases are run again before a failure counts",
+                 [](Options& options, const std::string& text) { options.flaky.add(text); });
   }
 
   Command& expect_fail() {
-    return append("--expect-fail", "GLOB", options_->expect_fail,
-                  "these cases run and are reported, but do not set the exit code");
+    return value("--expect-fail", "GLOB|@FILE",
+                 "these cases are reported, but do not set the exit code",
+                 [](Options& options, const std::string& text) { options.expect_fail.add(text); });
+  }
+
+  Command& strict() {
+    return flag("--strict", options_->strict, "exit 1 on a warning or an unexpected pass");
+  }
+
+  /// The output of a command that measures.
+  Command& record() {
+    output();
+    value("--label", "NAME=VALUE", "record this with the results, such as the driver's commit",
+          [](Options& options, const std::string& text) {
+            const auto [name, content] = split_assignment(text);
+            options.labels[name] = content;
+          });
+    return flag("--resume", options_->resume,
+                "go on with the unfinished run that was writing the same -o file");
   }
 
   Command& device() {
@@ -142,7 +168,7 @@ class Command {
     flag("--validate", setup.validate, "run under the Khronos validation layer");
     flag("--require-repeatable", options_->method.require_repeatable,
          "a float sum whose bits differ between runs is wrong");
-    return flag("--strict", options_->strict, "exit 1 on a warning");
+    return strict();
   }
 
   Command& compiler() {
@@ -177,12 +203,12 @@ class Command {
   }
 
   Command& benchmark() {
-    axes().selection().timing().fault_finding().repeat("measure in K fresh processes [1]").output();
+    axes().selection().timing().fault_finding().repeat("measure in K fresh processes [1]").record();
     return text("--save", "DIR", options_->method.save_dir,
                 "write one case's input and outputs there as .npy files");
   }
 
-  Command& gate() {
+  Command& margins() {
     group_ = "Gate";
     value("--threshold", "PERCENT", "a case is slower only past this [3%]",
           [](Options& options, const std::string& text) {
@@ -194,12 +220,16 @@ class Command {
                                in_quotes(text));
             options.gate.margins.threshold = percent / 100;
           });
-    value("--floor", "MICROSECONDS", "and only by more than this [2]",
+    value("--floor", "MICROSECONDS", "and only by more than this [0.25]",
           [](Options& options, const std::string& text) {
             options.gate.margins.floor_us = parse_real(text, 0, 1e12);
           });
-    flag("--fail-inconclusive", options_->fail_inconclusive, "exit 4 on an inconclusive case too");
-    return flag("--cross-device", options_->gate.cross_device, "pair different GPUs");
+    return flag("--fail-inconclusive", options_->fail_inconclusive,
+                "exit 4 on an inconclusive case too");
+  }
+
+  Command& gate() {
+    return margins().flag("--cross-device", options_->gate.cross_device, "pair different GPUs");
   }
 
   Command& side(const std::string& name, SideOptions& side) {

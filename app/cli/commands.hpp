@@ -13,6 +13,7 @@ ExitCode subgroups_command(const Options& options);
 ExitCode tune_command(const Options& options);
 ExitCode compare_command(const Options& options);
 ExitCode ab_command(const Options& options);
+ExitCode history_command(const Options& options);
 ExitCode report_command(const Options& options);
 ExitCode schema_command(const Options& options);
 

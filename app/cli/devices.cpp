@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "base/errors.hpp"
-#include "base/version.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "os/files.hpp"
@@ -63,7 +62,7 @@ std::string write_devices(const Report& report, const Format& format) {
 
 ExitCode devices_command(const Options& options) {
   check_outputs(options);
-  const Report report{.tool_version = tool_version(), .devices = Runner::survey(options.launch)};
+  const Report report{.tool = this_tool(), .devices = Runner::survey(options.launch)};
   print(write_devices(report, format_named(options.format)));
   for (const std::string& path : options.output_paths) {
     replace_file(path, {write_devices(report, format_for_path(path))});

@@ -1,10 +1,8 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
+#include <memory>
 #include <string>
-
-#include "base/stopwatch.hpp"
 
 // All of this goes to standard error.
 namespace gpuprim {
@@ -13,7 +11,8 @@ void log_note(const std::string& message);
 void log_warning(const std::string& message);
 void log_error(const std::string& message);
 
-/// One line that is redrawn on a terminal, and erased at the end. Elsewhere it writes nothing.
+/// On a terminal: one line that is redrawn, and erased at the end. Elsewhere, as in a CI log: a new
+/// line every half minute. Several threads may use it.
 class ProgressBar {
  public:
   explicit ProgressBar(std::size_t total);
@@ -25,11 +24,8 @@ class ProgressBar {
   void advance(std::size_t steps = 1);
 
  private:
-  std::size_t total_;
-  std::size_t done_ = 0;
-  std::string activity_;
-  std::optional<std::size_t> width_;
-  Stopwatch stopwatch_;
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace gpuprim

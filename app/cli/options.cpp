@@ -36,7 +36,7 @@ void declare_commands(CLI::App& app, Options& options) {
       .flag("--full", options.full, "go wide: every subgroup size, more combinations, larger sizes")
       .value("--jobs", "N", "worker processes [one for each core, up to 4]",
              [](Options& all, const std::string& text) { all.jobs = evaluate(text, 1, 64); })
-      .output();
+      .record();
   Command(app, options, "init", init_command,
           "Write a first manifest from what your shaders declare",
           {"init reduce sum.comp -o sum.json", "init scan tiles.wgsl add.wgsl --define BLOCK=256"})
@@ -59,7 +59,7 @@ void declare_commands(CLI::App& app, Options& options) {
       .axes()
       .selection()
       .timing()
-      .output();
+      .record();
   Command(app, options, "tune", tune_command,
           "Find the fastest correct parameters; -o FILE.json is a profile, -o FILE.h a header",
           {"tune scan --n 1e8 -o profile.json",
@@ -70,13 +70,13 @@ void declare_commands(CLI::App& app, Options& options) {
       .value("--budget", "SECONDS", "for the whole search [60]",
              [](Options& all, const std::string& text) { all.budget_s = parse_real(text, 0, 1e6); })
       .flag("--dry-run", options.dry_run, "list what would be tuned")
-      .output();
+      .record();
   Command(app, options, "compare", compare_command, "Regression gate on stored results",
           {"compare base.json new.json", "compare base.json new.json --threshold 5% -o gate.md"})
       .operands("RESULTS", "the base's results file, then the new one", 2, 2)
       .gate()
       .expect_fail()
-      .flag("--strict", options.strict, "exit 1 on a warning")
+      .strict()
       .output();
   Command(app, options, "ab", ab_command, "Regression gate on two live set-ups, interleaved",
           {"ab configs/ci.json --a-env VK_DRIVER_FILES=old.json --b-env VK_DRIVER_FILES=new.json",
@@ -89,10 +89,23 @@ void declare_commands(CLI::App& app, Options& options) {
       .selection()
       .timing()
       .repeat("fresh processes for each side [10]")
+      .record();
+  Command(app, options, "history", history_command,
+          "Find steps and slow drifts in the results of many runs",
+          {"history nightly/*.json -o history.html",
+           "history nightly/*.json --filter 'radix-sort/*' --threshold 5%"})
+      .operands("RESULTS", "results files", 1, most_cases)
+      .margins()
+      .filters()
+      .expect_fail()
+      .strict()
       .output();
   Command(app, options, "report", report_command, "Merge and convert results",
-          {"report results.json -o results.html", "report shards/*.json -o merged.json"})
+          {"report results.json -o results.html", "report shards/*.json --gate -o merged.json"})
       .operands("RESULTS", "results files", 1, most_cases)
+      .flag("--gate", options.is_gate,
+            "exit as the merged runs would have, and with 1 if a shard is missing")
+      .strict()
       .output();
   const Command schema(app, options, "schema", schema_command,
                        "Print the JSON Schema of experiment files",
@@ -136,6 +149,8 @@ void refuse_extras(const CLI::App& command) {
 
 std::optional<Options> parse_options(const Names& arguments) {
   Options options;
+  options.command_line = "gpuprim";
+  for (const std::string& argument : arguments) options.command_line += " " + shell_word(argument);
   CLI::App app("Benchmarks and validates GPU primitives on Vulkan.", "gpuprim");
   app.set_version_flag("--version", "gpuprim " + tool_version());
   declare_commands(app, options);

@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "experiment/experiment.hpp"
 #include "experiment/selection.hpp"
+#include "gate/case_list.hpp"
 #include "gate/compare.hpp"
 #include "measure/runner.hpp"
 
@@ -32,6 +33,9 @@ struct SideOptions {
 /// The command line, parsed and checked.
 struct Options {
   ExitCode (*command)(const Options&) = nullptr;
+  /// As it was given, and the command's name.
+  std::string command_line;
+  std::string command_name;
   /// The primitives or the files that follow the command.
   Names operands;
   Sweeps sweeps;
@@ -53,10 +57,16 @@ struct Options {
   bool fail_inconclusive = false;
 
   Selection selection;
-  Names expect_fail;
+  CaseList expect_fail;
+  CaseList flaky;
   bool dry_run = false;
   bool strict = false;
   bool fail_fast = false;
+
+  Params labels;
+  bool resume = false;
+  /// For `report`: whether the merged runs decide the exit code.
+  bool is_gate = false;
 
   Names output_paths;
   std::string format = "table";

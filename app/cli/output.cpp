@@ -6,12 +6,38 @@
 
 #include "base/errors.hpp"
 #include "cli/commands.hpp"
+#include "cli/log.hpp"
 #include "os/files.hpp"
+#include "os/terminal.hpp"
 #include "report/formats.hpp"
+#include "report/outcome.hpp"
 
 namespace gpuprim {
+namespace {
 
-void check_outputs(const Options& options, const Names& inputs) {
+void warn_of_unmatched(Names& warnings, const std::string& flag, const CaseList& list,
+                       const Names& ids) {
+  constexpr std::size_t most_named = 20;
+  const std::vector<CaseList::Line> lines = list.unmatched(ids);
+  for (std::size_t index = 0; index < std::min(lines.size(), most_named); ++index) {
+    const auto& [glob, place] = lines[index];
+    const std::string text =
+        fmt::format("{}: {} matches no case", place.empty() ? flag : place, glob);
+    log_warning(text);
+    // A script may give one glob to several commands, and must keep passing under --strict.
+    if (!place.empty()) add_distinct(warnings, text);
+  }
+  if (lines.size() <= most_named) return;
+  warnings.push_back(
+      fmt::format("{} more lines of {} match no case", lines.size() - most_named, flag));
+  log_warning(warnings.back());
+}
+
+}  // namespace
+
+void check_outputs(const Options& options, Names inputs) {
+  for (const CaseList* list : {&options.expect_fail, &options.flaky})
+    inputs.insert(inputs.end(), list->files().begin(), list->files().end());
   const auto own_ending = [&](const std::string& path) {
     return options.command == tune_command && lower_case(path).ends_with(".h");
   };
@@ -37,7 +63,9 @@ void publish(const Report& report, const Options& options, const FileWriter& wri
       problems.emplace_back(error.what());
     }
   }
-  print(format_named(options.format).write(report));
+  print(options.format == "table"
+            ? styled_table(report, {terminal_width(stdout), wants_colour(stdout)})
+            : format_named(options.format).write(report));
   if (!problems.empty()) throw InputError("{}", join(problems, "; "));
 }
 
@@ -50,29 +78,27 @@ void print(const std::string& text) {
   }
 }
 
-ExitCode exit_code_for(const Report& report, const Options& options) {
-  if (report.interrupted) return ExitCode::interrupted;
-  const auto fails = [&](const Result& result) {
-    return result.fails_the_run() ||
-           (options.strict && !result.expected_to_fail && !result.warnings.empty());
-  };
-  if (std::ranges::any_of(report.results, fails)) return ExitCode::failed;
-  if (report.comparisons) {
-    const auto any = [&](const auto& counts) {
-      return std::ranges::any_of(*report.comparisons, [&](const Judgement& each) {
-        return !each.expected_to_fail && counts(each);
-      });
-    };
-    if (any(std::mem_fn(&Judgement::is_broken))) return ExitCode::failed;
-    if (any([&](const Judgement& each) {
-          return each.verdict == Verdict::slower ||
-                 (options.fail_inconclusive && each.verdict == Verdict::inconclusive);
-        }))
+void apply_rules(Report& report, const Options& options, const Names& ids) {
+  report.strict = options.strict;
+  report.fail_inconclusive = options.fail_inconclusive;
+  warn_of_unmatched(report.warnings, "--expect-fail", options.expect_fail, ids);
+  warn_of_unmatched(report.warnings, "--flaky", options.flaky, ids);
+}
+
+ExitCode exit_code_for(const Report& report) {
+  switch (outcome_of(report).kind) {
+    case Outcome::Kind::passed:
+      return ExitCode::fine;
+    case Outcome::Kind::regression:
       return ExitCode::regression;
+    case Outcome::Kind::nothing_ran:
+      return ExitCode::no_device;
+    case Outcome::Kind::interrupted:
+      return ExitCode::interrupted;
+    case Outcome::Kind::failed:
+      break;
   }
-  const bool none_ran =
-      !report.results.empty() && report.count(Status::skipped) == report.results.size();
-  return none_ran ? ExitCode::no_device : ExitCode::fine;
+  return ExitCode::failed;
 }
 
 }  // namespace gpuprim

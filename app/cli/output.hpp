@@ -10,7 +10,7 @@
 namespace gpuprim {
 
 /// Refuses, before any measuring, an output path that could not be written or is one of `inputs`.
-void check_outputs(const Options& options, const Names& inputs = {});
+void check_outputs(const Options& options, Names inputs = {});
 
 /// A command's own content for a path, in place of the report.
 using FileWriter = std::function<std::optional<std::string>(const std::string& path)>;
@@ -19,6 +19,10 @@ using FileWriter = std::function<std::optional<std::string>(const std::string& p
 void publish(const Report& report, const Options& options, const FileWriter& write_own = {});
 void print(const std::string& text);
 
-ExitCode exit_code_for(const Report& report, const Options& options);
+/// Adds the options that decide what fails the report. A line of `--expect-fail` or `--flaky` that
+/// matches none of `ids` becomes a warning.
+void apply_rules(Report& report, const Options& options, const Names& ids);
+
+ExitCode exit_code_for(const Report& report);
 
 }  // namespace gpuprim

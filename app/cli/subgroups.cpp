@@ -2,7 +2,7 @@
 #include "check/subgroup_survey.hpp"
 #include "cli/campaign.hpp"
 #include "cli/commands.hpp"
-#include "cli/output.hpp"
+#include "cli/preparation.hpp"
 #include "experiment/axes.hpp"
 #include "experiment/expand.hpp"
 #include "plan/shape.hpp"
@@ -27,16 +27,9 @@ ExperimentSet timed_experiments(const Options& options, bool on_software) {
   return set;
 }
 
-}  // namespace
-
-ExitCode subgroups_command(const Options& options) {
-  check_before_running(options, {expand(timed_experiments(options, false))});
-  defer_interrupts();
-  Runner runner(options.launch);
-  const bool on_software = runner.device().is_software();
-  const std::vector<Case> timed_cases = expand(timed_experiments(options, on_software));
-  const std::vector<Group> timed = select_groups(timed_cases, options.selection);
-
+/// The untimed cases that best expose a wrong size, for each of `timed`.
+std::vector<Group> hard_cases_beside(const std::vector<Group>& timed,
+                                     const std::vector<Case>& timed_cases, const Options& options) {
   std::set<std::string> fixed;
   for (const auto& sweep : options.sweeps) fixed.insert(sweep.first);
   std::map<std::string, Case> hard_by_id;
@@ -50,27 +43,42 @@ ExitCode subgroups_command(const Options& options) {
   std::vector<Case> hard_cases;
   hard_cases.reserve(hard_by_id.size());
   for (const auto& entry : hard_by_id) hard_cases.push_back(entry.second);
-  const std::vector<Group> hard = select_groups(hard_cases);
+  return select_groups(hard_cases);
+}
+
+}  // namespace
+
+ExitCode subgroups_command(const Options& options) {
+  check_before_running(options, {expand(timed_experiments(options, false))});
+  defer_interrupts();
+  Runner runner(options.launch);
+  const bool on_software = runner.device().is_software();
+  const std::vector<Case> timed_cases = expand(timed_experiments(options, on_software));
+  const std::vector<Group> timed = select_groups(timed_cases, options.selection);
+  const std::vector<Group> hard = hard_cases_beside(timed, timed_cases, options);
   if (options.dry_run) {
     list_cases(hard);
     return list_cases(timed);
   }
 
-  Report report = start_report(runner);
+  Job job;
+  job.add(hard_cases_beside(select_groups(timed_cases), timed_cases, options));
+  job.add(select_groups(timed_cases));
+  Campaign campaign(options, std::move(job), {{&runner}});
   {
     ProgressBar progress(case_count(hard) + case_count(timed));
     const Method correctness{.depth = Method::Depth::correctness,
                              .samples = options.method.samples.value_or(
                                  on_software ? rounds_on_software : rounds_on_gpu),
                              .require_repeatable = options.method.require_repeatable};
-    measure_groups(runner, hard, correctness, progress, report.results);
+    for (const Group& group : hard) campaign.measure({&runner}, group, correctness, progress);
     Method timing = options.method;
     timing.depth = Method::Depth::time;
     timing.max_time_s /= 8;  // sizes differ by factors, not by percents
-    measure_groups(runner, timed, timing, progress, report.results);
+    for (const Group& group : timed) campaign.measure({&runner}, group, timing, progress);
   }
+  Report report = campaign.report();
   report.subgroups = advise(report.results);
-  finish_report(report, options);
   for (Result& result : report.results) {
     // That a user's shader fails at a size that it only assumes is a finding, not a fault.
     const bool is_users = result.params.contains("kernel") && result.param("kernel") != "builtin";
@@ -79,8 +87,7 @@ ExitCode subgroups_command(const Options& options) {
       result.expected_to_fail = true;
     }
   }
-  publish(report, options);
-  return exit_code_for(report, options);
+  return campaign.finish(report, options);
 }
 
 }  // namespace gpuprim

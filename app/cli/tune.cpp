@@ -1,6 +1,7 @@
+#include "base/stopwatch.hpp"
 #include "cli/campaign.hpp"
 #include "cli/commands.hpp"
-#include "cli/output.hpp"
+#include "cli/preparation.hpp"
 #include "experiment/axes.hpp"
 #include "report/formats.hpp"
 #include "tune/profile_writer.hpp"
@@ -14,9 +15,17 @@ bool is_parameters_file(const std::string& path) {
   return is_header(path) || format_for_path(path).name == "json";
 }
 
-std::vector<TunedCase> tune_classes(const std::vector<TuningClass>& classes, Runner& runner,
-                                    const Options& options, std::vector<Result>& results) {
-  std::vector<TunedCase> tuned;
+const Winner* winner_of(const TuningClass& tuned, const Campaign& campaign) {
+  const auto found = std::ranges::find(campaign.winners(), case_id(tuned.common()), &Winner::id);
+  return found == campaign.winners().end() ? nullptr : &*found;
+}
+
+void tune_classes(std::vector<TuningClass> classes, Campaign& campaign, Runner& runner,
+                  const Options& options) {
+  const double budget_each_s = options.budget_s / static_cast<double>(classes.size());
+  std::erase_if(classes,
+                [&](const TuningClass& each) { return winner_of(each, campaign) != nullptr; });
+  const double budget_s = budget_each_s * static_cast<double>(classes.size());
   const Stopwatch stopwatch;
   ProgressBar progress(classes.size());
   double deadline_s = 0;
@@ -33,15 +42,14 @@ std::vector<TunedCase> tune_classes(const std::vector<TuningClass>& classes, Run
   for (std::size_t index = 0; index < classes.size() && !interrupted(); ++index) {
     // What one class leaves unused goes to the rest.
     const double now_s = stopwatch.seconds();
-    deadline_s = now_s + (options.budget_s - now_s) / static_cast<double>(classes.size() - index);
-    if (const auto winner = tune(classes[index], search, results)) {
-      tuned.push_back({classes[index].common(), *winner});
-    } else if (!interrupted()) {
+    deadline_s = now_s + (budget_s - now_s) / static_cast<double>(classes.size() - index);
+    std::vector<Result> results;
+    const std::optional<Winner> winner = tune(classes[index], search, results);
+    campaign.add(results, winner);
+    if (!winner && !interrupted())
       log_warning("no candidate ran correctly for " + case_id(classes[index].common()));
-    }
     progress.advance();
   }
-  return tuned;
 }
 
 }  // namespace
@@ -56,20 +64,24 @@ ExitCode tune_command(const Options& options) {
 
   defer_interrupts();
   Runner runner(options.launch);
-  Report report = start_report(runner);
-  const std::vector<TunedCase> tuned = tune_classes(classes, runner, options, report.results);
-  for (const TunedCase& each : tuned) report.winners.push_back(each.winner);
-  finish_report(report, options);
+  Job job;
+  job.add(inputs);
+  Campaign campaign(options, std::move(job), {{&runner}});
+  tune_classes(classes, campaign, runner, options);
+  std::vector<TunedCase> tuned;
+  for (const TuningClass& each : classes) {
+    if (const Winner* winner = winner_of(each, campaign)) tuned.push_back({each.common(), *winner});
+  }
 
   Options outputs = options;
   // With nothing to say, an earlier profile is worth more than an empty one.
   if (tuned.empty()) std::erase_if(outputs.output_paths, is_parameters_file);
-  publish(report, outputs, [&](const std::string& path) -> std::optional<std::string> {
-    if (!is_parameters_file(path)) return std::nullopt;
-    return is_header(path) ? write_header(runner.device(), tuned)
-                           : write_profile(runner.device(), tuned, path);
-  });
-  return exit_code_for(report, options);
+  return campaign.finish(campaign.report(), outputs,
+                         [&](const std::string& path) -> std::optional<std::string> {
+                           if (!is_parameters_file(path)) return std::nullopt;
+                           return is_header(path) ? write_header(runner.device(), tuned)
+                                                  : write_profile(runner.device(), tuned, path);
+                         });
 }
 
 }  // namespace gpuprim

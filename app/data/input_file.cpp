@@ -103,7 +103,12 @@ Array converted(const Array& items, ElementType type) {
 }
 
 std::string content_hash(const Array& array) {
-  return fmt::format("xxh3:{:016x}", XXH3_64bits(array.bytes().data(), array.size_bytes()));
+  const auto bytes = array.items<const char>();
+  return content_hash(std::string_view(bytes.data(), bytes.size()));
+}
+
+std::string content_hash(std::string_view bytes) {
+  return fmt::format("xxh3:{:016x}", XXH3_64bits(bytes.data(), bytes.size()));
 }
 
 }  // namespace gpuprim

@@ -27,5 +27,6 @@ Array converted(const Array& items, ElementType type);
 
 /// Identifies the items, whatever file format they came in.
 std::string content_hash(const Array& array);
+std::string content_hash(std::string_view bytes);
 
 }  // namespace gpuprim

@@ -24,6 +24,14 @@ bool looks_like_grouped_digits(const Names& parts) {
          !std::ranges::is_sorted(parts, std::greater{}, value);
 }
 
+/// In a list of files, `\,` is a comma that belongs to a path.
+Names split_paths(const std::string& list) {
+  const std::string stand_in(1, '\0');
+  Names paths = split(replaced(list, "\\,", stand_in), ',');
+  for (std::string& path : paths) path = replaced(path, stand_in, ",");
+  return paths;
+}
+
 }  // namespace
 
 void require_few_cases(std::size_t cases) {
@@ -31,7 +39,7 @@ void require_few_cases(std::size_t cases) {
 }
 
 Names parse_axis_list(const Axis& axis, const std::string& list) {
-  const Names parts = split(list, ',');
+  const Names parts = axis.kind == Axis::Kind::path ? split_paths(list) : split(list, ',');
   if (has(parts, "")) throw InputError("{} has an empty value", in_quotes(list));
   if (axis.kind == Axis::Kind::number && looks_like_grouped_digits(parts)) {
     throw InputError("commas separate a list, so {} is not one number; for that, write {}",

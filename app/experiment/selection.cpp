@@ -16,6 +16,12 @@ Shard parse_shard(const std::string& text) {
   return {evaluate(parts[0], 1, of), of};
 }
 
+std::string shard_text(Shard shard) { return fmt::format("{}/{}", shard.index, shard.of); }
+
+bool Selection::takes(const std::string& id) const {
+  return (filters.empty() || matches_any(filters, id)) && !matches_any(excludes, id);
+}
+
 bool matches_any(const Names& globs, const std::string& id) {
   return std::ranges::any_of(globs, [&](const std::string& glob) {
     return matches_glob(normal_name(glob), normal_name(id));
@@ -26,13 +32,8 @@ std::vector<Group> select_cases(std::vector<Group> groups, const Selection& sele
                                 const std::function<std::string(const Case&)>& id_of) {
   const std::size_t total = case_count(groups);
   const std::string first_id = total == 0 ? "" : id_of(groups.front().front());
-  for (Group& group : groups) {
-    std::erase_if(group, [&](const Case& subject) {
-      const std::string id = id_of(subject);
-      return (!selection.filters.empty() && !matches_any(selection.filters, id)) ||
-             matches_any(selection.excludes, id);
-    });
-  }
+  for (Group& group : groups)
+    std::erase_if(group, [&](const Case& subject) { return !selection.takes(id_of(subject)); });
   std::erase_if(groups, [](const Group& group) { return group.empty(); });
   if (groups.empty() && total != 0) {
     throw InputError(

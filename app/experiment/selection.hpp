@@ -22,11 +22,15 @@ struct Shard {
 
 /// From "K/N".
 Shard parse_shard(const std::string& text);
+std::string shard_text(Shard shard);
 
 struct Selection {
   Names filters;
   Names excludes;
   Shard shard;
+
+  /// Whether the filters and excludes let this id through.
+  bool takes(const std::string& id) const;
 };
 
 bool matches_any(const Names& globs, const std::string& id);

@@ -4,6 +4,7 @@
 
 #include "base/errors.hpp"
 #include "report/sections.hpp"
+#include "report/spellings.hpp"
 
 namespace gpuprim {
 namespace {
@@ -66,18 +67,17 @@ std::optional<Judgement> judge_case(const Result* before, const Result& after,
   if (!passed_before || (!before->timing && after.timing))
     return Judgement{.verdict = Verdict::added};
   if (!before->timing) return Judgement{.verdict = Verdict::same};
+  if (!after.timing && after.has_flaked())
+    return Judgement{.verdict = Verdict::inconclusive, .message = "it has no time, as it flaked"};
   if (!after.timing) return Judgement{.verdict = Verdict::missing, .message = "it now has no time"};
   require_comparable(*before, after, rules);
-  return judge(before->timing->process_medians(), after.timing->process_medians(), rules.margins);
-}
-
-void note(Names& notes, const std::string& text) {
-  if (!has(notes, text)) notes.push_back(text);
+  return judge(*before->timing, *after.timing, rules.margins);
 }
 
 void note_change(Names& notes, const std::string& what, const std::string& before,
                  const std::string& after) {
-  if (before != after) note(notes, fmt::format("{} changed from {} to {}.", what, before, after));
+  if (before != after)
+    add_distinct(notes, fmt::format("{} changed from {} to {}.", what, before, after));
 }
 
 /// What the results show but the id does not, as `auto` chose it.
@@ -94,20 +94,40 @@ void note_changed_choices(Names& notes, const Result& before, const Result& afte
                               params_text(new_values)));
 }
 
-}  // namespace
-
-bool is_same_model(const Device& one, const Device& other) {
-  return one.vendor_id == other.vendor_id && one.device_id == other.device_id;
+/// A side that lacks cases would let any change in them pass.
+Names gaps_in(const Report& base, const Report& latest) {
+  Names gaps;
+  for (const auto& [name, side] : {std::pair("the base", &base), {"the new side", &latest}}) {
+    if (side->interrupted) gaps.push_back(fmt::format("{} was interrupted", name));
+    if (side->stopped_early) gaps.push_back(fmt::format("{} stopped at its first failure", name));
+    if (side->results.empty()) gaps.push_back(fmt::format("{} has no cases", name));
+    if (side->is_all_skipped()) gaps.push_back(fmt::format("every case of {} was skipped", name));
+    if (!side->missing_shards.empty())
+      gaps.push_back(fmt::format("{} lacks shard {}", name, join(side->missing_shards)));
+  }
+  return gaps;
 }
 
-Report compare(const Report& base, Report latest, const GateRules& rules) {
+}  // namespace
+
+Report compare(Report base, Report latest, const GateRules& rules) {
+  Spellings spellings;
+  spellings.unify(latest);
+  spellings.unify(base);
   std::multimap<std::string, const Result*> unpaired;
   const std::vector<const Result*> partners =
       partners_in(base, latest, rules.cross_device, unpaired);
   std::vector<Judgement> judgements;
   Names changes;
   Names choices;
-  note_change(changes, "gpuprim", base.tool_version, latest.tool_version);
+  note_change(changes, "gpuprim", base.tool.version, latest.tool.version);
+  if (!base.tool.commit.empty() && !latest.tool.commit.empty())
+    note_change(changes, "gpuprim's commit", base.tool.commit, latest.tool.commit);
+  const Params old_labels = base.labels();
+  for (const auto& [label, value] : latest.labels()) {
+    if (old_labels.contains(label))
+      note_change(changes, "The label " + label, old_labels.at(label), value);
+  }
   for (std::size_t i = 0; i < partners.size(); ++i) {
     const Result& after = latest.results[i];
     if (auto judgement = judge_case(partners[i], after, rules)) {
@@ -152,6 +172,7 @@ Report compare(const Report& base, Report latest, const GateRules& rules) {
         100 * std::max(rules.margins.threshold, least_threshold_without_bounds)));
   }
   changes.insert(changes.end(), choices.begin(), choices.end());
+  latest.gaps = gaps_in(base, latest);
   latest.comparisons = std::move(judgements);
   latest.changes = std::move(changes);
   return latest;

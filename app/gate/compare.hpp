@@ -12,10 +12,8 @@ struct GateRules {
   bool inputs_may_differ = false;
 };
 
-bool is_same_model(const Device& one, const Device& other);
-
 /// `latest`, with a judgement of each case against `base` and a list of what else changed.
 /// Throws InputError for times that cannot be compared.
-Report compare(const Report& base, Report latest, const GateRules& rules);
+Report compare(Report base, Report latest, const GateRules& rules);
 
 }  // namespace gpuprim

@@ -1,5 +1,7 @@
 #include "gate/verdict.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -11,15 +13,37 @@ constexpr double tail = 0.005;
 constexpr double normal_quantile = 2.5758;
 constexpr std::size_t most_pairs_counted_exactly = 900;
 
+double slowdown_that_counts(double base_us, Margins margins) {
+  return std::max(margins.threshold, margins.floor_us / base_us);
+}
+
+void set_verdict(Judgement& judgement, Interval ratio, Margins margins) {
+  const double base_us = *judgement.base_us;
+  judgement.verdict = verdict_for(ratio, base_us, margins);
+  judgement.margin = slowdown_that_counts(base_us, margins);
+  const Verdict without_floor = verdict_for(ratio, base_us, {margins.threshold, 0});
+  judgement.floor_decided = without_floor != judgement.verdict;
+  if (!judgement.floor_decided) return;
+  judgement.message =
+      fmt::format("only the floor of {} µs decided this verdict, which would be {} without it",
+                  margins.floor_us, name_of(without_floor));
+}
+
+/// From one process's samples, or from the medians of several.
+Interval interval_of(const Timing& timing) {
+  return median_interval(timing.samples_us.size() == 1 ? timing.samples_us.front()
+                                                       : timing.process_medians());
+}
+
+}  // namespace
+
 Verdict verdict_for(Interval ratio, double base_us, Margins margins) {
-  const double slower = std::max(1 + margins.threshold, 1 + margins.floor_us / base_us);
+  const double slower = 1 + slowdown_that_counts(base_us, margins);
   const double faster = std::min(1 / (1 + margins.threshold), 1 - margins.floor_us / base_us);
   if (ratio.low > slower) return Verdict::slower;
   if (ratio.high < faster) return Verdict::faster;
   return ratio.low >= faster && ratio.high <= slower ? Verdict::same : Verdict::inconclusive;
 }
-
-}  // namespace
 
 std::size_t pairs_outside_bounds(std::size_t m, std::size_t n) {
   if (m * n > most_pairs_counted_exactly) {
@@ -46,7 +70,7 @@ Judgement judge(const std::vector<double>& base_us, const std::vector<double>& n
   Judgement judgement{.base_us = base, .new_us = latest, .ratio = latest / base};
   if (std::min(base_us.size(), new_us.size()) < least_processes_for_bounds) {
     margins.threshold = std::max(margins.threshold, least_threshold_without_bounds);
-    judgement.verdict = verdict_for({latest / base, latest / base}, base, margins);
+    set_verdict(judgement, {latest / base, latest / base}, margins);
     return judgement;
   }
   // The Hodges-Lehmann estimate, on logarithms.
@@ -59,7 +83,19 @@ Judgement judge(const std::vector<double>& base_us, const std::vector<double>& n
   const Interval bounds{std::exp(logs[outside]), std::exp(logs[logs.size() - 1 - outside])};
   judgement.ratio = std::exp(median(logs));
   judgement.bounds = bounds;
-  judgement.verdict = verdict_for(bounds, base, margins);
+  set_verdict(judgement, bounds, margins);
+  return judgement;
+}
+
+Judgement judge(const Timing& base, const Timing& latest, Margins margins) {
+  Judgement judgement = judge(base.process_medians(), latest.process_medians(), margins);
+  if (judgement.bounds || judgement.verdict == Verdict::same) return judgement;
+  const Interval before = interval_of(base);
+  const Interval after = interval_of(latest);
+  if (before.low <= after.high && after.low <= before.high) {
+    judgement.verdict = Verdict::inconclusive;
+    judgement.message = "the two sides' confidence intervals overlap";
+  }
   return judgement;
 }
 

@@ -2,15 +2,10 @@
 
 #include <vector>
 
+#include "measure/result.hpp"
 #include "report/comparison.hpp"
 
 namespace gpuprim {
-
-struct Margins {
-  /// As a fraction.
-  double threshold = 0.03;
-  double floor_us = 2;
-};
 
 inline constexpr std::size_t least_processes_for_bounds = 5;
 inline constexpr double least_threshold_without_bounds = 0.10;
@@ -19,6 +14,13 @@ inline constexpr double least_threshold_without_bounds = 0.10;
 /// do, so a test on samples would flag unchanged code.
 Judgement judge(const std::vector<double>& base_us, const std::vector<double>& new_us,
                 Margins margins);
+
+/// The same from each process's samples. With too few processes for bounds, a change is
+/// inconclusive if the two sides' intervals overlap.
+Judgement judge(const Timing& base, const Timing& latest, Margins margins);
+
+/// For a ratio to `base_us` that lies in this interval.
+Verdict verdict_for(Interval ratio, double base_us, Margins margins);
 
 /// How many of the m × n pairwise ratios lie outside the 99% bounds at each end.
 std::size_t pairs_outside_bounds(std::size_t m, std::size_t n);

@@ -54,6 +54,29 @@ void device_fields(AnyDevice& device, const Field& field) {
   field("empty_region_us", device.empty_region_us);
 }
 
+template <class AnyDevice, class Field>
+void sparse_device_fields(AnyDevice& device, const Field& field) {
+  field("driver_build", device.driver_build);
+  field("architecture", device.architecture);
+  field("multiprocessors", device.multiprocessors);
+  field("unusable", device.unusable);
+  field("sanitizer_misses", device.sanitizer_misses);
+}
+
+template <class AnyResult, class Field>
+void sparse_result_fields(AnyResult& result, const Field& field) {
+  field("paths", result.paths);
+  field("untimed", result.untimed);
+  field("verified_runs", result.verified_runs);
+  field("output_hash", result.output_hash);
+  field("validated", result.validated);
+  field("sanitized", result.sanitized);
+  field("expected_to_fail", result.expected_to_fail);
+  field("flaky", result.flaky);
+  field("flakes", result.flakes);
+  field("reproducer", result.reproducer);
+}
+
 template <class AnyMismatch, class Field>
 void mismatch_fields(AnyMismatch& mismatch, const Field& field) {
   field("buffer", mismatch.buffer);
@@ -145,6 +168,19 @@ Params params_from(const Json& json) {
   return params;
 }
 
+void to_json(Json& json, const Tool& tool) {
+  json = {{"version", tool.version}};
+  write_if_any(json, "commit", tool.commit);
+  write_if_any(json, "cub_version", tool.cub_version);
+}
+
+void from_json(const Json& json, Tool& tool) {
+  const auto read = reader(json);
+  read("version", tool.version);
+  read("commit", tool.commit);
+  read("cub_version", tool.cub_version);
+}
+
 void to_json(Json& json, const Device& device) {
   device_fields(device, writer(json));
   subgroup_fields(device.subgroup, writer(json["subgroup"]));
@@ -152,10 +188,7 @@ void to_json(Json& json, const Device& device) {
   optional_features(device.limits, [&](const char* name, bool is_there) {
     if (is_there) json["limits"][name] = true;
   });
-  if (!device.architecture.empty()) json["architecture"] = device.architecture;
-  if (device.multiprocessors != 0) json["multiprocessors"] = device.multiprocessors;
-  if (!device.unusable.empty()) json["unusable"] = device.unusable;
-  if (!device.sanitizer_misses.empty()) json["sanitizer_misses"] = device.sanitizer_misses;
+  sparse_device_fields(device, sparse_writer(json));
 }
 
 void from_json(const Json& json, Device& device) {
@@ -167,10 +200,7 @@ void from_json(const Json& json, Device& device) {
       read_if_present(json.at("limits"), name, is_there);
     });
   }
-  read_if_present(json, "architecture", device.architecture);
-  read_if_present(json, "multiprocessors", device.multiprocessors);
-  read_if_present(json, "unusable", device.unusable);
-  read_if_present(json, "sanitizer_misses", device.sanitizer_misses);
+  sparse_device_fields(device, reader(json));
 }
 
 void to_json(Json& json, const Result& result) {
@@ -184,13 +214,8 @@ void to_json(Json& json, const Result& result) {
   if (!result.command.empty()) json["command"] = result.command;
   if (result.timing) write_timing(json, *result.timing);
   write_if_set(json, "scratch_bytes", result.scratch_bytes);
-  if (!result.untimed.empty()) json["untimed"] = result.untimed;
-  if (result.verified_runs != 0) json["verified_runs"] = result.verified_runs;
   write_if_set(json, "repeatable", result.repeatable);
-  if (!result.output_hash.empty()) json["output_hash"] = result.output_hash;
-  if (result.validated) json["validated"] = true;
-  if (result.sanitized) json["sanitized"] = true;
-  if (result.expected_to_fail) json["expected_to_fail"] = true;
+  sparse_result_fields(result, sparse_writer(json));
   json["warnings"] = result.warnings;
 }
 
@@ -208,13 +233,8 @@ void from_json(const Json& json, Result& result) {
   read("message", result.message);
   read("command", result.command);
   read("scratch_bytes", result.scratch_bytes);
-  read("untimed", result.untimed);
-  read("verified_runs", result.verified_runs);
   read("repeatable", result.repeatable);
-  read("output_hash", result.output_hash);
-  read("validated", result.validated);
-  read("sanitized", result.sanitized);
-  read("expected_to_fail", result.expected_to_fail);
+  sparse_result_fields(result, read);
   read("warnings", result.warnings);
 }
 

@@ -61,6 +61,7 @@ std::string encode(const Reply& reply) {
   Json json{{"kind", reply.kind}, {"devices", reply.devices}, {"text", reply.text}};
   write_if_set(json, "index", reply.index);
   write_if_set(json, "result", reply.result);
+  write_if_set(json, "tool", reply.tool);
   return json_text(json);
 }
 
@@ -72,6 +73,7 @@ Reply decode_reply(const std::string& line) {
     read_if_present(json, "result", reply.result);
     read_if_present(json, "devices", reply.devices);
     read_if_present(json, "text", reply.text);
+    read_if_present(json, "tool", reply.tool);
     return reply;
   } catch (const Json::exception&) {
     return {.kind = Reply::Kind::fatal, .text = "the worker answered " + in_quotes(line)};

@@ -11,6 +11,7 @@
 #include "experiment/selection.hpp"
 #include "measure/result.hpp"
 #include "measure/settings.hpp"
+#include "measure/tool.hpp"
 #include "plan/device.hpp"
 
 namespace gpuprim {
@@ -27,7 +28,7 @@ struct Request {
 
 struct Reply {
   enum class Kind : std::uint8_t {
-    /// Ends the replies to a request, and carries `devices`, and the worker's version as `text`.
+    /// Ends the replies to a request, and carries `devices`, `tool`, and its version as `text` too.
     done,
     working,
     result,
@@ -42,6 +43,7 @@ struct Reply {
   std::optional<Result> result;
   std::vector<Device> devices;
   std::string text;
+  std::optional<Tool> tool;
 };
 
 std::string encode(const Request& request);

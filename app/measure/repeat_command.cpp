@@ -2,20 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <cctype>
-
 #include "experiment/axes.hpp"
 #include "planner/chain.hpp"
 
 namespace gpuprim {
 namespace {
-
-std::string shell_word(const std::string& text) {
-  const bool plain = std::ranges::all_of(text, [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || has(std::string_view("+-./:=_"), letter);
-  });
-  return plain ? text : "'" + replaced(text, "'", "'\\''") + "'";
-}
 
 /// The value to give an axis that the case ran with, or an empty one if the flag can be left out.
 std::string flag_value(const Case& subject, const Axis& axis, std::string value, bool is_check) {
@@ -27,15 +18,21 @@ std::string flag_value(const Case& subject, const Axis& axis, std::string value,
   // `check` would vary an axis that is left out, and a text file does not say what type it holds.
   const bool is_needed = is_check || name == "n" || (name == "type" && subject.has("input"));
   if (is_default && !is_needed) return "";
-  return subject.paths.contains(name) ? subject.paths.at(name) : value;
+  // A comma would otherwise separate two files.
+  return subject.paths.contains(name) ? replaced(subject.paths.at(name), ",", "\\,") : value;
 }
 
 }  // namespace
 
-std::string repeat_command(const Case& subject, const Params& ran_with, const Setup& setup,
+std::string repeat_command(const Case& subject, const Params& ran_with, const Launch& launch,
                            const Method& method) {
   const bool is_check = method.depth == Method::Depth::correctness;
-  Names words{"gpuprim", is_check ? "check" : "bench", subject.primitive};
+  const Setup& setup = launch.setup;
+  Names words;
+  for (const auto& [name, value] : launch.environment)
+    words.push_back(fmt::format("{}={}", name, shell_word(value)));
+  words.insert(words.end(), {launch.executable.empty() ? "gpuprim" : shell_word(launch.executable),
+                             is_check ? "check" : "bench", subject.primitive});
   const auto add = [&](const std::string& flag, const std::string& value) {
     if (!value.empty()) words.insert(words.end(), {"--" + flag, shell_word(value)});
   };

@@ -58,6 +58,13 @@ void fail_unless_repeatable(Result& result) {
       result.verified_runs);
 }
 
+void add_flakes(Result& result, const Names& flakes) {
+  for (const std::string& flake : flakes) {
+    add_distinct(result.flakes, flake);
+    if (flake.starts_with(name_of(Status::wrong))) result.timing.reset();
+  }
+}
+
 Result combine_processes(const std::vector<Result>& results) {
   const auto failed = std::ranges::find_if(results, is_failure, &Result::status);
   if (failed != results.end()) return *failed;
@@ -70,6 +77,7 @@ Result combine_processes(const std::vector<Result>& results) {
     combined.repeatable = false;
     combined.output_hash.clear();
   }
+  for (const Result& result : results) add_flakes(combined, result.flakes);
   if (!combined.timing || results.size() == 1) return combined;
 
   Timing& timing = *combined.timing;
@@ -78,9 +86,7 @@ Result combine_processes(const std::vector<Result>& results) {
   std::vector<double> copy_ratios;
   for (const Result& result : results) {
     combined.verified_runs += result.verified_runs;
-    for (const std::string& warning : result.warnings) {
-      if (!has(combined.warnings, warning)) combined.warnings.push_back(warning);
-    }
+    for (const std::string& warning : result.warnings) add_distinct(combined.warnings, warning);
     if (!result.timing) continue;
     const auto& lists = result.timing->samples_us;
     timing.samples_us.insert(timing.samples_us.end(), lists.begin(), lists.end());

@@ -25,6 +25,8 @@ constexpr bool is_failure(Status status) {
 
 /// In a failure's message, what comes before the command.
 inline constexpr std::string_view repeat_lead = "; to repeat it: ";
+/// There, what comes before the message of the smallest case that `check` found to fail too.
+inline constexpr std::string_view shrink_lead = "; shrunk to ";
 
 struct PassTime {
   std::string name;
@@ -65,6 +67,8 @@ struct Result {
   std::string device;
   std::string primitive;
   Params params;
+  /// For the axes that name a file: its canonical path, which is the same however it was typed.
+  Params paths;
   Status status = Status::skipped;
   std::string message;
   /// Only ever set for `pass`.
@@ -84,11 +88,21 @@ struct Result {
   bool validated = false;
   bool sanitized = false;
   bool expected_to_fail = false;
+  /// Whether `--flaky` names it.
+  bool flaky = false;
+  /// Its failed tries before the one that counts, each as `STATUS: MESSAGE`.
+  Names flakes;
+  /// The folder in which `check --save` left a program that repeats this failure.
+  std::string reproducer;
 
   std::string param(const std::string& name) const {
     return params.contains(name) ? params.at(name) : "";
   }
   bool fails_the_run() const { return is_failure(status) && !expected_to_fail; }
+  bool is_expected_failure() const { return is_failure(status) && expected_to_fail; }
+  bool is_unexpected_pass() const { return status == Status::pass && expected_to_fail && !flaky; }
+  /// Whether it passed only when it was run again.
+  bool has_flaked() const { return status == Status::pass && !flakes.empty(); }
 };
 
 /// A Result that names the case and has no outcome yet.
@@ -96,6 +110,9 @@ Result result_for(const Case& subject);
 
 /// Makes a float sum `wrong`, with no time, if its bits differed between runs.
 void fail_unless_repeatable(Result& result);
+
+/// Notes the failed tries in `result`. A case that ever gave a wrong answer loses its time.
+void add_flakes(Result& result, const Names& flakes);
 
 /// One case's results from several processes. Any failure stands for them all.
 Result combine_processes(const std::vector<Result>& results);

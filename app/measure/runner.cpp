@@ -3,12 +3,14 @@
 #include "base/errors.hpp"
 #include "measure/repeat_command.hpp"
 #include "measure/worker.hpp"
+#include "os/files.hpp"
 
 namespace gpuprim {
 namespace {
 
 /// Opening a device may take longer than a short --timeout allows a case.
 constexpr double least_opening_s = 30;
+constexpr const char* worker_ended = "the worker process ";
 
 std::unique_ptr<ChildProcess> spawn(const Launch& launch) {
   return std::make_unique<ChildProcess>(
@@ -17,8 +19,6 @@ std::unique_ptr<ChildProcess> spawn(const Launch& launch) {
 }
 
 /// The next reply. A worker that dies gives a fatal one, and one that hangs gives none.
-constexpr const char* worker_ended = "the worker process ";
-
 std::optional<Reply> next_reply(ChildProcess& worker, double timeout_s) {
   std::string line;
   switch (worker.receive(line, std::chrono::duration<double>(timeout_s))) {
@@ -66,8 +66,8 @@ std::vector<Device> Runner::survey(const Launch& launch) {
 void Runner::start_worker() {
   auto worker = spawn(launch_);
   const Reply opened = ask(*worker, launch_, Request::Kind::measure);
-  if (worker_version_.empty()) device_ = opened.devices.at(0);
-  worker_version_ = opened.text;
+  if (worker_tool_.version.empty()) device_ = opened.devices.at(0);
+  worker_tool_ = opened.tool.value_or(Tool{.version = opened.text});
   worker_ = std::move(worker);
 }
 
@@ -110,8 +110,9 @@ std::optional<std::string> Runner::measure_unfinished(const Group& group, const 
     request.group.push_back(group[place]);
   }
   const auto finish = [&](std::size_t index, const Result& result) {
-    outcomes[places.at(index)] = completed(result, request.group[index], method);
-    if (on_finished) on_finished();
+    const Case& subject = request.group.at(index);
+    const Result& kept = outcomes[places[index]].emplace(completed(result, subject, method));
+    if (on_finished) on_finished(subject, kept);
   };
   try {
     if (!worker_) start_worker();
@@ -143,18 +144,19 @@ std::optional<std::string> Runner::measure_unfinished(const Group& group, const 
     cause += ", which can be a fault of the layer or the driver if it passes without --sanitize";
   if (!busy_with) return cause;
   const Case& subject = request.group[*busy_with];
-  std::optional<Result>& outcome = outcomes[places.at(*busy_with)];
+  const std::optional<Result>& outcome = outcomes[places.at(*busy_with)];
   if (!outcome) {
     finish(*busy_with, lost(subject, status, cause));
   } else if (!is_failure(outcome->status)) {
     // A driver that cannot free a case's objects has failed it, though the answer was right.
-    outcome = completed(lost(subject, status, "while cleaning up: " + cause), subject, method);
+    finish(*busy_with, lost(subject, status, "while cleaning up: " + cause));
   }
   return std::nullopt;
 }
 
 Result Runner::completed(Result result, const Case& subject, const Method& method) const {
   result.device = device_.key;
+  for (const auto& [axis, path] : subject.paths) result.paths[axis] = canonical_path(path);
   result.validated = launch_.setup.validate;
   result.sanitized = launch_.setup.sanitize;
   if (method.require_repeatable) fail_unless_repeatable(result);
@@ -170,7 +172,7 @@ Result Runner::completed(Result result, const Case& subject, const Method& metho
     result.warnings.push_back("built-in kernels were replaced from " + launch_.setup.kernel_dir);
   }
   if (is_failure(result.status)) {
-    result.command = repeat_command(subject, result.params, launch_.setup, method);
+    result.command = repeat_command(subject, result.params, launch_, method);
     result.message.append(repeat_lead).append(result.command);
   }
   return result;

@@ -11,28 +11,20 @@
 
 namespace gpuprim {
 
-struct Launch {
-  Setup setup;
-  /// Seconds with no sign of progress before a case is given up.
-  double timeout_s = 120;
-  /// Empty: this program.
-  std::string executable;
-  Environment environment;
-};
-
-/// Ctrl-C or SIGTERM came before there was anything to keep.
+/// An interrupt came before there was anything to keep.
 struct Interrupted : std::exception {};
 
 /// Measures groups in a worker process, and replaces the worker when it crashes or hangs.
 class Runner {
  public:
-  using Listener = std::function<void()>;
+  /// Hears of a case again if it fails after it had finished.
+  using Listener = std::function<void(const Case&, const Result&)>;
 
   /// Opens the device, or throws NoDevice, InputError or Interrupted.
   explicit Runner(Launch launch);
 
   const Device& device() const { return device_; }
-  const std::string& worker_version() const { return worker_version_; }
+  const Tool& worker_tool() const { return worker_tool_; }
 
   /// One Result for each case, in order. After an interrupt, only the finished ones.
   std::vector<Result> measure(const Group& group, Method method, const Listener& on_finished = {});
@@ -53,7 +45,7 @@ class Runner {
   Launch launch_;
   std::unique_ptr<ChildProcess> worker_;
   Device device_;
-  std::string worker_version_;
+  Tool worker_tool_;
 };
 
 }  // namespace gpuprim

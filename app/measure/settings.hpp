@@ -21,6 +21,17 @@ struct Setup {
   Params compilers;
 };
 
+/// How a worker is started.
+struct Launch {
+  Setup setup;
+  /// Seconds with no sign of progress before a case is given up.
+  double timeout_s = 120;
+  /// Empty: this program.
+  std::string executable;
+  /// Added to this process's own.
+  Params environment;
+};
+
 /// How a group is measured.
 struct Method {
   enum class Depth : std::uint8_t {

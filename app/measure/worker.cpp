@@ -33,7 +33,7 @@ void serve(const ParentChannel& parent) {
   std::optional<DeviceSession> session;
   for (std::string line; ParentChannel::receive(line);) {
     const Request request = decode_request(line);
-    Reply done{.kind = Reply::Kind::done, .text = tool_version()};
+    Reply done{.kind = Reply::Kind::done, .text = tool_version(), .tool = this_tool()};
     if (request.kind == Request::Kind::survey) {
       done.devices = survey_devices(request.setup);
     } else {

@@ -119,6 +119,13 @@ void replace_file(const std::string& path, std::initializer_list<std::string_vie
   draft.commit();
 }
 
+void append_to_file(const std::string& path, std::string_view text) {
+  const File file(std::fopen(path.c_str(), "ab"));
+  if (!file || std::fwrite(text.data(), 1, text.size(), file.get()) != text.size() ||
+      std::fflush(file.get()) != 0 || fdatasync(fileno(file.get())) != 0)
+    fail("write", path);
+}
+
 void require_writable(const std::string& path) { const Draft trial(path); }
 
 void make_directories(const std::string& path) {
@@ -129,6 +136,17 @@ void make_directories(const std::string& path) {
 
 std::string beside(const std::string& file, const std::string& path) {
   return fs::path(file).parent_path() / path;
+}
+
+std::string canonical_path(const std::string& path) {
+  std::error_code error;
+  const fs::path resolved = fs::weakly_canonical(fs::current_path() / path, error);
+  return error ? path : resolved.string();
+}
+
+bool has_content(const std::string& path) {
+  std::error_code missing;
+  return fs::file_size(path, missing) != 0 && !missing;
 }
 
 bool is_same_file(const std::string& one, const std::string& other) {

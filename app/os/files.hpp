@@ -20,6 +20,9 @@ std::string lasting_copy(const std::string& path);
 /// Readers see the old file or the whole new one, never a part.
 void replace_file(const std::string& path, std::initializer_list<std::string_view> parts);
 
+/// Adds to the end of a file, and returns when the text is on the disk.
+void append_to_file(const std::string& path, std::string_view text);
+
 /// Finds out now whether replace_file would work, and leaves any file there as it is.
 void require_writable(const std::string& path);
 
@@ -27,6 +30,12 @@ void make_directories(const std::string& path);
 
 /// Where `path` is, when it is written inside `file`.
 std::string beside(const std::string& file, const std::string& path);
+
+/// Absolute, and through any links. The file need not exist.
+std::string canonical_path(const std::string& path);
+
+/// Whether there is a file with anything in it.
+bool has_content(const std::string& path);
 
 bool is_same_file(const std::string& one, const std::string& other);
 

@@ -4,9 +4,11 @@
 #include <poll.h>
 #include <spawn.h>
 #include <sys/prctl.h>
+#include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstring>
@@ -76,12 +78,25 @@ void write_line(int descriptor, const std::string& line) {
 
 }  // namespace
 
-void defer_interrupts() { mask_signals(SIG_BLOCK, {SIGINT, SIGTERM, SIGPIPE}); }
+void defer_interrupts() {
+  mask_signals(SIG_BLOCK, {SIGINT, SIGTERM, SIGPIPE});
+  // `nohup` ignores SIGHUP, but a blocked signal would be kept all the same.
+  struct sigaction hang_up{};
+  sigaction(SIGHUP, nullptr, &hang_up);
+  if (hang_up.sa_handler != SIG_IGN) mask_signals(SIG_BLOCK, {SIGHUP});
+}
 
 bool interrupted() {
   sigset_t pending;
   sigpending(&pending);
-  return sigismember(&pending, SIGINT) == 1 || sigismember(&pending, SIGTERM) == 1;
+  return std::ranges::any_of(std::array{SIGINT, SIGTERM, SIGHUP},
+                             [&](int signal) { return sigismember(&pending, signal) == 1; });
+}
+
+std::string host_name() {
+  utsname system{};
+  uname(&system);
+  return system.nodename;
 }
 
 std::string own_executable() { return std::filesystem::read_symlink("/proc/self/exe"); }
@@ -129,15 +144,16 @@ void ChildProcess::send(const std::string& line) { write_line(state_->input.sink
 
 ChildProcess::Event ChildProcess::receive(std::string& line,
                                           std::chrono::duration<double> patience) {
-  constexpr int interrupt_check_ms = 50;
-  const auto start = std::chrono::steady_clock::now();
+  constexpr std::chrono::milliseconds interrupt_check(50);
   std::string& unread = state_->unread;
   while (unread.find('\n') == std::string::npos) {
     pollfd source{.fd = state_->output.source(), .events = POLLIN};
-    const bool readable = poll(&source, 1, interrupt_check_ms) > 0;
+    const bool readable = poll(&source, 1, interrupt_check.count()) > 0;
     if (interrupted()) return Event::interrupted;
     if (!readable) {
-      if (std::chrono::steady_clock::now() - start > patience) return Event::timed_out;
+      // Polls are counted, because a clock would go on while the process is suspended.
+      patience -= interrupt_check;
+      if (patience.count() < 0) return Event::timed_out;
       continue;
     }
     std::array<char, 1 << 16> chunk{};

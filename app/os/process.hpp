@@ -12,11 +12,13 @@ namespace gpuprim {
 
 using Environment = std::map<std::string, std::string>;
 
-/// From now on Ctrl-C and SIGTERM only make interrupted() true, so that finished work can be saved.
+/// From now on Ctrl-C, SIGTERM and SIGHUP only make interrupted() true, so that finished work can
+/// be saved.
 void defer_interrupts();
 bool interrupted();
 
 std::string own_executable();
+std::string host_name();
 
 /// A child that exchanges lines over its standard input and output. It is killed with this object.
 class ChildProcess {
@@ -32,6 +34,7 @@ class ChildProcess {
 
   /// If the child is gone, the next receive says so.
   void send(const std::string& line);
+  /// Time for which this process was suspended, as by Ctrl-Z, does not count against `patience`.
   Event receive(std::string& line, std::chrono::duration<double> patience);
   /// After Event::ended: such as "was killed by signal 11 (Segmentation fault)".
   std::string fate();

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <array>
-
 #include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
+
 #include "data/element_type.hpp"
 
 namespace gpuprim {
@@ -61,6 +61,8 @@ struct Device {
   std::uint32_t multiprocessors = 0;
   std::string uuid;
   std::string driver;
+  /// Its pipeline cache's UUID, which tells apart two builds that report the same version.
+  std::string driver_build;
   std::string api_version;
   /// The queue that kernels run on: compute (a family without graphics) or graphics.
   std::string queue;
@@ -76,5 +78,9 @@ struct Device {
   bool is_software() const { return type == "cpu"; }
   bool shares_host_memory() const { return is_software() || type == "integrated"; }
 };
+
+inline bool is_same_model(const Device& one, const Device& other) {
+  return one.vendor_id == other.vendor_id && one.device_id == other.device_id;
+}
 
 }  // namespace gpuprim

@@ -17,6 +17,13 @@ constexpr std::string_view name_of(Verdict verdict) {
   return verdict_names.at(static_cast<std::size_t>(verdict));
 }
 
+/// A change counts only if it is beyond both.
+struct Margins {
+  /// As a fraction.
+  double threshold = 0.03;
+  double floor_us = 0.25;
+};
+
 /// What the gate says of one case.
 struct Judgement {
   std::string id;
@@ -28,6 +35,10 @@ struct Judgement {
   std::optional<double> ratio;
   /// Of the ratio, at 99%. With too few processes there are none.
   std::optional<Interval> bounds;
+  /// The fraction past which this case's slowdown counts, by the threshold and the floor.
+  std::optional<double> margin;
+  /// Whether the verdict would be another with no floor.
+  bool floor_decided = false;
   std::string message;
   bool expected_to_fail = false;
 

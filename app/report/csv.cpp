@@ -5,6 +5,7 @@
 #include "data/number_text.hpp"
 #include "experiment/axes.hpp"
 #include "report/formats.hpp"
+#include "report/sections.hpp"
 
 namespace gpuprim {
 namespace {
@@ -54,16 +55,46 @@ void append(Names& fields, const Names& more) {
   fields.insert(fields.end(), more.begin(), more.end());
 }
 
-std::string comparison_rows(const std::vector<Judgement>& judgements) {
-  std::string text = line({"id", "device", "verdict", "base_us", "new_us", "ratio", "ratio_low",
-                           "ratio_high", "message"});
-  for (const Judgement& each : judgements) {
+std::string flag(bool value) { return value ? "true" : "false"; }
+
+std::string comparison_rows(const Report& report) {
+  const std::string labels = params_text(report.labels());
+  std::string text =
+      line({"id", "device", "verdict", "base_us", "new_us", "ratio", "ratio_low", "ratio_high",
+            "message", "driver", "labels", "expected_to_fail", "floor_decided"});
+  for (const Judgement& each : *report.comparisons) {
+    const auto device = std::ranges::find(report.devices, each.device, &Device::key);
     const auto bound = [&](double Interval::* end) {
       return each.bounds ? fmt::format("{}", *each.bounds.*end) : "";
     };
     text += line({each.id, each.device, std::string(name_of(each.verdict)), number(each.base_us),
                   number(each.new_us), number(each.ratio), bound(&Interval::low),
-                  bound(&Interval::high), each.message});
+                  bound(&Interval::high), each.message,
+                  device == report.devices.end() ? "" : device->driver, labels,
+                  flag(each.expected_to_fail), flag(each.floor_decided)});
+  }
+  return text;
+}
+
+/// A row for each change, or one for a series that has none.
+std::string trend_rows(const std::vector<Trend>& trends) {
+  std::string text = line({"id", "device", "verdict", "ratio", "driver", "expected_to_fail",
+                           "message", "change_file", "change_kind", "change_ratio"});
+  for (const Trend& trend : trends) {
+    const auto add = [&](const Names& change) {
+      Names fields{trend.id,
+                   trend.device,
+                   std::string(name_of(trend.verdict)),
+                   fmt::format("{}", trend.ratio),
+                   trend.points.back().driver,
+                   flag(trend.expected_to_fail),
+                   trend.message};
+      append(fields, change);
+      text += line(fields);
+    };
+    if (trend.changes.empty()) add(Names(3));
+    for (const TrendChange& change : trend.changes)
+      add({change.file, change.kind, fmt::format("{}", change.ratio)});
   }
   return text;
 }
@@ -71,14 +102,17 @@ std::string comparison_rows(const std::vector<Judgement>& judgements) {
 }  // namespace
 
 std::string write_csv(const Report& report) {
-  if (report.comparisons) return comparison_rows(*report.comparisons);
+  if (report.comparisons) return comparison_rows(report);
+  if (report.trends) return trend_rows(*report.trends);
+  const std::string labels = params_text(report.labels());
   const Names parameters = parameter_columns(report);
   Names header{"id",          "device",      "device_name", "device_type", "primitive",
                "status",      "median_us",   "ci_low_us",   "ci_high_us",  "samples",
                "items_per_s", "bytes_per_s", "copy_ratio",  "cub_ratio",   "scratch_bytes",
                "message",     "warnings"};
   append(header, parameters);
-  header.emplace_back("repeatable");
+  append(header,
+         {"driver", "labels", "expected_to_fail", "unexpected_pass", "flaky", "repeatable"});
   std::string text = line(header);
   for (const Result& result : report.results) {
     const Device& device = report.device(result.device);
@@ -87,7 +121,9 @@ std::string write_csv(const Report& report) {
     append(fields, timing_fields(result.timing));
     append(fields, {number(result.scratch_bytes), result.message, join(result.warnings, "; ")});
     for (const std::string& name : parameters) fields.push_back(result.param(name));
-    fields.push_back(number(result.repeatable));
+    append(fields,
+           {device.driver, labels, flag(result.expected_to_fail), flag(result.is_unexpected_pass()),
+            flag(result.has_flaked()), number(result.repeatable)});
     text += line(fields);
   }
   return text;

@@ -6,7 +6,14 @@
 
 namespace gpuprim {
 
-std::string write_table(const Report& report);
+/// What a terminal allows a table. A file or a pipe has neither a width nor colours.
+struct TableStyle {
+  std::optional<std::size_t> width;
+  bool has_colour = false;
+};
+
+std::string styled_table(const Report& report, const TableStyle& style);
+inline std::string write_table(const Report& report) { return styled_table(report, {}); }
 std::string write_json(const Report& report);
 std::string write_csv(const Report& report);
 std::string write_markdown(const Report& report);
@@ -14,7 +21,7 @@ std::string write_junit(const Report& report);
 std::string write_google_benchmark(const Report& report);
 std::string write_html(const Report& report);
 
-/// Reads what write_json wrote, in this release or an earlier one.
+/// Reads a journal, or what write_json wrote in this release or an earlier one.
 Report read_report(const std::string& path);
 
 struct Format {

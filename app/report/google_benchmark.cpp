@@ -29,8 +29,13 @@ std::string write_google_benchmark(const Report& report) {
                     {"bytes_per_second", result.timing->bytes_per_s}});
   }
   Json context{{"executable", "gpuprim"},
-               {"library_version", report.tool_version},
+               {"library_version", report.tool.version},
                {"caches", Json::array()}};
+  if (!report.runs.empty()) {
+    context["date"] = report.runs.front().started;
+    context["host_name"] = report.runs.front().host;
+  }
+  for (const auto& [label, value] : report.labels()) context.emplace(label, value);
   for (const Device& device : report.devices)
     context["device_" + device.key] = device_title(device);
   return json_text({{"context", context}, {"benchmarks", rows}}, 2) + '\n';

@@ -3,13 +3,15 @@
 #include "base/embedded.hpp"
 #include "primitives/axis.hpp"
 #include "report/formats.hpp"
+#include "report/outcome.hpp"
 #include "report/sections.hpp"
 
 namespace gpuprim {
 namespace {
 
 std::string escaped(const std::string& text) {
-  return replaced(replaced(replaced(on_one_line(text), "&", "&amp;"), "<", "&lt;"), ">", "&gt;");
+  const std::string plain = replaced(replaced(on_one_line(text), "&", "&amp;"), "\"", "&quot;");
+  return replaced(replaced(plain, "<", "&lt;"), ">", "&gt;");
 }
 
 std::string paragraphs(const Names& lines) {
@@ -18,20 +20,34 @@ std::string paragraphs(const Names& lines) {
   return text;
 }
 
+/// On a narrow page each row becomes a block, in which a cell shows its `data-title`.
 std::string table(const TextGrid& grid) {
   if (grid.rows.empty()) return "";
-  const auto cell = [&](const char* tag, std::size_t column, const std::string& text) {
-    return fmt::format("<{0}{1}>{2}</{0}>", tag,
-                       grid.columns[column].is_number ? " class=number" : "", escaped(text));
+  const auto cell = [&](const char* tag, std::size_t index, const std::string& text) {
+    const TextGrid::Column& column = grid.columns[index];
+    return fmt::format(R"(<{0} data-title="{1}"{2}>{3}</{0}>)", tag, escaped(column.title),
+                       column.is_number ? " class=number" : "", escaped(text));
   };
-  std::string text = "<div class=scroll><table><tr>";
+  std::string text = "<table class=grid><tr class=titles>";
   for (std::size_t i = 0; i < grid.columns.size(); ++i)
     text += cell("th", i, grid.columns[i].title);
   for (const Names& cells : grid.rows) {
     text += "</tr>\n<tr>";
     for (std::size_t i = 0; i < cells.size(); ++i) text += cell("td", i, cells[i]);
   }
-  return text + "</tr></table></div>\n";
+  return text + "</tr></table>\n";
+}
+
+std::string section_html(const Section& section) {
+  std::string text =
+      fmt::format("<h2>{}</h2>\n{}", escaped(section.title), paragraphs(section.intro));
+  for (const Entry& entry : section.entries) {
+    text += fmt::format("<div class=entry><h3>{}</h3>\n{}{}</div>\n", escaped(entry.title),
+                        paragraphs(entry.lines),
+                        entry.command.empty() ? "" : "<pre>" + escaped(entry.command) + "</pre>");
+  }
+  return fmt::format("{}<div class=quiet>{}</div>\n{}{}", text, paragraphs(section.grid.legend()),
+                     table(section.grid), paragraphs(section.notes));
 }
 
 /// The charts need no samples, which are most of a report's size.
@@ -52,35 +68,47 @@ std::string data_axes() {
 
 std::string_view asset(std::string_view name) { return embedded_file(name).value_or(""); }
 
+std::string scripts() {
+  std::string text = fmt::format("<script>{}</script>\n", asset("chart.min.js"));
+  for (const char* name : {"common", "verdicts", "timings"})
+    text += fmt::format("<script>{}</script>\n", asset(fmt::format("app/report/page/{}.js", name)));
+  return text;
+}
+
 }  // namespace
 
 std::string write_html(const Report& report) {
-  std::string sections;
+  std::string failures;
+  std::string findings;
+  std::string details;
   for (const Section& section : sections_of(report)) {
-    sections +=
-        fmt::format("<h2>{}</h2>\n{}{}{}", escaped(section.title), paragraphs(section.intro),
-                    table(section.grid), paragraphs(section.notes));
+    const bool comes_first = section.title == failures_title;
+    (comes_first ? failures : section.is_detail ? details : findings) += section_html(section);
   }
-  const bool on_software = std::ranges::any_of(report.devices, &Device::is_software);
+  const Outcome outcome = outcome_of(report);
+  constexpr std::array tones{"good", "doubtful", "bad"};
   return fmt::format(
       R"(<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width">
-<title>{0}</title>
-<style>{1}</style>
-<h1>{0}</h1>
-{2}<main id="charts"></main>
-{3}<script id="report" data-axes="{7}" type="application/json">{4}</script>
-<script>{5}</script>
-<script>{6}</script>
-</html>
+<title>{word}: {title}</title>
+<style>{style}</style>
+<header class={tone}><h1>{word}</h1><p>{reason}</p><p class=counts>{title}: {counts}</p></header>
+<div class=quiet>{context}</div>
+{failures}<div id="lead"></div>
+{findings}<div id="charts"></div>
+{details}<script id="report" data-axes="{axes}" type="application/json">{data}</script>
+{scripts}</html>
 )",
-      escaped(report_title(report)), asset("app/report/page.css"),
-      paragraphs({status_summary(report) +
-                  (on_software ? ". Times from a software device are not GPU timings." : "")}),
-      sections, chart_data(report), asset("chart.min.js"), asset("app/report/page.js"),
-      data_axes());
+      fmt::arg("word", outcome.word), fmt::arg("title", escaped(report_title(report))),
+      fmt::arg("style", asset("app/report/page/page.css")),
+      fmt::arg("tone", tones.at(static_cast<std::size_t>(outcome.tone))),
+      fmt::arg("reason", escaped(outcome.reason)),
+      fmt::arg("counts", escaped(status_summary(report))),
+      fmt::arg("context", paragraphs(context_of(report))), fmt::arg("failures", failures),
+      fmt::arg("findings", findings), fmt::arg("details", details), fmt::arg("axes", data_axes()),
+      fmt::arg("data", chart_data(report)), fmt::arg("scripts", scripts()));
 }
 
 }  // namespace gpuprim

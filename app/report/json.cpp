@@ -1,8 +1,9 @@
-#include "measure/json.hpp"
+#include "report/json.hpp"
 
 #include "base/errors.hpp"
 #include "os/files.hpp"
 #include "report/formats.hpp"
+#include "report/journal.hpp"
 
 namespace gpuprim {
 namespace {
@@ -26,65 +27,6 @@ void write_value(std::string& text, const Json& value, const std::string& indent
   text += "\n" + indent + (value.is_array() ? ']' : '}');
 }
 
-template <class AnyWinner, class Field>
-void winner_fields(AnyWinner& winner, const Field& field) {
-  field("id", winner.id);
-  field("device", winner.device);
-  field("median_us", winner.median_us);
-  field("tried", winner.tried);
-  field("candidates", winner.candidates);
-}
-
-Json winner_json(const Winner& winner) {
-  Json json;
-  winner_fields(winner, writer(json));
-  write_if_set(json, "speedup", winner.speedup);
-  json["use"] = params_json(winner.use);
-  json["ties"] = Json::array();
-  for (const Params& tie : winner.ties) json["ties"].push_back(params_json(tie));
-  return json;
-}
-
-Winner winner_from(const Json& json) {
-  Winner winner{.use = params_from(json.at("use"))};
-  winner_fields(winner, reader(json));
-  read_if_present(json, "speedup", winner.speedup);
-  for (const Json& tie : json.at("ties")) winner.ties.push_back(params_from(tie));
-  return winner;
-}
-
-Json judgement_json(const Judgement& judgement) {
-  Json json{{"id", judgement.id},
-            {"device", judgement.device},
-            {"verdict", name_of(judgement.verdict)},
-            {"ratio", nullptr},
-            {"bounds", nullptr}};
-  write_if_set(json, "ratio", judgement.ratio);
-  if (judgement.bounds) json["bounds"] = {judgement.bounds->low, judgement.bounds->high};
-  write_if_set(json, "base_us", judgement.base_us);
-  write_if_set(json, "new_us", judgement.new_us);
-  if (!judgement.message.empty()) json["message"] = judgement.message;
-  if (judgement.expected_to_fail) json["expected_to_fail"] = true;
-  return json;
-}
-
-Judgement judgement_from(const Json& json) {
-  Judgement judgement{.verdict = enum_named<Verdict>(
-                          "verdict", json.at("verdict").get<std::string>(), verdict_names)};
-  const auto read = reader(json);
-  read("id", judgement.id);
-  read("device", judgement.device);
-  read("ratio", judgement.ratio);
-  read("base_us", judgement.base_us);
-  read("new_us", judgement.new_us);
-  read("message", judgement.message);
-  read("expected_to_fail", judgement.expected_to_fail);
-  std::optional<std::array<double, 2>> bounds;
-  read("bounds", bounds);
-  if (bounds) judgement.bounds = {(*bounds)[0], (*bounds)[1]};
-  return judgement;
-}
-
 /// Deep nesting would overflow the stack. This pass keeps nothing, because with a callback the
 /// parser's time grows with the square of what it keeps.
 void require_shallow(const std::string& text) {
@@ -94,79 +36,122 @@ void require_shallow(const std::string& text) {
   });
 }
 
-Report report_from(const Json& json) {
+template <class Read>
+auto as_results(const Read& read) {
+  try {
+    return read();
+  } catch (const Json::exception& error) {
+    const std::string cause = error.what();
+    throw InputError("not a gpuprim results file: {}", cause.substr(cause.find("] ") + 2, 200));
+  }
+}
+
+template <class AnyReport, class Field>
+void sparse_fields(AnyReport& report, const Field& field) {
+  field("name", report.name);
+  field("interrupted", report.interrupted);
+  field("stopped_early", report.stopped_early);
+  field("strict", report.strict);
+  field("fail_inconclusive", report.fail_inconclusive);
+  field("gaps", report.gaps);
+  field("missing_shards", report.missing_shards);
+  field("warnings", report.warnings);
+}
+
+void require_known_format(const Json& json) {
   if (!json.is_object() || !json.contains("format") || !json.contains("results")) {
     throw InputError("not a gpuprim results file: it needs 'format' and 'results'");
   }
-  if (const int format = json.at("format").get<int>(); format > results_format) {
-    throw InputError("results format {} is newer than this gpuprim, which reads format {}", format,
-                     results_format);
+  if (json.at("format").get<double>() > results_format) {
+    throw InputError("results format {} is newer than this gpuprim, which reads format {}",
+                     json.at("format").dump(), results_format);
   }
-  Report report;
-  if (json.contains("tool")) read_if_present(json.at("tool"), "version", report.tool_version);
-  read_if_present(json, "name", report.name);
-  read_if_present(json, "interrupted", report.interrupted);
-  read_if_present(json, "stopped_early", report.stopped_early);
-  json.at("devices").get_to(report.devices);
-  json.at("results").get_to(report.results);
+}
+
+/// What one part of the file says of another must be there.
+void require_consistent(const Report& report) {
   for (const Result& result : report.results) report.device(result.device);
-  if (json.contains("comparisons")) {
-    report.comparisons.emplace();
-    for (const Json& each : json.at("comparisons"))
-      report.comparisons->push_back(judgement_from(each));
-    read_if_present(json, "changes", report.changes);
+  if (report.subgroups && report.devices.empty())
+    throw InputError("it has 'recommended' subgroup sizes, but no device");
+  for (const Trend& trend : report.trends.value_or(std::vector<Trend>())) {
+    const auto is_lost = [&](const TrendPoint& point) {
+      return point.run >= report.history.size();
+    };
+    if (trend.points.empty() || std::ranges::any_of(trend.points, is_lost))
+      throw InputError("the points of {} do not fit 'history'", in_quotes(trend.id));
   }
-  if (json.contains("recommended")) {
-    json.at("recommended").get_to(report.subgroups.emplace().recommended);
-    json.at("largest_correct").get_to(report.subgroups->largest_correct);
-    read_if_present(json, "recommended_mode", report.subgroups->recommended_mode);
-    read_if_present(json, "largest_correct_mode", report.subgroups->largest_correct_mode);
-  }
-  for (const Json& winner : json.value("tuned", Json::array()))
-    report.winners.push_back(winner_from(winner));
-  return report;
 }
 
 }  // namespace
 
-std::string write_json(const Report& report) {
-  Json json{{"format", results_format}, {"tool", {{"version", report.tool_version}}}};
-  if (!report.name.empty()) json["name"] = report.name;
-  if (report.interrupted) json["interrupted"] = true;
-  if (report.stopped_early) json["stopped_early"] = true;
+Json parse_results(const std::string& text) {
+  require_utf8(text);
+  return as_results([&] {
+    require_shallow(text);
+    return Json::parse(text);
+  });
+}
+
+Report report_from(const Json& json) {
+  return as_results([&] {
+    require_known_format(json);
+    Report report;
+    const auto read = reader(json);
+    read("tool", report.tool);
+    sparse_fields(report, read);
+    read("runs", report.runs);
+    json.at("devices").get_to(report.devices);
+    json.at("results").get_to(report.results);
+    read("comparisons", report.comparisons);
+    read("changes", report.changes);
+    if (json.contains("recommended")) {
+      json.at("recommended").get_to(report.subgroups.emplace().recommended);
+      json.at("largest_correct").get_to(report.subgroups->largest_correct);
+      read("recommended_mode", report.subgroups->recommended_mode);
+      read("largest_correct_mode", report.subgroups->largest_correct_mode);
+    }
+    read("tuned", report.winners);
+    read("history", report.history);
+    read("trends", report.trends);
+    require_consistent(report);
+    return report;
+  });
+}
+
+Json report_json(const Report& report) {
+  Json json{{"format", results_format}, {"tool", report.tool}};
+  sparse_fields(report, sparse_writer(json));
+  if (!report.runs.empty()) json["runs"] = report.runs;
   json["devices"] = report.devices;
   json["results"] = report.results;
   if (report.comparisons) {
-    json["comparisons"] = Json::array();
-    for (const Judgement& each : *report.comparisons)
-      json["comparisons"].push_back(judgement_json(each));
+    json["comparisons"] = *report.comparisons;
     json["changes"] = report.changes;
   }
   if (report.subgroups) {
     json["recommended"] = report.subgroups->recommended;
     json["largest_correct"] = report.subgroups->largest_correct;
-    if (!report.subgroups->recommended_mode.empty()) {
-      json["recommended_mode"] = report.subgroups->recommended_mode;
-      json["largest_correct_mode"] = report.subgroups->largest_correct_mode;
-    }
+    write_if_any(json, "recommended_mode", report.subgroups->recommended_mode);
+    write_if_any(json, "largest_correct_mode", report.subgroups->largest_correct_mode);
   }
-  for (const Winner& winner : report.winners) json["tuned"].push_back(winner_json(winner));
+  if (!report.winners.empty()) json["tuned"] = report.winners;
+  if (report.trends) {
+    json["history"] = report.history;
+    json["trends"] = *report.trends;
+  }
+  return json;
+}
+
+std::string write_json(const Report& report) {
   std::string text;
-  write_value(text, json, "");
+  write_value(text, report_json(report), "");
   return text + '\n';
 }
 
 Report read_report(const std::string& path) {
   const std::string text = read_file(path);
   return at_place(path, [&] {
-    try {
-      require_utf8(text);
-      require_shallow(text);
-      return report_from(Json::parse(text));
-    } catch (const Json::exception& error) {
-      const std::string cause = error.what();
-      throw InputError("not a gpuprim results file: {}", cause.substr(cause.find("] ") + 2, 200));
-    }
+    return path.ends_with(journal_ending) ? parse_journal(text) : report_from(parse_results(text));
   });
 }
 

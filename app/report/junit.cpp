@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "report/formats.hpp"
+#include "report/outcome.hpp"
 #include "report/sections.hpp"
 
 namespace gpuprim {
@@ -26,31 +27,72 @@ pugi::xml_node add_case(pugi::xml_node suite, const std::string& group, const st
   return node;
 }
 
-void add_result(pugi::xml_node suite, const Result& result) {
+void add_result(pugi::xml_node suite, const Result& result, bool strict) {
+  const std::string group = "gpuprim." + result.device + "." + result.primitive;
+  const std::string unexpected = "unexpected pass: --expect-fail names it";
   const char* outcome = result.status == Status::pass    ? nullptr
                         : !result.fails_the_run()        ? "skipped"
                         : result.status == Status::wrong ? "failure"
                                                          : "error";
-  const bool excused = is_failure(result.status) && result.expected_to_fail;
   pugi::xml_node node =
-      add_case(suite, "gpuprim." + result.device + "." + result.primitive, result.id, outcome,
-               name_of(result.status), (excused ? "expected to fail: " : "") + result.message);
+      result.is_unexpected_pass() && strict
+          ? add_case(suite, group, result.id, "failure", "unexpected pass", unexpected)
+          : add_case(suite, group, result.id, outcome, name_of(result.status),
+                     (result.is_expected_failure() ? "expected to fail: " : "") + result.message);
   if (result.timing) set(node, "time", fmt::format("{:.9f}", result.timing->median_us / 1e6));
-  if (!result.warnings.empty()) {
-    node.append_child("system-err").text() = on_one_line(join(result.warnings, "; ")).c_str();
-  }
+  // These are the names that Maven's Surefire gives to failed tries, and that CI servers know.
+  for (const std::string& flake : result.flakes)
+    set(node.append_child(result.has_flaked() ? "flakyFailure" : "rerunFailure"), "message", flake);
+  Names remarks = result.warnings;
+  if (result.is_unexpected_pass()) remarks.push_back(unexpected);
+  if (result.has_flaked()) remarks.emplace_back("flaky: it passed when it was run again");
+  if (!remarks.empty())
+    node.append_child("system-err").text() = on_one_line(join(remarks, "; ")).c_str();
 }
 
-void add_judgement(pugi::xml_node suite, const Judgement& judgement) {
-  const bool fails = judgement.is_broken() || judgement.verdict == Verdict::slower;
-  const char* outcome = fails && !judgement.expected_to_fail                  ? "failure"
-                        : fails || judgement.verdict == Verdict::inconclusive ? "skipped"
-                                                                              : nullptr;
-  const std::string detail = judgement.ratio
+void add_judgement(pugi::xml_node suite, const Judgement& judgement, const Report& report) {
+  const bool is_unclear = judgement.verdict == Verdict::inconclusive;
+  const bool fails = judgement.is_broken() || judgement.verdict == Verdict::slower ||
+                     (is_unclear && report.fail_inconclusive);
+  const char* outcome = fails && !judgement.expected_to_fail ? "failure"
+                        : fails || is_unclear                ? "skipped"
+                                                             : nullptr;
+  const std::string detail = judgement.ratio && !judgement.is_broken()
                                  ? fmt::format("{:.3f} times the base's time", *judgement.ratio)
                                  : judgement.message;
   add_case(suite, "gpuprim." + judgement.device + ".comparison", judgement.id, outcome,
            name_of(judgement.verdict), fmt::format("{}: {}", name_of(judgement.verdict), detail));
+}
+
+pugi::xml_node add_suite(pugi::xml_node root, const std::string& name, const Report& report) {
+  pugi::xml_node suite = root.append_child("testsuite");
+  set(suite, "name", name);
+  if (!report.runs.empty()) {
+    set(suite, "timestamp", report.runs.front().started);
+    set(suite, "hostname", report.runs.front().host);
+  }
+  const Params labels = report.labels();
+  if (labels.empty()) return suite;
+  pugi::xml_node properties = suite.append_child("properties");
+  for (const auto& [label, value] : labels) {
+    const pugi::xml_node property = properties.append_child("property");
+    set(property, "name", label);
+    set(property, "value", value);
+  }
+  return suite;
+}
+
+/// A server that reads only this file must not show green for a run that did not pass.
+void add_whole_run(pugi::xml_node root, const Report& report) {
+  const Outcome outcome = outcome_of(report);
+  const bool is_unexplained =
+      outcome.kind != Outcome::Kind::passed && !root.select_node(".//failure | .//error");
+  if (!is_unexplained && report.warnings.empty()) return;
+  pugi::xml_node node =
+      add_case(add_suite(root, "run", report), "gpuprim", "the run as a whole",
+               is_unexplained ? "failure" : nullptr, lower_case(outcome.word), outcome.headline());
+  if (!report.warnings.empty())
+    node.append_child("system-err").text() = on_one_line(join(report.warnings, "; ")).c_str();
 }
 
 void add_totals(pugi::xml_node node) {
@@ -68,18 +110,17 @@ std::string write_junit(const Report& report) {
   pugi::xml_document document;
   pugi::xml_node root = document.append_child("testsuites");
   set(root, "name", report_title(report));
-  for (const Device& device : report.devices) {
-    const pugi::xml_node suite = root.append_child("testsuite");
-    set(suite, "name", device_title(device));
+  for (const Device& device : report.trends ? std::vector<Device>() : report.devices) {
+    const pugi::xml_node suite = add_suite(root, device_title(device), report);
     for (const Result& result : report.results) {
-      if (result.device == device.key) add_result(suite, result);
+      if (result.device == device.key) add_result(suite, result, report.strict);
     }
   }
-  if (report.comparisons) {
-    const pugi::xml_node suite = root.append_child("testsuite");
-    set(suite, "name", "comparison");
-    for (const Judgement& judgement : *report.comparisons) add_judgement(suite, judgement);
+  if (report.comparisons || report.trends) {
+    const pugi::xml_node suite = add_suite(root, report.trends ? "history" : "comparison", report);
+    for (const Judgement& judgement : verdicts_of(report)) add_judgement(suite, judgement, report);
   }
+  add_whole_run(root, report);
   for (const pugi::xml_node suite : root.children()) add_totals(suite);
   add_totals(root);
   std::ostringstream text;

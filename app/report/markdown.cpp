@@ -1,4 +1,7 @@
+#include <fmt/core.h>
+
 #include "report/formats.hpp"
+#include "report/outcome.hpp"
 #include "report/sections.hpp"
 
 namespace gpuprim {
@@ -41,14 +44,28 @@ std::string list(const Names& lines) {
   return text;
 }
 
+std::string entry_text(const Entry& entry) {
+  // An indented block of code needs no escapes, but would belong to a list just above it.
+  const std::string command =
+      entry.command.empty() ? "" : "\nTo repeat it:\n\n    " + on_one_line(entry.command) + '\n';
+  return "\n**" + escaped(entry.title) + "**\n" + list(entry.lines) + command;
+}
+
 }  // namespace
 
 std::string write_markdown(const Report& report) {
-  std::string text =
-      "## " + escaped(report_title(report)) + "\n\n**" + escaped(status_summary(report)) + "**\n";
+  constexpr std::array green_yellow_red{"🟢", "🟡", "🔴"};
+  const Outcome outcome = outcome_of(report);
+  std::string text = fmt::format("## {} {}\n\n{}: **{}**\n{}",
+                                 green_yellow_red.at(static_cast<std::size_t>(outcome.tone)),
+                                 escaped(outcome.headline()), escaped(report_title(report)),
+                                 escaped(status_summary(report)), list(context_of(report)));
   for (const Section& section : sections_of(report)) {
-    text += "\n### " + escaped(section.title) + '\n' + list(section.intro) + table(section.grid) +
-            list(section.notes);
+    text += "\n### " + escaped(section.title) + '\n' + list(section.intro);
+    for (const Entry& entry : section.entries) text += entry_text(entry);
+    Names below = section.grid.legend();
+    below.insert(below.end(), section.notes.begin(), section.notes.end());
+    text += table(section.grid) + list(below);
   }
   return text;
 }

@@ -14,4 +14,12 @@ std::size_t Report::count(Status status) const {
   return std::ranges::count(results, status, &Result::status);
 }
 
+Params Report::labels() const {
+  Params all;
+  for (const Run& run : runs) {
+    for (const auto& [label, value] : run.labels) all[label] = value;
+  }
+  return all;
+}
+
 }  // namespace gpuprim

@@ -8,6 +8,8 @@
 #include "measure/result.hpp"
 #include "plan/device.hpp"
 #include "report/comparison.hpp"
+#include "report/provenance.hpp"
+#include "report/trend.hpp"
 
 namespace gpuprim {
 
@@ -39,8 +41,12 @@ struct Winner {
 
 /// What a results file holds.
 struct Report {
-  std::string tool_version;
+  Tool tool;
   std::string name;
+  std::vector<Run> runs;
+  /// Whether a warning or an unexpected pass fails it, and whether an inconclusive verdict does.
+  bool strict = false;
+  bool fail_inconclusive = false;
   /// Cases are missing because the run was stopped.
   bool interrupted = false;
   /// Cases are missing because `--fail-fast` met a failure.
@@ -52,9 +58,22 @@ struct Report {
   std::optional<std::vector<Judgement>> comparisons;
   /// What else differs between the two sides of a comparison.
   Names changes;
+  /// Why the comparison cannot pass whatever its verdicts, such as an interrupted base.
+  Names gaps;
+  /// Of a merged job, each as K/N.
+  Names missing_shards;
+  /// Those of the run as a whole. Each result has its own too.
+  Names warnings;
+  std::optional<std::vector<Trend>> trends;
+  std::vector<HistoryFile> history;
 
   const Device& device(const std::string& key) const;
   std::size_t count(Status status) const;
+  bool is_all_skipped() const {
+    return !results.empty() && count(Status::skipped) == results.size();
+  }
+  /// Those of all its runs. A later run's value replaces an earlier one's.
+  Params labels() const;
 };
 
 inline constexpr const char* software_notice =

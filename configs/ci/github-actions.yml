@@ -1,13 +1,21 @@
-# Gates a pull request to a Vulkan driver on a runner with a GPU and gpuprim installed.
+# Gates a pull request to a Vulkan driver on a runner with a GPU and gpuprim's Debian package.
 # `build-driver` stands for your own build, which leaves an ICD manifest in its second argument.
 name: gpuprim
 on: pull_request
 
+# A new push replaces its own pull request's run, and no other's.
+concurrency:
+  group: gpuprim-${{ github.ref }}
+  cancel-in-progress: true
+
+env:
+  EXPERIMENT: /usr/share/gpuprim/configs/ci.json
+  # Two jobs on one GPU would time each other, so each takes this lock.
+  LOCK: /tmp/gpuprim.lock
+
 jobs:
   gate:
     runs-on: [self-hosted, gpu]
-    # Two jobs on one GPU would time each other.
-    concurrency: gpuprim-gpu
     steps:
       - uses: actions/checkout@v4
         with:
@@ -19,10 +27,12 @@ jobs:
           ./build-driver "$BASE" "$RUNNER_TEMP/base"
           ./build-driver HEAD "$RUNNER_TEMP/new"
       - name: Correctness
-        run: VK_DRIVER_FILES="$RUNNER_TEMP/new/icd.json" gpuprim check --require-gpu -o check.xml
+        run: >
+          VK_DRIVER_FILES="$RUNNER_TEMP/new/icd.json"
+          flock "$LOCK" gpuprim check --require-gpu -o check.xml
       - name: Speed
         run: >
-          gpuprim ab ci.json --require-gpu
+          flock "$LOCK" gpuprim ab "$EXPERIMENT" --require-gpu
           --a-env "VK_DRIVER_FILES=$RUNNER_TEMP/base/icd.json"
           --b-env "VK_DRIVER_FILES=$RUNNER_TEMP/new/icd.json"
           -o ab.json -o ab.md -o ab.html

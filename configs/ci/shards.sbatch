@@ -2,11 +2,13 @@
 # Runs one shard of an experiment in each task of a Slurm job array:
 #
 #   sbatch --wait --array=1-8 --gpus=1 shards.sbatch nightly.json shards --require-gpu
-#   gpuprim report shards/*.json -o nightly-results.json
+#   gpuprim report shards/*.json --gate -o nightly-results.json
 #
 # Arguments after the folder go to `gpuprim run`. Set GPUPRIM if the binary is not on the PATH.
+# A task that Slurm stops and requeues goes on from its last finished case.
 #SBATCH --job-name=gpuprim
 #SBATCH --exclusive
+#SBATCH --requeue
 set -euo pipefail
 
 experiment=$1 folder=$2
@@ -14,4 +16,4 @@ shift 2
 shard=$((SLURM_ARRAY_TASK_ID - SLURM_ARRAY_TASK_MIN + 1))
 mkdir -p "$folder"
 exec "${GPUPRIM:-gpuprim}" run "$experiment" --shard "$shard/$SLURM_ARRAY_TASK_COUNT" \
-  -o "$folder/shard-$shard.json" "$@"
+  -o "$folder/shard-$shard.json" --resume "$@"

@@ -81,7 +81,30 @@ def test_merged_devices_stay_apart(tmp_path):
     run("report", twin, first, "-o", tmp_path / "reordered.json")
     assert verdicts(tmp_path / "fleet.json", tmp_path / "reordered.json") == {"same"}
     assert verdicts(tmp_path / "fleet.json", twin, code=1) == {"same", "missing"}
-    assert len(report("report", first, first)["results"][0]["samples_us"]) == 10
+
+
+def test_the_same_run_twice_counts_once(tmp_path):
+    first, second = edited(tmp_path, "1.json", processes=1), edited(tmp_path, "2.json", slower=1.01)
+    assert len(report("report", *[first] * 5)["results"][0]["samples_us"]) == 1
+    assert len(report("report", first, second, first)["results"][0]["samples_us"]) == 6
+
+
+@pytest.mark.parametrize("change, cause", [
+    (lambda stored: stored.update(interrupted=True), "interrupted"),
+    (lambda stored: stored.update(results=[]), "base"),
+    (lambda stored: [each.update(status="skipped", message="no") for each in stored["results"]], "base"),
+])
+def test_a_gate_with_no_whole_base_does_not_pass(tmp_path, change, cause):
+    found = report("compare", edited(tmp_path, "base.json", change), edited(tmp_path, "new.json"), code=1)
+    assert cause in found["gaps"][0]
+
+
+def test_a_manifest_pairs_with_itself_however_it_was_typed(tmp_path):
+    folder = ROOT / "configs" / "kernels"
+    words = "bench --n 100 --samples 1 --kernel"
+    run(words, "scan/manifest.json", "-o", tmp_path / "a.json", cwd=folder)
+    run(words, folder / "scan" / ".." / "scan" / "manifest.json", "-o", tmp_path / "b.json")
+    assert verdicts(tmp_path / "a.json", tmp_path / "b.json", "--floor", "1e9") == {"same"}
 
 
 def test_shards_merge_into_the_whole(tmp_path):
@@ -91,6 +114,10 @@ def test_shards_merge_into_the_whole(tmp_path):
     merged = report("report", *tmp_path.glob("*.json"))
     assert len(merged["devices"]) == 1
     assert sorted(r["id"] for r in merged["results"]) == sorted(run(words, "--dry-run").stdout.split())
+    run("report --gate", *tmp_path.glob("*.json"))
+    two = [tmp_path / "1.json", tmp_path / "3.json"]
+    assert report("report", *two)["missing_shards"] == ["2/3"]
+    assert "2/3" in run("report --gate", *two, code=1).stdout.splitlines()[0]
 
 
 def hostile(stored):
@@ -155,6 +182,15 @@ def test_ab_gives_each_side_its_environment(experiment):
 def test_ab_fails_a_wrong_side(tmp_path, experiment):
     plant(tmp_path, "main", "", under="reduce/tiles")
     found = report("ab --repeat 2 --samples 1 --b-set algorithm=hierarchical --kernel-dir", tmp_path,
-                   experiment, code=1)
+                   experiment, "--b-env", "SIDE=of b", code=1)
     assert [result["status"] for result in found["results"]] == ["pass", "wrong"]
     assert found["comparisons"][0]["verdict"] == "failed"
+    assert found["results"][1]["command"].startswith("SIDE='of b' gpuprim bench reduce")
+    assert found["runs"][0]["sides"]["b"]["env"] == {"SIDE": "of b"}
+
+
+def test_ab_names_a_side_that_cannot_start_and_warns_of_twins(experiment):
+    words = "ab --repeat 1 --samples 1 --threshold 10000%"
+    assert "side b" in run(words, experiment, "--b-env", "VK_DRIVER_FILES=/absent.json", code=3).stderr
+    assert "with itself" in report(words, experiment)["warnings"][0]
+    assert "warnings" not in report(words, experiment, "--b-set", "items=4")

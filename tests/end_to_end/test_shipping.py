@@ -13,8 +13,8 @@ import pytest
 from tool import ROOT, command, environment, refused, run
 
 SCHEMA = ROOT / "configs" / "schema" / "experiment.schema.json"
-COMMANDS = ["devices", "bench", "run", "check", "init", "subgroups", "tune", "compare", "ab", "report",
-            "schema"]
+COMMANDS = ["devices", "bench", "run", "check", "init", "subgroups", "tune", "compare", "ab", "history",
+            "report", "schema"]
 
 
 def test_the_installed_binary_needs_no_source_tree(tmp_path):
@@ -110,9 +110,8 @@ def test_only_the_primitives_name_a_primitive_or_its_own_axes():
     axes = list(keys)[list(keys).index("type") + 1:list(keys).index("count")]
     primitives = keys["primitive"]["anyOf"][0]["anyOf"][0]["enum"]
     assert "below" in axes and "scan" in primitives
-    # These are also a key of the worker's protocol, a column's title, a line in a chart and a
-    # manifest's step.
-    other_meanings = {("protocol.cpp", "values"), ("advice_sections.cpp", "mode"), ("page.js", "copy"),
+    # These are also a key of the worker's protocol, a column's title and a manifest's step.
+    other_meanings = {("protocol.cpp", "values"), ("advice_sections.cpp", "mode"),
                       ("manifest.cpp", "copy"), ("transfers.cpp", "copy")}
     named = {(path.name, name) for path in (ROOT / "app").rglob("*.*") if "primitives" not in path.parts
              for name in axes + primitives if f'"{name}"' in path.read_text()}

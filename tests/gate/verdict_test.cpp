@@ -65,14 +65,23 @@ TEST_CASE("a verdict needs both the threshold and the floor") {
   CHECK(judge(around(1000), around(1020), {}).verdict == Verdict::same);
   CHECK(judge(around(1000), around(1030), {}).verdict == Verdict::inconclusive);
   CHECK(judge(around(1000), around(900), {}).verdict == Verdict::faster);
-  CHECK(judge(around(5), around(6.5), {}).verdict == Verdict::same);
-  CHECK(judge(around(5), around(6.5), {.floor_us = 1}).verdict == Verdict::slower);
+  CHECK(judge(around(5), around(5.3), {}).verdict == Verdict::slower);
+  CHECK_FALSE(judge(around(5), around(5.3), {}).floor_decided);
+  CHECK(judge(around(5), around(5.2), {}).verdict == Verdict::same);
+  CHECK(judge(around(5), around(5.2), {}).floor_decided);
+  CHECK(judge(around(5), around(6.5), {.floor_us = 2}).verdict == Verdict::same);
+}
+
+TEST_CASE("with one process a side, overlapping intervals are inconclusive") {
+  const Timing base{.samples_us = {{900, 1000, 1250}}};
+  CHECK(judge(base, {.samples_us = {{1100, 1200, 1300}}}, {}).verdict == Verdict::inconclusive);
+  CHECK(judge(base, {.samples_us = {{1260, 1280, 1300}}}, {}).verdict == Verdict::slower);
 }
 
 TEST_CASE("with few processes the margin is wider and there are no bounds") {
   CHECK(judge({1000}, around(1090), {}).verdict == Verdict::same);
-  CHECK(judge({1000}, {1110}, {}).verdict == Verdict::slower);
-  CHECK_FALSE(judge({1000}, {1110}, {}).bounds);
+  CHECK(judge(std::vector{1000.0}, {1110}, {}).verdict == Verdict::slower);
+  CHECK_FALSE(judge(std::vector{1000.0}, {1110}, {}).bounds);
 }
 
 // docs/ci.md gives these rates.

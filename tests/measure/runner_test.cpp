@@ -32,8 +32,9 @@ Result measured_by(const std::string& first_try, const std::string& retry = "",
                   done(), first_try, retry));
   std::filesystem::permissions(script.path(), std::filesystem::perms::owner_all);
   int finished = 0;
-  const std::vector<Result> results = Runner({.timeout_s = timeout_s, .executable = script.path()})
-                                          .measure({case_of("copy", {})}, {}, [&] { ++finished; });
+  const std::vector<Result> results =
+      Runner({.timeout_s = timeout_s, .executable = script.path()})
+          .measure({case_of("copy", {})}, {}, [&](const Case&, const Result&) { ++finished; });
   CHECK(finished == 1);
   REQUIRE(results.size() == 1);
   return results.front();

@@ -7,4 +7,6 @@ std::unique_ptr<Backend> open_cub(const Device& /*device*/) {
   throw Unsupported("this gpuprim was built without a CUDA toolkit, so it has no CUB");
 }
 
+std::string cub_version() { return {}; }
+
 }  // namespace gpuprim

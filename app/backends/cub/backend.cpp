@@ -1,6 +1,6 @@
-#include <map>
-
 #include <fmt/format.h>
+
+#include <map>
 
 #include "backends/cub/cub.hpp"
 #include "backends/cub/handles.hpp"
@@ -210,6 +210,11 @@ std::unique_ptr<Backend> open_cub(const Device& device) {
     return std::make_unique<CubBackend>();
   }
   throw Unsupported("CUDA does not see the GPU with UUID {}", device.uuid);
+}
+
+std::string cub_version() {
+  const int number = cuda::cub_version_number();
+  return fmt::format("{}.{}.{}", number / 100000, number / 100 % 1000, number % 100);
 }
 
 }  // namespace gpuprim

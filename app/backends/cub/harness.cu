@@ -1,3 +1,5 @@
+#include <cub/version.cuh>
+
 #include "backends/cub/harness.hpp"
 
 namespace gpuprim::cuda {
@@ -113,6 +115,8 @@ struct IsBetween {
 };
 
 }  // namespace
+
+int cub_version_number() { return CUB_VERSION; }
 
 bool compiled_for(int major, int minor) {
   constexpr int architectures[] = {__CUDA_ARCH_LIST__};

@@ -12,6 +12,9 @@ namespace gpuprim::cuda {
 /// Whether this build holds machine code for a GPU, such as 9.0 for the H100.
 bool compiled_for(int major, int minor);
 
+/// CUB_VERSION, such as 300001 for 3.0.1. Only nvcc finds the header that defines it.
+int cub_version_number();
+
 void fill(void* target, std::size_t bytes, std::uint32_t word, cudaStream_t stream);
 void read(const void* source, std::size_t bytes, std::uint32_t* sink, cudaStream_t stream);
 

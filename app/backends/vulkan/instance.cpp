@@ -220,6 +220,9 @@ Device describe(const vk::raii::PhysicalDevice& gpu, const std::string& queue) {
   for (const std::uint8_t byte : properties.get<vk::PhysicalDeviceIDProperties>().deviceUUID) {
     device.uuid += fmt::format("{:02x}", byte);
   }
+  for (const std::uint8_t byte :
+       properties.get<vk::PhysicalDeviceProperties2>().properties.pipelineCacheUUID)
+    device.driver_build += fmt::format("{:02x}", byte);
   for (const std::size_t dash : {8, 13, 18, 23}) device.uuid.insert(dash, "-");
   const auto& driver = properties.get<vk::PhysicalDeviceDriverProperties>();
   device.driver = trimmed(fmt::format("{} {}", driver.driverName.data(), driver.driverInfo.data()));

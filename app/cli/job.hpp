@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "cli/options.hpp"
+#include "report/provenance.hpp"
+
+namespace gpuprim {
+
+using Naming = std::function<std::string(const Case&)>;
+
+/// The cases that a command is about.
+struct Job {
+  /// The experiment's, if it has one.
+  std::string name;
+  /// Before `--filter`, `--exclude` and `--shard`, in the order of the results.
+  Names ids;
+  /// The hashes of the input files.
+  Names inputs;
+
+  void add(const std::vector<Group>& groups, const Naming& id_of = case_id);
+};
+
+/// The record of a run that starts now.
+Run start_run(const Options& options, const Job& job);
+
+}  // namespace gpuprim

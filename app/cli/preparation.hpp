@@ -1,0 +1,22 @@
+#pragma once
+
+// What the commands that run cases do before they run any.
+
+#include <vector>
+
+#include "check/edge_cases.hpp"
+#include "cli/options.hpp"
+
+namespace gpuprim {
+
+/// The primitives of the command line, or `fallback`, with its axes.
+ExperimentSet experiments_from_flags(const Options& options, const Names& fallback = {});
+ExperimentSet experiments_from_file(const Options& options);
+
+/// Refuses what can be refused without a device: output paths, the profile, `--save`.
+void check_before_running(const Options& options, const std::vector<Group>& groups);
+ExitCode list_cases(const std::vector<Group>& groups);
+
+Target target_of(const Runner& runner, const Options& options);
+
+}  // namespace gpuprim

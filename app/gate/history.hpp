@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/report.hpp"
+
+namespace gpuprim {
+
+struct StoredReport {
+  std::string file;
+  Report report;
+};
+
+/// A report with a trend for each case and model of device that `selection` takes. The files are
+/// put in order by when they started, after those that do not say. Throws InputError if none of
+/// them has a time.
+Report history_of(std::vector<StoredReport> stored, const Selection& selection, Margins margins);
+
+}  // namespace gpuprim

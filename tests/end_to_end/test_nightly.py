@@ -1,0 +1,144 @@
+"""Provenance, histories, lists of known failures, and the scripts in configs/ci."""
+
+import csv
+import datetime
+import json
+import re
+import subprocess
+from xml.etree import ElementTree
+
+import pytest
+from shaders import manifest
+from tool import BINARY, ROOT, environment, plant, refused, report, results, run
+
+SCRIPTS = ROOT / "configs" / "ci"
+
+
+def test_a_run_says_when_where_and_how(tmp_path):
+    found = report("bench copy --n 10 --samples 1 --label", "commit=a b", "-o", tmp_path / "r.csv")
+    [record] = found["runs"]
+    age = datetime.datetime.now(datetime.timezone.utc) - datetime.datetime.fromisoformat(record["started"])
+    assert 0 <= age.total_seconds() < 900
+    assert record["command"].startswith("gpuprim bench copy --n 10") and record["host"]
+    assert record["labels"] == {"commit": "a b"}
+    [row] = csv.DictReader((tmp_path / "r.csv").open())
+    assert row["driver"] == found["devices"][0]["driver"] and "a b" in row["labels"]
+
+
+def nights(folder, factors, driver_from=None, dated=True):
+    """A results file for each factor, by which the first case is slower."""
+    stored = json.loads((ROOT / "tests" / "fixtures" / "results-format-1.json").read_text())
+    for night, factor in enumerate(factors):
+        for index, result in enumerate(stored["results"]):
+            result["samples_us"] = [[1000 * (factor if index == 0 else 1) + night % 3]]
+        if night == driver_from:
+            stored["devices"][0]["driver"] = "next"
+        if dated:
+            stored["runs"] = [{"id": str(night), "started": f"2027-01-{night + 1:02}T02:00:00Z"}]
+        (folder / f"{night}.json").write_text(json.dumps(stored))
+    return [folder / f"{night}.json" for night in range(len(factors))]
+
+
+def changed_trends(*files, code):
+    return [trend for trend in report("history", *files, code=code)["trends"] if trend["changes"]]
+
+
+def test_history_dates_a_step_in_whatever_order_the_files_come(tmp_path):
+    files = nights(tmp_path, [1] * 6 + [1.08] * 4, driver_from=6)
+    [trend] = changed_trends(*reversed(files), code=4)
+    assert trend["verdict"] == "slower" and trend["ratio"] == pytest.approx(1.08, abs=0.002)
+    [change] = trend["changes"]
+    assert change["file"] == str(files[6]) and "to next" in change["message"]
+    run("history", *files, "--expect-fail", trend["id"])
+    run("history", *files[6:])
+
+
+def test_history_finds_the_drift_that_each_nights_gate_passes(tmp_path):
+    files = nights(tmp_path, [1.02 ** night for night in range(10)], dated=False)
+    run("compare", *files[-2:])
+    [trend] = changed_trends(*files, code=4)
+    assert [change["kind"] for change in trend["changes"]] == ["drift"]
+    assert changed_trends(*reversed(files), code=0)[0]["verdict"] == "faster"
+
+
+def test_lists_of_known_failures(tmp_path):
+    plant(tmp_path, "store_tile", "if (item_count() < 700) original(...);")
+    listed = tmp_path / "fails.txt"
+    words = ["bench copy --n 10,800 --samples 1 --kernel-dir", tmp_path, "--expect-fail", f"@{listed}"]
+    listed.write_text("# known\r\ncopy/n=800  # the tail\r\n")
+    assert "1 expected failure" in run(*words, "--strict").stdout
+
+    listed.write_text("copy/n=800\ncopy/n=9*\n")
+    assert "fails.txt:2: copy/n=9* matches no case" in run(*words).stderr
+
+    listed.write_text("copy/*\n")
+    assert "1 unexpected pass" in run(*words).stdout
+    run(*words, "--strict", "-o", tmp_path / "r.csv", "-o", tmp_path / "r.xml", code=1)
+    assert [(row["status"], row["unexpected_pass"]) for row in csv.DictReader(
+        (tmp_path / "r.csv").open())] == [("pass", "true"), ("wrong", "false")]
+    suites = ElementTree.parse(tmp_path / "r.xml").getroot()
+    assert [case[0].tag for case in suites.iter("testcase")] == ["failure", "skipped"]
+    assert "absent.txt" in refused("bench copy --flaky @absent.txt")
+
+
+def test_a_flaky_case_is_run_again_and_keeps_no_time(tmp_path):
+    path = manifest(tmp_path, "copy", "if (i < n) target[i] = source[i] + FAULT;")
+    # The first worker's compiler plants a fault, and later workers' do not.
+    compiler = tmp_path / "compile"
+    compiler.write_text(f"""#!/bin/sh
+[ -e {tmp_path}/ran ] && fault=0 || fault=1
+grep -q worker /proc/$PPID/cmdline && touch {tmp_path}/ran
+exec glslc -DFAULT=$fault "$1" -o "$2"
+""")
+    compiler.chmod(0o755)
+    words = ["bench --n 10 --samples 1 --kernel", path,
+             "--compiler", f".comp={compiler} {{source}} {{output}}"]
+    [result] = results(*words, "--flaky", "copy/*")
+    assert result["status"] == "pass" and result["flakes"][0].startswith("wrong")
+    assert "median_us" not in result
+    (tmp_path / "ran").unlink()
+    run(*words, code=1)
+
+
+def test_a_flaky_case_that_always_fails_counts(tmp_path):
+    [result] = results("bench copy --n 10 --flaky * --kernel-dir", plant(tmp_path, "main", "", "copy"),
+                       code=1)
+    assert result["status"] == "wrong" and len(result["flakes"]) == 2
+
+
+def test_the_full_check_includes_every_id_of_the_usual_one():
+    usual, full = (set(run("check --dry-run" + flag).stdout.split()) for flag in ("", " --full"))
+    assert usual < full
+
+
+def script(name, *arguments, cwd):
+    return subprocess.run([SCRIPTS / name, *arguments], env={**environment(), "GPUPRIM": BINARY},
+                          cwd=cwd, capture_output=True).returncode
+
+
+@pytest.fixture
+def experiment(tmp_path):
+    (tmp_path / "e.json").write_text('{"experiments": [{"primitive": "copy", "n": 10}]}')
+    return tmp_path / "e.json"
+
+
+def test_the_nightly_script_keeps_a_baseline(tmp_path, experiment):
+    night = ["nightly.sh", experiment, tmp_path / "store", "--samples", "1"]
+    assert script(*night, cwd=tmp_path) == 0
+    baseline = (tmp_path / "store" / "baseline.json").read_text()
+    assert script(*night, "--kernel-dir", plant(tmp_path, "main", "", "copy"), cwd=tmp_path) == 1
+    assert (tmp_path / "store" / "baseline.json").read_text() == baseline
+    assert "Failed" in (tmp_path / "history.md").read_text()
+
+
+def test_the_bisect_script_skips_what_does_not_build_or_start(tmp_path, experiment):
+    icd = environment()["VK_DRIVER_FILES"]
+    assert script("bisect.sh", experiment, icd, icd, "false", cwd=tmp_path) == 125
+    assert script("bisect.sh", experiment, icd, "/absent.json", "true", cwd=tmp_path) == 125
+    assert script("bisect.sh", "absent.json", icd, icd, "true", cwd=tmp_path) == 128
+
+
+def test_the_workflows_name_files_that_are_shipped():
+    text = "".join(path.read_text() for path in SCRIPTS.glob("*.yml"))
+    named = re.findall(r"(?:gpuprim/configs|\$CONFIGS)/([\w/.]+)", text)
+    assert len(named) == 3 and all((ROOT / "configs" / name).exists() for name in named)
