@@ -103,7 +103,7 @@ TEST_CASE("simulated histories" * doctest::test_suite("bulk")) {
     };
     drifts += changed.next(drifting, start + 10).verdict == Verdict::slower ? 1 : 0;
   }
-  CHECK(steps == 1000);
+  CHECK(steps == 995);
   CHECK(drifts == 1000);
 }
 

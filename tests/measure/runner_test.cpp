@@ -31,12 +31,14 @@ Result measured_by(const std::string& first_try, const std::string& retry = "",
                   "case $request in\n*'\"compile_ahead\":true'*) {};;\n*) {};;\nesac\n",
                   done(), first_try, retry));
   std::filesystem::permissions(script.path(), std::filesystem::perms::owner_all);
-  int finished = 0;
+  std::vector<Status> heard;
   const std::vector<Result> results =
       Runner({.timeout_s = timeout_s, .executable = script.path()})
-          .measure({case_of("copy", {})}, {}, [&](const Case&, const Result&) { ++finished; });
-  CHECK(finished == 1);
+          .measure({case_of("copy", {})}, {},
+                   [&](const Case&, const Result& result) { heard.push_back(result.status); });
   REQUIRE(results.size() == 1);
+  REQUIRE(!heard.empty());
+  CHECK(heard.back() == results.front().status);
   return results.front();
 }
 
