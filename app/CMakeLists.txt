@@ -27,7 +27,8 @@ add_layer(report measure)
 add_layer(check report)
 add_layer(tune check)
 add_layer(gate report)
-add_layer(cli tune gate)
+add_layer(export report)
+add_layer(cli tune gate export)
 
 target_link_libraries(gpuprim_base PUBLIC fmt::fmt PRIVATE TBB::tbb PkgConfig::muparser)
 target_link_libraries(gpuprim_os PRIVATE Threads::Threads)
@@ -44,14 +45,14 @@ target_link_libraries(gpuprim_cli PRIVATE CLI11::CLI11 spdlog::spdlog)
 
 file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS
      ${PROJECT_SOURCE_DIR}/kernels/*.comp ${PROJECT_SOURCE_DIR}/kernels/*.glsl
-     ${PROJECT_SOURCE_DIR}/configs/profiles/*.json report/page/*)
+     ${PROJECT_SOURCE_DIR}/configs/profiles/*.json report/page/* export/c/*)
 list(APPEND embedded_files ${CHART_JS})
 add_custom_command(
   OUTPUT embedded.cpp
   COMMAND ${CMAKE_COMMAND} "-DFILES=${embedded_files}" -DROOT=${PROJECT_SOURCE_DIR}
           -DOUTPUT=embedded.cpp -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
   DEPENDS ${embedded_files} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
-  COMMENT "Embedding kernels, profiles and the report page"
+  COMMENT "Embedding kernels, profiles, the report page and the exported C"
   VERBATIM)
 add_custom_target(
   gpuprim_commit

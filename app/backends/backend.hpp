@@ -136,6 +136,8 @@ class Backend : public Resource {
   virtual std::unique_ptr<Program> compile(const Plan& plan,
                                            const std::vector<Region>& buffers) = 0;
   virtual std::unique_ptr<Recording> record(const Sample& sample) = 0;
+  /// The driver's statistics and assembly for the kernel, as far as it gives them.
+  virtual std::string driver_notes(const Kernel& /*kernel*/) { return ""; }
   /// For a backend that runs library calls. It runs nothing on the device.
   virtual LibraryNeeds dry_run(const LibraryFunction& /*function*/) { return {}; }
 };

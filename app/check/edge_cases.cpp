@@ -6,8 +6,8 @@
 #include "data/generate.hpp"
 #include "experiment/axes.hpp"
 #include "manifest/manifest.hpp"
-#include "planner/chain.hpp"
 #include "planner/planner.hpp"
+#include "primitives/chain.hpp"
 
 namespace gpuprim {
 namespace {
@@ -73,7 +73,9 @@ enum class OpenAxes : std::uint8_t { at_defaults, varied };
 std::vector<Factor> factors_of(const Manifest& manifest, OpenAxes open_axes) {
   std::vector<Factor> factors{each_of("n", {"1", "65536"})};
   if (manifest.reads_count) factors.push_back(each_of("count", {"", "1"}));
-  for (const auto& [axis, values] : manifest.supports) factors.push_back(each_of(axis, values));
+  for (const auto& [axis, values] : manifest.supports) {
+    if (axis != "n") factors.push_back(each_of(axis, values));
+  }
   if (manifest.subgroups.size() > 1) {
     Factor& sizes = factors.emplace_back();
     for (const std::uint32_t size : manifest.subgroups)
@@ -267,6 +269,7 @@ std::vector<Series> series_to_check(const Case& base, const Target& target,
       if (axis.limits_items) scope.fixed.insert(axis.name);
     }
   }
+  if (uses_manifest(base) && manifest_of(base).supports.contains("n")) scope.fixed.insert("n");
   if (base.is("backend", "cub")) return {{base}};
   std::vector<Series> all;
   std::set<std::string> seen;

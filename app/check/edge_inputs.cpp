@@ -5,7 +5,7 @@
 #include <set>
 
 #include "manifest/manifest.hpp"
-#include "planner/chain.hpp"
+#include "primitives/chain.hpp"
 
 namespace gpuprim {
 namespace {

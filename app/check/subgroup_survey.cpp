@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "manifest/manifest.hpp"
-#include "planner/chain.hpp"
+#include "primitives/chain.hpp"
 #include "report/size_outcomes.hpp"
 
 namespace gpuprim {

@@ -160,6 +160,12 @@ Report Campaign::report() const {
   return report;
 }
 
+Report Campaign::report_of(const Result& result) const {
+  const std::scoped_lock lock(mutex_);
+  return {
+      .tool = report_.tool, .runs = report_.runs, .devices = report_.devices, .results = {result}};
+}
+
 ExitCode Campaign::finish(const Report& report, const Options& outputs,
                           const FileWriter& write_own) {
   checkpoint_.finish(report, outputs, write_own);

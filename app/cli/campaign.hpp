@@ -45,6 +45,8 @@ class Campaign {
 
   /// With one result for each device and case.
   Report report() const;
+  /// With this result alone.
+  Report report_of(const Result& result) const;
   /// Writes the report, and returns the exit code.
   ExitCode finish(const Report& report, const Options& outputs, const FileWriter& write_own = {});
 

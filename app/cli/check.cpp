@@ -4,6 +4,7 @@
 #include <future>
 #include <mutex>
 
+#include "backends/backend.hpp"
 #include "base/parallel.hpp"
 #include "check/edge_cases.hpp"
 #include "check/shrink.hpp"
@@ -12,6 +13,8 @@
 #include "cli/preparation.hpp"
 #include "experiment/axes.hpp"
 #include "experiment/expand.hpp"
+#include "export/reproducer.hpp"
+#include "os/files.hpp"
 #include "primitives/catalogue.hpp"
 #include "report/causes.hpp"
 
@@ -21,6 +24,11 @@ namespace {
 constexpr std::uint32_t most_default_jobs = 4;
 /// A broken driver can fail everything, and each shrink runs dozens of cases.
 constexpr std::size_t most_shrunk = 16;
+
+struct Failure {
+  Case subject;
+  Result result;
+};
 
 /// Runs the series in several workers at once, which nothing timed could do.
 class Checker {
@@ -73,8 +81,12 @@ class Checker {
 
   void work(Runner& runner) {
     const auto examine = [&](const Case& subject, Result& failure) {
-      if (is_first_of_its_cause(failure) && failure.status == Status::wrong)
-        shrink(runner, subject, failure);
+      const std::size_t number = number_of_new_cause(failure);
+      if (number == 0) return;
+      Failure smallest{subject, failure};
+      if (number <= most_shrunk && failure.status == Status::wrong)
+        smallest = shrink(runner, subject, failure);
+      if (!options_->folder.empty()) failure.reproducer = save_reproducer(runner, smallest);
     };
     for (std::size_t index = next_++; index < all_.size(); index = next_++) {
       for (const Case& subject : all_[index]) {
@@ -95,9 +107,10 @@ class Checker {
     }
   }
 
-  bool is_first_of_its_cause(const Result& failure) {
+  /// Counts from 1, and is 0 if an earlier failure had the same cause.
+  std::size_t number_of_new_cause(const Result& failure) {
     const std::scoped_lock lock(mutex_);
-    return causes_.insert(cause_of(failure)).second && causes_.size() <= most_shrunk;
+    return causes_.insert(cause_of(failure)).second ? causes_.size() : 0;
   }
 
   void note_open_axes(const Case& subject) {
@@ -106,19 +119,43 @@ class Checker {
     }
   }
 
-  void shrink(Runner& runner, const Case& subject, Result& result) const {
-    std::optional<Result> smallest;
+  /// Adds what it finds to `result`.
+  Failure shrink(Runner& runner, const Case& subject, Result& result) const {
+    std::optional<Failure> smallest;
     const std::uint64_t size = shrink_size(subject.valid_count(), [&](std::uint64_t items) {
       if (interrupted()) return false;
-      const std::vector<Result> tried = runner.measure({resized(subject, items)}, method_);
+      const Case smaller = resized(subject, items);
+      const std::vector<Result> tried = runner.measure({smaller}, method_);
       const bool fails = !tried.empty() && tried.front().status == Status::wrong;
-      if (fails) smallest = tried.front();
+      if (fails) smallest = {smaller, tried.front()};
       return fails;
     });
-    if (!smallest) return;
+    if (!smallest) return {subject, result};
     result.message.erase(result.message.rfind(repeat_lead));
-    result.message += fmt::format("{}{} items: {}", shrink_lead, size, smallest->message);
-    result.command = smallest->command;
+    result.message += fmt::format("{}{} items: {}", shrink_lead, size, smallest->result.message);
+    result.command = smallest->result.command;
+    return *smallest;
+  }
+
+  /// Returns its folder, or an empty name if the failure is one that no program can repeat.
+  std::string save_reproducer(Runner& runner, Failure failure) const {
+    try {
+      const Package package =
+          package_for(failure.subject, "kernels", runner, *options_, guard_bytes);
+      Method method = method_;
+      method.evidence_dir = new_reproducer_folder(options_->folder, failure.result);
+      // A hang would cost another timeout, and has no outputs to keep.
+      if (failure.result.status != Status::timeout && !interrupted()) {
+        const std::vector<Result> again = runner.measure({failure.subject}, method);
+        if (!again.empty() && is_failure(again.front().status)) failure.result = again.front();
+      }
+      write_reproducer(method.evidence_dir, package, campaign_->report_of(failure.result),
+                       1 + method.samples.value_or(1));
+      return method.evidence_dir;
+    } catch (const std::runtime_error& error) {
+      log_warning(fmt::format("--save: {} has no reproducer: {}", failure.result.id, error.what()));
+      return "";
+    }
   }
 
   const Options* options_;
@@ -169,6 +206,10 @@ ExitCode check_command(const Options& options) {
   job.add(all);
   all = select_cases(std::move(all), options.selection);
   if (options.dry_run) return list_cases(all);
+  if (!options.folder.empty()) {
+    make_directories(options.folder);
+    require_writable(options.folder + "/example.c");
+  }
 
   Campaign campaign(options, std::move(job), {{&runner}});
   bool stopped_early = false;

@@ -166,6 +166,8 @@ class Command {
          "files here replace the built-in kernels of that name");
     compiler();
     flag("--validate", setup.validate, "run under the Khronos validation layer");
+    flag("--portable", options_->method.portable,
+         "use only what every Vulkan 1.2 device has, and so no subgroup operations");
     flag("--require-repeatable", options_->method.require_repeatable,
          "a float sum whose bits differ between runs is wrong");
     return strict();

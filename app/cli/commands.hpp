@@ -11,6 +11,7 @@ ExitCode check_command(const Options& options);
 ExitCode init_command(const Options& options);
 ExitCode subgroups_command(const Options& options);
 ExitCode tune_command(const Options& options);
+ExitCode export_command(const Options& options);
 ExitCode compare_command(const Options& options);
 ExitCode ab_command(const Options& options);
 ExitCode history_command(const Options& options);

@@ -29,9 +29,9 @@ Params values_of(const Sweeps& sweeps) {
 std::string settings_of(const Options& options, const Job& job) {
   const Setup& setup = options.launch.setup;
   const Method& method = options.method;
-  Names parts{fmt::format("{} {} {} {} {} {} {}", method.samples.value_or(0), method.max_time_s,
-                          options.repeat.value_or(0), method.require_repeatable, setup.validate,
-                          setup.sanitize, shard_text(options.selection.shard)),
+  Names parts{fmt::format("{} {} {} {} {} {} {} {}", method.portable, method.samples.value_or(0),
+                          method.max_time_s, options.repeat.value_or(0), method.require_repeatable,
+                          setup.validate, setup.sanitize, shard_text(options.selection.shard)),
               setup.profile.empty() ? "" : read_file(setup.profile),
               setup.kernel_dir,
               params_text(setup.compilers),

@@ -36,7 +36,8 @@ void declare_commands(CLI::App& app, Options& options) {
       .flag("--full", options.full, "go wide: every subgroup size, more combinations, larger sizes")
       .value("--jobs", "N", "worker processes [one for each core, up to 4]",
              [](Options& all, const std::string& text) { all.jobs = evaluate(text, 1, 64); })
-      .record();
+      .record()
+      .text("--save", "DIR", options.folder, "write a program there that repeats each failure");
   Command(app, options, "init", init_command,
           "Write a first manifest from what your shaders declare",
           {"init reduce sum.comp -o sum.json", "init scan tiles.wgsl add.wgsl --define BLOCK=256"})
@@ -71,6 +72,16 @@ void declare_commands(CLI::App& app, Options& options) {
              [](Options& all, const std::string& text) { all.budget_s = parse_real(text, 0, 1e6); })
       .flag("--dry-run", options.dry_run, "list what would be tuned")
       .record();
+  Command(app, options, "export", export_command,
+          "Write one case as a C header that runs without gpuprim",
+          {"export radix-sort --n 4e6 --type f32 --values u32 --count --name depth_sort -o sort",
+           "export compact+scan --n 1e6 --portable -o chain"})
+      .primitives()
+      .text("-o,--output", "DIR", options.folder, "the folder to write")
+      .text("--name", "NAME", options.export_name,
+            "of the header, and the start of each name in it [the primitive's]")
+      .axes()
+      .running();
   Command(app, options, "compare", compare_command, "Regression gate on stored results",
           {"compare base.json new.json", "compare base.json new.json --threshold 5% -o gate.md"})
       .operands("RESULTS", "the base's results file, then the new one", 2, 2)
@@ -131,6 +142,15 @@ Names with_normal_names(const CLI::App& app, Names arguments) {
   return arguments;
 }
 
+/// An export serves any count, so its `--count` needs no value.
+void complete_bare_count(Names& arguments) {
+  if (arguments.front() != "export") return;
+  for (auto word = arguments.begin(); word != arguments.end(); ++word) {
+    if (*word == "--count" && (word + 1 == arguments.end() || word[1].starts_with('-')))
+      *word += "=2^32-1";
+  }
+}
+
 void refuse_extras(const CLI::App& command) {
   const Names extras = command.remaining();
   if (extras.empty()) return;
@@ -157,6 +177,7 @@ std::optional<Options> parse_options(const Names& arguments) {
   app.require_subcommand(1);
   app.footer("Start with `gpuprim bench scan --n 1e8`; `gpuprim COMMAND --help` has more.");
   Names reversed = with_normal_names(app, arguments);
+  complete_bare_count(reversed);
   std::ranges::reverse(reversed);  // as CLI11 takes them
   try {
     app.parse(reversed);

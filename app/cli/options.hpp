@@ -48,6 +48,10 @@ struct Options {
   Params macros;
   Names include_dirs;
 
+  /// The folder that `export` or `check --save` writes, and the name of an export.
+  std::string folder;
+  std::string export_name;
+
   bool full = false;
   std::optional<std::uint32_t> jobs;
   double budget_s = 60;

@@ -12,9 +12,10 @@
 #include "manifest/manifest.hpp"
 #include "measure/preflight.hpp"
 #include "os/files.hpp"
-#include "planner/chain.hpp"
+#include "planner/planner.hpp"
 #include "planner/profile.hpp"
 #include "primitives/catalogue.hpp"
+#include "primitives/chain.hpp"
 
 namespace gpuprim {
 namespace {
@@ -112,7 +113,18 @@ ExitCode list_cases(const std::vector<Group>& groups) {
 }
 
 Target target_of(const Runner& runner, const Options& options) {
-  return {runner.device(), choices_for(runner.device(), options.launch.setup.profile)};
+  return {options.method.device_to_plan_for(runner.device()),
+          choices_for(runner.device(), options.launch.setup.profile)};
+}
+
+Package package_for(const Case& subject, const std::string& name, const Runner& runner,
+                    const Options& options, std::uint64_t guard) {
+  if (subject.is("backend", "cub")) throw InputError("CUB has no Vulkan kernels to write out");
+  const Target target = target_of(runner, options);
+  const Setup& setup = options.launch.setup;
+  return make_package(
+      name, subject, target.device, plan_case(subject, target.device, target.choices),
+      settings_for(target.device, setup.kernel_dir, setup.compilers, setup.sanitize), guard);
 }
 
 }  // namespace gpuprim

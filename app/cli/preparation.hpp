@@ -6,6 +6,7 @@
 
 #include "check/edge_cases.hpp"
 #include "cli/options.hpp"
+#include "export/package.hpp"
 
 namespace gpuprim {
 
@@ -18,5 +19,8 @@ void check_before_running(const Options& options, const std::vector<Group>& grou
 ExitCode list_cases(const std::vector<Group>& groups);
 
 Target target_of(const Runner& runner, const Options& options);
+/// The case as the runner's worker plans and compiles it.
+Package package_for(const Case& subject, const std::string& name, const Runner& runner,
+                    const Options& options, std::uint64_t guard = 0);
 
 }  // namespace gpuprim

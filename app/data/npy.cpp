@@ -12,6 +12,7 @@
 #include "base/text.hpp"
 #include "data/number_text.hpp"
 #include "data/order.hpp"
+#include "os/files.hpp"
 
 namespace gpuprim {
 namespace {
@@ -163,6 +164,11 @@ std::string npy_header(const Array& array) {
       fmt::format("{{'descr': '<{}{}', 'fortran_order': False, 'shape': ({},), }}",
                   name_of(array.type())[0], bytes_of(array.type()), array.size());
   return fmt::format("{}\x01{}{}{}{:<{}}\n", magic, '\0', length, '\0', fields, length - 1);
+}
+
+void write_npy(const std::string& path, const Array& array) {
+  const auto bytes = array.items<const char>();
+  replace_file(path, {npy_header(array), {bytes.data(), bytes.size()}});
 }
 
 }  // namespace gpuprim

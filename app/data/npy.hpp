@@ -16,5 +16,6 @@ bool is_npy(std::string_view file);
 
 /// What precedes the bytes of `array` in a NumPy file.
 std::string npy_header(const Array& array);
+void write_npy(const std::string& path, const Array& array);
 
 }  // namespace gpuprim

@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "base/errors.hpp"
-#include "planner/chain.hpp"
+#include "primitives/chain.hpp"
 
 namespace gpuprim {
 namespace {

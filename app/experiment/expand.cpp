@@ -9,8 +9,8 @@
 #include "experiment/inputs.hpp"
 #include "manifest/manifest.hpp"
 #include "os/files.hpp"
-#include "planner/chain.hpp"
 #include "planner/planner.hpp"
+#include "primitives/chain.hpp"
 
 namespace gpuprim {
 namespace {

@@ -3,7 +3,7 @@
 #include "base/errors.hpp"
 #include "data/document.hpp"
 #include "experiment/axes.hpp"
-#include "planner/chain.hpp"
+#include "primitives/chain.hpp"
 
 namespace gpuprim {
 namespace {

@@ -6,8 +6,8 @@
 #include "experiment/axes.hpp"
 #include "manifest/manifest.hpp"
 #include "os/files.hpp"
-#include "planner/chain.hpp"
 #include "planner/workload.hpp"
+#include "primitives/chain.hpp"
 
 namespace gpuprim {
 

@@ -4,6 +4,7 @@
 
 #include "base/errors.hpp"
 #include "os/files.hpp"
+#include "plan/shape.hpp"
 
 namespace gpuprim {
 namespace {
@@ -85,6 +86,16 @@ std::variant<Grid, Slice> groups_of(const Node& pass, Scope& scope) {
 Kernel kernel_of(const Node& pass, const Scope& scope, Kernel kernel) {
   kernel.path = beside(*pass.file, pass.at("shader").text());
   if (const Node* entry = pass.find("entry")) kernel.user->entry = entry->text();
+  if (const Node* subgroup = pass.find("subgroup")) {
+    const Device& device = scope.builder().device();
+    const std::uint32_t size = scope.value_of(*subgroup);
+    if (!has(subgroup_sizes, size)) subgroup->fail("a subgroup size is 1, 4, 8, 16, 32, 64 or 128");
+    if (!runs_natively(device, size))
+      throw Unsupported("{} needs subgroup {}, which the device cannot run", kernel.path, size);
+    kernel.pinned_subgroup = has(device.subgroup.pinnable, size) ? size : 0;
+    kernel.full_subgroup = size;
+    kernel.macros["SUBGROUP"] = std::to_string(size);
+  }
   for (const Node& constant : members_at(pass, "constants")) {
     const auto id =
         at_place(constant.place(), [&] { return evaluate(constant.key, 0, Scope::word_max); });
@@ -110,6 +121,7 @@ Step dispatch_of(const Node& pass, Scope& scope, const Kernel& common) {
                         : std::filesystem::path(pass.at("shader").text()).stem().string(),
             .kernel = kernel_of(pass, scope, common),
             .groups = groups_of(pass, scope),
+            .overlaps_previous = pass.find("barrier") != nullptr && !pass.at("barrier").flag(),
             .place = pass.place()};
   for (const Node* node : items_at(pass, "bindings"))
     step.bindings.push_back(binding_of(*node, scope, step.bindings));

@@ -4,7 +4,7 @@
 
 #include "base/errors.hpp"
 #include "manifest/transfers.hpp"
-#include "primitives/catalogue.hpp"
+#include "primitives/chain.hpp"
 
 namespace gpuprim {
 namespace {
@@ -35,7 +35,8 @@ void check_passes(const Node& passes) {
       continue;
     }
     pass->allow_keys({"shader", "name", "entry", "groups", "indirect", "bindings", "push",
-                      "constants", "defines", "clear", "when", "repeat", "fill", "copy"});
+                      "constants", "defines", "clear", "when", "repeat", "fill", "copy", "barrier",
+                      "subgroup"});
     if (pass->find("clear") == nullptr) pass->at("shader");
     if (pass->find("shader") != nullptr &&
         (pass->find("groups") == nullptr) == (pass->find("indirect") == nullptr)) {
@@ -55,7 +56,7 @@ Parameter read_parameter(const Node& node) {
 }
 
 void read_supports(const Node& supports, const Primitive& primitive, Manifest& manifest) {
-  Names axes{"type", "subgroup"};
+  Names axes{"type", "subgroup", "n"};
   for (const Axis* axis : primitive.axes) {
     if (axis != &type_axis()) axes.push_back(axis->name);
   }
@@ -63,7 +64,9 @@ void read_supports(const Node& supports, const Primitive& primitive, Manifest& m
   for (const Node& axis : supports.members()) {
     if (axis.items().empty()) axis.fail("the list is empty");
     for (const Node* value : axis.items()) {
-      if (normal_name(axis.key) != "subgroup") {
+      if (normal_name(axis.key) == "n") {
+        manifest.supports["n"].push_back(std::to_string(value->number(0, word_max)));
+      } else if (normal_name(axis.key) != "subgroup") {
         manifest.supports[normal_name(axis.key)].push_back(normal_name(value->text()));
       } else if (!has(subgroup_sizes,
                       manifest.subgroups.emplace_back(value->number(1, word_max)))) {
@@ -98,8 +101,8 @@ Manifest read_manifest(const std::string& path) {
                    "buffers",   "clear",  "passes",    "defines",   "persistent",
                    "before",    "after",  "outputs",   "ties",      "floats"});
   const std::string& name = root.at("primitive").text();
-  const Primitive& primitive =
-      *at_place(root.at("primitive").place(), [&] { return &find_primitive(name); });
+  const Primitive primitive =
+      at_place(root.at("primitive").place(), [&] { return primitive_or_chain(name); });
   manifest.primitive = primitive.name;
   check_passes(root.at("passes"));
   for (const char* untimed : {"before", "after"}) {

@@ -5,7 +5,7 @@
 #include "manifest/manifest.hpp"
 #include "manifest/transfers.hpp"
 #include "os/files.hpp"
-#include "primitives/catalogue.hpp"
+#include "primitives/chain.hpp"
 
 namespace gpuprim {
 namespace {
@@ -22,7 +22,7 @@ class ManifestPlanner {
  public:
   ManifestPlanner(PlanBuilder& builder, const Case& subject)
       : subject_(&subject),
-        primitive_(&find_primitive(subject.primitive)),
+        primitive_(primitive_or_chain(subject.primitive)),
         manifest_(manifest_of(subject)),
         scope_(builder) {}
 
@@ -126,16 +126,16 @@ class ManifestPlanner {
 
   /// Refuses a way for the input to reach the output untimed, where that is already the answer.
   void require_work_left(std::string_view way, const Node& node) const {
-    if (!primitive_->is_identity) return;
+    if (!primitive_.is_identity) return;
     node.fail(fmt::format("{} cannot {}: its output could be the right answer with no work done",
-                          primitive_->name, way));
+                          primitive_.name, way));
   }
 
   void start_outputs_as_inputs(const Node& in_place) {
     require_work_left("run in place", in_place);
-    const std::vector<Port> outputs = primitive_->outputs(*subject_);
+    const std::vector<Port> outputs = primitive_.outputs(*subject_);
     if (outputs.front().in_place_of.empty())
-      in_place.fail(primitive_->name + " cannot run in place: its output is not like its input");
+      in_place.fail(primitive_.name + " cannot run in place: its output is not like its input");
     for (const Port& port : outputs)
       built().buffers[*built().find(port.name)].starts_as = port.in_place_of;
   }
@@ -143,7 +143,7 @@ class ManifestPlanner {
   /// The shaders may use an output that they do not claim to write as scratch.
   void keep_only_outputs(const Node& listed) {
     Names known;
-    for (const Port& port : primitive_->outputs(*subject_)) known.push_back(port.name);
+    for (const Port& port : primitive_.outputs(*subject_)) known.push_back(port.name);
     Names kept;
     for (const std::string& name : listed.texts()) {
       // Another value of an axis may have it.
@@ -196,9 +196,9 @@ class ManifestPlanner {
         .takes_any_tie = manifest_.takes_any_tie,
         .keeps_non_finite = false,
         .floats = is_float(subject_->type()) ? manifest_.floats : FloatRules::total};
-    if (leeway.floats == FloatRules::numpy && !primitive_->has_numpy_rules)
-      throw Unsupported("NumPy's rules for floats are not defined for {}", primitive_->name);
-    if (primitive_->check_leeway) primitive_->check_leeway(*subject_, leeway);
+    if (leeway.floats == FloatRules::numpy && !primitive_.has_numpy_rules)
+      throw Unsupported("NumPy's rules for floats are not defined for {}", primitive_.name);
+    if (primitive_.check_leeway) primitive_.check_leeway(*subject_, leeway);
     if (!flag_at(root, "stable", true)) built().params["stable"] = "false";
     if (leeway.takes_any_tie) built().params["ties"] = "any";
     if (leeway.floats != FloatRules::total)
@@ -248,7 +248,7 @@ class ManifestPlanner {
   }
 
   const Case* subject_;
-  const Primitive* primitive_;
+  Primitive primitive_;
   Manifest manifest_;
   Scope scope_;
   Kernel common_{.user = UserShader()};

@@ -3,6 +3,7 @@
 #include "base/stopwatch.hpp"
 #include "experiment/axes.hpp"
 #include "measure/second_input.hpp"
+#include "os/files.hpp"
 
 namespace gpuprim {
 namespace {
@@ -71,8 +72,7 @@ std::string CaseRun::other_causes(const Mismatch& mismatch) const {
   if (const auto from = bound_->program().cuts_loops_from; from && items_ >= *from) {
     causes +=
         "; this lavapipe silently ends a thread's loops after 65,535 turns, which may be the "
-        "cause, "
-        "so try a newer one or SwiftShader";
+        "cause, so try a newer one or SwiftShader";
   }
   if (!is_users(plan_)) return causes;
   if (result_.param("distribution") == "denormals" && result_.param("type").starts_with('f'))
@@ -125,6 +125,20 @@ void CaseRun::prepare(BufferPool& pool, Dataset& dataset, Dataset* second,
   if (second == nullptr) return;
   second_ = std::make_unique<Sampler>(*bound_, *second, std::nullopt);
   second_name_ = second_input_text(*second);
+  if (method_.evidence_dir.empty()) return;
+  sampler_->save_wrong_outputs_as(method_.evidence_dir + "/actual_");
+  second_->save_wrong_outputs_as(method_.evidence_dir + "/second_actual_");
+}
+
+void CaseRun::save_driver_notes() const {
+  std::string text;
+  std::set<Kernel> seen;
+  for (const Step& step : plan_.steps) {
+    if (!seen.insert(step.kernel).second) continue;
+    if (const std::string notes = bound_->backend().driver_notes(step.kernel); !notes.empty())
+      text += fmt::format("==== {} ({})\n{}\n", step.name, step.kernel.path, notes);
+  }
+  if (!text.empty()) replace_file(method_.evidence_dir + "/driver.txt", {text});
 }
 
 void CaseRun::run_second(bool inspected) {

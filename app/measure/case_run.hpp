@@ -25,6 +25,7 @@ class CaseRun {
   const Plan& plan() const { return plan_; }
   /// `second` is another input, which is run untimed.
   void prepare(BufferPool& pool, Dataset& dataset, Dataset* second, std::optional<Region> flush);
+  void save_driver_notes() const;
   /// The first run on each input.
   void verify_on_host();
   /// One run on each input, so that state left by one meets the other.

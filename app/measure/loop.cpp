@@ -40,6 +40,7 @@ class GroupRun {
     if (method_->depth == Method::Depth::detail) plan_copy(batch);
     compile_ahead(batch);
     each(batch, [&](CaseRun& run) { prepare(run); });
+    if (!method_->evidence_dir.empty()) each(batch, &CaseRun::save_driver_notes);
     each(batch, &CaseRun::verify_on_host);
     if (method_->is_timed()) {
       warm_up(batch);
@@ -109,7 +110,8 @@ class GroupRun {
 
   std::vector<Plan> plans_for(const Case& subject) {
     const Device& device = session_->device();
-    if (!subject.is("backend", "cub")) return {plan_case(subject, device, session_->choices())};
+    if (!subject.is("backend", "cub"))
+      return {plan_case(subject, method_->device_to_plan_for(device), session_->choices())};
     Backend& cub = session_->timed_backend(BackendKind::cub).backend();
     builder_with_ports(subject, device);  // refuses a size before its input is made
     return plan_baselines(subject, device, dataset().workload().last_stage_inputs(),

@@ -19,6 +19,8 @@ void request_fields(AnyRequest& request, const Field& field) {
   field("depth", request.method.depth);
   field("max_time_s", request.method.max_time_s);
   field("save_dir", request.method.save_dir);
+  field("evidence_dir", request.method.evidence_dir);
+  field("portable", request.method.portable);
   field("keep_data_as", request.method.keep_data_as);
   field("require_repeatable", request.method.require_repeatable);
   field("compile_ahead", request.method.compile_ahead);

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "experiment/axes.hpp"
-#include "planner/chain.hpp"
+#include "primitives/chain.hpp"
 
 namespace gpuprim {
 namespace {
@@ -53,6 +53,7 @@ std::string repeat_command(const Case& subject, const Params& ran_with, const La
     add("compiler", fmt::format("{}={}", ending, command));
   if (setup.validate) words.emplace_back("--validate");
   if (setup.sanitize) words.emplace_back("--sanitize");
+  if (method.portable) words.emplace_back("--portable");
   if (method.require_repeatable) words.emplace_back("--require-repeatable");
   return join(words, " ");
 }

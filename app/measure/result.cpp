@@ -6,7 +6,7 @@
 
 #include "base/errors.hpp"
 #include "experiment/axes.hpp"
-#include "planner/chain.hpp"
+#include "primitives/chain.hpp"
 
 namespace gpuprim {
 namespace {

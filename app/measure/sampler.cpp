@@ -2,18 +2,8 @@
 
 #include "data/npy.hpp"
 #include "data/order.hpp"
-#include "os/files.hpp"
 
 namespace gpuprim {
-namespace {
-
-void save_array(const std::string& directory, const std::string& name, const Array& array) {
-  const auto bytes = array.items<const char>();
-  replace_file(fmt::format("{}/{}.npy", directory, name),
-               {npy_header(array), {bytes.data(), bytes.size()}});
-}
-
-}  // namespace
 
 using Kind = CheckedRange::Kind;
 
@@ -148,7 +138,8 @@ std::uint64_t Sampler::bytes_moved() const {
 std::uint64_t Sampler::unverified_items() const {
   std::uint64_t items = 0;
   for (const CheckedRange& range : ranges_) {
-    const auto& [low, high, verifier] = range.expected;
+    const Array& low = range.expected.low;
+    const Array& high = range.expected.high;
     if (range.kind != Kind::output || range.expected.is_exact()) continue;
     for (std::size_t i = 0; i < low.size(); ++i)
       items += is_whole_range(range.type, low.bits(i), high.bits(i)) ? 1 : 0;
@@ -183,17 +174,11 @@ Reading Sampler::run(bool time_each_step) {
   return reading;
 }
 
-/// Each buffer has its own, or copying past the end of one into another would go unseen. Runs
-/// alternate with the complement, so that no right answer can pass for an unwritten one twice.
-std::uint32_t Sampler::poison_of(std::size_t buffer) const {
-  const std::uint32_t poison = 0xDEADBEEF + static_cast<std::uint32_t>(buffer) * 0x101;
-  return runs_ % 2 == 0 ? poison : ~poison;
-}
+std::uint32_t Sampler::poison_of(std::size_t buffer) const { return poison_in_run(buffer, runs_); }
 
 Reading Sampler::verified(Reading reading) const {
   for (const CheckedRange& range : ranges_) {
-    if (reading.mismatch || range.expected.verifier)
-      inspect(bound_->backend(), range, poison_of(range.buffer_index));
+    if (reading.mismatch || range.expected.verifier) inspect_on_host(range);
   }
   if (!reading.mismatch) return reading;
   throw CaseError(
@@ -201,13 +186,24 @@ Reading Sampler::verified(Reading reading) const {
       "has overwritten the reference");
 }
 
+void Sampler::inspect_on_host(const CheckedRange& range) const {
+  try {
+    inspect(bound_->backend(), range, poison_of(range.buffer_index));
+  } catch (const WrongOutput&) {
+    if (!wrong_outputs_prefix_.empty()) save_outputs(wrong_outputs_prefix_);
+    throw;
+  }
+}
+
 void Sampler::run_inspected(const std::string& save_dir) {
   const Reading reading = run(false);
-  if (!save_dir.empty()) save(save_dir);
+  if (!save_dir.empty()) {
+    write_npy(save_dir + "/input.npy", dataset_->input("input"));
+    save_outputs(save_dir + "/");
+  }
   verified(reading);
   for (const CheckedRange& range : ranges_) {
-    if (range.kind == Kind::output && !range.expected.verifier)
-      inspect(bound_->backend(), range, poison_of(range.buffer_index));
+    if (range.kind == Kind::output && !range.expected.verifier) inspect_on_host(range);
   }
 }
 
@@ -217,12 +213,11 @@ std::vector<std::optional<double>> Sampler::run_timing_each_step() {
   return verified(run(true)).times_us;
 }
 
-void Sampler::save(const std::string& directory) const {
-  save_array(directory, "input", dataset_->input("input"));
+void Sampler::save_outputs(const std::string& prefix) const {
   for (const CheckedRange& range : ranges_) {
     if (range.kind != Kind::output) continue;
-    save_array(directory, range.buffer,
-               download_array(bound_->backend(), range.region, range.type));
+    write_npy(prefix + range.buffer + ".npy",
+              download_array(bound_->backend(), range.region, range.type));
   }
 }
 

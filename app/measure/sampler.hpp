@@ -12,6 +12,14 @@
 
 namespace gpuprim {
 
+/// Each buffer has its own poison, or copying past the end of one into another would go unseen.
+/// Runs, which count from 1, alternate with the complement, so that no right answer can pass for an
+/// unwritten one twice.
+constexpr std::uint32_t poison_in_run(std::size_t buffer, std::uint64_t run) {
+  const std::uint32_t poison = 0xDEADBEEF + static_cast<std::uint32_t>(buffer) * 0x101;
+  return run % 2 == 0 ? poison : ~poison;
+}
+
 /// Runs a BoundPlan on a Dataset. Every run starts from restored inputs and poisoned buffers, and
 /// ends with a comparison of all outputs and guards, which throws WrongOutput rather than give a
 /// time.
@@ -23,6 +31,8 @@ class Sampler {
   /// One untimed run, whose outputs the host compares too, and writes to `save_dir` if there is
   /// one.
   void run_inspected(const std::string& save_dir = {});
+  /// Each output of a wrong run then goes to a file whose path starts with `prefix`.
+  void save_wrong_outputs_as(const std::string& prefix) { wrong_outputs_prefix_ = prefix; }
   std::optional<double> run_timed();
   std::vector<std::optional<double>> run_timing_each_step();
 
@@ -49,7 +59,8 @@ class Sampler {
   Reading verified(Reading reading) const;
   /// In the latest run.
   std::uint32_t poison_of(std::size_t buffer) const;
-  void save(const std::string& directory) const;
+  void inspect_on_host(const CheckedRange& range) const;
+  void save_outputs(const std::string& prefix) const;
 
   const BoundPlan* bound_;
   Dataset* dataset_;
@@ -64,6 +75,7 @@ class Sampler {
   std::vector<CheckedRange> ranges_;
   /// By whether each step is timed, then by poison.
   std::array<std::array<std::unique_ptr<Recording>, 2>, 2> recordings_;
+  std::string wrong_outputs_prefix_;
   std::uint64_t runs_ = 0;
   std::uint64_t first_checksum_ = 0;
   bool is_repeatable_ = true;

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/text.hpp"
+#include "plan/shape.hpp"
 
 namespace gpuprim {
 
@@ -49,7 +50,12 @@ struct Method {
   /// Exactly this many, however long they take.
   std::optional<std::uint32_t> samples;
   double max_time_s = 2;
+  /// For the input and the outputs of the first run.
   std::string save_dir;
+  /// For the driver's notes on the kernels, and the outputs of a run that is wrong.
+  std::string evidence_dir;
+  /// Whether to plan for `portable_device`.
+  bool portable = false;
   /// The worker keeps inputs and references for as long as groups come with this name.
   std::string keep_data_as;
   /// Off after a crash while compiling, so that the next one can be traced to its case.
@@ -60,6 +66,9 @@ struct Method {
   bool require_repeatable = false;
 
   bool is_timed() const { return depth == Depth::time || depth == Depth::detail; }
+  Device device_to_plan_for(const Device& own) const {
+    return portable ? portable_device(own) : own;
+  }
 };
 
 }  // namespace gpuprim

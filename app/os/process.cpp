@@ -184,4 +184,15 @@ void ParentChannel::send(const std::string& line) const { write_line(descriptor_
 
 bool ParentChannel::receive(std::string& line) { return !std::getline(std::cin, line).fail(); }
 
+Environment variables_starting_with(const std::vector<std::string>& prefixes) {
+  Environment found;
+  for (const std::string& entry : environment_with({})) {
+    const std::size_t equals = entry.find('=');
+    if (std::ranges::any_of(prefixes,
+                            [&](const auto& prefix) { return entry.starts_with(prefix); }))
+      found[entry.substr(0, equals)] = entry.substr(equals + 1);
+  }
+  return found;
+}
+
 }  // namespace gpuprim

@@ -56,4 +56,7 @@ class ParentChannel {
   int descriptor_;
 };
 
+/// Of this process's environment.
+Environment variables_starting_with(const std::vector<std::string>& prefixes);
+
 }  // namespace gpuprim

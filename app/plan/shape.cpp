@@ -55,6 +55,20 @@ bool runs_natively(const Device& device, std::uint32_t subgroup) {
   return !fit_shape(device, subgroup, 1, subgroup).emulated;
 }
 
+Device portable_device(Device device) {
+  device.subgroup = {.reported = device.subgroup.reported};
+  const DeviceLimits own = device.limits;
+  device.limits = {.max_workgroup = plain_workgroup,
+                   .shared_bytes = 16384,
+                   .max_groups = {65535, 65535, 65535},
+                   .max_buffer_bytes = own.max_buffer_bytes,
+                   .max_binding_bytes = own.max_binding_bytes,
+                   .binding_alignment = 256,
+                   .memory_bytes = own.memory_bytes,
+                   .float64 = own.float64};
+  return device;
+}
+
 Kernel plain_kernel(const std::string& path, const Constants& constants) {
   Kernel kernel{.path = path, .macros = {{"WORKGROUP", std::to_string(plain_workgroup)}}};
   for (const auto& [name, value] : constants) kernel.macros[name] = std::to_string(value);

@@ -37,6 +37,10 @@ Shape fit_shape(const Device& device, std::uint32_t workgroup, std::uint32_t ite
 /// Whether the device can be made to run subgroups of this size.
 bool runs_natively(const Device& device, std::uint32_t subgroup);
 
+/// The device with only what Vulkan 1.2 promises of all, so that a Plan for it runs on any. It
+/// keeps its sizes of buffers and its 64-bit floats, which only the cases that need them use.
+Device portable_device(Device device);
+
 /// A kernel with no subgroup operations and nothing to tune.
 Kernel plain_kernel(const std::string& path, const Constants& constants = {});
 /// The most threads that Vulkan promises.

@@ -3,9 +3,9 @@
 #include <limits>
 
 #include "base/errors.hpp"
-#include "planner/chain.hpp"
 #include "planner/planner.hpp"
 #include "primitives/catalogue.hpp"
+#include "primitives/chain.hpp"
 
 namespace gpuprim {
 namespace {

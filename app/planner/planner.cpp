@@ -4,9 +4,9 @@
 
 #include "base/errors.hpp"
 #include "manifest/manifest.hpp"
-#include "planner/chain.hpp"
 #include "planner/workload.hpp"
 #include "primitives/catalogue.hpp"
+#include "primitives/chain.hpp"
 
 namespace gpuprim {
 namespace {
@@ -177,7 +177,12 @@ PlanBuilder builder_with_ports(const Case& subject, const Device& device) {
     ports[port.name] = builder.add_buffer(port.name, BufferRole::input, port.bytes());
     builder.plan().buffers.back().starts_as = port.name;
   }
-  begin_stage(builder, stages_of(subject).front(), ports);
+  const std::vector<Stage> stages = stages_of(subject);
+  // A manifest is one stage, even if it does the work of a chain.
+  begin_stage(builder,
+              uses_manifest(subject) ? Stage{stages.back().primitive, "", stages.back().subject}
+                                     : stages.front(),
+              ports);
   return builder;
 }
 

@@ -77,6 +77,14 @@ std::vector<Port> input_ports(const Case& subject) {
   return ports;
 }
 
+bool is_read_from_buffer(const Case& subject, const std::string& axis) {
+  return std::ranges::any_of(stages_of(subject), [&](const Stage& stage) {
+    return std::ranges::any_of(extra_inputs_of(stage), [&](const ExtraInput& input) {
+      return input.is_reported && input.port.name == axis;
+    });
+  });
+}
+
 Workload::Workload(const Case& subject, const Array& items, Turn turn)
     : stages_(stages_of(subject)), inputs_{{"input", items}} {
   if (subject.has("count"))

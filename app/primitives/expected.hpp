@@ -7,6 +7,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "data/array.hpp"
 
@@ -25,12 +26,21 @@ struct Objection {
 /// every run.
 using Verifier = std::function<std::optional<Objection>(const Array& actual)>;
 
+/// Each place from `first` up to `end` may hold any of `items`, but each of those only once.
+struct Tie {
+  std::size_t first = 0;
+  std::size_t end = 0;
+  std::vector<std::uint64_t> items;
+};
+
 /// The valid part of an output. Item i lies from low[i] to high[i], which the device can check.
 struct Expected {
   Array low;
   Array high;
   /// If set, it judges in place of the bounds, and `low` is just one of the right answers.
   Verifier verifier;
+  /// With a verifier: where it allows other items than `low`, for an exported program.
+  std::function<std::vector<Tie>()> ties;
 
   static Expected exactly(const Array& items) { return {items, items}; }
   bool is_exact() const { return low.bytes().data() == high.bytes().data(); }

@@ -65,6 +65,8 @@ enum class Yield : std::uint8_t {
 
 struct Primitive {
   std::string name;
+  /// What its outputs hold, in sentences for the contract of an exported header.
+  std::string summary;
 
   /// Its axes beyond the common ones.
   std::vector<const Axis*> axes;

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "experiment/axes.hpp"
-#include "planner/chain.hpp"
+#include "primitives/chain.hpp"
 #include "report/causes.hpp"
 #include "report/sections.hpp"
 

@@ -108,12 +108,23 @@ void require_version(const Source& source) {
 
 }  // namespace
 
+CompileSettings settings_for(const Device& device, const std::string& kernel_dir,
+                             const Params& compilers, bool sanitize) {
+  return {.kernel_dir = kernel_dir,
+          .optimise = !device.is_software() && !sanitize,
+          .debug_info = sanitize,
+          .compilers = compilers};
+}
+
 Spirv compile_kernel(const Kernel& kernel, const CompileSettings& settings) {
   // The harness judges the other kernels, so none of its files is ever replaced.
   const std::string replacements = kernel.path.starts_with("harness/") ? "" : settings.kernel_dir;
   const Finder find = [&](const std::string& name, const std::string& includer) {
-    return kernel.user ? user_source(name, includer, *kernel.user)
-                       : built_in_source(name, replacements);
+    Source found = kernel.user ? user_source(name, includer, *kernel.user)
+                               : built_in_source(name, replacements);
+    if (settings.on_source && !is_spirv(name))
+      settings.on_source(kernel.user ? found.name : name, found.text);
+    return found;
   };
   const Source source = find(kernel.path, "");
   if (is_spirv(kernel.path)) return valid_spirv(source, kernel);

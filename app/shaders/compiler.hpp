@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
+#include "plan/device.hpp"
 #include "plan/plan.hpp"
 
 namespace gpuprim {
@@ -20,7 +22,13 @@ struct CompileSettings {
   bool debug_info = false;
   /// The commands that the user named for compiling shaders, by the ending of their names.
   Params compilers;
+  /// Optional: hears of each file that is read. A built-in file's name is its path under kernels/.
+  std::function<void(const std::string& name, const std::string& text)> on_source;
 };
+
+/// How the kernels that run on this device are compiled.
+CompileSettings settings_for(const Device& device, const std::string& kernel_dir,
+                             const Params& compilers, bool sanitize);
 
 /// Compiles a kernel's source or reads its SPIR-V. Throws CaseError with the compiler's errors.
 Spirv compile_kernel(const Kernel& kernel, const CompileSettings& settings);

@@ -120,6 +120,14 @@ class FactFinder {
 
   void take_mode(std::uint32_t entry, std::uint32_t mode, std::array<std::uint32_t, 3> sides) {
     if (entry != entry_) return;
+    const std::map<std::uint32_t, std::string_view> float_controls{
+        {spv::ExecutionModeDenormPreserve, "DenormPreserve"},
+        {spv::ExecutionModeDenormFlushToZero, "DenormFlushToZero"},
+        {spv::ExecutionModeSignedZeroInfNanPreserve, "SignedZeroInfNanPreserve"},
+        {spv::ExecutionModeRoundingModeRTE, "RoundingModeRTE"},
+        {spv::ExecutionModeRoundingModeRTZ, "RoundingModeRTZ"}};
+    if (float_controls.contains(mode))
+      facts_.named_needs.insert(fmt::format("shader{}Float{}", float_controls.at(mode), sides[0]));
     if (mode == spv::ExecutionModeLocalSize) facts_.workgroup = sides;
     if (mode != spv::ExecutionModeLocalSizeId) return;
     size_ids_ = sides;
@@ -157,18 +165,19 @@ class FactFinder {
 
 /// An atomic load, store or exchange declares no capability, and a capability does not say whether
 /// it is for a buffer or for shared memory.
-std::set<std::string> float_atomics_in(const Spirv& code) {
+std::set<std::string> atomic_features_of(const Spirv& code) {
   const std::map<spv::Op, std::string_view> kinds{
       {spv::OpAtomicLoad, "Atomics"},         {spv::OpAtomicStore, "Atomics"},
       {spv::OpAtomicExchange, "Atomics"},     {spv::OpAtomicFAddEXT, "AtomicAdd"},
       {spv::OpAtomicFMinEXT, "AtomicMinMax"}, {spv::OpAtomicFMaxEXT, "AtomicMinMax"}};
-  // For each float type, its part of a feature's name. For each pointer to one, the memory's too.
+  // For each such type, its part of a feature's name. For each pointer to one, the memory's too.
   std::map<std::uint32_t, std::string> names;
   std::set<std::string> features;
   for_each_instruction(code, [&](spv::Op op, std::span<const std::uint32_t> words) {
     if (op == spv::OpTypeFloat && words.size() >= 2)
       names[words[0]] = fmt::format("Float{}", words[1]);
     if (words.size() < 3) return;
+    if (op == spv::OpTypeInt && words[1] == 64) names[words[0]] = "Int64";
     if (op == spv::OpTypePointer && names.contains(words[2]))
       names[words[0]] =
           (words[1] == spv::StorageClassWorkgroup ? "Shared" : "Buffer") + names.at(words[2]);
@@ -176,8 +185,11 @@ std::set<std::string> float_atomics_in(const Spirv& code) {
         op == spv::OpVariable || op == spv::OpAccessChain || op == spv::OpInBoundsAccessChain;
     if (makes_pointer && names.contains(words[0])) names[words[1]] = names.at(words[0]);
     const std::uint32_t pointer = words[op == spv::OpAtomicStore ? 0 : 2];
-    if (kinds.contains(op) && names.contains(pointer))
-      features.insert(fmt::format("shader{}{}", names.at(pointer), kinds.at(op)));
+    const bool is_atomic =
+        kinds.contains(op) || (op >= spv::OpAtomicLoad && op <= spv::OpAtomicXor);
+    if (!is_atomic || !names.contains(pointer)) return;
+    features.insert(fmt::format("shader{}{}", names.at(pointer),
+                                kinds.contains(op) ? kinds.at(op) : "Atomics"));
   });
   return features;
 }
@@ -209,7 +221,7 @@ ModuleFacts facts_of(const Spirv& code, const Kernel& kernel) {
   FactFinder finder(kernel.user.value_or(UserShader()).entry);
   for_each_instruction(plain, [&](spv::Op op, auto words) { finder.take(op, words); });
   ModuleFacts facts = finder.facts();
-  facts.float_atomics = float_atomics_in(code);
+  facts.named_needs.merge(atomic_features_of(code));
   facts.minor_version = code.at(1) >> 8 & 0xFF;
   return facts;
 }

@@ -23,8 +23,9 @@ struct ModuleFacts {
   bool has_subgroup_barrier = false;
   bool initialises_shared = false;
   bool has_explicit_shared_layout = false;
-  /// The features that its atomics on floats need, by their names in Vulkan.
-  std::set<std::string> float_atomics;
+  /// What its float controls, and its atomics on floats and 64-bit integers, need of a device, by
+  /// the names of Vulkan's features and properties.
+  std::set<std::string> named_needs;
 };
 
 /// For a user's SPIR-V file. Throws CaseError, with the validator's message, if it is not valid

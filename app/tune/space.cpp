@@ -7,9 +7,9 @@
 #include "experiment/axes.hpp"
 #include "experiment/expand.hpp"
 #include "manifest/manifest.hpp"
-#include "planner/chain.hpp"
 #include "planner/planner.hpp"
 #include "primitives/catalogue.hpp"
+#include "primitives/chain.hpp"
 
 namespace gpuprim {
 namespace {

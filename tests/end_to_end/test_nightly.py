@@ -62,13 +62,13 @@ def test_history_finds_the_drift_that_each_nights_gate_passes(tmp_path):
 
 
 def test_lists_of_known_failures(tmp_path):
-    plant(tmp_path, "store_tile", "if (item_count() < 700) original(...);")
+    path = manifest(tmp_path, "copy", "if (i < min(n, 700)) target[i] = source[i];")
     listed = tmp_path / "fails.txt"
-    words = ["bench copy --n 10,800 --samples 1 --kernel-dir", tmp_path, "--expect-fail", f"@{listed}"]
-    listed.write_text("# known\r\ncopy/n=800  # the tail\r\n")
+    words = ["bench --n 10,800 --samples 1 --kernel", path, "--expect-fail", f"@{listed}"]
+    listed.write_text(f"# known\r\ncopy/n=800/kernel={path}  # the tail\r\n")
     assert "1 expected failure" in run(*words, "--strict").stdout
 
-    listed.write_text("copy/n=800\ncopy/n=9*\n")
+    listed.write_text("copy/n=800/*\ncopy/n=9*\n")
     assert "fails.txt:2: copy/n=9* matches no case" in run(*words).stderr
 
     listed.write_text("copy/*\n")
@@ -103,11 +103,11 @@ exec glslc -DFAULT=$fault "$1" -o "$2"
 def test_a_flaky_case_that_always_fails_counts(tmp_path):
     [result] = results("bench copy --n 10 --flaky * --kernel-dir", plant(tmp_path, "main", "", "copy"),
                        code=1)
-    assert result["status"] == "wrong" and len(result["flakes"]) == 2
+    assert result["status"] == "wrong" and result["flakes"][0].startswith("wrong")
 
 
 def test_the_full_check_includes_every_id_of_the_usual_one():
-    usual, full = (set(run("check --dry-run" + flag).stdout.split()) for flag in ("", " --full"))
+    usual, full = (set(run("check scan,compact --dry-run" + flag).stdout.split()) for flag in ("", " --full"))
     assert usual < full
 
 

@@ -13,8 +13,8 @@ import pytest
 from tool import ROOT, command, environment, refused, run
 
 SCHEMA = ROOT / "configs" / "schema" / "experiment.schema.json"
-COMMANDS = ["devices", "bench", "run", "check", "init", "subgroups", "tune", "compare", "ab", "history",
-            "report", "schema"]
+COMMANDS = ["devices", "bench", "run", "check", "init", "subgroups", "tune", "export", "compare", "ab",
+            "history", "report", "schema"]
 
 
 def test_the_installed_binary_needs_no_source_tree(tmp_path):

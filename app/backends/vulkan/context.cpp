@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "backends/vulkan/driver_notes.hpp"
 #include "backends/vulkan/statistics.hpp"
 #include "backends/vulkan/validation.hpp"
 #include "base/parallel.hpp"
@@ -118,12 +119,9 @@ void Context::add_layouts(Pipeline& built, const Kernel& kernel) const {
   built.layout = device_.createPipelineLayout({{}, handles, range});
 }
 
-Pipeline Context::build(const Kernel& kernel) const {
-  const Spirv code =
-      compile_kernel(kernel, {.kernel_dir = options_.kernel_dir,
-                              .optimise = !description_.is_software() && !options_.sanitize,
-                              .debug_info = options_.sanitize,
-                              .compilers = options_.compilers});
+Pipeline Context::build(const Kernel& kernel, vk::PipelineCreateFlags flags) const {
+  const Spirv code = compile_kernel(kernel, settings_for(description_, options_.kernel_dir,
+                                                         options_.compilers, options_.sanitize));
   Pipeline built;
   if (kernel.user || kernel.has_descriptors) built.shader = reflect(code, kernel);
   if (kernel.user) built.behaviour = behaviour_of(code);
@@ -150,12 +148,19 @@ Pipeline Context::build(const Kernel& kernel) const {
       features_.can_require_full_subgroups())
     stage.setFlags(vk::PipelineShaderStageCreateFlagBits::eRequireFullSubgroups);
   add_layouts(built, kernel);
-  vk::ComputePipelineCreateInfo info({}, stage, *built.layout);
+  vk::ComputePipelineCreateInfo info(flags, stage, *built.layout);
   const bool has_statistics = features_.has_extension(statistics_extension);
-  if (has_statistics) info.flags = vk::PipelineCreateFlagBits::eCaptureStatisticsKHR;
+  if (has_statistics) info.flags |= vk::PipelineCreateFlagBits::eCaptureStatisticsKHR;
   built.pipeline = device_.createComputePipeline(nullptr, info);
   if (has_statistics) built.occupancy = occupancy_of(device_, *built.pipeline);
   return built;
+}
+
+std::string Context::driver_notes(const Kernel& kernel) const {
+  if (!features_.has_extension(statistics_extension)) return "";
+  const Pipeline built =
+      build(kernel, vk::PipelineCreateFlagBits::eCaptureInternalRepresentationsKHR);
+  return statistics_text(device_, *built.pipeline) + representations_text(device_, *built.pipeline);
 }
 
 std::shared_ptr<const Pipeline> Context::pipeline(const Kernel& kernel) {

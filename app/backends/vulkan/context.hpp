@@ -54,6 +54,7 @@ class Context {
   /// Hold it for as long as any command buffer that binds it.
   std::shared_ptr<const Pipeline> pipeline(const Kernel& kernel);
   void build_in_parallel(const std::vector<Kernel>& kernels);
+  std::string driver_notes(const Kernel& kernel) const;
 
   vk::raii::CommandBuffer begin_commands() const;
   void end_commands(const vk::raii::CommandBuffer& commands) const;
@@ -61,7 +62,7 @@ class Context {
   void submit_and_wait(std::span<const vk::raii::CommandBuffer> parts);
 
  private:
-  Pipeline build(const Kernel& kernel) const;
+  Pipeline build(const Kernel& kernel, vk::PipelineCreateFlags flags = {}) const;
   void add_layouts(Pipeline& built, const Kernel& kernel) const;
   void require_supported(const ModuleFacts& facts, const Kernel& kernel) const;
   std::string judge_race_search(const ModuleFacts& facts, const Kernel& kernel) const;

@@ -6,7 +6,7 @@
 #include <vector>
 #include <vulkan/vulkan_raii.hpp>
 
-#include "shaders/module_facts.hpp"
+#include "backends/vulkan/needs.hpp"
 
 namespace gpuprim::vulkan {
 
@@ -37,10 +37,8 @@ class Features {
     std::array<VkBool32, 16> flags;
   };
 
-  bool is_on(VkStructureType type, std::size_t offset) const;
-  bool has_float_atomic(const std::string& feature) const;
-  std::string missing_for_capability(std::uint32_t capability) const;
-  std::string missing_for_extension(const std::string& name) const;
+  bool is_on(const Flag& flag) const;
+  bool meets(const Need& need) const;
 
   bool is_1_3_;
   vk::PhysicalDeviceFeatures2 core_;

@@ -50,6 +50,10 @@ class VulkanBackend : public Backend {
     return translating_errors([&] { return record_sample(context_, sample, evidence_); });
   }
 
+  std::string driver_notes(const Kernel& kernel) override {
+    return translating_errors([&] { return context_.driver_notes(kernel); });
+  }
+
  private:
   void transfer(Region from, Region to) {
     translating_errors([&] {

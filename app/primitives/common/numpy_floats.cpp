@@ -1,6 +1,5 @@
 #include "primitives/common/numpy_floats.hpp"
 
-#include "data/number_text.hpp"
 #include "data/order.hpp"
 
 namespace gpuprim {
@@ -21,18 +20,18 @@ Array with_one_zero_and_nan(const Array& floats, NanPlace place) {
 }
 
 Expected same_numbers_as(const Array& floats) {
-  const Array plain = with_one_zero_and_nan(floats, NanPlace::last);
-  Expected expected = Expected::exactly(plain);
-  expected.verifier = [plain](const Array& actual) {
-    std::optional<Objection> objection;
-    for (std::size_t i = 0; i < plain.size(); ++i) {
-      if (plain_bits(plain.type(), actual.bits(i), NanPlace::last) == plain.bits(i)) continue;
-      if (!objection) objection = {i, item_text(plain.type(), plain.bits(i))};
-      ++objection->wrong_items;
-    }
-    return objection;
-  };
-  return expected;
+  const ElementType type = floats.type();
+  const Array low(type, floats.size());
+  const Array high(type, floats.size());
+  for (std::size_t i = 0; i < floats.size(); ++i) {
+    const std::uint64_t bits = floats.bits(i);
+    const std::uint64_t least_nan = infinity_bits(type) + 1;
+    const bool is_zero = (bits & ~sign_bit(type)) == 0;
+    // The range of the NaNs wraps round from the positive ones to the negative ones.
+    low.set_bits(i, is_nan(type, bits) ? least_nan : is_zero ? sign_bit(type) : bits);
+    high.set_bits(i, is_nan(type, bits) ? least_nan | sign_bit(type) : is_zero ? 0 : bits);
+  }
+  return {low, high};
 }
 
 }  // namespace gpuprim

@@ -20,6 +20,7 @@ Reference reference(const Case& /*subject*/, const Arrays& inputs, const Leeway&
 
 Primitive copy_primitive() {
   return {.name = "copy",
+          .summary = "output is a copy of the input.",
           .axes = {&type_axis()},
           .outputs = outputs,
           .reference = reference,

@@ -60,6 +60,7 @@ Primitive histogram_primitive() {
   const Parameter groups{"groups", 1, 1 << 20, {128, 256, 512, 1024, 2048}};
   const Parameter copies{"copies", 1, 128, {1, 4, 16, 32}};
   return {.name = "histogram",
+          .summary = "output[b] is how many items equal b. Items of `buckets` or more are ignored.",
           .axes = {&buckets_axis()},
           .defaults = {{"type", "u32"}},
           .adapt_recipe = [](const Histogram& histogram,

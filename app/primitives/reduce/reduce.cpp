@@ -100,12 +100,22 @@ std::uint64_t first_index_of(std::uint64_t bits, const Array& input) {
   return all_bits(ElementType::u32);
 }
 
-Verifier ties_with(const Array& input, std::uint64_t first) {
-  return [input, first](const Array& actual) -> std::optional<Objection> {
+/// The index `first`, or that of any equal item.
+Expected any_tie_with(const Array& input, std::uint64_t first) {
+  Expected expected = Expected::exactly(Array::of(ElementType::u32, {first}));
+  expected.verifier = [input, first](const Array& actual) -> std::optional<Objection> {
     const std::uint64_t index = actual.bits(0);
     if (index < input.size() && input.bits(index) == input.bits(first)) return std::nullopt;
     return Objection{0, fmt::format("{} or the index of an equal item", first), 1};
   };
+  expected.ties = [input, first] {
+    Tie tie{0, 1};
+    for (std::size_t i = first; i < input.size(); ++i) {
+      if (input.bits(i) == input.bits(first)) tie.items.push_back(i);
+    }
+    return std::vector{tie};
+  };
+  return expected;
 }
 
 Reference reference(const Reduce& reduce, const Arrays& inputs, const Leeway& leeway) {
@@ -119,7 +129,7 @@ Reference reference(const Reduce& reduce, const Arrays& inputs, const Leeway& le
     const std::uint64_t index = first_index_of(output.expected().low.bits(0), input);
     expected["values"] = Expected::exactly(Array::of(ElementType::u32, {index}));
     if (leeway.takes_any_tie && index < input.size())
-      expected["values"].verifier = ties_with(input, index);
+      expected["values"] = any_tie_with(input, index);
   }
   return expected;
 }
@@ -137,6 +147,9 @@ Primitive reduce_primitive() {
   const std::vector<std::uint32_t> items{4, 8, 16, 32};
   const Parameter groups{"groups", 1, 1 << 20, {128, 256, 512, 1024, 2048, 4096, 8192}};
   return {.name = "reduce",
+          .summary =
+              "output is the `op` of the items, or its identity if there are none. For argmin and "
+              "argmax, values is the first index of that item, or 2^32 - 1.",
           .axes = {&type_axis(), &op_axis()},
           .adapt_recipe = use_operator_identity,
           .outputs = outputs,

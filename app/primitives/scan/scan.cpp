@@ -75,6 +75,9 @@ Scan::Scan(const Case& subject) : Arithmetic(subject), inclusive(subject.is("mod
 Primitive scan_primitive() {
   const std::vector<std::uint32_t> items{2, 4, 8, 12, 16, 20, 24, 32, 40, 48};
   return {.name = "scan",
+          .summary =
+              "output[i] is the `op` of the items before i, and of item i too if `mode` is "
+              "inclusive. It starts from the operator's identity, and integer sums wrap.",
           .axes = {&type_axis(), &op_axis(), &mode_axis()},
           .choices = {{"op", {"sum", "min", "max"}}},
           .adapt_recipe = use_operator_identity,

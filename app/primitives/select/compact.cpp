@@ -107,6 +107,9 @@ std::vector<Baseline> baselines(const Compact& compact, const Arrays& inputs) {
 
 Primitive compact_primitive() {
   return {.name = "compact",
+          .summary =
+              "output has the items that are less than the one in the buffer `below`, in their "
+              "order, and output_count has their number.",
           .axes = {&type_axis(), &below_axis()},
           .settle = settle_threshold,
           .extra_inputs = extra_inputs,

@@ -32,6 +32,9 @@ std::vector<Baseline> baselines(const Case& subject, const Arrays& /*inputs*/) {
 
 Primitive run_length_primitive() {
   return {.name = "run-length",
+          .summary =
+              "output has the item of each run of equal neighbours, counts has its length, and "
+              "output_count has the number of runs.",
           .axes = {&type_axis()},
           .outputs = outputs,
           .yield = Yield::some_items,

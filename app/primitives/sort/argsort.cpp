@@ -40,6 +40,7 @@ std::vector<Baseline> baselines(const Case& subject, const Arrays& inputs) {
 
 Primitive argsort_primitive() {
   return {.name = "argsort",
+          .summary = "output has the u32 indices that put the input in `order`, stably.",
           .axes = {&type_axis(), &order_axis()},
           .adapt_recipe = adapt_sort_recipe,
           .outputs = outputs,

@@ -71,6 +71,18 @@ std::optional<Objection> check_pairs_survive(const Array& keys, const Array& sta
   return objection;
 }
 
+std::vector<Tie> runs_of_equal(const Array& keys, const Array& stable) {
+  std::vector<Tie> ties;
+  for (std::size_t start = 0, end = 0; start < keys.size(); start = end) {
+    Tie tie{start};
+    for (; end < keys.size() && keys.bits(end) == keys.bits(start); ++end)
+      tie.items.push_back(stable.bits(end));
+    tie.end = end;
+    if (tie.items.size() > 1) ties.push_back(std::move(tie));
+  }
+  return ties;
+}
+
 Array bucket_offsets(const Array& sorted_keys, std::uint32_t buckets) {
   const auto keys = sorted_keys.items<const std::uint32_t>();
   const Array offsets(ElementType::u32, buckets + 1);
@@ -97,6 +109,7 @@ Reference sort_reference(const Sort& sort, const Arrays& inputs, const Leeway& l
     items.verifier = [keys, stable = items.low](const Array& actual) {
       return check_pairs_survive(keys, stable, actual);
     };
+    items.ties = [keys, stable = items.low] { return runs_of_equal(keys, stable); };
   };
   if (!leeway.is_stable && sort.value_type) allow_any_order_of_ties(expected.at("values"));
   if (!leeway.is_stable && is_numpy) allow_any_order_of_ties(expected.at("output"));

@@ -186,6 +186,9 @@ std::vector<Baseline> sort_baselines(const Sort& sort, const Arrays& inputs) {
 Primitive radix_sort_primitive() {
   Primitive sort = any_sort();
   sort.name = "radix-sort";
+  sort.summary =
+      "output has the input's keys in `order`, stably. With values, each key takes its item of "
+      "input_values along to values.";
   sort.axes = {&type_axis(), &values_axis(), &order_axis(), &bits_axis()};
   sort.settle = settle_bits;
   sort.algorithms = radix_sort_algorithms();
@@ -196,6 +199,10 @@ Primitive radix_sort_primitive() {
 Primitive bucket_sort_primitive() {
   Primitive sort = any_sort();
   sort.name = "bucket-sort";
+  sort.summary =
+      "output has the input's keys, which must be less than `buckets`, in ascending order, stably. "
+      "With values, each key takes its item of input_values along to values. offsets has where "
+      "each bucket starts, and then the number of items.";
   sort.axes = {&values_axis(), &buckets_axis()};
   sort.defaults = {{"type", "u32"}, {"values", "u32"}};
   sort.check_input = require_keys_below_buckets;

@@ -37,8 +37,8 @@ std::vector<Stage> stages_of(const Case& subject);
 /// Whether the case's answer is a rounded sum. Only its last stage's can be.
 inline bool rounds(const Case& subject) { return stages_of(subject).back().rounds(); }
 
-/// For a chain: the axes, defaults, algorithm names and checks of all its stages. Throws InputError
-/// if they do not fit together.
+/// For a chain: the axes, defaults, algorithm names and checks of all its stages, and the last
+/// one's outputs. Throws InputError if they do not fit together.
 Primitive primitive_or_chain(const std::string& name);
 
 /// Whether the case's axes fit together. If so, it spells them in the one way.

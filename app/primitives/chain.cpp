@@ -1,4 +1,4 @@
-#include "planner/chain.hpp"
+#include "primitives/chain.hpp"
 
 #include "base/errors.hpp"
 #include "primitives/catalogue.hpp"
@@ -41,6 +41,16 @@ void settle_stages(Case& subject) {
         subject.values[axis->name] = stage.subject.values.at(axis->name);
     }
   }
+}
+
+std::vector<Port> last_outputs(const Case& subject) {
+  const Stage last = stages_of(subject).back();
+  return last.primitive->outputs(last.subject);
+}
+
+void check_last_leeway(const Case& subject, const Leeway& leeway) {
+  const Stage last = stages_of(subject).back();
+  if (last.primitive->check_leeway) last.primitive->check_leeway(last.subject, leeway);
 }
 
 /// A name picks that algorithm in the stages that have it, so each comes with every parameter.
@@ -127,6 +137,9 @@ Primitive primitive_or_chain(const std::string& name) {
   const std::vector<const Primitive*> stages = stage_primitives(name);
   if (stages.size() == 1) return *stages.front();
   Primitive chain{.settle = settle_stages,
+                  .outputs = last_outputs,
+                  .check_leeway = check_last_leeway,
+                  .is_identity = std::ranges::all_of(stages, &Primitive::is_identity),
                   .hardest_distribution = stages.front()->hardest_distribution};
   Names names;
   for (const Primitive* stage : stages) {
