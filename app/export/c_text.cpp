@@ -3,6 +3,8 @@
 #include <cctype>
 #include <sstream>
 
+#include <functional>
+
 #include "base/embedded.hpp"
 #include "base/errors.hpp"
 #include "report/grid.hpp"
