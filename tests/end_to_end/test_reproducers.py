@@ -25,7 +25,7 @@ FAULTS = {
 
 
 def reproducers(folder, words, *more):
-    found = results(f"check {words} --jobs 1", *more, "--save", folder, code=1)
+    found = results(f"check --jobs 1 {words}", *more, "--save", folder, code=1)
     saved = [result for result in found if "reproducer" in result]
     assert sorted(result["reproducer"] for result in saved) == sorted(map(str, folder.iterdir()))
     return [pathlib.Path(result["reproducer"]) for result in saved]
