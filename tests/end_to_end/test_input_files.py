@@ -71,7 +71,7 @@ def test_what_the_reader_assumed_is_noted(tmp_path):
 
 @pytest.mark.parametrize("name, content, kind", [
     ("a.ply", b"ply\nformat ascii 1.0\nend_header\n1\n", "PLY"),
-    ("a.npy.gz", gzip.compress(b"1\n"), "gzip"),
+    ("a.npy.gz", gzip.compress(b"1\n", mtime=0), "gzip"),
     ("a.safetensors", b"\x02" + bytes(7) + b"{}", "safetensors"),
     ("a.txt", "1\n2\n".encode("utf-16"), "UTF-16"),
     ("a.csv", "1\n2\n".encode("utf-16-be"), "UTF-16")])
