@@ -71,7 +71,8 @@ function drawTrends() {
                         {data: series("median_us"), pointRadius: 2, backgroundColor: colour("ink")}]},
       options: {plugins: {legend: {display: false},
                           tooltip: {callbacks: {label: ({parsed}) => `${report.history[parsed.x].file}: ${parsed.y} µs`}}},
-                scales: {x: {min: 0, max: report.history.length - 1, ticks: {precision: 0, maxTicksLimit: 4, maxRotation: 0, callback: name}},
+                scales: {x: {min: 0, max: report.history.length - 1,
+                             ticks: {precision: 0, maxTicksLimit: 4, includeBounds: false, maxRotation: 0, callback: name}},
                          y: axis("µs", {grace: "10%"})}},
       plugins: [driverMarks(trend)],
     });
