@@ -155,10 +155,12 @@ std::vector<Case> covering(const Case& base, std::vector<Factor> factors, const 
   return cases;
 }
 
+constexpr std::size_t overflowing_turn = 3;
+
 /// Where `varies_count`, the size is the count. Most turns then have spare capacity, and every
 /// fourth has a count beyond the capacity.
 Case at_size(Case pinned, std::uint64_t size, bool varies_count, std::size_t turn) {
-  const bool overflows = turn % 4 == 3;
+  const bool overflows = turn % 4 == overflowing_turn;
   pinned.values["n"] = std::to_string(varies_count && !overflows ? size + size / 2 + 70 : size);
   if (varies_count) pinned.values["count"] = std::to_string(overflows ? size + 5 : size);
   return pinned;
@@ -172,6 +174,7 @@ Series series_of(const Case& base, Case pinned, const Target& target, const Chec
   Series series;
   if (has_fixed_size) {
     series.push_back(pinned);
+    if (varies_count) series.push_back(at_size(pinned, base.n(), true, overflowing_turn));
   } else {
     for (const std::uint64_t size : edge_sizes(pinned, target.device, scope.full))
       series.push_back(at_size(pinned, size, varies_count, series.size()));

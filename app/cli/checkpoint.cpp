@@ -39,6 +39,8 @@ std::string obstacle(const Report& earlier, const Report& start) {
            (earlier.devices.empty() ? "" : ", " + device_title(earlier.devices.back()));
   if (last.job != start.runs.back().job || last.settings != start.runs.back().settings)
     return "it had other cases, inputs or settings, as `" + last.command + "`";
+  if (last.labels != start.runs.back().labels)
+    return "it had other labels, as `" + last.command + "`";
   return earlier.tool == start.tool ? "" : "it ran with another build of gpuprim";
 }
 

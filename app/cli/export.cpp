@@ -1,3 +1,7 @@
+#include <limits>
+#include <set>
+
+#include "backends/vulkan/needs.hpp"
 #include "base/errors.hpp"
 #include "cli/campaign.hpp"
 #include "cli/commands.hpp"
@@ -26,13 +30,31 @@ std::vector<Group> cases_to_verify(const Case& subject) {
   std::vector<Group> groups{{subject}};
   if (!subject.has("count")) return groups;
   const std::uint64_t most = subject.has("input") ? subject.valid_count() : subject.n();
-  for (const std::uint64_t count :
-       std::set{std::uint64_t{0}, std::min<std::uint64_t>(most, 1), most}) {
+  std::set<std::uint64_t> counts{0, std::min<std::uint64_t>(most, 1), most};
+  if (most == subject.n() && most < std::numeric_limits<std::uint32_t>::max())
+    counts.insert(most + 1);
+  for (const std::uint64_t count : counts) {
     if (count == subject.valid_count()) continue;
     groups.push_back({subject});
     groups.back().front().values["count"] = std::to_string(count);
   }
   return groups;
+}
+
+/// The header could not tell such a shader's right devices from its wrong ones.
+void require_known_subgroups(const Package& package) {
+  for (const Module& module : package.modules) {
+    const auto is_subgroup_operation = [](const vulkan::Need& need) {
+      return std::holds_alternative<vulkan::SubgroupOperation>(need);
+    };
+    if (module.kernel.user && module.kernel.full_subgroup == 0 &&
+        std::ranges::any_of(vulkan::needs_of(module.facts), is_subgroup_operation)) {
+      throw InputError(
+          "{} uses subgroup operations, so it can be exported only for a subgroup size that this "
+          "device runs, and not with --portable",
+          module.kernel.path);
+    }
+  }
 }
 
 }  // namespace
@@ -66,7 +88,9 @@ ExitCode export_command(const Options& options) {
     return code == ExitCode::fine ? ExitCode::no_device : code;
   }
   for (const std::string& warning : report.results.front().warnings) log_warning(warning);
-  write_export(options.folder, package_for(subject, name, runner, options));
+  const Package package = package_for(subject, name, runner, options);
+  require_known_subgroups(package);
+  write_export(options.folder, package);
   print(
       fmt::format("{} passed on {}.\n{}/{}.h runs it, and the comment at its top says how.\n"
                   "To try it: cc -std=c99 {} -lvulkan && ./a.out\n",

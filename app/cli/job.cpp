@@ -11,13 +11,6 @@
 namespace gpuprim {
 namespace {
 
-std::string time_now() {
-  using namespace std::chrono;
-  const auto now = system_clock::now();
-  return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(system_clock::to_time_t(now)),
-                     duration_cast<milliseconds>(now.time_since_epoch()).count() % 1000);
-}
-
 Params values_of(const Sweeps& sweeps) {
   Params values;
   for (const auto& [name, sweep] : sweeps) values[name] = join(sweep.values, ",");
@@ -46,6 +39,13 @@ std::string settings_of(const Options& options, const Job& job) {
 
 }  // namespace
 
+std::string utc_time(int hours_from_now) {
+  using namespace std::chrono;
+  const auto time = system_clock::now() + hours(hours_from_now);
+  return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(system_clock::to_time_t(time)),
+                     duration_cast<milliseconds>(time.time_since_epoch()).count() % 1000);
+}
+
 void Job::add(const std::vector<Group>& groups, const Naming& id_of) {
   for (const Group& group : groups) {
     for (const Case& subject : group) {
@@ -58,7 +58,7 @@ void Job::add(const std::vector<Group>& groups, const Naming& id_of) {
 Run start_run(const Options& options, const Job& job) {
   std::random_device random;
   Run run{.id = fmt::format("{:08x}{:08x}", random(), random()),
-          .started = time_now(),
+          .started = utc_time(),
           .host = host_name(),
           .command = options.command_line,
           .labels = options.labels,

@@ -23,6 +23,9 @@ struct Job {
   void add(const std::vector<Group>& groups, const Naming& id_of = case_id);
 };
 
+/// In the form of `Run::started`, in which a later time sorts later.
+std::string utc_time(int hours_from_now = 0);
+
 /// The record of a run that starts now.
 Run start_run(const Options& options, const Job& job);
 

@@ -1,8 +1,12 @@
 // The commands that read results files.
+#include "base/errors.hpp"
 #include "cli/commands.hpp"
+#include "cli/job.hpp"
 #include "cli/output.hpp"
 #include "gate/history.hpp"
+#include "os/files.hpp"
 #include "report/formats.hpp"
+#include "report/journal.hpp"
 #include "report/merge.hpp"
 
 namespace gpuprim {
@@ -17,16 +21,40 @@ void mark_expected(std::vector<Item>& items, const Options& options, Names& ids)
   }
 }
 
+/// With a warning if the file is older than a run that was meant to replace it.
+Report read_operand(const std::string& path, const Options& options) {
+  Report report = read_report(path);
+  const std::string journal = path + std::string(journal_ending);
+  if (!report.interrupted && has_content(journal) && !has(options.operands, journal))
+    report.warnings.push_back(
+        fmt::format("{} may be stale: the run in {} has not finished", path, journal));
+  return report;
+}
+
+/// A file with a wrong date would pass for the newest run, and hide what the real one found.
+void require_credible_dates(const Report& report) {
+  for (const Run& run : report.runs) {
+    std::string form = run.started;
+    std::ranges::replace_if(form, [](char each) { return each >= '0' && each <= '9'; }, '0');
+    if (!form.empty() && !form.starts_with("0000-00-00"))
+      throw InputError("'started' is {}, which is not an ISO 8601 time", in_quotes(run.started));
+    if (run.started > utc_time(24))
+      throw InputError("'started' is {}, which is in the future; correct it, or remove the file",
+                       run.started);
+  }
+}
+
 }  // namespace
 
 ExitCode compare_command(const Options& options) {
   check_outputs(options, options.operands);
   Report base = read_report(options.operands.at(0));
-  Report latest = read_report(options.operands.at(1));
+  Report latest = read_operand(options.operands.at(1), options);
   Names ids;
   mark_expected(latest.results, options, ids);
   Report report = compare(std::move(base), std::move(latest), options.gate);
   mark_expected(*report.comparisons, options, ids);
+  settle_expected_slowdowns(report);
   apply_rules(report, options, ids);
   publish(report, options);
   return exit_code_for(report);
@@ -36,9 +64,13 @@ ExitCode history_command(const Options& options) {
   check_outputs(options, options.operands);
   std::vector<StoredReport> stored;
   stored.reserve(options.operands.size());
-  for (const std::string& path : options.operands) stored.push_back({path, read_report(path)});
-  Report report = history_of(std::move(stored), options.selection, options.gate.margins);
   Names ids;
+  for (const std::string& path : options.operands) {
+    stored.push_back({path, read_report(path)});
+    at_place(path, [&] { require_credible_dates(stored.back().report); });
+    for (const Result& result : stored.back().report.results) ids.push_back(result.id);
+  }
+  Report report = history_of(std::move(stored), options.selection, options.gate.margins);
   mark_expected(*report.trends, options, ids);
   apply_rules(report, options, ids);
   publish(report, options);
@@ -49,9 +81,11 @@ ExitCode report_command(const Options& options) {
   check_outputs(options, options.operands);
   std::vector<Report> reports;
   reports.reserve(options.operands.size());
-  for (const std::string& path : options.operands) reports.push_back(read_report(path));
+  for (const std::string& path : options.operands) reports.push_back(read_operand(path, options));
   Report merged = merge(std::move(reports));
   merged.strict = merged.strict || options.strict;
+  if (options.is_gate && merged.results.empty() && !merged.trends)
+    add_distinct(merged.gaps, "there are no cases");
   publish(merged, options);
   return options.is_gate ? exit_code_for(merged) : ExitCode::fine;
 }

@@ -37,12 +37,14 @@ class Contract {
         settings.push_back(name + " is " + value);
     }
     paragraphs_.push_back("Here " + join(settings) + ".");
+    if (subject.has("bits"))
+      say("Keys are compared by those bits alone; the range's end is left out.");
+    if (stages.size() > 1 && package_->plan.find("input_values"))
+      say("Only keys pass from stage to stage. So item i of input_values goes with the key that is "
+          "at i when the sort starts, which is not input[i] if an earlier stage drops or moves "
+          "keys.");
     add_leeway();
-    say(subject.has("count")
-            ? "The number of items is the u32 in `count`, which the device reads when the commands "
-              "run. A count over {N}_CAPACITY is clamped to it. Outputs are not written past what "
-              "that count gives."
-            : "The number of items is always {N}_CAPACITY. For any other, export with --count.");
+    add_lengths();
   }
 
   void add_calls() {
@@ -64,9 +66,7 @@ class Contract {
 
   void add_device(const Requirements& requirements) {
     heading("THE DEVICE");
-    say("The instance and the device must be for Vulkan 1.2 or later. Enable these, or pass on "
-        "what {n}_check_device fills in, which is every feature in these structures that the "
-        "device has:");
+    say("The instance and the device must be for Vulkan 1.2 or later. Enable these:");
     list(requirements.to_enable);
     std::set<std::uint32_t> sizes;
     for (const Module& module : package_->modules) sizes.insert(module.kernel.full_subgroup);
@@ -84,8 +84,11 @@ class Contract {
     say(to_have.empty() ? "Nothing else is asked of the device."
                         : "{n}_create fails unless the device also has:");
     list(to_have);
-    say("It cannot see what you enabled. Leave robustBufferAccess off if you can, as it costs "
-        "time.");
+    say("{n}_create cannot see what you enabled. Leave robustBufferAccess off if you can, as it "
+        "costs time.");
+    say("If you have no chain of features yet, let {n}_check_device fill in a {n}_features, with "
+        "all that the device has but robustBufferAccess. In VkDeviceCreateInfo, point pNext at its "
+        "`core`, and enable its `extensions`.");
   }
 
   void add_buffers() {
@@ -151,9 +154,24 @@ class Contract {
     for (const std::string& item : items) paragraphs_.push_back("  " + item);
   }
 
+  void add_lengths() {
+    say(package_->subject.has("count")
+            ? "The number of items is the u32 in `count`, which the device reads when the commands "
+              "run. A count over {N}_CAPACITY is clamped to it."
+            : "The number of items is always {N}_CAPACITY. For any other, export with --count.");
+    if (package_->length_offset())
+      say("After a run, the u32 at {N}_OUTPUT_COUNT_OFFSET in the scratch is the number of items "
+          "that "
+          "reached the last stage, and so the length of `output`.");
+    say(package_->plan.after.empty()
+            ? "Outputs are not written past the end of the answer."
+            : "An output that is copied at the end is overwritten past the end of the answer too.");
+  }
+
   void add_leeway() {
     const Leeway& leeway = package_->plan.leeway;
-    if (!leeway.is_stable) say("These shaders may give equal items in any order.");
+    if (!leeway.is_stable)
+      say("But these shaders are not stable: they may give equal items in any order.");
     if (!is_float(package_->subject.type())) return;
     if (leeway.floats == FloatRules::finite) say("The input must have no NaN, infinity or -0.");
     if (leeway.floats == FloatRules::numpy) say("Floats are compared as NumPy compares them.");

@@ -90,7 +90,7 @@ std::optional<std::string> example_text(const Package& package) {
                                  "  cc -std=c99 example.c -lvulkan && ./a.out"});
   for (const Port& port : package.ports()) {
     const Buffer& buffer = package.buffer_of(port);
-    values["BUFFERS"] += fmt::format("  buffers.{} = new_buffer(&gpu, {}, {});\n", port.name,
+    values["BUFFERS"] += fmt::format("  buffers.{} = new_range(&gpu, {}, {});\n", port.name,
                                      package.macro(port.name + "_bytes"), package.macro("usage"));
     if (buffer.role == BufferRole::output) {
       const Expected& expected = reference.at(port.name);

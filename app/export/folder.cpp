@@ -18,6 +18,11 @@ bool is_exported(const std::string& path) {
   return read_file(path).substr(0, head_bytes).find(export_mark) != std::string::npos;
 }
 
+[[noreturn]] void refuse_to_replace(const std::string& path) {
+  throw InputError("{} was not written by an export, and would be replaced; choose another folder",
+                   path);
+}
+
 void write_files(const std::string& folder, const Package& package, const std::string& example) {
   // Whatever may be refused comes before the first file is replaced.
   const Params texts{{package.name + ".h", header_text(package)},
@@ -39,18 +44,24 @@ void check_export_folder(const std::string& folder, const std::string& name, con
   for (std::error_code error; !fs::exists(existing, error);) existing = existing.parent_path();
   if (!fs::is_directory(existing)) throw InputError("{} is not a folder", existing.string());
   require_writable(existing / "example.c");
+  if (has_content(folder + "/compile.sh") && has_content(folder + "/environment.txt"))
+    throw InputError("{} holds a reproducer, which would be replaced; choose another folder",
+                     folder);
   for (const std::string& file :
        {name + ".h", std::string("manifest.json"), std::string("example.c")}) {
     const std::string path = fs::path(folder) / file;
     if (subject.paths.contains("kernel") && is_same_file(path, subject.paths.at("kernel")))
       throw InputError("{} is the manifest that is being exported; choose another folder", path);
-    if (has_content(path) && !is_exported(path))
-      throw InputError(
-          "{} was not written by an export, and would be replaced; choose another folder", path);
+    if (has_content(path) && !is_exported(path)) refuse_to_replace(path);
   }
 }
 
 void write_export(const std::string& folder, const Package& package) {
+  for (const Module& module : package.modules) {
+    const std::string path = fs::path(folder) / module.file;
+    if (has_content(path) && !has_content(fs::path(folder) / (package.name + ".h")))
+      refuse_to_replace(path);
+  }
   if (const std::optional<std::string> example = example_text(package)) {
     write_files(folder, package, *example);
     return;

@@ -52,6 +52,7 @@ std::string macros_code(const Package& package) {
   for (const Port& port : package.ports()) number(port.name + "_bytes", port.bytes());
   number("scratch_bytes", package.scratch_bytes);
   number("kept_bytes", package.kept_bytes);
+  if (const auto offset = package.length_offset()) number("output_count_offset", *offset);
   // A look-back's state is the widest thing that a built-in kernel loads.
   number("alignment", package.has_descriptors() ? 256 : 32);
   number("kernel_count", package.modules.size());

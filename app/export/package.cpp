@@ -74,6 +74,21 @@ bool Package::has_descriptors() const {
   return std::ranges::any_of(modules, [](const Module& each) { return !each.descriptors.empty(); });
 }
 
+std::optional<std::uint64_t> Package::length_offset() const {
+  std::optional<std::uint64_t> offset;
+  for (const Stage& stage : stages_of(subject)) {
+    const Yield yield = stage.primitive->yield;
+    if (yield == Yield::some_items && !stage.is_last) {
+      // A manifest that does a whole chain keeps its counts where it likes.
+      const auto count = plan.find(stage.output_name("output_count"));
+      offset = count ? std::optional(placements.at(*count).offset) : std::nullopt;
+    } else if (yield == Yield::some_items || yield == Yield::bins || yield == Yield::one_item) {
+      offset.reset();
+    }
+  }
+  return offset;
+}
+
 Package make_package(std::string name, Case subject, Device device, Plan plan,
                      const CompileSettings& settings, std::uint64_t guard) {
   Package package{std::move(name), std::move(subject), std::move(device), std::move(plan)};

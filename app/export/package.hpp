@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -60,6 +61,9 @@ struct Package {
   std::vector<Port> ports() const;
   const Buffer& buffer_of(const Port& port) const { return plan.buffers.at(*plan.find(port.name)); }
   bool has_descriptors() const;
+  /// Where the scratch holds the number of items in the outputs, if a stage before the last decides
+  /// it.
+  std::optional<std::uint64_t> length_offset() const;
   /// Such as `SORT_INPUT_BYTES`.
   std::string macro(const std::string& ending) const { return upper_case(name + '_' + ending); }
 };

@@ -84,8 +84,8 @@ std::string environment_text() {
 
 std::string readme_text(const std::string& folder, const Package& package, const Result& failure) {
   std::string text = fmt::format(
-      "# {} is {}\n\n{}\n\n    {}\n\n"
-      "This program repeats it, and needs only the Vulkan loader. It exits with 1 on a wrong "
+      "# {} is {}\n\n{}\n\n    {}\n\n{}"
+      "This program runs the case, and needs only the Vulkan loader. It exits with 1 on a wrong "
       "item:\n\n"
       "    cc -std=c99 example.c -lvulkan && ./a.out\n\n"
       "To catch a rare race, give it more rounds, as in `./a.out . 1000`. To try a mended kernel, "
@@ -93,11 +93,12 @@ std::string readme_text(const std::string& folder, const Package& package, const
       "`.spv` file, or edit `source/` and run `sh compile.sh`. The program reads those files each "
       "time it runs.\n\n",
       implementation_of(failure), failure.status == Status::wrong ? "wrong" : "failing",
-      origin_of(package), replaced(bare_message(failure), "\n", "\n    "));
-  if (failure.sanitized || failure.validated)
-    text +=
-        "gpuprim ran it under the Khronos validation layer. A finding of that layer shows only "
-        "under it.\n\n";
+      origin_of(package), replaced(bare_message(failure), "\n", "\n    "),
+      failure.status != Status::wrong && (failure.sanitized || failure.validated)
+          ? "**The program below checks only the outputs, which may well be right.** To see a "
+            "finding "
+            "of the\nvalidation layer again, use the gpuprim command further down.\n\n"
+          : "");
   text += fmt::format("With gpuprim, this repeats it:\n\n    {}\n\n| file | content |\n|---|---|\n",
                       failure.command);
   const std::vector<std::pair<std::string, std::string>> files{

@@ -1,6 +1,7 @@
 #include "gate/compare.hpp"
 
 #include <map>
+#include <set>
 
 #include "base/errors.hpp"
 #include "report/sections.hpp"
@@ -64,8 +65,9 @@ std::optional<Judgement> judge_case(const Result* before, const Result& after,
     if (!passed_before) return std::nullopt;
     return Judgement{.verdict = Verdict::missing, .message = "now skipped: " + after.message};
   }
-  if (!passed_before || (!before->timing && after.timing))
-    return Judgement{.verdict = Verdict::added};
+  if (!passed_before) return Judgement{.verdict = Verdict::added};
+  if (!before->timing && after.timing)
+    return Judgement{.verdict = Verdict::added, .message = "it has no time in the base"};
   if (!before->timing) return Judgement{.verdict = Verdict::same};
   if (!after.timing && after.has_flaked())
     return Judgement{.verdict = Verdict::inconclusive, .message = "it has no time, as it flaked"};
@@ -100,11 +102,18 @@ Names gaps_in(const Report& base, const Report& latest) {
   for (const auto& [name, side] : {std::pair("the base", &base), {"the new side", &latest}}) {
     if (side->interrupted) gaps.push_back(fmt::format("{} was interrupted", name));
     if (side->stopped_early) gaps.push_back(fmt::format("{} stopped at its first failure", name));
-    if (side->results.empty()) gaps.push_back(fmt::format("{} has no cases", name));
+    if (side->results.empty() && !side->is_one_shard())
+      gaps.push_back(fmt::format("{} has no cases", name));
     if (side->is_all_skipped()) gaps.push_back(fmt::format("every case of {} was skipped", name));
     if (!side->missing_shards.empty())
       gaps.push_back(fmt::format("{} lacks shard {}", name, join(side->missing_shards)));
   }
+  const auto has_times = [](const Report& side) {
+    return std::ranges::any_of(side.results,
+                               [](const Result& result) { return result.timing.has_value(); });
+  };
+  if (base.count(Status::pass) != 0 && !has_times(base) && has_times(latest))
+    gaps.emplace_back("the base has no times, as `check` and `--sanitize` take none");
   return gaps;
 }
 
@@ -176,6 +185,16 @@ Report compare(Report base, Report latest, const GateRules& rules) {
   latest.comparisons = std::move(judgements);
   latest.changes = std::move(changes);
   return latest;
+}
+
+void settle_expected_slowdowns(Report& report) {
+  std::set<std::string> slower;
+  for (const Judgement& judgement : *report.comparisons) {
+    if (judgement.verdict == Verdict::slower) slower.insert(judgement.id);
+  }
+  for (Result& result : report.results) {
+    if (result.is_unexpected_pass() && slower.contains(result.id)) result.expected_to_fail = false;
+  }
 }
 
 }  // namespace gpuprim

@@ -16,4 +16,8 @@ struct GateRules {
 /// Throws InputError for times that cannot be compared.
 Report compare(Report base, Report latest, const GateRules& rules);
 
+/// A case that is expected to fail and got slower has failed the gate as expected, so this keeps
+/// its right answer from counting as an unexpected pass.
+void settle_expected_slowdowns(Report& report);
+
 }  // namespace gpuprim

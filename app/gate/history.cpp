@@ -3,6 +3,7 @@
 #include <map>
 #include <ranges>
 #include <set>
+#include <span>
 
 #include "base/errors.hpp"
 #include "gate/trend.hpp"
@@ -31,8 +32,10 @@ struct Series {
   std::string note;
 
   void add(const Result& result, const Device& on, std::size_t run, const StoredReport& stored) {
-    if (result.status == Status::skipped) return;
-    if (newest == nullptr || newest_run != run || is_failure(result.status)) newest = &result;
+    // Within one file a failure counts most, and a skip least.
+    if (newest == nullptr || newest_run != run || is_failure(result.status) ||
+        newest->status == Status::skipped)
+      newest = &result;
     newest_run = run;
     // The layer's overhead is no change in the driver.
     if (!result.timing || result.validated) return;
@@ -78,7 +81,35 @@ std::vector<Series> series_in(const std::vector<StoredReport>& stored, const Sel
   return all;
 }
 
-Trend judged(const Series& series, const std::vector<HistoryFile>& files, Margins margins) {
+/// The first of the files in which no case's time has been followed by a newer one. They are the
+/// newest night, however many shards, experiments and devices that has.
+std::size_t start_of_newest_night(const std::vector<Series>& all) {
+  std::size_t start = 0;
+  for (const Series& series : all) {
+    if (const std::size_t count = series.observations.size(); count > 1)
+      start = std::max(start, series.observations[count - 2].run + 1);
+  }
+  return start;
+}
+
+Names gaps_in(const std::vector<StoredReport>& stored, std::size_t newest_night) {
+  Names gaps;
+  for (const auto& [file, report] : std::span(stored).subspan(newest_night)) {
+    const bool is_last = &report == &stored.back().report;
+    const bool is_empty_shard = report.results.empty() && report.is_one_shard();
+    if (report.interrupted && (is_last || !report.results.empty())) {
+      gaps.push_back(fmt::format("the run in {} was interrupted", file));
+    } else if (is_last && !is_empty_shard && report.count(Status::pass) == 0) {
+      gaps.push_back(fmt::format("the newest run, {}, has no case that passed", file));
+    }
+    if (!report.missing_shards.empty())
+      gaps.push_back(fmt::format("{} lacks shard {}", file, join(report.missing_shards)));
+  }
+  return gaps;
+}
+
+Trend judged(const Series& series, const std::vector<HistoryFile>& files, std::size_t newest_night,
+             Margins margins) {
   Trend trend = trend_of(series.observations, files, margins);
   trend.id = series.id;
   trend.device = series.device;
@@ -88,6 +119,16 @@ Trend judged(const Series& series, const std::vector<HistoryFile>& files, Margin
     trend.expected_to_fail = series.newest->expected_to_fail;
     trend.message = fmt::format("{} in {}: {}", name_of(series.newest->status),
                                 files[series.newest_run].file, bare_message(*series.newest));
+  } else if (series.newest->status == Status::skipped) {
+    trend.verdict = Verdict::missing;
+    trend.message =
+        fmt::format("skipped in {}: {}", files[series.newest_run].file, series.newest->message);
+  } else if (const std::size_t timed = series.observations.back().run;
+             timed < series.newest_run || timed + 1 < newest_night) {
+    if (trend.verdict != Verdict::slower) trend.verdict = Verdict::inconclusive;
+    trend.message =
+        fmt::format("its newest time is in {}; if the case is retired, leave it out with --exclude",
+                    files[timed].file);
   }
   return trend;
 }
@@ -112,20 +153,17 @@ Report history_of(std::vector<StoredReport> stored, const Selection& selection, 
   }
   for (const StoredReport& each : stored)
     history.history.push_back({each.file, start_of(each), each.report.labels()});
-  for (const Series& series : series_in(stored, selection))
-    history.trends->push_back(judged(series, history.history, margins));
+  const std::vector<Series> all = series_in(stored, selection);
+  const std::size_t newest_night = start_of_newest_night(all);
+  for (const Series& series : all)
+    history.trends->push_back(judged(series, history.history, newest_night, margins));
   if (history.trends->empty()) {
     throw InputError(
         "no case{} has a time in these files; `check` and `--sanitize` take none, and times under "
         "`--validate` are left out",
         selection.filters.empty() && selection.excludes.empty() ? "" : " that the filters leave");
   }
-  if (const StoredReport& newest = stored.back();
-      newest.report.interrupted || newest.report.count(Status::pass) == 0) {
-    history.gaps.push_back(
-        fmt::format("the newest run, {}, {}", newest.file,
-                    newest.report.interrupted ? "was interrupted" : "has no case that passed"));
-  }
+  history.gaps = gaps_in(stored, newest_night);
   return history;
 }
 

@@ -91,6 +91,21 @@ Names missing_shards(const std::vector<Run>& runs) {
   return missing;
 }
 
+/// Signs that the shards were not all run together, as when one is left over from the night before.
+void warn_of_stray_shards(Report& merged) {
+  std::map<std::string, Params> labels_of_jobs;
+  for (const Run& run : merged.runs) {
+    if (run.shard.of == 1) continue;
+    Params& known = labels_of_jobs[run.job];
+    for (const auto& [label, value] : run.labels) {
+      if (known.emplace(label, value).first->second != value)
+        add_distinct(merged.warnings, "the shards of one job differ in the label " + label);
+    }
+  }
+  if (labels_of_jobs.size() > 1 && !merged.missing_shards.empty())
+    add_distinct(merged.warnings, "the shards are of several jobs, whose lists of cases differ");
+}
+
 /// Whether another of the reports went on with this one's run.
 bool is_resumed(const Report& report, const std::vector<Run>& runs) {
   return !report.runs.empty() &&
@@ -160,6 +175,7 @@ Report merge_several(std::vector<Report>& reports) {
 Report merge(std::vector<Report> reports) {
   Report merged = reports.size() == 1 ? std::move(reports.front()) : merge_several(reports);
   merged.missing_shards = missing_shards(merged.runs);
+  warn_of_stray_shards(merged);
   return merged;
 }
 

@@ -15,10 +15,12 @@ std::size_t Report::count(Status status) const {
 }
 
 Params Report::labels() const {
-  Params all;
+  std::map<std::string, Names> values;
   for (const Run& run : runs) {
-    for (const auto& [label, value] : run.labels) all[label] = value;
+    for (const auto& [label, value] : run.labels) add_distinct(values[label], value);
   }
+  Params all;
+  for (const auto& [label, distinct] : values) all[label] = join(distinct);
   return all;
 }
 

@@ -72,7 +72,8 @@ struct Report {
   bool is_all_skipped() const {
     return !results.empty() && count(Status::skipped) == results.size();
   }
-  /// Those of all its runs. A later run's value replaces an earlier one's.
+  bool is_one_shard() const { return !runs.empty() && runs.back().shard.of > 1; }
+  /// Those of all its runs. A label that differs between them has each of its values, in a list.
   Params labels() const;
 };
 

@@ -8,11 +8,13 @@
 set -u
 
 readonly good=0 bad=1 skip=125 abort=128
+gpuprim=${GPUPRIM:-gpuprim}
 experiment=$1 good_icd=$2 new_icd=$3
 shift 3
 
+VK_DRIVER_FILES=$good_icd "$gpuprim" devices > /dev/null || exit $abort
 "$@" || exit $skip
-"${GPUPRIM:-gpuprim}" ab "$experiment" \
+"$gpuprim" ab "$experiment" \
   --a-env "VK_DRIVER_FILES=$good_icd" --b-env "VK_DRIVER_FILES=$new_icd"
 case $? in
   0) exit $good ;;

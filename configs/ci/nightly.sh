@@ -4,7 +4,8 @@
 #   nightly.sh EXPERIMENT.json STORE [flags for `gpuprim run`]
 #
 # It adds the night's results to STORE/nights, and compares them with STORE/baseline.json and with all
-# the nights. The first night that passes becomes the baseline; remove that file to accept a change.
+# the nights. The first night that passes becomes the baseline. To accept a change, or to retire a case
+# or a GPU, remove that file, and move the nights before the change out of STORE/nights.
 # The reports go to baseline.* and history.* in the current folder. The exit code is that of the first
 # step that failed. Set GPUPRIM if the binary is not on the PATH.
 set -euo pipefail
@@ -14,6 +15,7 @@ experiment=$1 store=$2
 shift 2
 mkdir -p "$store/nights"
 tonight=$store/nights/$(date -u +%Y%m%dT%H%M%S.%3N).json
+rm -f baseline.md baseline.html history.md history.html
 
 code=0
 step() { "$gpuprim" "$@" || code=$((code == 0 ? $? : code)); }

@@ -14,6 +14,9 @@ set -euo pipefail
 experiment=$1 folder=$2
 shift 2
 shard=$((SLURM_ARRAY_TASK_ID - SLURM_ARRAY_TASK_MIN + 1))
+results=$folder/shard-$shard.json
 mkdir -p "$folder"
+# If this task fails to start, an earlier job's file must not pass for its results.
+[[ ! -f $results || ${SLURM_RESTART_COUNT:-0} != 0 ]] || mv "$results" "$results.old"
 exec "${GPUPRIM:-gpuprim}" run "$experiment" --shard "$shard/$SLURM_ARRAY_TASK_COUNT" \
-  -o "$folder/shard-$shard.json" --resume "$@"
+  -o "$results" --resume "$@"

@@ -50,7 +50,7 @@ int main(void) {
 
   /* All the ranges share one buffer, at the least alignment that the contract allows. */
   const VkDeviceSize slot = (SORT_INPUT_BYTES + 255) / 256 * 256 + SORT_ALIGNMENT;
-  const VkBuffer all = new_buffer(&gpu, (2 * FRAMES + 3) * slot + sort_scratch_size(), SORT_USAGE | SORT_SCRATCH_USAGE).buffer;
+  const VkBuffer all = new_range(&gpu, (2 * FRAMES + 3) * slot + sort_scratch_size(), SORT_USAGE | SORT_SCRATCH_USAGE).buffer;
   sort_buffers buffers = {.input = {all, 0}, .input_values = {all, slot}, .count = {all, 2 * slot + 4},
                           .scratch = {all, (2 * FRAMES + 3) * slot}};
   static uint32_t keys[SORT_CAPACITY];

@@ -117,12 +117,38 @@ def test_a_wrong_case_writes_nothing(tmp_path):
     assert "count=1" in done.stdout and not (tmp_path / "out").exists()
 
 
+def test_a_shader_that_does_not_clamp_its_count_is_not_exported(tmp_path):
+    path = manifest(tmp_path, "copy", "if (i < count[0]) target[i] = source[i];",
+                    {"uint source[]": "input", "uint target[]": "output", "uint count[]": "count"},
+                    supports={"type": "u32"})
+    assert "count=101" in run("export --n 100 --count --kernel", path, "-o", tmp_path / "out", code=1).stdout
+    assert "count=105" in run("check --n 100 --kernel", path, "--format", "csv", code=1).stdout
+
+
+def test_a_shader_with_subgroup_operations_is_not_called_portable(tmp_path):
+    path = KERNELS / "subgroup-reduce" / "manifest.json"
+    assert "subgroup operations" in refused("export --n 1000 --portable --kernel", path, "-o", tmp_path)
+
+
+def test_a_chain_says_how_many_items_are_left(tmp_path):
+    example = exported(tmp_path, "compact+radix-sort --n 1000 --count 777 --name new")
+    text = example.read_text()
+    [answer_bytes] = re.findall(r"buffers.output, (\d+)u", text)
+    example.write_text(text.replace("int right = 1;", """int right = 1;
+        buffers.scratch.offset += NEW_OUTPUT_COUNT_OFFSET;
+        printf("%u are left\\n", *(uint32_t*)download(&gpu, buffers.scratch, 4));"""))
+    assert f"{int(answer_bytes) // 4} are left" in output_of(built(example))
+    assert 0 < int(answer_bytes) < 4 * 777
+
+
 def test_an_export_replaces_only_an_exports_files(tmp_path):
     exported(tmp_path, "copy --n 10")
     exported(tmp_path, "copy --n 20")
     assert "being exported" in refused("export --kernel", tmp_path / "manifest.json", "-o", tmp_path)
     (tmp_path / "scan.h").write_text("// my own")
     assert "scan.h was not written by an export" in refused("export scan -o", tmp_path)
+    (tmp_path / "other_0_copy.spv").write_text("my own")
+    assert "spv was not written by an export" in refused("export copy --n 10 --name other -o", tmp_path)
     assert "not a folder" in refused("export scan -o", tmp_path / "scan.h" / "inside")
 
 

@@ -34,7 +34,7 @@ def nights(folder, factors, driver_from=None, dated=True):
         if night == driver_from:
             stored["devices"][0]["driver"] = "next"
         if dated:
-            stored["runs"] = [{"id": str(night), "started": f"2027-01-{night + 1:02}T02:00:00Z"}]
+            stored["runs"] = [{"id": str(night), "started": f"2025-01-{night + 1:02}T02:00:00Z"}]
         (folder / f"{night}.json").write_text(json.dumps(stored))
     return [folder / f"{night}.json" for night in range(len(factors))]
 
@@ -59,6 +59,64 @@ def test_history_finds_the_drift_that_each_nights_gate_passes(tmp_path):
     [trend] = changed_trends(*files, code=4)
     assert [change["kind"] for change in trend["changes"]] == ["drift"]
     assert changed_trends(*reversed(files), code=0)[0]["verdict"] == "faster"
+
+
+def edit(path, change):
+    stored = json.loads(path.read_text())
+    change(stored)
+    path.write_text(json.dumps(stored))
+    return stored
+
+
+def lose_time(result, **fields):
+    for field in ("median_us", "ci_us", "samples_us"):
+        del result[field]
+    result.update(fields)
+
+
+@pytest.mark.parametrize("change, verdict, code", [
+    (lambda stored: lose_time(stored["results"][0], status="skipped"), "missing", 1),
+    (lambda stored: lose_time(stored["results"][0]), "inconclusive", 0),
+    (lambda stored: stored["results"].pop(0), "inconclusive", 0)])
+def test_history_does_not_take_an_old_time_for_tonights(tmp_path, change, verdict, code):
+    files = nights(tmp_path, [1] * 6)
+    for path in files[-2:]:
+        edit(path, change)
+    first, *others = report("history", *files, code=code)["trends"]
+    assert first["verdict"] == verdict and {trend["verdict"] for trend in others} == {"same"}
+
+
+@pytest.mark.parametrize("started, cause", [("2999-01-01T00:00:00Z", "future"), ("yesterday", "ISO 8601")])
+def test_history_refuses_a_date_that_would_hide_the_newest_run(tmp_path, started, cause):
+    files = nights(tmp_path, [1] * 3)
+    edit(files[0], lambda stored: stored["runs"][0].update(started=started))
+    assert cause in refused("history", *files)
+
+
+def test_history_sees_an_interrupted_shard_that_is_not_the_last_to_start(tmp_path):
+    files = nights(tmp_path, [1] * 6)
+    for index, path in enumerate(files):
+        edit(path, lambda stored: stored.update(results=stored["results"][index % 2::2]))
+    edit(files[2], lambda stored: stored.update(interrupted=True))
+    assert {trend["verdict"] for trend in report("history", *files)["trends"]} == {"same"}
+    edit(files[4], lambda stored: stored.update(interrupted=True))
+    assert "4.json was interrupted" in run("history", *files, code=1).stdout
+
+
+def test_a_listed_slowdown_passes_a_strict_gate(tmp_path):
+    files = nights(tmp_path, [1, 1, 2, 2])
+    slow = json.loads(files[0].read_text())["results"][0]["id"]
+    (tmp_path / "fails.txt").write_text(slow)
+    listed = ["--strict", "--expect-fail", f"@{tmp_path / 'fails.txt'}"]
+    run("compare", files[0], files[3], *listed)
+    assert "unexpectedly" in run("compare", files[0], files[1], *listed, code=1).stdout
+    run("history", *files, "--exclude", slow, *listed)
+
+
+def test_a_base_with_no_times_does_not_pass(tmp_path):
+    base, latest = nights(tmp_path, [1, 2])
+    edit(base, lambda stored: [lose_time(result) for result in stored["results"] if "median_us" in result])
+    assert "the base has no times" in run("compare", base, latest, code=1).stdout
 
 
 def test_lists_of_known_failures(tmp_path):
@@ -111,8 +169,8 @@ def test_the_full_check_includes_every_id_of_the_usual_one():
     assert usual < full
 
 
-def script(name, *arguments, cwd):
-    return subprocess.run([SCRIPTS / name, *arguments], env={**environment(), "GPUPRIM": BINARY},
+def script(name, *arguments, cwd, **env):
+    return subprocess.run([SCRIPTS / name, *arguments], env={**environment(), "GPUPRIM": BINARY, **env},
                           cwd=cwd, capture_output=True).returncode
 
 
@@ -136,6 +194,34 @@ def test_the_bisect_script_skips_what_does_not_build_or_start(tmp_path, experime
     assert script("bisect.sh", experiment, icd, icd, "false", cwd=tmp_path) == 125
     assert script("bisect.sh", experiment, icd, "/absent.json", "true", cwd=tmp_path) == 125
     assert script("bisect.sh", "absent.json", icd, icd, "true", cwd=tmp_path) == 128
+    assert script("bisect.sh", experiment, "/absent.json", icd, "true", cwd=tmp_path) == 128
+
+
+def test_a_shard_of_an_earlier_job_does_not_pass_for_tonights(tmp_path, experiment):
+    def task(number, commit, **env):
+        return script("shards.sbatch", experiment, tmp_path / "shards", "--samples", "1", "--label",
+                      f"commit={commit}", cwd=tmp_path, SLURM_ARRAY_TASK_ID=str(number),
+                      SLURM_ARRAY_TASK_MIN="1", SLURM_ARRAY_TASK_COUNT="2", **env)
+
+    def gate(code):
+        return run("report --gate --strict", *(tmp_path / "shards").glob("*.json"), code=code).stdout
+
+    assert [task(1, "old"), task(2, "old")] == [0, 0]
+    gate(0)
+    assert task(1, "new") == 0
+    assert "differ in the label commit" in gate(1)
+    assert task(2, "new", VK_DRIVER_FILES="/absent.json") == 3
+    assert "missing: 2/2" in gate(1)
+    assert task(2, "new") == 0
+    (tmp_path / "shards" / "shard-1.json.partial").write_text("{")
+    assert "may be stale" in gate(1)
+
+
+def test_only_a_shard_may_be_empty(tmp_path, experiment):
+    run("ab --samples 1 --repeat 1 --shard 2/2", experiment)
+    [path] = nights(tmp_path, [1])
+    edit(path, lambda stored: stored.update(results=[]))
+    assert "no cases" in run("report --gate", path, code=1).stdout
 
 
 def test_the_workflows_name_files_that_are_shipped():

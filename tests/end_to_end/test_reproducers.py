@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from programs import built, output_of
 from shaders import manifest
-from tool import ROOT, plant, results, run
+from tool import ROOT, plant, refused, results, run
 
 # Each has the axes that narrow `check`, and then the arguments of `plant`.
 FAULTS = {
@@ -63,6 +63,7 @@ def test_a_users_failure_is_shrunk_and_survives_odd_paths(tmp_path):
     assert np.array_equal(expected, np.load(folder / "input.npy")) and len(expected) == 71
     assert list(np.flatnonzero(expected != actual)) == [70]
 
+    assert "holds a reproducer" in refused("export copy -o", folder)
     run("", *shlex.split(result["command"])[1:], "--save", tmp_path / "a, b", code=1)
     assert len(os.listdir(tmp_path / "a, b")) == 2
 

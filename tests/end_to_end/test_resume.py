@@ -79,6 +79,8 @@ def test_a_torn_journal_is_resumed_only_by_the_same_command(tmp_path):
         journal.write('{"results": [{"id": "co')
     kept = report("report out.json.partial", cwd=tmp_path)["results"]
     assert "other cases" in run(BENCH, "-o", "out.json", "--resume", cwd=tmp_path, code=2).stderr
+    assert "other labels" in run(words, "-o", "out.json", "--resume", "--label", "commit=b",
+                                 cwd=tmp_path, code=2).stderr
     resumed = report(words, "-o", "out.json", "--resume", "--exclude", "*n=???", cwd=tmp_path)
     assert len(kept) >= 2 and resumed["results"][:len(kept)] == kept
     first, second = resumed["runs"]
