@@ -26,7 +26,8 @@ class Contract {
     const std::vector<Stage> stages = stages_of(subject);
     if (stages.size() > 1)
       say("These stages run in turn. Each takes the output and the count of the one before, and "
-          "only the last one's outputs are yours.");
+          "only the last one's outputs are yours. Any other input goes straight to its stage, and "
+          "is not filtered or moved along with the items.");
     for (const Stage& stage : stages)
       paragraphs_.push_back(stage.primitive->name + ": " + stage.primitive->summary);
     Names settings;
@@ -37,12 +38,6 @@ class Contract {
         settings.push_back(name + " is " + value);
     }
     paragraphs_.push_back("Here " + join(settings) + ".");
-    if (subject.has("bits"))
-      say("Keys are compared by those bits alone; the range's end is left out.");
-    if (stages.size() > 1 && package_->plan.find("input_values"))
-      say("Only keys pass from stage to stage. So item i of input_values goes with the key that is "
-          "at i when the sort starts, which is not input[i] if an earlier stage drops or moves "
-          "keys.");
     add_leeway();
     add_lengths();
   }

@@ -127,7 +127,8 @@ def test_a_shader_that_does_not_clamp_its_count_is_not_exported(tmp_path):
 
 def test_a_shader_with_subgroup_operations_is_not_called_portable(tmp_path):
     path = KERNELS / "subgroup-reduce" / "manifest.json"
-    assert "subgroup operations" in refused("export --n 1000 --portable --kernel", path, "-o", tmp_path)
+    done = run("export --n 1000 --portable --kernel", path, "-o", tmp_path / "out", code=2)
+    assert "subgroup operations" in done.stderr and not (tmp_path / "out").exists()
 
 
 def test_a_chain_says_how_many_items_are_left(tmp_path):
@@ -148,7 +149,7 @@ def test_an_export_replaces_only_an_exports_files(tmp_path):
     (tmp_path / "scan.h").write_text("// my own")
     assert "scan.h was not written by an export" in refused("export scan -o", tmp_path)
     (tmp_path / "other_0_copy.spv").write_text("my own")
-    assert "spv was not written by an export" in refused("export copy --n 10 --name other -o", tmp_path)
+    assert "spv was not written" in run("export copy --n 10 --name other -o", tmp_path, code=2).stderr
     assert "not a folder" in refused("export scan -o", tmp_path / "scan.h" / "inside")
 
 

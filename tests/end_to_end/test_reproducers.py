@@ -20,7 +20,7 @@ FAULTS = {
     "a write past the end": ("copy --n 300", "store_tile",
                              "original(...); Elements(target).at[item_count()] = 1;"),
     "state that the next run meets": ("reduce --op sum --algorithm single-pass --n 900", "reset_finished",
-                                      "Words(args.finished).at[0] = 1;"),
+                                      "Words(args.finished).at[0] = 1000;"),
 }
 
 

@@ -187,8 +187,9 @@ Primitive radix_sort_primitive() {
   Primitive sort = any_sort();
   sort.name = "radix-sort";
   sort.summary =
-      "output has the input's keys in `order`, stably. With values, each key takes its item of "
-      "input_values along to values.";
+      "output has the input's keys in `order`, stably. With bits LOW:HIGH, only bits LOW to HIGH - "
+      "1 are compared. With values, the key at place i of the sort's input takes input_values[i] "
+      "along to values.";
   sort.axes = {&type_axis(), &values_axis(), &order_axis(), &bits_axis()};
   sort.settle = settle_bits;
   sort.algorithms = radix_sort_algorithms();
@@ -201,8 +202,8 @@ Primitive bucket_sort_primitive() {
   sort.name = "bucket-sort";
   sort.summary =
       "output has the input's keys, which must be less than `buckets`, in ascending order, stably. "
-      "With values, each key takes its item of input_values along to values. offsets has where "
-      "each bucket starts, and then the number of items.";
+      "With values, the key at place i of the sort's input takes input_values[i] along to values. "
+      "offsets has where each bucket starts, and then the number of items.";
   sort.axes = {&values_axis(), &buckets_axis()};
   sort.defaults = {{"type", "u32"}, {"values", "u32"}};
   sort.check_input = require_keys_below_buckets;
