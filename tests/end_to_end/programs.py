@@ -16,7 +16,7 @@ def built(source, *flags):
 
 
 def output_of(program, code=0, driver="lavapipe8", validated=True, env=None):
-    """The layer prints its findings, so a program that it has none for prints only its own lines."""
+    """The layer prints its findings among the program's own lines."""
     done = subprocess.run([program], capture_output=True, text=True, timeout=300,
                           env={**environment(driver), **(VALIDATION if validated else {}), **(env or {})})
     text = done.stdout + done.stderr

@@ -50,7 +50,8 @@ def test_the_example_can_fail(tmp_path):
 @pytest.mark.parametrize("words", ["", "--algorithm count-scan-scatter", "--param finish_items=3"])
 def test_a_sort_is_recorded_for_many_frames(tmp_path, words):
     exported(tmp_path, f"radix-sort --n 20011 --values u32 --name sort {words} --count")
-    listed = re.findall(r"^ \*   (VkPhysicalDevice\w+)(\.[\w.]+)$", (tmp_path / "sort.h").read_text(), re.M)
+    header = (tmp_path / "sort.h").read_text()
+    listed = re.findall(r"^ \*   (VkPhysicalDevice\w+)(\.[\w.]+)$", header, re.M)
     assert ("VkPhysicalDeviceVulkan12Features", ".bufferDeviceAddress") in listed
     (tmp_path / "listed_features.h").write_text("".join(
         f"KEEP_ONLY({kind}, VkPhysicalDevice{structure}, " + "".join(
@@ -70,7 +71,8 @@ def test_two_exports_share_a_program_in_c_and_in_cpp(tmp_path):
         #include "first.h"
         int main(void) { return first_scratch_size() + Second_scratch_size() == 0; }"""
     for language in (["cc", "-std=c99", "-xc"], ["c++", "-std=c++11", "-xc++"]):
-        subprocess.run([*language, *WARNINGS, "-O2", "-"], input=source, text=True, cwd=tmp_path, check=True)
+        subprocess.run([*language, *WARNINGS, "-O2", "-"], input=source, text=True, cwd=tmp_path,
+                       check=True)
     assert "vkAllocateMemory" not in (tmp_path / "first.h").read_text()
 
 
@@ -83,7 +85,8 @@ def test_create_names_what_the_device_lacks_unless_the_export_is_portable(tmp_pa
     for driver in ("lavapipe4", "swiftshader"):
         output_of(portable, driver=driver)
     output_of(portable, env=under_test_layer(device="mali"))
-    [skipped] = results("bench --kernel", tmp_path / "native" / "manifest.json", driver="lavapipe4", code=3)
+    [skipped] = results("bench --kernel", tmp_path / "native" / "manifest.json", driver="lavapipe4",
+                        code=3)
     assert "need subgroup 8" in skipped["message"]
 
 
@@ -121,7 +124,8 @@ def test_a_shader_that_does_not_clamp_its_count_is_not_exported(tmp_path):
     path = manifest(tmp_path, "copy", "if (i < count[0]) target[i] = source[i];",
                     {"uint source[]": "input", "uint target[]": "output", "uint count[]": "count"},
                     supports={"type": "u32"})
-    assert "count=101" in run("export --n 100 --count --kernel", path, "-o", tmp_path / "out", code=1).stdout
+    done = run("export --n 100 --count --kernel", path, "-o", tmp_path / "out", code=1)
+    assert "count=101" in done.stdout
     assert "count=105" in run("check --n 100 --kernel", path, "--format", "csv", code=1).stdout
 
 

@@ -95,7 +95,8 @@ def test_the_same_run_twice_counts_once(tmp_path):
     (lambda stored: [each.update(status="skipped", message="no") for each in stored["results"]], "base"),
 ])
 def test_a_gate_with_no_whole_base_does_not_pass(tmp_path, change, cause):
-    found = report("compare", edited(tmp_path, "base.json", change), edited(tmp_path, "new.json"), code=1)
+    base = edited(tmp_path, "base.json", change)
+    found = report("compare", base, edited(tmp_path, "new.json"), code=1)
     assert cause in found["gaps"][0]
 
 

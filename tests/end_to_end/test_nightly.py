@@ -17,7 +17,8 @@ SCRIPTS = ROOT / "configs" / "ci"
 def test_a_run_says_when_where_and_how(tmp_path):
     found = report("bench copy --n 10 --samples 1 --label", "commit=a b", "-o", tmp_path / "r.csv")
     [record] = found["runs"]
-    age = datetime.datetime.now(datetime.timezone.utc) - datetime.datetime.fromisoformat(record["started"])
+    started = datetime.datetime.fromisoformat(record["started"])
+    age = datetime.datetime.now(datetime.timezone.utc) - started
     assert 0 <= age.total_seconds() < 900
     assert record["command"].startswith("gpuprim bench copy --n 10") and record["host"]
     assert record["labels"] == {"commit": "a b"}
@@ -86,7 +87,7 @@ def test_history_does_not_take_an_old_time_for_tonights(tmp_path, change, verdic
     assert first["verdict"] == verdict and {trend["verdict"] for trend in others} == {"same"}
 
 
-@pytest.mark.parametrize("started, cause", [("2999-01-01T00:00:00Z", "future"), ("yesterday", "ISO 8601")])
+@pytest.mark.parametrize("started, cause", [("2999-01-01T00:00Z", "future"), ("yesterday", "ISO 8601")])
 def test_history_refuses_a_date_that_would_hide_the_newest_run(tmp_path, started, cause):
     files = nights(tmp_path, [1] * 3)
     edit(files[0], lambda stored: stored["runs"][0].update(started=started))
@@ -115,7 +116,7 @@ def test_a_listed_slowdown_passes_a_strict_gate(tmp_path):
 
 def test_a_base_with_no_times_does_not_pass(tmp_path):
     base, latest = nights(tmp_path, [1, 2])
-    edit(base, lambda stored: [lose_time(result) for result in stored["results"] if "median_us" in result])
+    edit(base, lambda stored: [lose_time(each) for each in stored["results"] if "median_us" in each])
     assert "the base has no times" in run("compare", base, latest, code=1).stdout
 
 
@@ -165,7 +166,8 @@ def test_a_flaky_case_that_always_fails_counts(tmp_path):
 
 
 def test_the_full_check_includes_every_id_of_the_usual_one():
-    usual, full = (set(run("check scan,compact --dry-run" + flag).stdout.split()) for flag in ("", " --full"))
+    usual, full = (set(run("check scan,compact --dry-run" + flag).stdout.split())
+                   for flag in ("", " --full"))
     assert usual < full
 
 

@@ -19,8 +19,8 @@ FAULTS = {
                      "store_tile", "if (item_count() > 700) items[0] += tile; original(...);"),
     "a write past the end": ("copy --n 300", "store_tile",
                              "original(...); Elements(target).at[item_count()] = 1;"),
-    "state that the next run meets": ("reduce --op sum --algorithm single-pass --n 900", "reset_finished",
-                                      "Words(args.finished).at[0] = 1000;"),
+    "state that the next run meets": ("reduce --op sum --algorithm single-pass --n 900",
+                                      "reset_finished", "Words(args.finished).at[0] = 1000;"),
 }
 
 
@@ -41,8 +41,8 @@ def assert_same_mismatch(folder):
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_planted_fault_is_repeated_and_mended(tmp_path, fault):
     axes, *planted = FAULTS[fault]
-    [folder] = reproducers(tmp_path / "saved", axes + " --type u32 --subgroup 8 --workgroup 32 --items 4",
-                           "--kernel-dir", plant(tmp_path, *planted))
+    axes += " --type u32 --subgroup 8 --workgroup 32 --items 4"
+    [folder] = reproducers(tmp_path / "saved", axes, "--kernel-dir", plant(tmp_path, *planted))
     assert_same_mismatch(folder)
     assert "VK_DRIVER_FILES=" in (folder / "environment.txt").read_text()
     run("check --kernel", folder / "manifest.json", code=1)
@@ -77,7 +77,8 @@ def test_each_cause_has_a_reproducer(tmp_path):
     path = manifest(tmp_path, "copy", "if (i < n) target[i] = source[i] + (n == 65 ? 1 : 0); "
                     "if (n == 257 && i == 3) source[3] += 1;", supports={"type": "u32"})
     folders = reproducers(tmp_path / "saved", "--kernel", path)
-    assert {assert_same_mismatch(folder)["mismatch"]["buffer"] for folder in folders} == {"input", "output"}
+    buffers = {assert_same_mismatch(folder)["mismatch"]["buffer"] for folder in folders}
+    assert buffers == {"input", "output"}
 
 
 def test_an_unstable_sort_is_held_to_its_own_contract(tmp_path):
