@@ -17,8 +17,8 @@ def built(source, *flags):
 
 def output_of(program, code=0, driver="lavapipe8", validated=True, env=None):
     """The layer prints its findings among the program's own lines."""
-    done = subprocess.run([program], capture_output=True, text=True, timeout=300,
-                          env={**environment(driver), **(VALIDATION if validated else {}), **(env or {})})
+    env = {**environment(driver), **(VALIDATION if validated else {}), **(env or {})}
+    done = subprocess.run([program], capture_output=True, text=True, timeout=300, env=env)
     text = done.stdout + done.stderr
     assert done.returncode == code and "Validation" not in text, text
     return text
