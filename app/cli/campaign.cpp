@@ -25,9 +25,11 @@ Report first_report(const Options& options, const Job& job, const std::vector<Ve
   return report;
 }
 
-/// Each try has a fresh process. Returns nothing if an interrupt left the case undecided.
-std::optional<Result> tried_again(Runner& runner, const Case& subject, const Method& method,
-                                  Result result) {
+/// Only a flaky case is tried again, each time in a fresh process. Returns nothing if an interrupt
+/// left it undecided.
+std::optional<Result> after_retries(Runner& runner, const Case& subject, const Method& method,
+                                    Result result) {
+  if (!result.flaky) return result;
   Names flakes;
   for (int tries = 1; tries < flaky_tries && is_failure(result.status); ++tries) {
     flakes.push_back(fmt::format("{}: {}", name_of(result.status), bare_message(result)));
@@ -81,8 +83,7 @@ std::vector<Result> Campaign::measure(const Venue& venue, const Group& group, co
     while (case_id(*subject) != measured.id && subject + 1 != rest.end()) ++subject;
     Result result = labelled(measured, venue, *subject);
     if (is_pending(result)) {
-      const auto last =
-          result.flaky ? tried_again(*venue.runner, *subject, method, result) : result;
+      const auto last = after_retries(*venue.runner, *subject, method, result);
       if (!last) continue;
       result = labelled(*last, venue, *subject);
       if (amend && is_failure(result.status)) amend(*subject, result);

@@ -35,7 +35,7 @@ class Contract {
       const Axis* axis = find_axis(name);
       if (axis != nullptr && axis->scope == Axis::Scope::meaning &&
           !is_read_from_buffer(subject, name))
-        settings.push_back(name + " is " + value);
+        settings.push_back(fmt::format("{} is {}", name, value));
     }
     paragraphs_.push_back("Here " + join(settings) + ".");
     add_leeway();

@@ -25,9 +25,8 @@ Params typed_paths(const Result& result) {
 Names forms_of(const Result& result, const Params& typed) {
   Names forms(3, result.id);
   for (const auto& [name, path] : typed) {
-    const auto part = [&name = name](const std::string& value) {
-      return fmt::format("/{}={}", name, value);
-    };
+    const std::string start = fmt::format("/{}=", name);
+    const auto part = [&](const std::string& value) { return start + value; };
     forms[1] = replaced(forms[1], part(path), part(std::filesystem::path(path).lexically_normal()));
     // A file from before `paths` was recorded may have been written in this folder.
     forms[2] =

@@ -163,13 +163,16 @@ class FactFinder {
   std::map<std::uint32_t, std::uint32_t> shared_variables_;
 };
 
+/// Empty for an instruction that is not atomic.
+std::string_view atomic_feature_ending(spv::Op op) {
+  if (op == spv::OpAtomicFAddEXT) return "AtomicAdd";
+  if (op == spv::OpAtomicFMinEXT || op == spv::OpAtomicFMaxEXT) return "AtomicMinMax";
+  return op >= spv::OpAtomicLoad && op <= spv::OpAtomicXor ? "Atomics" : "";
+}
+
 /// An atomic load, store or exchange declares no capability, and a capability does not say whether
 /// it is for a buffer or for shared memory.
 std::set<std::string> atomic_features_of(const Spirv& code) {
-  const std::map<spv::Op, std::string_view> kinds{
-      {spv::OpAtomicLoad, "Atomics"},         {spv::OpAtomicStore, "Atomics"},
-      {spv::OpAtomicExchange, "Atomics"},     {spv::OpAtomicFAddEXT, "AtomicAdd"},
-      {spv::OpAtomicFMinEXT, "AtomicMinMax"}, {spv::OpAtomicFMaxEXT, "AtomicMinMax"}};
   // For each such type, its part of a feature's name. For each pointer to one, the memory's too.
   std::map<std::uint32_t, std::string> names;
   std::set<std::string> features;
@@ -185,11 +188,9 @@ std::set<std::string> atomic_features_of(const Spirv& code) {
         op == spv::OpVariable || op == spv::OpAccessChain || op == spv::OpInBoundsAccessChain;
     if (makes_pointer && names.contains(words[0])) names[words[1]] = names.at(words[0]);
     const std::uint32_t pointer = words[op == spv::OpAtomicStore ? 0 : 2];
-    const bool is_atomic =
-        kinds.contains(op) || (op >= spv::OpAtomicLoad && op <= spv::OpAtomicXor);
-    if (!is_atomic || !names.contains(pointer)) return;
-    features.insert(fmt::format("shader{}{}", names.at(pointer),
-                                kinds.contains(op) ? kinds.at(op) : "Atomics"));
+    const std::string_view ending = atomic_feature_ending(op);
+    if (!ending.empty() && names.contains(pointer))
+      features.insert(fmt::format("shader{}{}", names.at(pointer), ending));
   });
   return features;
 }
