@@ -1,9 +1,8 @@
 #include "export/c_text.hpp"
 
 #include <cctype>
-#include <sstream>
-
 #include <functional>
+#include <sstream>
 
 #include "base/embedded.hpp"
 #include "base/errors.hpp"

@@ -4,6 +4,7 @@
 #include "base/errors.hpp"
 #include "export/c_text.hpp"
 #include "plan/builder.hpp"
+#include "plan/shape.hpp"
 
 namespace gpuprim {
 namespace {
@@ -111,16 +112,20 @@ void add_limits(Collector& collector, const Package& package) {
       amount = std::max<std::uint64_t>(amount, std::invoke(amount_of, module));
     return amount;
   };
-  collector.add_limit("maxComputeWorkGroupInvocations", most(&Module::threads), 128);
+  const DeviceLimits promised = portable_device(package.device).limits;
+  collector.add_limit("maxComputeWorkGroupInvocations", most(&Module::threads),
+                      promised.max_workgroup);
   collector.add_limit("maxComputeSharedMemorySize",
-                      most([](const Module& each) { return each.facts.shared_bytes; }), 16384);
+                      most([](const Module& each) { return each.facts.shared_bytes; }),
+                      promised.shared_bytes);
   collector.add_limit("maxBoundDescriptorSets", most(&Module::set_count), 4);
   const Grid grid = largest_grid(package);
   for (std::size_t axis = 0; axis < grid.size(); ++axis) {
     collector.add_limit(fmt::format("maxComputeWorkGroupSize[{}]", axis),
                         most([&](const Module& each) { return each.facts.workgroup.at(axis); }),
-                        128);
-    collector.add_limit(fmt::format("maxComputeWorkGroupCount[{}]", axis), grid.at(axis), 65535);
+                        promised.max_workgroup);
+    collector.add_limit(fmt::format("maxComputeWorkGroupCount[{}]", axis), grid.at(axis),
+                        promised.max_groups.at(axis));
   }
   std::uint64_t range = 0;
   for (const Step& step : package.plan.steps) {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/errors.hpp"
+#include "gate/changes.hpp"
 #include "report/sections.hpp"
 #include "report/spellings.hpp"
 
@@ -76,12 +77,6 @@ std::optional<Judgement> judge_case(const Result* before, const Result& after,
   return judge(*before->timing, *after.timing, rules.margins);
 }
 
-void note_change(Names& notes, const std::string& what, const std::string& before,
-                 const std::string& after) {
-  if (before != after)
-    add_distinct(notes, fmt::format("{} changed from {} to {}.", what, before, after));
-}
-
 /// What the results show but the id does not, as `auto` chose it.
 void note_changed_choices(Names& notes, const Result& before, const Result& after) {
   Params old_values;
@@ -132,11 +127,7 @@ Report compare(Report base, Report latest, const GateRules& rules) {
   note_change(changes, "gpuprim", base.tool.version, latest.tool.version);
   if (!base.tool.commit.empty() && !latest.tool.commit.empty())
     note_change(changes, "gpuprim's commit", base.tool.commit, latest.tool.commit);
-  const Params old_labels = base.labels();
-  for (const auto& [label, value] : latest.labels()) {
-    if (old_labels.contains(label))
-      note_change(changes, "The label " + label, old_labels.at(label), value);
-  }
+  note_label_changes(changes, base.labels(), latest.labels());
   for (std::size_t i = 0; i < partners.size(); ++i) {
     const Result& after = latest.results[i];
     if (auto judgement = judge_case(partners[i], after, rules)) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "gate/change_points.hpp"
+#include "gate/changes.hpp"
 #include "gate/verdict.hpp"
 
 namespace gpuprim {
@@ -59,15 +60,9 @@ std::string differences_at(std::size_t index, const Series& series,
   const Observation& before = series[index - 1];
   const Observation& after = series[index];
   Names sentences;
-  const auto note = [&](const std::string& what, const std::string& old, const std::string& now) {
-    if (old != now) sentences.push_back(fmt::format("{} changed from {} to {}.", what, old, now));
-  };
-  note("The driver", before.driver, after.driver);
-  note("The queue", before.queue, after.queue);
-  const Params& old_labels = files[before.run].labels;
-  for (const auto& [label, value] : files[after.run].labels) {
-    if (old_labels.contains(label)) note("The label " + label, old_labels.at(label), value);
-  }
+  note_change(sentences, "The driver", before.driver, after.driver);
+  note_change(sentences, "The queue", before.queue, after.queue);
+  note_label_changes(sentences, files[before.run].labels, files[after.run].labels);
   return join(sentences, " ");
 }
 
