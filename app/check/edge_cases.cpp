@@ -2,6 +2,7 @@
 
 #include "base/errors.hpp"
 #include "check/edge_inputs.hpp"
+#include "check/factors.hpp"
 #include "check/pairwise.hpp"
 #include "data/generate.hpp"
 #include "experiment/axes.hpp"
@@ -12,98 +13,13 @@
 namespace gpuprim {
 namespace {
 
-/// Values to set together. An empty one leaves its axis unset.
-using Level = Params;
-using Factor = std::vector<Level>;
-
 constexpr std::uint64_t coverings_when_full = 3;
 /// The least that Vulkan promises for a row of a grid.
 constexpr std::uint64_t row_limit = 65535;
+/// Of a manifest, whose own is unknown.
+constexpr std::uint64_t likeliest_tile = 1024;
 /// The distributions before `identity` take turns at the edge sizes. `edge_inputs` has the rest.
 constexpr auto rotating_distributions = static_cast<std::size_t>(Distribution::identity);
-
-Factor each_of(const std::string& axis, const Names& values) {
-  Factor factor;
-  for (const std::string& value : values) factor.push_back({{axis, value}});
-  return factor;
-}
-
-Factor algorithm_factor(const Primitive& primitive) {
-  Factor factor;
-  for (const Algorithm& algorithm : primitive.algorithms) {
-    factor.push_back({{"algorithm", algorithm.name}});
-    for (Level stress : algorithm.stresses) {
-      stress["algorithm"] = algorithm.name;
-      factor.push_back(stress);
-    }
-  }
-  return factor;
-}
-
-Names edge_values_of(const Axis& axis, const Primitive& primitive) {
-  if (primitive.choices.contains(axis.name)) return primitive.choices.at(axis.name);
-  return axis.edge_values.empty() ? axis.choices : axis.edge_values;
-}
-
-std::vector<Factor> factors_of(const Primitive& primitive, const Device& device, bool full) {
-  Names subgroups{"auto", "4", "128"};
-  if (full) subgroups = {"auto", "1", "4", "8", "16", "32", "64", "128"};
-  for (const std::uint32_t size : device.subgroup.pinnable)
-    subgroups.push_back(std::to_string(size));
-  std::erase(subgroups, std::to_string(device.subgroup.measured));
-  const std::string narrow = std::to_string(std::max(device.subgroup.measured, 16U));
-  // `n` here picks the size class whose tuned shape is tried.
-  std::vector<Factor> factors{algorithm_factor(primitive),
-                              each_of("subgroup", subgroups),
-                              {{{"n", "100000000"}},
-                               {{"n", "10000"}, {"items", "4"}},
-                               {{"n", "10000"}, {"workgroup", narrow}, {"items", "3"}}},
-                              each_of("count", {"", "10000"})};
-  for (const Axis* axis : primitive.axes) {
-    const Names values = edge_values_of(*axis, primitive);
-    if (!values.empty()) factors.push_back(each_of(axis->name, values));
-  }
-  return factors;
-}
-
-enum class OpenAxes : std::uint8_t { at_defaults, varied };
-
-/// An axis that `supports` does not mention is open. Several sizes stand by, in case the manifest's
-/// constraints refuse some.
-std::vector<Factor> factors_of(const Manifest& manifest, OpenAxes open_axes) {
-  std::vector<Factor> factors{each_of("n", {"1", "65536"})};
-  if (manifest.reads_count) factors.push_back(each_of("count", {"", "1"}));
-  for (const auto& [axis, values] : manifest.supports) {
-    if (axis != "n") factors.push_back(each_of(axis, values));
-  }
-  if (manifest.subgroups.size() > 1) {
-    Factor& sizes = factors.emplace_back();
-    for (const std::uint32_t size : manifest.subgroups)
-      sizes.push_back({{"subgroup", std::to_string(size)}});
-  }
-  const Primitive primitive = primitive_or_chain(manifest.primitive);
-  for (const Axis* axis : primitive.axes) {
-    Names values = edge_values_of(*axis, primitive);
-    values.insert(values.end(), axis->manifest_edge_values.begin(),
-                  axis->manifest_edge_values.end());
-    if (open_axes == OpenAxes::varied && !values.empty() && !manifest.supports.contains(axis->name))
-      factors.push_back(each_of(axis->name, values));
-  }
-  for (const Parameter& parameter : manifest.parameters) {
-    Factor& factor = factors.emplace_back();
-    for (const std::uint32_t value : parameter.candidates)
-      factor.push_back({{parameter.name, std::to_string(value)}});
-  }
-  return factors;
-}
-
-/// Each set is covered on its own. A manifest's first set is what it declares, so that the ids of
-/// those cases do not depend on the edge values of the open axes.
-std::vector<std::vector<Factor>> factor_sets(const Case& base, const Device& device, bool full) {
-  if (!uses_manifest(base)) return {factors_of(primitive_or_chain(base.primitive), device, full)};
-  const Manifest manifest = manifest_of(base);
-  return {factors_of(manifest, OpenAxes::at_defaults), factors_of(manifest, OpenAxes::varied)};
-}
 
 /// Drops the levels that contradict what the user set, and that part of a shape.
 Factor within_scope(const Factor& factor, const Case& base, const CheckScope& scope) {
@@ -132,9 +48,12 @@ std::optional<Case> combined(Case subject, const std::vector<Factor>& factors,
   return settles(subject) ? std::optional(subject) : std::nullopt;
 }
 
-/// Pinned cases among which every pair of levels occurs.
+/// Pinned cases among which every pair of levels occurs. A brief covering has only every level,
+/// unless the check is a full one or of a manifest.
 std::vector<Case> covering(const Case& base, std::vector<Factor> factors, const Target& target,
-                           const CheckScope& scope) {
+                           const CheckScope& scope, bool is_brief) {
+  const auto cover = is_brief && !scope.full && !uses_manifest(base) ? cover_levels : cover_pairs;
+  const std::uint64_t coverings = scope.full && !is_brief ? coverings_when_full : 1;
   std::vector<std::size_t> levels;
   for (Factor& factor : factors) {
     factor = within_scope(factor, base, scope);
@@ -148,8 +67,8 @@ std::vector<Case> covering(const Case& base, std::vector<Factor> factors, const 
     return pin(combination).has_value();
   };
   std::vector<Case> cases;
-  for (std::uint64_t seed = 0; seed < (scope.full ? coverings_when_full : 1); ++seed) {
-    for (const Combination& combination : cover_pairs(levels, is_allowed, seed))
+  for (std::uint64_t seed = 0; seed < coverings; ++seed) {
+    for (const Combination& combination : cover(levels, is_allowed, seed))
       cases.push_back(*pin(combination));
   }
   return cases;
@@ -211,6 +130,26 @@ void add_edge_inputs(Series& series, const Case& base, const CheckScope& scope) 
   }
 }
 
+/// On a few tiles, it gives each axis of the series the values that are edges there.
+void add_edge_values(Series& series, const Case& base, const Target& target,
+                     const CheckScope& scope) {
+  Case pinned = series.front();
+  const std::uint64_t tile = uses_manifest(base) ? likeliest_tile : tile_of(pinned);
+  if (!scope.fixed.contains("n"))
+    pinned = at_size(pinned, 5 * tile + 3, pinned.has("count") && !base.has("count"), 0);
+  for (const Axis& axis : all_axes()) {
+    if (axis.values_at_edges == nullptr || !pinned.has_axis(axis.name) ||
+        scope.fixed.contains(axis.name) ||
+        (uses_manifest(base) && manifest_of(base).supports.contains(axis.name)))
+      continue;
+    for (const std::string& value : axis.values_at_edges(tile, pinned.valid_count())) {
+      Case subject = pinned;
+      subject.values[axis.name] = value;
+      if (target.pinned(subject)) series.push_back(std::move(subject));
+    }
+  }
+}
+
 /// A tiny tile, so that a grid outgrows its row at a size that every device can run.
 std::vector<Series> folded_grids(const Case& base, const Target& target, const CheckScope& scope) {
   std::vector<Series> all;
@@ -220,7 +159,7 @@ std::vector<Series> folded_grids(const Case& base, const Target& target, const C
   const Primitive primitive = primitive_or_chain(base.primitive);
   if (target.device.is_software() && !scope.full && primitive.is_slow_on_software) return all;
   const std::uint32_t workgroup = std::max(target.device.subgroup.measured, 2U);
-  for (const std::string& algorithm : primitive.algorithm_names()) {
+  for (const std::string& algorithm : primitive.algorithm_names(base)) {
     if (base.chosen("algorithm").value_or(algorithm) != algorithm) continue;
     Case subject = base;
     subject.values["algorithm"] = algorithm;
@@ -273,25 +212,33 @@ std::vector<Series> series_to_check(const Case& base, const Target& target,
     }
   }
   if (uses_manifest(base) && manifest_of(base).supports.contains("n")) scope.fixed.insert("n");
+  if (!base.table.hash.empty()) scope.fixed.insert("n");
   if (base.is("backend", "cub")) return {{base}};
   std::vector<Series> all;
   std::set<std::string> seen;
   std::set<std::string> in_earlier_sets;
-  for (std::vector<Factor>& factors : factor_sets(base, target.device, scope.full)) {
-    const std::vector<Case> cases = covering(base, std::move(factors), target, scope);
+  const auto add_set = [&](std::vector<Factor> factors, bool is_brief) {
+    const std::vector<Case> cases = covering(base, std::move(factors), target, scope, is_brief);
     for (const Case& pinned : cases) {
       if (in_earlier_sets.contains(case_id(pinned))) continue;
       Series series = series_of(base, pinned, target, scope, 3 * all.size());
       if (!seen.insert(case_id(series.back())).second) continue;
       add_edge_inputs(all.emplace_back(std::move(series)), base, scope);
+      add_edge_values(all.back(), base, target, scope);
     }
     for (const Case& pinned : cases) in_earlier_sets.insert(case_id(pinned));
+  };
+  for (std::vector<Factor>& factors : factor_sets(base, target.device, scope.full))
+    add_set(std::move(factors), primitive_or_chain(base.primitive).shares_kernels);
+  if (!all.empty()) {
+    std::ranges::move(folded_grids(base, target, scope), std::back_inserter(all));
+    for (Series& series : rare_paths(base, target, scope)) {
+      if (seen.insert(case_id(series.back())).second) all.push_back(std::move(series));
+    }
   }
+  for (const Axis* variant : open_variants(base))
+    add_set(variant_factors(base, *variant, target.device, scope.full), true);
   if (all.empty()) return {{base}};  // its result says why it cannot run
-  std::ranges::move(folded_grids(base, target, scope), std::back_inserter(all));
-  for (Series& series : rare_paths(base, target, scope)) {
-    if (seen.insert(case_id(series.back())).second) all.push_back(std::move(series));
-  }
   return all;
 }
 
@@ -319,7 +266,7 @@ Names axes_left_open(const Case& subject) {
   if (!uses_manifest(subject)) return open;
   const Manifest manifest = manifest_of(subject);
   for (const Axis* axis : primitive_or_chain(subject.primitive).axes) {
-    if (subject.has(axis->name) && !manifest.supports.contains(axis->name) &&
+    if (subject.has_axis(axis->name) && !manifest.supports.contains(axis->name) &&
         !subject.is(axis->name, default_value(subject.primitive, axis->name)))
       open.push_back(axis->name);
   }

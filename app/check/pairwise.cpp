@@ -33,7 +33,9 @@ std::vector<Combination> shuffled_product(const std::vector<std::size_t>& levels
 
 class PairSet {
  public:
-  explicit PairSet(const std::vector<std::size_t>& levels) : starts_(levels.size() + 1) {
+  /// With `is_diagonal`, a level pairs only with itself.
+  PairSet(const std::vector<std::size_t>& levels, bool is_diagonal)
+      : starts_(levels.size() + 1), is_diagonal_(is_diagonal) {
     std::partial_sum(levels.begin(), levels.end(), starts_.begin() + 1);
     covered_.resize(starts_.back() * starts_.back());
   }
@@ -52,24 +54,22 @@ class PairSet {
   template <class Visit>
   void for_each_pair(const Combination& combination, const Visit& visit) const {
     for (std::size_t i = 0; i < combination.size(); ++i) {
-      for (std::size_t j = 0; j <= i; ++j) {
+      for (std::size_t j = is_diagonal_ ? i : 0; j <= i; ++j) {
         visit((starts_[i] + combination[i]) * starts_.back() + starts_[j] + combination[j]);
       }
     }
   }
 
   std::vector<std::size_t> starts_;
+  bool is_diagonal_;
   std::vector<bool> covered_;
 };
 
-}  // namespace
-
-std::vector<Combination> cover_pairs(const std::vector<std::size_t>& levels,
-                                     const std::function<bool(const Combination&)>& is_allowed,
-                                     std::uint64_t seed) {
+std::vector<Combination> cover(const std::vector<std::size_t>& levels, PairSet pairs,
+                               const std::function<bool(const Combination&)>& is_allowed,
+                               std::uint64_t seed) {
   std::vector<Combination> remaining = shuffled_product(levels, seed);
   std::vector<Combination> chosen;
-  PairSet pairs(levels);
   // Greedy. A combination's worth only falls, so a sweep takes all that are worth the most.
   for (std::size_t worth = levels.size() * (levels.size() + 1) / 2; worth > 0; --worth) {
     std::erase_if(remaining, [&](const Combination& combination) {
@@ -79,6 +79,20 @@ std::vector<Combination> cover_pairs(const std::vector<std::size_t>& levels,
     });
   }
   return chosen;
+}
+
+}  // namespace
+
+std::vector<Combination> cover_pairs(const std::vector<std::size_t>& levels,
+                                     const std::function<bool(const Combination&)>& is_allowed,
+                                     std::uint64_t seed) {
+  return cover(levels, {levels, false}, is_allowed, seed);
+}
+
+std::vector<Combination> cover_levels(const std::vector<std::size_t>& levels,
+                                      const std::function<bool(const Combination&)>& is_allowed,
+                                      std::uint64_t seed) {
+  return cover(levels, {levels, true}, is_allowed, seed);
 }
 
 }  // namespace gpuprim

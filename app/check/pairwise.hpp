@@ -16,4 +16,9 @@ std::vector<Combination> cover_pairs(const std::vector<std::size_t>& levels,
                                      const std::function<bool(const Combination&)>& is_allowed,
                                      std::uint64_t seed);
 
+/// Fewer still: each level occurs at least once, if it can.
+std::vector<Combination> cover_levels(const std::vector<std::size_t>& levels,
+                                      const std::function<bool(const Combination&)>& is_allowed,
+                                      std::uint64_t seed);
+
 }  // namespace gpuprim

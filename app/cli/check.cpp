@@ -84,7 +84,7 @@ class Checker {
       const std::size_t number = number_of_new_cause(failure);
       if (number == 0) return;
       Failure smallest{subject, failure};
-      if (number <= most_shrunk && failure.status == Status::wrong)
+      if (number <= most_shrunk && failure.status == Status::wrong && subject.table.hash.empty())
         smallest = shrink(runner, subject, failure);
       if (!options_->folder.empty()) failure.reproducer = save_reproducer(runner, smallest);
     };

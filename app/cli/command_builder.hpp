@@ -284,8 +284,9 @@ class Command {
     const auto [written, list] = split_assignment(text);
     const std::string name = parameter_name(written);
     const Axis* axis = find_axis(name);
+    const bool is_axis = axis != nullptr && !(axis->can_be_shadowed && flag == "--param");
     extend(sweeps, name, flag + " " + written,
-           axis != nullptr ? parse_axis_list(*axis, list) : parse_parameter_list(list));
+           is_axis ? parse_axis_list(*axis, list) : parse_parameter_list(list));
   }
 
   CLI::App* app_;

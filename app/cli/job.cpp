@@ -50,7 +50,7 @@ void Job::add(const std::vector<Group>& groups, const Naming& id_of) {
   for (const Group& group : groups) {
     for (const Case& subject : group) {
       ids.push_back(id_of(subject));
-      add_distinct(inputs, subject.input_hash);
+      add_distinct(inputs, subject.data_hash());
     }
   }
 }

@@ -14,6 +14,7 @@
 #include "os/files.hpp"
 #include "planner/planner.hpp"
 #include "planner/profile.hpp"
+#include "planner/workload.hpp"
 #include "primitives/catalogue.hpp"
 #include "primitives/chain.hpp"
 
@@ -44,9 +45,11 @@ void check_save_dir(const std::string& save_dir, const std::vector<Group>& group
   }
   make_directories(save_dir);
   require_writable(save_dir + "/input.npy");
-  Names saved{"input"};
+  Names saved;
   for (const Group& group : groups) {
-    for (const Stage& stage : group.empty() ? std::vector<Stage>() : stages_of(group.front())) {
+    if (group.empty()) continue;
+    saved = saved_inputs(group.front());
+    for (const Stage& stage : stages_of(group.front())) {
       for (const Port& port : stage.primitive->outputs(stage.subject))
         saved.push_back(stage.output_name(port.name));
     }

@@ -41,16 +41,16 @@ std::string_view other_format(std::string_view file, std::string_view name) {
 }
 
 Array parse_items(std::string_view file, const std::string& input, std::optional<ElementType> type,
-                  Names& notes) {
+                  InputFile& read) {
   const std::string name = lower_case(file_of_input(input));
   // A pipe has no ending.
   const bool is_unnamed_archive =
       file.starts_with(zip_magic) && !std::filesystem::path(name).has_extension();
   if ((name.ends_with(".npz") && !is_npy(file)) || is_unnamed_archive) {
     const std::string array = input.substr(std::min(name.size() + 1, input.size()));
-    return parse_npy(npy_in_archive(file, array), notes);
+    return parse_npy(npy_in_archive(file, array), read.shape);
   }
-  if (is_npy(file)) return parse_npy(file, notes);
+  if (is_npy(file)) return parse_npy(file, read.shape);
   const bool is_raw = name.ends_with(".bin");
   if (const std::string_view format = other_format(file, name);
       !is_raw && !format.empty() && (!name.ends_with(".npy") || format != "not UTF-8 text")) {
@@ -60,12 +60,12 @@ Array parse_items(std::string_view file, const std::string& input, std::optional
         "one number a line",
         format);
   }
-  if (name.ends_with(".npy")) return parse_npy(file, notes);  // which says what is wrong
+  if (name.ends_with(".npy")) return parse_npy(file, read.shape);  // which says what is wrong
   if (!type) {
     throw InputError("the file does not say what it holds; give a type, one of {}",
                      join(names_from(element_type_names)));
   }
-  return is_raw ? parse_raw(file, *type) : parse_number_lines(file, *type, notes);
+  return is_raw ? parse_raw(file, *type) : parse_number_lines(file, *type, read.notes);
 }
 
 }  // namespace
@@ -80,8 +80,16 @@ InputFile read_input_file(const std::string& input, std::optional<ElementType> t
                           const std::string& copy) {
   const std::string file = read_file(copy.empty() ? file_of_input(input) : copy);
   InputFile read;
-  read.items = at_place(input, [&] { return parse_items(file, input, type, read.notes); });
+  read.items = at_place(input, [&] { return parse_items(file, input, type, read); });
   return read;
+}
+
+InputFile read_table_file(const std::string& input, const std::string& copy) {
+  InputFile file = read_input_file(input, ElementType::u32, copy);
+  if (is_float(file.items.type()))
+    throw InputError("{} holds {}, but must hold whole numbers", input, name_of(file.items.type()));
+  file.items = at_place(input, [&] { return converted(file.items, ElementType::u32); });
+  return file;
 }
 
 Array converted(const Array& items, ElementType type) {

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/text.hpp"
 #include "data/array.hpp"
@@ -12,6 +13,8 @@ struct InputFile {
   Array items;
   /// What the reader assumed, and the user may not expect.
   Names notes;
+  /// Empty unless the file is one of NumPy's.
+  std::vector<std::uint64_t> shape;
 };
 
 /// The file that an input names: all of it, but for the NAME of `FILE.npz:NAME`.
@@ -21,6 +24,9 @@ std::string file_of_input(const std::string& input);
 /// ignore it. If there is a `copy`, the bytes come from there.
 InputFile read_input_file(const std::string& input, std::optional<ElementType> type,
                           const std::string& copy = {});
+
+/// A file of u32 numbers, in any of those formats and any integer type that holds them.
+InputFile read_table_file(const std::string& input, const std::string& copy);
 
 /// The same whole numbers in another integer type. Throws InputError for one that does not fit.
 Array converted(const Array& items, ElementType type);

@@ -139,7 +139,7 @@ Array read_items(std::string_view data, const Layout& layout) {
 
 bool is_npy(std::string_view file) { return file.starts_with(magic); }
 
-Array parse_npy(std::string_view file, Names& notes) {
+Array parse_npy(std::string_view file, std::vector<std::uint64_t>& shape) {
   constexpr std::size_t length_at = 8;
   if (!is_npy(file) || file.size() < length_at + 4) {
     throw InputError("not a .npy file: it does not start as numpy.save's files do");
@@ -152,9 +152,7 @@ Array parse_npy(std::string_view file, Names& notes) {
   std::string header(file.substr(header_at, length));
   std::ranges::replace(header, '"', '\'');
   const Layout layout = read_layout(header);
-  if (std::ranges::count_if(layout.shape, [](std::uint64_t side) { return side > 1; }) > 1)
-    notes.push_back(
-        fmt::format("its shape ({}) was flattened, row by row", fmt::join(layout.shape, ", ")));
+  shape = layout.shape;
   return read_items(file.substr(header_at + length), layout);
 }
 

@@ -2,15 +2,15 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "base/text.hpp"
 #include "data/array.hpp"
 
 namespace gpuprim {
 
 /// The items of a NumPy file, flattened in C order, with narrow integers and floats widened to 32
-/// bits. `notes` gets a sentence if the array had several dimensions.
-Array parse_npy(std::string_view file, Names& notes);
+/// bits. `shape` gets the array's dimensions.
+Array parse_npy(std::string_view file, std::vector<std::uint64_t>& shape);
 /// Whether it starts as a .npy file does.
 bool is_npy(std::string_view file);
 

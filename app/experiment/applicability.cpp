@@ -71,6 +71,7 @@ void require_known_values(const std::string& name, const Sweep& sweep, const Nam
     throw InputError("a manifest's primitive is not {}", join(primitives, " or "));
   }
   std::set<std::string> known;
+  std::string condition;
   for (const std::string& each : primitives) {
     const Primitive primitive = primitive_or_chain(each);
     if (applies(name, primitive, given)) {
@@ -79,6 +80,8 @@ void require_known_values(const std::string& name, const Sweep& sweep, const Nam
       known.insert(choices->begin(), choices->end());
     } else if (primitive.defaults.contains(name)) {
       known.insert(primitive.defaults.at(name));
+      if (primitive.unlocked_by.contains(name))
+        condition = fmt::format(" (with no {})", primitive.unlocked_by.at(name));
     }
   }
   if (known.empty())
@@ -86,7 +89,8 @@ void require_known_values(const std::string& name, const Sweep& sweep, const Nam
                                               ? join(primitives, " or ")
                                               : join(kernels_among(given).values, " or "));
   for (const std::string& value : sweep.values) {
-    choose_name(fmt::format("{} {}", join(primitives, " or "), name), value, names_from(known));
+    choose_name(fmt::format("{} {}{}", join(primitives, " or "), name, condition), value,
+                names_from(known));
   }
 }
 
@@ -94,9 +98,12 @@ void require_known_values(const std::string& name, const Sweep& sweep, const Nam
 
 bool applies(const std::string& name, const Primitive& primitive, const Sweeps& given) {
   if (name == "algorithm") return has(kernels_among(given).values, "builtin");
+  if (primitive.unlocked_by.contains(name) && given.contains(primitive.unlocked_by.at(name)))
+    return true;
   if (const Axis* axis = find_axis(name);
       axis != nullptr && name != "workgroup" && name != "items") {
-    return axis->scope != Axis::Scope::meaning || primitive.has_axis(name);
+    if (axis->scope != Axis::Scope::meaning || primitive.has_axis(name)) return true;
+    if (!axis->can_be_shadowed) return false;
   }
   const std::vector<Parameter> parameters = parameters_of(primitive, given);
   return std::ranges::find(parameters, name, &Parameter::name) != parameters.end();

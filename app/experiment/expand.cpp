@@ -21,6 +21,8 @@ struct Product {
   Sweeps sweeps;
   /// The axes that were given for this experiment or on the command line, not by a default.
   std::set<std::string> stated;
+  /// The algorithms that are among the sweeps only because `all` was asked for.
+  Names implied_algorithms;
 
   double size() const {
     double cases = 1;
@@ -37,6 +39,10 @@ Product product_for(const Primitive& primitive, const Sweeps& stated, const Swee
     if (!applies(name, primitive, given)) continue;
     product.sweeps[name] = narrowed(name, sweep, primitive);
     if (stated.contains(name)) product.stated.insert(name);
+    if (name != "algorithm") continue;
+    std::ranges::copy_if(
+        product.sweeps[name].values, std::back_inserter(product.implied_algorithms),
+        [&asked = sweep.values](const std::string& value) { return !has(asked, value); });
   }
   return product;
 }
@@ -69,7 +75,7 @@ std::vector<Product> products_of(const ExperimentSet& set) {
 }
 
 /// Drops what means nothing for this case, so that such cases become one.
-void drop_idle_values(Case& subject) {
+void drop_idle_values(Case& subject, const Primitive& primitive) {
   if (subject.is("backend", "cub")) subject.paths.erase("kernel");
   Names used{"backend", "kernel", "subgroup"};
   if (!uses_manifest(subject)) used.emplace_back("algorithm");
@@ -82,9 +88,22 @@ void drop_idle_values(Case& subject) {
   if (subject.is("backend", "cub")) used = {"backend"};
   std::erase_if(subject.values, [&](const auto& entry) {
     const Axis* axis = find_axis(entry.first);
-    return (axis == nullptr || axis->scope == Axis::Scope::implementation) &&
-           !has(used, entry.first);
+    const bool is_parameter = axis == nullptr || axis->scope == Axis::Scope::implementation ||
+                              (axis->can_be_shadowed && !primitive.has_axis(axis->name));
+    return is_parameter && !has(used, entry.first);
   });
+}
+
+void note_shadowed_axes(Case& subject) {
+  subject.shadowed_axes = manifest_of(subject).shadowed_axes;
+  for (const std::string& name : subject.shadowed_axes) subject.paths.erase(name);
+}
+
+/// `all` stands for the algorithms that take the case's layout.
+bool is_idle_algorithm(const Case& subject, const Product& product, const Primitive& primitive) {
+  const std::string algorithm = subject.chosen("algorithm").value_or("");
+  return has(product.implied_algorithms, algorithm) &&
+         !primitive.algorithm(algorithm).serves(subject);
 }
 
 /// Where a manifest does not support an axis's default, its first value stands in.
@@ -117,7 +136,8 @@ Case case_at(const Product& product, std::size_t index) {
     index /= sweep.values.size();
     subject.values[name] = value;
     const Axis* axis = find_axis(name);
-    if (axis != nullptr && axis->kind == Axis::Kind::path && value != axis->default_value) {
+    if (axis != nullptr && axis->kind == Axis::Kind::path && value != axis->default_value &&
+        (axis->names_table == nullptr || axis->names_table(value))) {
       subject.paths[name] = beside(sweep.origin, value);
     }
   };
@@ -138,12 +158,14 @@ std::vector<Case> expand(const ExperimentSet& set) {
     const Primitive primitive = primitive_or_chain(product.primitive);
     for (std::size_t index = 0; index < static_cast<std::size_t>(product.size()); ++index) {
       Case subject = case_at(product, index);
-      if (subject.has("input")) files.adopt(subject, product.stated);
+      if (uses_manifest(subject) && !subject.is("backend", "cub")) note_shadowed_axes(subject);
+      files.adopt(subject, product.stated);
       if (uses_manifest(subject)) add_manifest_defaults(subject);
       add_defaults(subject, primitive);
       if (primitive.settle) primitive.settle(subject);
       if (subject.has("input")) files.finish(subject);
-      drop_idle_values(subject);
+      drop_idle_values(subject, primitive);
+      if (is_idle_algorithm(subject, product, primitive)) continue;
       subject.needs_finite_input =
           uses_manifest(subject) && manifest_of(subject).floats == FloatRules::finite;
       if (ids.insert(case_id(subject)).second) cases.push_back(std::move(subject));

@@ -46,7 +46,7 @@ Sweeps read_sweeps(const Node& object) {
       params->fail(fmt::format("there are over {} parameters", most_parameters));
     for (const Node& node : params->members()) {
       const std::string name = parameter_name(node.key);
-      if (find_axis(name) != nullptr)
+      if (const Axis* axis = find_axis(name); axis != nullptr && !axis->can_be_shadowed)
         node.fail(in_quotes(name) + " is an axis; move it out of params");
       sweeps[name] = read_sweep(node, parse_parameter_list);
     }

@@ -1,5 +1,7 @@
 #include "experiment/inputs.hpp"
 
+#include <fmt/ranges.h>
+
 #include <limits>
 
 #include "base/errors.hpp"
@@ -10,6 +12,26 @@
 #include "primitives/chain.hpp"
 
 namespace gpuprim {
+namespace {
+
+/// Resolves each `auto` that stands for the last dimension of `shape`.
+void adopt_shape(Case& subject, const std::vector<std::uint64_t>& shape) {
+  for (const Axis& axis : all_axes()) {
+    if (!axis.takes_last_dimension || !subject.is(axis.name, "auto")) continue;
+    if (shape.empty()) {
+      throw InputError("{} auto is the last dimension of the input, which must be a NumPy array",
+                       axis.name);
+    }
+    subject.values[axis.name] = std::to_string(std::max<std::uint64_t>(shape.back(), 1));
+  }
+  const auto sides = std::ranges::count_if(shape, [](std::uint64_t side) { return side > 1; });
+  if (sides > 1 && layout_of(subject).empty()) {
+    subject.input_notes.push_back(fmt::format("{}: its shape ({}) was flattened, row by row",
+                                              subject.paths.at("input"), fmt::join(shape, ", ")));
+  }
+}
+
+}  // namespace
 
 const InputFiles::File& InputFiles::read(const Case& subject, const Names& types) {
   const std::string& path = subject.paths.at("input");
@@ -30,14 +52,51 @@ const InputFiles::File& InputFiles::read(const Case& subject, const Names& types
   return files_[key] = {file, content_hash(file.items)};
 }
 
-void InputFiles::adopt(Case& subject, const std::set<std::string>& stated) {
-  const std::string& path = subject.paths.at("input");
+const std::string& InputFiles::copy_of(const std::string& path) {
   const std::string on_disk = file_of_input(path);
   if (!copies_->contains(on_disk)) copies_->emplace(on_disk, lasting_copy(on_disk));
-  subject.input_copy = copies_->at(on_disk);
+  return copies_->at(on_disk);
+}
+
+void InputFiles::adopt(Case& subject, const std::set<std::string>& stated) {
+  if (subject.has("input")) {
+    adopt_input(subject, stated);
+  } else {
+    adopt_shape(subject, {});
+  }
+  for (const Axis& axis : all_axes()) {
+    if (axis.adopt_table == nullptr || !subject.paths.contains(axis.name)) continue;
+    // An experiment's default for n gives way to the table, as it does to an input.
+    if (!stated.contains("n") && !subject.has("input")) subject.values.erase("n");
+    at_place(axis.name, [&] { adopt_table(subject, axis); });
+  }
+}
+
+void InputFiles::adopt_table(Case& subject, const Axis& axis) {
+  const std::string& path = subject.paths.at(axis.name);
+  if (!tables_.contains(path)) {
+    const InputFile read = read_table_file(path, copy_of(path));
+    tables_[path] = {read, content_hash(read.items)};
+  }
+  const File& file = tables_.at(path);
+  subject.table = {copy_of(path), file.hash, file.items.size()};
+  for (const std::string& note : file.notes)
+    subject.input_notes.push_back(fmt::format("{}: {}", path, note));
+  at_place(path, [&] { axis.adopt_table(subject, file.items); });
+}
+
+void InputFiles::adopt_input(Case& subject, const std::set<std::string>& stated) {
+  const std::string& path = subject.paths.at("input");
+  subject.input_copy = copy_of(path);
 
   const Primitive primitive = primitive_or_chain(subject.primitive);
-  const bool fixed_type = !primitive.has_axis("type");
+  // A manifest may unlock the type by the values that it supports.
+  Case supported = subject;
+  if (uses_manifest(subject)) {
+    for (const auto& [axis, values] : manifest_of(subject).supports)
+      supported.values.emplace(axis, values.front());
+  }
+  const bool fixed_type = !primitive.has_axis("type", supported);
   if (fixed_type) subject.values["type"] = primitive.defaults.at("type");
   const bool is_required = fixed_type || stated.contains("type");
   Names types;
@@ -52,6 +111,7 @@ void InputFiles::adopt(Case& subject, const std::set<std::string>& stated) {
   subject.values["type"] = type;
   subject.input_hash = file.hash;
   subject.input_notes = file.notes;
+  adopt_shape(subject, file.shape);
 
   const std::size_t length = file.items.size();
   if (!stated.contains("n")) subject.values["n"] = std::to_string(length);

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "data/input_file.hpp"
-#include "primitives/case.hpp"
+#include "primitives/axis.hpp"
 
 namespace gpuprim {
 
@@ -16,7 +16,8 @@ class InputFiles {
   /// `copies` has, for each file that was opened before, the result of `lasting_copy`.
   explicit InputFiles(Params& copies) : copies_(&copies) {}
 
-  /// Takes `type` and `n` from the file, unless they are among the `stated` axes.
+  /// Reads the case's input and table, if it has them, and takes `type` and `n` from them unless
+  /// those are among the `stated` axes.
   void adopt(Case& subject, const std::set<std::string>& stated);
   /// For the case with its defaults: drops the generator's axes, and checks the items.
   void finish(Case& subject);
@@ -26,11 +27,16 @@ class InputFiles {
     std::string hash;
   };
 
+  void adopt_input(Case& subject, const std::set<std::string>& stated);
+  void adopt_table(Case& subject, const Axis& axis);
+  /// The result of `lasting_copy` for the file that `path` names.
+  const std::string& copy_of(const std::string& path);
   /// If the file holds integers and `types` is not empty, the items get one of those types.
   const File& read(const Case& subject, const Names& types);
 
   Params* copies_;
   std::map<std::tuple<std::string, std::optional<ElementType>, Names>, File> files_;
+  std::map<std::string, File> tables_;
   std::set<std::string> checked_;
 };
 

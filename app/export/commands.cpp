@@ -55,12 +55,15 @@ class Recorder {
       transfer({.to = {index}, .bytes = buffer.bytes});
       return;
     }
-    if (buffer.bytes > most_updated_bytes)
-      throw Unsupported("a list of 'words' is over {} bytes", most_updated_bytes);
+    Names words;
+    for (const std::uint32_t word : buffer.words) words.push_back(fmt::format("{}u", word));
     line("{{");
-    line("  const uint32_t words[{}] = {{{}u}};", buffer.bytes / 4, fmt::join(buffer.words, "u, "));
-    line("  kernels->CmdUpdateBuffer(commands, {}, {}, sizeof(words), words);", handle({index}),
-         offset({index}));
+    line("  static const uint32_t words[{}] = {{{}    }};", buffer.bytes / 4,
+         replaced(c_list(words, 8), "\n  ", "\n      "));
+    for (std::uint64_t at = 0; at < buffer.bytes; at += most_updated_bytes) {
+      line("  kernels->CmdUpdateBuffer(commands, {}, {}, {}u, words + {});", handle({index}),
+           offset({index, at}), std::min(most_updated_bytes, buffer.bytes - at), at / 4);
+    }
     line("}}");
   }
 

@@ -34,7 +34,7 @@ class Contract {
     for (const auto& [name, value] : subject.values) {
       const Axis* axis = find_axis(name);
       if (axis != nullptr && axis->scope == Axis::Scope::meaning &&
-          !is_read_from_buffer(subject, name))
+          !is_read_from_buffer(subject, name) && axis->port.empty())
         settings.push_back(fmt::format("{} is {}", name, value));
     }
     paragraphs_.push_back("Here " + join(settings) + ".");

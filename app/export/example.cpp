@@ -94,7 +94,7 @@ std::optional<std::string> example_text(const Package& package) {
                                      package.macro(port.name + "_bytes"), package.macro("usage"));
     if (buffer.role == BufferRole::output) {
       const Expected& expected = reference.at(port.name);
-      if (expected.verifier || !expected.is_exact()) return std::nullopt;
+      if (expected.verifier || !expected.is_exact() || expected.blank) return std::nullopt;
       values["CHECKS"] +=
           fmt::format("  right &= is_right(&gpu, \"{0}\", buffers.{0}, {1}u, UINT64_C({2:#x}));\n",
                       port.name, expected.low.size_bytes(), checksum_of(expected.low));

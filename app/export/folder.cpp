@@ -70,8 +70,8 @@ void write_export(const std::string& folder, const Package& package) {
   const bool is_renewal = has_content(folder + "/second_input.npy");
   for (const auto& entry : replay.data) {
     const std::string path = fs::path(folder) / entry.first;
-    const bool is_input =
-        package.subject.has("input") && is_same_file(path, package.subject.paths.at("input"));
+    const bool is_input = std::ranges::any_of(
+        package.subject.paths, [&](const auto& named) { return is_same_file(path, named.second); });
     if (is_input || (has_content(path) && !is_renewal))
       throw InputError("the example's data would replace {}; choose another folder", path);
   }

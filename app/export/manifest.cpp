@@ -1,4 +1,6 @@
 // Writes a Plan as a manifest that gives the same Plan again.
+#include <fmt/core.h>
+
 #include "export/c_text.hpp"
 #include "export/contract.hpp"
 #include "export/writers.hpp"
@@ -31,7 +33,12 @@ class ManifestWriter {
     Params supports{{"n", subject.values.at("n")}, {"type", subject.values.at("type")}};
     for (const Axis* axis : primitive_or_chain(subject.primitive).axes) {
       if (is_read_from_buffer(subject, axis->name)) continue;
-      if (subject.has(axis->name)) {
+      if (has(subject.shadowed_axes, axis->name)) continue;
+      if (subject.paths.contains(axis->name)) {
+        // Any table of the same size will do.
+        const auto size = static_cast<std::uint64_t>(variables_of(subject).at(axis->name));
+        root_["constraints"].push_back(fmt::format("{} == {}", axis->name, size));
+      } else if (subject.has(axis->name)) {
         supports[axis->name] = subject.values.at(axis->name);
       } else if (axis->unset_value != nullptr) {
         supports[axis->name] = axis->unset_value(subject);
@@ -74,6 +81,9 @@ class ManifestWriter {
   }
 
   Json slice_json(const char* key, Slice slice) const {
+    const Buffer& buffer = plan_->buffers[slice.buffer];
+    if (buffer.role == BufferRole::constant && buffer.name != "count")
+      return {{"words", buffer.words}};
     Json json{{key, names_[slice.buffer]}};
     write_if_any(json, "offset", slice.offset);
     return json;
@@ -86,9 +96,7 @@ class ManifestWriter {
   }
 
   Json binding_json(const Binding& binding) const {
-    const Buffer& buffer = plan_->buffers[binding.slice.buffer];
-    const bool is_listed = buffer.role == BufferRole::constant && buffer.name != "count";
-    Json json = is_listed ? Json{{"words", buffer.words}} : slice_json("buffer", binding.slice);
+    Json json = slice_json("buffer", binding.slice);
     json["set"] = binding.place.set;
     json["binding"] = binding.place.binding;
     if (binding.is_exact) json["size"] = binding.bytes;

@@ -82,7 +82,7 @@ std::optional<std::uint64_t> Package::length_offset() const {
       // A manifest that does a whole chain keeps its counts where it likes.
       const auto count = plan.find(stage.output_name("output_count"));
       offset = count ? std::optional(placements.at(*count).offset) : std::nullopt;
-    } else if (yield == Yield::some_items || yield == Yield::bins || yield == Yield::one_item) {
+    } else if (yield != Yield::all_items && yield != Yield::totals && yield != Yield::indices) {
       offset.reset();
     }
   }

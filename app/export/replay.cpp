@@ -65,12 +65,14 @@ class PartWriter {
     const std::uint64_t started = std::min<std::uint64_t>(initial.size_bytes(), buffer.bytes);
     ElementType type = initial.type();
     std::string expectation = "NULL, NULL, NULL";
+    std::optional<std::uint32_t> blank;
     std::uint64_t unchanged_from = 0;
     std::uint64_t poison_from = buffer.role == BufferRole::input ? started : buffer.bytes;
     if (buffer.role == BufferRole::output || buffer.role == BufferRole::intermediate) {
       const Expected& expected = dataset_.reference(package_->plan.leeway).at(buffer.name);
       const std::uint64_t valid = expected.low.size_bytes();
       type = expected.low.type();
+      blank = expected.blank;
       expectation = fmt::format(
           "{}, {}, {}", file("expected_" + buffer.name, expected.low),
           expected.is_exact() ? "NULL" : file("highest_" + buffer.name, expected.high),
@@ -82,10 +84,11 @@ class PartWriter {
     }
     const Placement& placement = package_->placements[index];
     return fmt::format(
-        "{{{}, offsetof({}_buffers, {}), {}u, {}u, '{}', {}, {:#x}u, {:d},\n   {}, {}, {}u, {}u}}",
+        "{{{}, offsetof({}_buffers, {}), {}u, {}u, '{}', {}, {:#x}u, {:#x}u, {:d},\n   {}, {}, "
+        "{}u, {}u}}",
         c_string(buffer.name), package_->name, placement.member, placement.offset, buffer.bytes,
-        name_of(type).front(), bytes_of(type), poison_in_run(index, 2), is_kept(buffer), start,
-        expectation, unchanged_from, poison_from);
+        name_of(type).front(), bytes_of(type), blank.value_or(poison_in_run(index, 2)),
+        blank ? 0 : ~0U, is_kept(buffer), start, expectation, unchanged_from, poison_from);
   }
 
   bool has_copy_after(std::size_t index) const {

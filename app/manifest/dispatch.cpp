@@ -25,6 +25,12 @@ DescriptorPlace place_of(const Node& node, const Scope& scope,
   return place;
 }
 
+Slice add_words(const Node& node, const Scope& scope) {
+  std::vector<std::uint32_t> words;
+  for (const Node* word : items_at(node, "words")) words.push_back(scope.word_of(*word));
+  return scope.add_constant("words at " + node.place(), words);
+}
+
 Binding binding_of(const Node& node, Scope& scope, const std::vector<Binding>& earlier) {
   const bool is_object = node.kind == Node::Kind::object;
   if (is_object) node.allow_keys({"buffer", "offset", "size", "words", "set", "binding"});
@@ -32,10 +38,8 @@ Binding binding_of(const Node& node, Scope& scope, const std::vector<Binding>& e
   if (std::ranges::find(earlier, binding.place, &Binding::place) != earlier.end())
     node.fail(fmt::format("binding {} is given twice", binding.place.binding));
   if (is_object && node.find("words") != nullptr) {
-    std::vector<std::uint32_t> words;
-    for (const Node* word : items_at(node, "words")) words.push_back(scope.word_of(*word));
-    binding.slice = scope.add_constant("words at " + node.place(), words);
-    binding.bytes = 4 * words.size();
+    binding.slice = add_words(node, scope);
+    binding.bytes = 4 * scope.buffer_of(binding.slice).words.size();
   } else {
     binding.slice = scope.slice_of(node, "buffer");
     binding.bytes = scope.bytes_from(binding.slice);
@@ -108,8 +112,8 @@ Kernel kernel_of(const Node& pass, const Scope& scope, Kernel kernel) {
 
 Argument push_constant_of(const Node& node, Scope& scope) {
   if (node.kind != Node::Kind::object || node.find("float") != nullptr) return scope.word_of(node);
-  node.allow_keys({"address", "offset", "float"});
-  return scope.slice_of(node, "address");
+  node.allow_keys({"address", "offset", "float", "words"});
+  return node.find("words") != nullptr ? add_words(node, scope) : scope.slice_of(node, "address");
 }
 
 }  // namespace

@@ -97,7 +97,7 @@ std::string supports_text(const Case& subject, const std::string& item_type) {
       value = axis->unset_value(typed);
     }
     const bool is_varied = !axis->choices.empty() || !axis->edge_values.empty();
-    if (is_varied)
+    if (is_varied && !value.empty())
       entries.push_back(fmt::format("{}: {}", json_string(axis->name), json_string(value)));
   }
   return fmt::format(

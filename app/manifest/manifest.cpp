@@ -1,6 +1,7 @@
 #include "manifest/manifest.hpp"
 
 #include <limits>
+#include <set>
 
 #include "base/errors.hpp"
 #include "manifest/transfers.hpp"
@@ -21,6 +22,48 @@ bool mentions(const Node& node, const std::string& buffer, const std::string& ou
   }
   return std::ranges::any_of(node.children,
                              [&](const Node& child) { return mentions(child, buffer, key); });
+}
+
+/// The names in the manifest's expressions and bindings, and those that it defines itself.
+struct UsedNames {
+  std::set<std::string> used;
+  std::set<std::string> defined;
+
+  explicit UsedNames(const Node& root) {
+    add(root);
+    for (const char* key : {"params", "variables", "buffers", "persistent"}) {
+      const Node* list = root.find(key);
+      if (list == nullptr || list->kind != Node::Kind::object) continue;
+      for (const Node& node : list->members()) defined.insert(parameter_name(node.key));
+    }
+  }
+
+  void add(const Node& node) {
+    const std::string key = normal_name(node.key);
+    if (has(Names{"name", "shader", "entry", "text", "include", "supports"}, key)) return;
+    if (key == "index") defined.insert(parameter_name(node.scalar));
+    std::string text = lower_case(node.scalar);
+    std::ranges::replace_if(
+        text, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; }, ' ');
+    for (const std::string& word : split(text, ' ')) used.insert(word);
+    for (const Node& child : node.children) add(child);
+  }
+
+  bool takes(const std::string& name) const {
+    return !name.empty() && used.contains(name) && !defined.contains(name);
+  }
+};
+
+void find_known_axes(const Primitive& primitive, Manifest& manifest) {
+  const UsedNames names(manifest.root);
+  for (const Axis* axis : primitive.axes) {
+    if (axis->reach == Axis::Reach::ordinary) continue;
+    if (names.takes(axis->port)) manifest.needed_axes.push_back(axis->name);
+    if (names.takes(axis->port) || manifest.supports.contains(axis->name) ||
+        std::ranges::any_of(axis->variable_names,
+                            [&](const auto& name) { return names.takes(name); }))
+      manifest.known_axes.push_back(axis->name);
+  }
 }
 
 void check_passes(const Node& passes) {
@@ -45,10 +88,13 @@ void check_passes(const Node& passes) {
   }
 }
 
-Parameter read_parameter(const Node& node) {
+Parameter read_parameter(const Node& node, const Primitive& primitive) {
   Parameter parameter{parameter_name(node.key), 0, word_max};
   const bool is_shape = parameter.name == "workgroup" || parameter.name == "items";
-  if ((find_axis(parameter.name) != nullptr && !is_shape) || parameter.name == "stable")
+  const Axis* axis = find_axis(parameter.name);
+  const bool may_shadow =
+      axis != nullptr && axis->can_be_shadowed && !primitive.defaults.contains(axis->name);
+  if ((axis != nullptr && !is_shape && !may_shadow) || parameter.name == "stable")
     node.fail(in_quotes(node.key) + " is an axis, so it cannot be a parameter");
   for (const Node* item : node.items()) parameter.candidates.push_back(item->number(0, word_max));
   if (parameter.candidates.empty()) node.fail("a parameter needs at least one value");
@@ -66,6 +112,13 @@ void read_supports(const Node& supports, const Primitive& primitive, Manifest& m
     for (const Node* value : axis.items()) {
       if (normal_name(axis.key) == "n") {
         manifest.supports["n"].push_back(std::to_string(value->number(0, word_max)));
+      } else if (const Axis& known = *find_axis(normal_name(axis.key)); known.can_be_shadowed) {
+        const std::string& text = value->text();
+        if (known.names_table != nullptr && known.names_table(text))
+          value->fail("'supports' cannot name a file");
+        std::ranges::move(at_place(value->place(), [&] { return known.values_of(text); }),
+                          std::back_inserter(manifest.supports[known.name]));
+        if (has(manifest.supports[known.name], "auto")) value->fail("'supports' cannot have auto");
       } else if (normal_name(axis.key) != "subgroup") {
         manifest.supports[normal_name(axis.key)].push_back(normal_name(value->text()));
       } else if (!has(subgroup_sizes,
@@ -110,7 +163,12 @@ Manifest read_manifest(const std::string& path) {
   }
   read_contract(manifest);
   if (const Node* params = root.find("params")) {
-    for (const Node& node : params->members()) manifest.parameters.push_back(read_parameter(node));
+    for (const Node& node : params->members())
+      manifest.parameters.push_back(read_parameter(node, primitive));
+  }
+  for (const Parameter& parameter : manifest.parameters) {
+    const Axis* axis = find_axis(parameter.name);
+    if (axis != nullptr && axis->can_be_shadowed) manifest.shadowed_axes.push_back(axis->name);
   }
   if (const Node* supports = root.find("supports")) read_supports(*supports, primitive, manifest);
   const auto binds = [&](const std::string& buffer) {
@@ -122,6 +180,7 @@ Manifest read_manifest(const std::string& path) {
     if (axis->implied_by_bindings != nullptr)
       manifest.supports.emplace(axis->name, Names{axis->implied_by_bindings(binds)});
   }
+  find_known_axes(primitive, manifest);
   manifest.reads_count = binds("count");
   return manifest;
 }

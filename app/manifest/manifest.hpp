@@ -19,6 +19,11 @@ struct Manifest {
   std::map<std::string, Names> supports;
   /// The subgroup sizes that the shaders are written for; empty for any.
   std::vector<std::uint32_t> subgroups;
+  /// The variant axes that it shows it knows of, and those without which it cannot run.
+  Names known_axes;
+  Names needed_axes;
+  /// The axes whose name one of its parameters has.
+  Names shadowed_axes;
   bool takes_any_tie = false;
   FloatRules floats = FloatRules::total;
   /// Whether it binds the `count` buffer.

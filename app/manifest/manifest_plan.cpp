@@ -29,6 +29,7 @@ class ManifestPlanner {
   void plan(const Tuning& tuned) {
     const Node& root = manifest_.root;
     require_supported_axes();
+    require_known_variants();
     define_axes();
     define_parameters(tuned);
     define_subgroup(tuned);
@@ -56,8 +57,9 @@ class ManifestPlanner {
 
   void require_supported_axes() const {
     for (const auto& [axis, values] : manifest_.supports) {
-      const std::string value =
-          subject_->has(axis) ? subject_->values.at(axis) : find_axis(axis)->unset_value(*subject_);
+      std::string value = subject_->has(axis) ? subject_->values.at(axis) : "unset";
+      if (!subject_->has(axis) && find_axis(axis)->unset_value != nullptr)
+        value = find_axis(axis)->unset_value(*subject_);
       if (!has(values, value))
         throw Unsupported("the manifest supports {} {}, not {}", axis, join(values), value);
     }
@@ -65,10 +67,24 @@ class ManifestPlanner {
       throw Unsupported("the manifest does not bind 'count'");
   }
 
+  void require_known_variants() const {
+    for (const Axis* axis : primitive_.axes) {
+      if (axis->reach == Axis::Reach::ordinary) continue;
+      const bool is_set = subject_->has_axis(axis->name);
+      if (!is_set && has(manifest_.needed_axes, axis->name))
+        throw Unsupported("the manifest binds '{}', so it needs --{}", axis->port, axis->name);
+      if (!is_set || has(manifest_.known_axes, axis->name)) continue;
+      throw Unsupported(
+          "the manifest does not take {0}: it neither {1} nor has {0} under 'supports'", axis->name,
+          axis->port.empty() ? "uses " + join(axis->variable_names, " or ")
+                             : "binds " + in_quotes(axis->port));
+    }
+  }
+
   void define_axes() {
     scope_.define("n", subject_->n());
+    scope_.variables.merge(variables_of(*subject_));
     for (const Axis& axis : all_axes()) {
-      if (axis.variables != nullptr) scope_.variables.merge(axis.variables(*subject_));
       if (axis.scope != Axis::Scope::meaning || axis.choices.empty() || !subject_->has(axis.name))
         continue;
       const std::string flag =
@@ -195,7 +211,8 @@ class ManifestPlanner {
         .is_stable = flag_at(root, "stable", true) && !manifest_.takes_any_tie,
         .takes_any_tie = manifest_.takes_any_tie,
         .keeps_non_finite = false,
-        .floats = is_float(subject_->type()) ? manifest_.floats : FloatRules::total};
+        .floats = is_float(subject_->type()) ? manifest_.floats : FloatRules::total,
+        .rounds_bins = true};
     if (leeway.floats == FloatRules::numpy && !primitive_.has_numpy_rules)
       throw Unsupported("NumPy's rules for floats are not defined for {}", primitive_.name);
     if (primitive_.check_leeway) primitive_.check_leeway(*subject_, leeway);

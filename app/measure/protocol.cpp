@@ -33,6 +33,10 @@ void case_fields(AnyCase& subject, const Field& field) {
   field("paths", subject.paths);
   field("input_hash", subject.input_hash);
   field("input_copy", subject.input_copy);
+  field("table_copy", subject.table.copy);
+  field("table_hash", subject.table.hash);
+  field("table_size", subject.table.size);
+  field("shadowed_axes", subject.shadowed_axes);
   field("needs_finite_input", subject.needs_finite_input);
 }
 

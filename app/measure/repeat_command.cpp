@@ -37,7 +37,7 @@ std::string repeat_command(const Case& subject, const Params& ran_with, const La
     if (!value.empty()) words.insert(words.end(), {"--" + flag, shell_word(value)});
   };
   for (const auto& [name, value] : subject.is("backend", "cub") ? subject.values : ran_with) {
-    if (const Axis* axis = find_axis(name)) {
+    if (const Axis* axis = find_axis(name); axis != nullptr && !has(subject.shadowed_axes, name)) {
       add(name, flag_value(subject, *axis, value, is_check));
     } else if (is_whole_number(value)) {
       add("param", fmt::format("{}={}", name, value));

@@ -44,7 +44,7 @@ Result result_for(const Case& subject) {
         result.params.emplace(axis->name, axis->unset_value(subject));
     }
   }
-  if (!subject.input_hash.empty()) result.params["input_hash"] = subject.input_hash;
+  if (!subject.data_hash().empty()) result.params["input_hash"] = subject.data_hash();
   return result;
 }
 

@@ -93,6 +93,7 @@ std::uint64_t Sampler::expect_output(std::size_t index, const MirroredArray& ini
   const Expected& expected = reference_->at(name);
   const ElementType type = expected.low.type();
   const Region valid = bound_->region(index).first(expected.low.size_bytes());
+  if (expected.blank) blanks_[index] = *expected.blank;
   ranges_.push_back({Kind::output, name, valid, 0, type, expected, index});
   if (!expected.verifier) {
     comparisons_.push_back({valid, dataset_->resident(bound_->backend(), expected.low),
@@ -174,7 +175,9 @@ Reading Sampler::run(bool time_each_step) {
   return reading;
 }
 
-std::uint32_t Sampler::poison_of(std::size_t buffer) const { return poison_in_run(buffer, runs_); }
+std::uint32_t Sampler::poison_of(std::size_t buffer) const {
+  return blanks_.contains(buffer) ? blanks_.at(buffer) : poison_in_run(buffer, runs_);
+}
 
 Reading Sampler::verified(Reading reading) const {
   for (const CheckedRange& range : ranges_) {
@@ -198,7 +201,8 @@ void Sampler::inspect_on_host(const CheckedRange& range) const {
 void Sampler::run_inspected(const std::string& save_dir) {
   const Reading reading = run(false);
   if (!save_dir.empty()) {
-    write_npy(save_dir + "/input.npy", dataset_->input("input"));
+    for (const std::string& name : saved_inputs(dataset_->subject()))
+      write_npy(fmt::format("{}/{}.npy", save_dir, name), dataset_->input(name));
     save_outputs(save_dir + "/");
   }
   verified(reading);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -67,6 +68,8 @@ class Sampler {
   const Reference* reference_;
   /// With each buffer's place in the Plan.
   std::vector<std::pair<Region, std::size_t>> poisoned_;
+  /// By a buffer's place in the Plan: the poison that it has in every run.
+  std::map<std::size_t, std::uint32_t> blanks_;
   std::vector<Copy> restored_;
   std::vector<std::variant<Fill, Copy>> before_;
   std::vector<Copy> after_;

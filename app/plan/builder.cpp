@@ -16,6 +16,29 @@ constexpr std::uint32_t clear_groups = 1024;
 
 std::uint32_t word(std::uint64_t value) { return static_cast<std::uint32_t>(value); }
 
+/// Addresses come first, so that none needs padding.
+void put_in_push_order(NamedArguments& arguments) {
+  std::ranges::stable_sort(arguments, {}, [](const auto& named) { return named.second.index(); });
+}
+
+/// The macros with which kernels/lib/dispatch.glsl moves each address on to the workgroup's row.
+void add_row_macros(Kernel& kernel, NamedArguments arguments,
+                    const std::map<std::size_t, std::uint64_t>& strides) {
+  put_in_push_order(arguments);
+  Names values;
+  for (const auto& [member, argument] : arguments) {
+    const auto* slice = std::get_if<Slice>(&argument);
+    if (slice == nullptr || !strides.contains(slice->buffer)) {
+      values.push_back(fmt::format("pushed.{}", member));
+      continue;
+    }
+    const std::uint64_t stride = strides.at(slice->buffer);
+    values.push_back(fmt::format("advance(pushed.{}, row_index * {}u)", member, stride));
+    if (stride % quad_bytes != 0) kernel.macros["UNALIGNED"] = "1";
+  }
+  kernel.macros["ROW_ARGUMENTS"] = join(values);
+}
+
 }  // namespace
 
 Extent strided_extent(std::uint64_t capacity, std::uint32_t tile, std::uint32_t groups) {
@@ -37,8 +60,7 @@ Grid fold_grid(std::uint64_t groups, const DeviceLimits& limits) {
 Step make_step(std::string name, Kernel kernel, std::variant<Grid, Slice> groups,
                NamedArguments arguments) {
   Step step{.name = std::move(name), .kernel = std::move(kernel), .groups = groups};
-  // Addresses come first, so that none needs padding.
-  std::ranges::stable_sort(arguments, {}, [](const auto& named) { return named.second.index(); });
+  put_in_push_order(arguments);
   for (const auto& [member, argument] : arguments) {
     step.kernel.macros["ARGUMENTS"] +=
         fmt::format("{} {};", std::holds_alternative<Slice>(argument) ? "Address" : "uint", member);
@@ -55,7 +77,21 @@ void PlanBuilder::begin_stage(std::string label, std::uint64_t capacity, Ports p
   planning_.reset();
 }
 
+void PlanBuilder::begin_rows(std::uint64_t length,
+                             const std::map<std::string, std::uint64_t>& strides) {
+  if (length >= capacity_) return;  // One row is the whole input.
+  rows_ = {length};
+  for (const auto& [name, bytes] : strides) {
+    if (ports_.contains(name)) rows_->strides[port(name).buffer] = bytes;
+  }
+}
+
 Slice PlanBuilder::add_buffer(const std::string& name, BufferRole role, std::uint64_t bytes) {
+  if (rows_) {
+    const std::uint64_t stride = ceil_div(bytes, quad_bytes) * quad_bytes;
+    rows_->strides[plan_.buffers.size()] = stride;
+    bytes = stride * row_count();
+  }
   if (bytes > device_->limits.max_buffer_bytes) {
     throw Unsupported("'{}' needs {} bytes, over the device's limit of {} bytes for one buffer",
                       name, bytes, device_->limits.max_buffer_bytes);
@@ -73,10 +109,14 @@ void PlanBuilder::require_shared_memory(std::uint64_t bytes) const {
 
 void PlanBuilder::dispatch(const std::string& name, Kernel kernel, Extent extent,
                            NamedArguments arguments) {
-  const std::uint64_t items = ceil_div(capacity_, extent.divisor);
-  const Grid grid =
-      fold_grid(std::min<std::uint64_t>(ceil_div(items, extent.items_per_group), extent.max_groups),
-                device_->limits);
+  const std::uint64_t items = ceil_div(capacity(), extent.divisor);
+  const std::uint64_t groups =
+      std::min<std::uint64_t>(ceil_div(items, extent.items_per_group), extent.max_groups);
+  if (rows_) {
+    dispatch_on_rows(name, std::move(kernel), groups, extent.divisor, std::move(arguments));
+    return;
+  }
+  const Grid grid = fold_grid(groups, device_->limits);
   // A bounded grid's spare workgroups cost less than waiting for the planning kernel would.
   const bool bounded = extent.max_groups != Extent::unbounded && extent.divisor == 1;
   if (!is_indirect() || bounded) {
@@ -90,8 +130,22 @@ void PlanBuilder::dispatch(const std::string& name, Kernel kernel, Extent extent
 
 void PlanBuilder::dispatch_fixed(const std::string& name, Kernel kernel, std::uint32_t groups,
                                  NamedArguments arguments) {
+  if (rows_) {
+    dispatch_on_rows(name, std::move(kernel), groups, 1, std::move(arguments));
+    return;
+  }
   add_step(name, std::move(kernel), fold_grid(groups, device_->limits), std::move(arguments),
            count_port(), capacity_);
+}
+
+void PlanBuilder::dispatch_on_rows(const std::string& name, Kernel kernel, std::uint64_t row_groups,
+                                   std::uint32_t divisor, NamedArguments arguments) {
+  arguments.insert(arguments.end(), {{"row", word(rows_->length)},
+                                     {"rows", word(row_count())},
+                                     {"row_groups", word(row_groups)}});
+  kernel.macros["ROW_DIVISOR"] = std::to_string(divisor);
+  add_step(name, std::move(kernel), fold_grid(row_groups * row_count(), device_->limits),
+           std::move(arguments), count_port(), capacity_);
 }
 
 void PlanBuilder::dispatch_indirect(const std::string& name, Kernel kernel, Slice grid,
@@ -144,6 +198,7 @@ void PlanBuilder::add_step(const std::string& name, Kernel kernel, std::variant<
     arguments.emplace_back("count", *count);
     kernel.macros["COUNT_ON_DEVICE"] = "1";
   }
+  if (rows_) add_row_macros(kernel, arguments, rows_->strides);
   if (device_->limits.int64) kernel.macros["HAS_INT64"] = "1";
   if (device_->limits.subgroup_uniform_control_flow) kernel.macros["HAS_RECONVERGENCE"] = "1";
   if (device_->is_software()) kernel.macros["CPU_DEVICE"] = "1";

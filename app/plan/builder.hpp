@@ -56,8 +56,18 @@ class PlanBuilder {
   void end_stage() { label_.clear(); }
   const Ports& ports() const { return ports_; }
   Slice port(const std::string& name) const { return ports_.at(name); }
-  std::uint64_t capacity() const { return capacity_; }
+  /// Sends what the next steps would write to a port to another buffer.
+  void redirect(const std::string& name, Slice slice) { ports_[name] = slice; }
+  /// Between `begin_rows` and `end_rows`, it is that of one row.
+  std::uint64_t capacity() const { return rows_ ? rows_->length : capacity_; }
   bool is_indirect() const { return ports_.contains("count"); }
+
+  /// Until `end_rows`, each dispatch runs on every row of `length` items as if that were the whole
+  /// input, and each new buffer has a part for every row. `strides` has the bytes from one row to
+  /// the next, by port.
+  void begin_rows(std::uint64_t length, const std::map<std::string, std::uint64_t>& strides);
+  void end_rows() { rows_.reset(); }
+  std::uint64_t row_count() const { return rows_ ? ceil_div(capacity_, rows_->length) : 1; }
 
   Slice add_buffer(const std::string& name, BufferRole role, std::uint64_t bytes);
   void require_shared_memory(std::uint64_t bytes) const;
@@ -80,6 +90,14 @@ class PlanBuilder {
     Slice grids;
   };
 
+  struct Rows {
+    std::uint64_t length;
+    /// By a buffer's place in the Plan.
+    std::map<std::size_t, std::uint64_t> strides;
+  };
+
+  void dispatch_on_rows(const std::string& name, Kernel kernel, std::uint64_t row_groups,
+                        std::uint32_t divisor, NamedArguments arguments);
   /// Makes the next step the one that plans, and returns the buffer for its grids.
   Slice start_planning(Kernel& kernel);
   Slice planned_grid(Extent extent);
@@ -95,6 +113,7 @@ class PlanBuilder {
   Ports ports_;
   std::size_t first_step_ = 0;
   std::optional<Planning> planning_;
+  std::optional<Rows> rows_;
 };
 
 }  // namespace gpuprim

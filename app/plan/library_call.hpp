@@ -19,6 +19,10 @@ struct LibraryCall {
   void* stream = nullptr;
   /// Set by a call that may overwrite its inputs, if that is where its result ends up.
   bool ended_in_input = false;
+  /// Set by a call that waits for the device, and so cannot be recorded in a graph.
+  bool waits_for_device = false;
+  /// Set by a call that this version of the library lacks: the reason to skip it.
+  const char* obstacle = nullptr;
 
   template <class T>
   T* buffer(const char* name) const {
@@ -33,6 +37,8 @@ using LibraryFunction = std::function<int(LibraryCall&)>;
 struct LibraryNeeds {
   std::size_t scratch_bytes = 0;
   bool ends_in_input = false;
+  bool waits_for_device = false;
+  const char* obstacle = nullptr;
 };
 
 }  // namespace gpuprim

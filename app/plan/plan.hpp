@@ -154,6 +154,8 @@ struct Leeway {
   /// preserve those only to a shader that asks, on a device that can.
   bool keeps_non_finite = true;
   FloatRules floats = FloatRules::total;
+  /// Whether a float within rounding of the edge between two bins may be counted in either.
+  bool rounds_bins = false;
 
   auto operator<=>(const Leeway&) const = default;
 };
@@ -168,6 +170,10 @@ struct Plan {
   std::vector<Transfer> after;
   /// If set, it runs in place of the steps. The backend gives it `find` and `stream`.
   LibraryFunction library_call;
+  /// If set, these run before and after it, and are not timed.
+  LibraryFunction before_library_call;
+  LibraryFunction after_library_call;
+  bool library_waits_for_device = false;
   /// The algorithm and its parameters, with `auto` resolved.
   Params params;
   Leeway leeway;

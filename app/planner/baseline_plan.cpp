@@ -31,14 +31,19 @@ Params give_up_inputs(Plan& plan, const Baseline& baseline, bool ends_in_input) 
   return renamed;
 }
 
-Plan plan_baseline(const Case& subject, const Device& device, const Baseline& baseline,
-                   const DryRun& dry_run) {
-  const LibraryFunction counted = [function = baseline.call,
-                                   count = subject.valid_count()](LibraryCall& call) {
+LibraryFunction with_count(const LibraryFunction& function, const Case& subject) {
+  if (!function) return {};
+  return [function, count = subject.valid_count()](LibraryCall& call) {
     call.count = static_cast<int>(count);
     return function(call);
   };
+}
+
+Plan plan_baseline(const Case& subject, const Device& device, const Baseline& baseline,
+                   const DryRun& dry_run) {
+  const LibraryFunction counted = with_count(baseline.call, subject);
   const LibraryNeeds needs = dry_run(counted);
+  if (needs.obstacle != nullptr) throw Unsupported("{}", needs.obstacle);
   PlanBuilder builder = builder_with_ports(subject, device);
   builder.add_buffer("temporary", BufferRole::scratch, ceil_div(needs.scratch_bytes, 4) * 4);
   Plan plan = std::move(builder.plan());
@@ -55,8 +60,12 @@ Plan plan_baseline(const Case& subject, const Device& device, const Baseline& ba
     return counted(call);
   };
   plan.params["algorithm"] = baseline.name;
-  // CUB states no depth. Its tiles hold over 1024 items, and a total may pass through them all.
-  plan.leeway.sum_depth = 256 + subject.n() / 1024;
+  plan.before_library_call = with_count(baseline.before, subject);
+  plan.after_library_call = with_count(baseline.after, subject);
+  plan.library_waits_for_device = needs.waits_for_device;
+  plan.leeway = {.sum_depth = 256 + subject.n() / baseline.items_per_addition,
+                 .takes_any_tie = baseline.takes_any_tie,
+                 .rounds_bins = true};
   return plan;
 }
 
@@ -71,8 +80,15 @@ std::vector<Plan> plan_baselines(const Case& subject, const Device& device, cons
   const Primitive& primitive = find_primitive(subject.primitive);
   if (!primitive.baselines) throw Unsupported("CUB has no baseline for {}", primitive.name);
   std::vector<Plan> plans;
-  for (const Baseline& baseline : primitive.baselines(subject, inputs))
-    plans.push_back(plan_baseline(subject, device, baseline, dry_run));
+  std::string obstacle;
+  for (const Baseline& baseline : primitive.baselines(subject, inputs)) {
+    try {
+      plans.push_back(plan_baseline(subject, device, baseline, dry_run));
+    } catch (const Unsupported& reason) {
+      obstacle = reason.what();
+    }
+  }
+  if (plans.empty()) throw Unsupported("{}", obstacle);
   return plans;
 }
 

@@ -80,6 +80,7 @@ bool ignores_a_setting(const Case& subject, const Choice& choice) {
   const Primitive& primitive = find_primitive(subject.primitive);
   const auto& own = primitive.algorithm(choice.algorithm).parameters;
   for (const Algorithm& other : primitive.algorithms) {
+    if (!other.serves(subject)) continue;
     for (const Parameter& parameter : other.parameters) {
       if (subject.chosen(parameter.name) &&
           std::ranges::find(own, parameter.name, &Parameter::name) == own.end())
@@ -90,9 +91,16 @@ bool ignores_a_setting(const Case& subject, const Choice& choice) {
 }
 
 std::vector<Choice> choices_in_order(const Case& subject, std::vector<Choice> choices) {
+  const Names serving = find_primitive(subject.primitive).algorithm_names(subject);
+  const std::optional<std::string> chosen = subject.chosen("algorithm");
+  if (chosen && !has(serving, *chosen)) {
+    const std::string layout = layout_of(subject);
+    throw Unsupported("{} is not for a case with {}; those are {}", *chosen,
+                      layout.empty() ? "one whole input" : in_quotes(layout), join(serving));
+  }
   std::erase_if(choices, [&](const Choice& choice) {
-    return !choice.applies_to(subject) ||
-           subject.chosen("algorithm").value_or(choice.algorithm) != choice.algorithm;
+    return !choice.applies_to(subject) || !has(serving, choice.algorithm) ||
+           chosen.value_or(choice.algorithm) != choice.algorithm;
   });
   std::ranges::stable_partition(choices, [&](const Choice& choice) {
     return !choice.is_built_in || !ignores_a_setting(subject, choice);

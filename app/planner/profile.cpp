@@ -65,6 +65,30 @@ void read_conditions(const Node& when, Choice& choice) {
   }
 }
 
+std::map<std::string, std::uint64_t> read_limits(const Node* limits) {
+  std::map<std::string, std::uint64_t> read;
+  if (limits == nullptr) return read;
+  Names known;
+  for (const Axis& axis : all_axes())
+    known.insert(known.end(), axis.variable_names.begin(), axis.variable_names.end());
+  limits->allow_keys(known);
+  for (const Node& node : limits->members())
+    read[parameter_name(node.key)] = node.number(0, word_max);
+  return read;
+}
+
+bool is_within_limits(const Choice& choice, const Case& subject) {
+  if (choice.at_least.empty() && choice.at_most.empty()) return true;
+  const Variables variables = variables_of(subject);
+  const auto all_hold = [&](const auto& limits, auto compare) {
+    return std::ranges::all_of(limits, [&](const auto& limit) {
+      return variables.contains(limit.first) && compare(variables.at(limit.first), limit.second);
+    });
+  };
+  return all_hold(choice.at_least, std::greater_equal{}) &&
+         all_hold(choice.at_most, std::less_equal{});
+}
+
 /// Turns what a choice says for each multiprocessor into numbers for this device.
 void read_scaled_limits(const Node& node, const Device& device, Choice& choice) {
   constexpr std::uint64_t guessed_multiprocessors = 32;
@@ -96,8 +120,8 @@ void read_manifest_choice(const Node& node, Choice& choice) {
 }
 
 Choice read_choice(const Node& node, const Device& device) {
-  node.allow_keys({"primitive", "kernel", "kernel_folder", "queue", "when", "max_n",
-                   "max_n_per_multiprocessor", "resident", "least_items", "use", "note"});
+  node.allow_keys({"primitive", "kernel", "kernel_folder", "queue", "when", "at_least", "at_most",
+                   "max_n", "max_n_per_multiprocessor", "resident", "least_items", "use", "note"});
   Choice choice;
   if (node.find("kernel") != nullptr || node.find("kernel_folder") != nullptr)
     read_manifest_choice(node, choice);
@@ -109,6 +133,8 @@ Choice read_choice(const Node& node, const Device& device) {
   }
   if (const Node* when = node.find("when")) read_conditions(*when, choice);
   if (const Node* max_n = node.find("max_n")) choice.max_n = max_n->number(0, word_max);
+  choice.at_least = read_limits(node.find("at_least"));
+  choice.at_most = read_limits(node.find("at_most"));
   read_scaled_limits(node, device, choice);
   return choice;
 }
@@ -188,7 +214,7 @@ bool Choice::applies_to(const Case& subject) const {
   const std::filesystem::path manifest = gpuprim::kernel_path(subject);
   if (kernel != manifest.filename() || (!kernel_path.empty() && manifest != kernel_path))
     return false;
-  return subject.n() <= max_n.value_or(word_max) &&
+  return subject.n() <= max_n.value_or(word_max) && is_within_limits(*this, subject) &&
          std::ranges::all_of(when, [&](const auto& axis) {
            if (subject.has(axis.first)) return has(axis.second, subject.values.at(axis.first));
            const auto unset_value = find_axis(axis.first)->unset_value;

@@ -19,6 +19,9 @@ struct Choice {
   /// It applies where each of these axes has one of the values.
   std::map<std::string, Names> when;
   std::optional<std::uint64_t> max_n;
+  /// And where each of these variables of the axes, such as a row's length, is within its limit.
+  std::map<std::string, std::uint64_t> at_least;
+  std::map<std::string, std::uint64_t> at_most;
   /// The file name of the manifest that it is for, in place of an algorithm.
   std::string kernel;
   /// That manifest's canonical path. Without it, any manifest of that name will do.

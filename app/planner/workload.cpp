@@ -46,10 +46,17 @@ void require_plain_numbers(const Array& items) {
   }
 }
 
+Array generated_items(const Case& subject) {
+  Array items = generate(recipe_of(subject));
+  const Stage first = stages_of(subject).front();
+  if (first.primitive->adapt_items) first.primitive->adapt_items(first.subject, items);
+  return items;
+}
+
 }  // namespace
 
 Array make_items(const Case& subject, Turn turn) {
-  if (!subject.has("input")) return generate(recipe_of(subject));
+  if (!subject.has("input")) return generated_items(subject);
   const Array items = converted(
       read_input_file(subject.paths.at("input"), subject.type(), subject.input_copy).items,
       subject.type());
@@ -75,6 +82,14 @@ std::vector<Port> input_ports(const Case& subject) {
     ports.push_back(
         {.name = "count", .type = ElementType::u32, .capacity = 1, .is_payload = false});
   return ports;
+}
+
+Names saved_inputs(const Case& subject) {
+  Names names{"input"};
+  for (const Port& port : input_ports(subject)) {
+    if (port.is_saved) names.push_back(port.name);
+  }
+  return names;
 }
 
 bool is_read_from_buffer(const Case& subject, const std::string& axis) {

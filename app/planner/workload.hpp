@@ -16,6 +16,9 @@ Array make_items(const Case& subject, Turn turn);
 /// The ports that a case's inputs need, `input` first. Stages that name the same one share it.
 std::vector<Port> input_ports(const Case& subject);
 
+/// Those of them that `--save` writes.
+Names saved_inputs(const Case& subject);
+
 /// Whether the axis's value reaches the kernels in an input of that name, so that they take any.
 bool is_read_from_buffer(const Case& subject, const std::string& axis);
 

@@ -1,6 +1,10 @@
 #include "primitives/algorithm.hpp"
 
+#include "primitives/axis.hpp"
+
 namespace gpuprim {
+
+bool Algorithm::serves(const Case& subject) const { return has(layouts, layout_of(subject)); }
 
 std::vector<Parameter> tile_parameters(std::vector<std::uint32_t> items,
                                        const std::vector<Parameter>& others) {

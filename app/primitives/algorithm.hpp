@@ -47,6 +47,10 @@ struct Algorithm {
   std::function<void(PlanBuilder&, const Case&, const Shape&, const Tuning&)> plan;
   /// Settings that force its rare paths, for `check`. An empty value leaves an axis unset.
   std::vector<Params> stresses;
+  /// The layout axes that it takes. An empty name stands for a case with none.
+  Names layouts{""};
+
+  bool serves(const Case& subject) const;
 };
 
 /// `workgroup` and `items`, with `tune`'s candidates for the latter, followed by `others`.

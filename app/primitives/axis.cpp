@@ -123,6 +123,21 @@ const Axis* find_axis(const std::string& name) {
   return found == all_axes().end() ? nullptr : &*found;
 }
 
+std::string layout_of(const Case& subject) {
+  for (const Axis& axis : all_axes()) {
+    if (axis.reach == Axis::Reach::layout && subject.has_axis(axis.name)) return axis.name;
+  }
+  return "";
+}
+
+Variables variables_of(const Case& subject) {
+  Variables variables;
+  for (const Axis& axis : all_axes()) {
+    if (axis.variables != nullptr) variables.merge(axis.variables(subject));
+  }
+  return variables;
+}
+
 Names parse_numbers(const std::string& text, std::uint64_t least, std::uint64_t most) {
   const std::size_t dots = text.find("..");
   if (dots == std::string::npos) return {std::to_string(evaluate(text, least, most))};

@@ -33,6 +33,14 @@ struct Baseline {
   std::vector<Buffer> own_buffers;
   /// The Plan's name for each buffer that the call and `ping_pong` know by another.
   Params renamed;
+  /// Optional and untimed: these fill `own_buffers` from the inputs, and bring the call's results
+  /// into the outputs' form.
+  LibraryFunction before;
+  LibraryFunction after;
+  /// CUB states no depth for its sums. A total may pass through one addition for each this many
+  /// items.
+  std::uint64_t items_per_addition = 1024;
+  bool takes_any_tie = false;
 };
 
 /// Throws Unsupported if the items include −0 or NaN, which CUB does not order by totalOrder.

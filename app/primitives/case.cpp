@@ -2,6 +2,10 @@
 
 namespace gpuprim {
 
+bool Case::has_axis(const std::string& name) const {
+  return has(name) && !gpuprim::has(shadowed_axes, name);
+}
+
 bool Case::is(const std::string& name, std::string_view value) const {
   return has(name) && values.at(name) == value;
 }
@@ -17,6 +21,11 @@ std::uint64_t Case::valid_count() const {
 
 ElementType Case::type() const {
   return enum_named<ElementType>("type", values.at("type"), element_type_names);
+}
+
+std::string Case::data_hash() const {
+  return input_hash.empty() || table.hash.empty() ? input_hash + table.hash
+                                                  : input_hash + "+" + table.hash;
 }
 
 }  // namespace gpuprim

@@ -9,6 +9,14 @@
 
 namespace gpuprim {
 
+/// The u32 numbers in a file that an axis names, such as segments' offsets.
+struct TableFile {
+  /// Where its bytes are, if they came from a pipe.
+  std::string copy;
+  std::string hash;
+  std::uint64_t size = 0;
+};
+
 /// One point on the axes. Each primitive parses its own axes from it into a typed struct.
 struct Case {
   std::string primitive;
@@ -19,12 +27,16 @@ struct Case {
   std::string input_hash;
   /// Where the input's bytes are, if they came from a pipe.
   std::string input_copy;
+  TableFile table;
+  /// The axes whose entry in `values` is its manifest's own parameter of that name.
+  Names shadowed_axes;
   /// What the user should know of how the input was read.
   Names input_notes;
   /// Whether its manifest takes no NaN, infinity or −0, so that generated data must have none.
   bool needs_finite_input = false;
 
   bool has(const std::string& name) const { return values.contains(name); }
+  bool has_axis(const std::string& name) const;
   bool is(const std::string& name, std::string_view value) const;
   /// Nothing if the value is unset or `auto`.
   std::optional<std::string> chosen(const std::string& name) const;
@@ -35,6 +47,8 @@ struct Case {
   /// How many of those are valid.
   std::uint64_t valid_count() const;
   ElementType type() const;
+  /// Identifies the content of its input file and its table. Empty if it has neither.
+  std::string data_hash() const;
 };
 
 }  // namespace gpuprim

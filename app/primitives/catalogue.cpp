@@ -11,7 +11,8 @@
   entry(histogram)                \
   entry(run_length)               \
   entry(copy)                     \
-  entry(argsort)
+  entry(argsort)                  \
+  entry(top_k)
 // clang-format on
 
 namespace gpuprim {

@@ -18,6 +18,9 @@ void require_fit(const std::vector<const Primitive*>& stages) {
     if (stage.yield == Yield::indices && index + 1 < stages.size()) {
       throw InputError("{} gives indices and not items, so it can only end a chain", stage.name);
     }
+    if (stage.yield == Yield::best_items && index + 1 < stages.size()) {
+      throw InputError("{} leaves places unfilled, so it can only end a chain", stage.name);
+    }
     if (stage.check_input && computes != nullptr) {
       throw InputError("{} needs {}, which the results of {} need not be", stage.name,
                        stage.input_rule, computes->name);
@@ -27,7 +30,12 @@ void require_fit(const std::vector<const Primitive*>& stages) {
 }
 
 void settle_stages(Case& subject) {
+  const std::string layout = layout_of(subject);
   for (Stage& stage : stages_of(subject)) {
+    if (layout_of(stage.subject) != layout) {
+      throw InputError("{}: every stage must take {}, and {} does not", subject.primitive, layout,
+                       stage.primitive->name);
+    }
     if (stage.rounds() && !stage.is_last) {
       throw InputError(
           "{}: a float sum may only end a chain, since its rounding leaves the next stage no one "
@@ -36,6 +44,8 @@ void settle_stages(Case& subject) {
     }
     if (stage.primitive->settle) stage.primitive->settle(stage.subject);
     for (const Axis* axis : stage.primitive->axes) {
+      // A later stage may have another type than the chain's input.
+      if (axis == &type_axis()) continue;
       subject.values.erase(axis->name);
       if (stage.subject.has(axis->name))
         subject.values[axis->name] = stage.subject.values.at(axis->name);
@@ -62,7 +72,8 @@ std::vector<Algorithm> algorithms_of(const std::string& name) {
   for (std::size_t index = 0; index < stages.size(); ++index) {
     for (const Algorithm& algorithm : stages[index]->algorithms) {
       if (std::ranges::find(algorithms, algorithm.name, &Algorithm::name) == algorithms.end()) {
-        algorithms.push_back({.name = algorithm.name, .stresses = algorithm.stresses});
+        algorithms.push_back(
+            {.name = algorithm.name, .stresses = algorithm.stresses, .layouts = algorithm.layouts});
       }
       for (Parameter parameter : algorithm.parameters) {
         parameters.push_back(parameter);
@@ -126,7 +137,9 @@ std::vector<Stage> stages_of(const Case& subject) {
     next.primitive = primitives[index]->name;
     Stage stage{primitives[index], labels[index], next, index + 1 == primitives.size()};
     keep_own_values(stage, primitives);
-    next.values["n"] = std::to_string(stage.primitive->outputs(stage.subject).front().capacity);
+    const Port output = stage.primitive->outputs(stage.subject).front();
+    next.values["n"] = std::to_string(output.capacity);
+    next.values["type"] = name_of(output.type);
     next.values.erase("count");
     stages.push_back(std::move(stage));
   }
@@ -149,12 +162,16 @@ Primitive primitive_or_chain(const std::string& name) {
       if (!has(chain.axes, axis)) chain.axes.push_back(axis);
     }
     chain.defaults.insert(stage->defaults.begin(), stage->defaults.end());
+    chain.unlocked_by.insert(stage->unlocked_by.begin(), stage->unlocked_by.end());
     chain.choices.insert(stage->choices.begin(), stage->choices.end());
   }
   chain.name = join(names, "+");
   at_place(chain.name, [&] { require_fit(stages); });
-  // No stage changes the type, so one that takes only u32 decides for all.
+  // A stage that takes only u32 decides for all.
   if (chain.defaults.contains("type")) std::erase(chain.axes, &type_axis());
+  if (std::ranges::any_of(stages,
+                          [](const Primitive* stage) { return stage->check_input != nullptr; }))
+    chain.unlocked_by.clear();
   chain.algorithms = algorithms_of(chain.name);
   return chain;
 }

@@ -41,6 +41,9 @@ struct Expected {
   Verifier verifier;
   /// With a verifier: where it allows other items than `low`, for an exported program.
   std::function<std::vector<Tie>()> ties;
+  /// If set, the output starts each run filled with this word, and `low` has it in the places that
+  /// must stay untouched.
+  std::optional<std::uint32_t> blank;
 
   static Expected exactly(const Array& items) { return {items, items}; }
   bool is_exact() const { return low.bytes().data() == high.bytes().data(); }

@@ -6,6 +6,18 @@ bool Primitive::has_axis(const std::string& axis) const {
   return std::ranges::find(axes, axis, &Axis::name) != axes.end();
 }
 
+bool Primitive::has_axis(const std::string& axis, const Case& subject) const {
+  return has_axis(axis) || (unlocked_by.contains(axis) && subject.has_axis(unlocked_by.at(axis)));
+}
+
+Names Primitive::algorithm_names(const Case& subject) const {
+  Names names;
+  for (const Algorithm& each : algorithms) {
+    if (each.serves(subject)) names.push_back(each.name);
+  }
+  return names;
+}
+
 Names Primitive::algorithm_names() const {
   Names names;
   for (const Algorithm& each : algorithms) names.push_back(each.name);

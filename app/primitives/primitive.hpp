@@ -29,6 +29,8 @@ struct Port {
   std::string in_place_of;
   /// False for a count or a threshold, which `bytes_per_s` leaves out.
   bool is_payload = true;
+  /// For an extra input: whether `--save` writes it, because the outputs cannot be read without it.
+  bool is_saved = false;
 
   std::uint64_t bytes() const { return capacity * bytes_of(type); }
 };
@@ -58,7 +60,10 @@ enum class Yield : std::uint8_t {
   totals,
   /// As many results whatever the count.
   bins,
+  /// One result for the whole input, or for each of its segments.
   one_item,
+  /// A few of the items, with their indices.
+  best_items,
   /// A u32 for each item, whatever the items' type.
   indices,
 };
@@ -72,6 +77,8 @@ struct Primitive {
   std::vector<const Axis*> axes;
   /// Where they differ from the axis's own. For an axis that it lacks: the only value.
   Params defaults;
+  /// For an axis that it lacks: another axis with which it has it after all.
+  Params unlocked_by;
   /// Where it takes only some of an axis's values.
   std::map<std::string, Names> choices;
   /// Optional: refuses axes that do not fit together, and spells the rest in one way.
@@ -79,6 +86,8 @@ struct Primitive {
 
   /// Optional: says what generated items need, such as a limit on keys or the identity.
   std::function<void(const Case&, Recipe&)> adapt_recipe;
+  /// Optional: changes the generated items in place, where a Recipe cannot say what they need.
+  std::function<void(const Case&, const Array& items)> adapt_items;
   /// Optional: throws InputError for a file whose items have no meaning here.
   std::function<void(const Case&, const Array& items)> check_input;
   /// What `check_input` demands, in words that can follow "needs".
@@ -114,11 +123,18 @@ struct Primitive {
   std::vector<Params> rare_paths;
   /// Whether 65,536 workgroups of it take a software device so long that only `--full` runs them.
   bool is_slow_on_software = false;
+  /// Whether its kernels are mostly those of other primitives, so that only `--full` covers every
+  /// pair of its settings.
+  bool shares_kernels = false;
   /// Whether `subgroups` runs it when no primitive is named.
   bool is_surveyed = false;
 
   bool has_axis(const std::string& axis) const;
+  /// The same, or whether one of the case's axes unlocks it.
+  bool has_axis(const std::string& axis, const Case& subject) const;
   Names algorithm_names() const;
+  /// Of those that take the case's layout.
+  Names algorithm_names(const Case& subject) const;
   const Algorithm& algorithm(const std::string& algorithm_name) const;
 };
 

@@ -38,13 +38,14 @@ Names timing_fields(const std::optional<Timing>& timing) {
           number(timing->copy_ratio),  number(timing->cub_ratio)};
 }
 
-/// Every axis, so that columns keep their places from run to run, then any other parameters.
+/// The fixed axes, so that columns keep their places from run to run, then any other parameters.
 Names parameter_columns(const Report& report) {
   Names columns = axis_names();
+  std::erase_if(columns, [](const std::string& name) { return find_axis(name)->can_be_shadowed; });
   std::set<std::string> others{"subgroup_mode"};
   for (const Result& result : report.results) {
     for (const auto& param : result.params) {
-      if (find_axis(param.first) == nullptr) others.insert(param.first);
+      if (!has(columns, param.first)) others.insert(param.first);
     }
   }
   columns.insert(columns.end(), others.begin(), others.end());

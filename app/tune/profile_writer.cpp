@@ -21,7 +21,7 @@ namespace {
 Params conditions_of(const Case& subject) {
   Params conditions;
   for (const std::string& axis : choice_conditions()) {
-    if (!subject.has(axis)) continue;
+    if (!subject.has_axis(axis)) continue;
     const std::string& value = subject.values.at(axis);
     if (find_axis(axis)->in_profiles == Axis::InProfiles::always ||
         value != default_value(subject.primitive, axis)) {

@@ -20,6 +20,17 @@ bool is_tuned(const std::string& name) {
                              axis->kind != Axis::Kind::path && name != "backend");
 }
 
+/// The axes whose name a parameter of one of the set's manifests has.
+Names shadowed_axes_of(const ExperimentSet& set) {
+  Names names;
+  if (!set.overrides.contains("kernel")) return names;
+  for (const std::string& kernel : set.overrides.at("kernel").values) {
+    if (kernel != "builtin")
+      std::ranges::copy(read_manifest(kernel).shadowed_axes, std::back_inserter(names));
+  }
+  return names;
+}
+
 Case without_data(Case subject) {
   for (const char* axis : {"distribution", "seed", "input"}) subject.values.erase(axis);
   return subject;
@@ -73,7 +84,10 @@ std::vector<TuningClass> classes_of(ExperimentSet set) {
     if (set.overrides.contains("algorithm"))
       narrowed("algorithm", set.overrides.at("algorithm"), find_primitive(primitive));
   }
-  std::erase_if(set.overrides, [](const auto& sweep) { return is_tuned(sweep.first); });
+  const Names shadowed = shadowed_axes_of(set);
+  std::erase_if(set.overrides, [&](const auto& sweep) {
+    return is_tuned(sweep.first) || has(shadowed, sweep.first);
+  });
   std::vector<TuningClass> classes;
   std::map<std::string, std::size_t> places;
   for (const Case& subject : expand(set)) {
@@ -96,7 +110,8 @@ Case with(Case subject, const Params& candidate) {
 Params candidate_of(const Case& pinned, const Case& subject) {
   Params candidate;
   for (const auto& [name, value] : pinned.values) {
-    if (is_tuned(name) && !subject.is(name, value)) candidate[name] = value;
+    if ((is_tuned(name) || has(pinned.shadowed_axes, name)) && !subject.is(name, value))
+      candidate[name] = value;
   }
   if (uses_manifest(pinned)) return candidate;
   const Algorithm& algorithm =

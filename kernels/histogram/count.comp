@@ -1,11 +1,11 @@
 #version 460
-// Counts the keys below BUCKETS, and ignores the others. With COPIES, a workgroup counts in shared
-// memory first. Neighbouring lanes then use different copies of a bin, which lie in different
-// banks, so that their atomics do not wait for each other when the keys are equal.
+// Counts the items in each of BUCKETS bins, and ignores those that have no bin. With COPIES, a
+// workgroup counts in shared memory first. Neighbouring lanes then use different copies of a bin,
+// which lie in different banks, so that their atomics do not wait for each other on equal items.
 //
 // Reads:  args.source
 // Writes: args.bins, which must start at zero
-// Needs:  BUCKETS, COPIES, and the macros of lib/tile.glsl
+// Needs:  BUCKETS, COPIES, HAS_RANGE, and the macros of lib/tile.glsl and, with a range, even_bins.glsl
 #include "lib/tile.glsl"
 
 #if COPIES
@@ -17,7 +17,7 @@ void start_counting() {
   barrier();
 }
 
-void count(uint key) { atomicAdd(copies[key * COPIES + thread_index() % COPIES], 1); }
+void count(uint bin) { atomicAdd(copies[bin * COPIES + thread_index() % COPIES], 1); }
 
 void finish_counting() {
   barrier();
@@ -34,22 +34,32 @@ void finish_counting() {
 #else
 
 void start_counting() {}
-void count(uint key) { atomicAdd(Words(args.bins).at[key], 1); }
+void count(uint bin) { atomicAdd(Words(args.bins).at[bin], 1); }
 void finish_counting() {}
 
 #endif
 
-// A tile is padded with BUCKETS, so this leaves the padding out too.
-bool has_bin(uint key) { return key < BUCKETS; }
+#if HAS_RANGE
+#include "histogram/even_bins.glsl"
+
+// Every item may have a bin, so the padding is told by its place.
+bool is_counted(Element item, uint tile, uint index) {
+  return all(bvec2(has_bin(item), place_in_tile(index) < item_count() - tile * TILE));
+}
+#else
+// A key is its own bin. A tile is padded with BUCKETS, so this leaves the padding out too.
+bool is_counted(uint key, uint tile, uint index) { return key < BUCKETS; }
+uint bin_of(uint key) { return key; }
+#endif
 
 void main() {
   if (tile_index() >= tile_count()) return;
   start_counting();
   for (uint tile = tile_index(); tile < tile_count(); tile += group_count()) {
-    uint keys[ITEMS];
-    load_tile(args.source, tile, BUCKETS, keys);
+    Element items[ITEMS];
+    load_tile(args.source, tile, Element(BUCKETS), items);
     UNROLL for (uint item = 0; item < ITEMS; ++item) {
-      if (has_bin(keys[item])) count(keys[item]);
+      if (is_counted(items[item], tile, item)) count(bin_of(items[item]));
     }
   }
   finish_counting();

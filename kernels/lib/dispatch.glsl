@@ -1,6 +1,10 @@
 // What every kernel starts with: its arguments, access to memory by address, the number of items,
 // and its workgroup's index.
 //
+// With ROW_ARGUMENTS, one dispatch runs the kernel on each of args.rows rows of args.row items. Each
+// row has args.row_groups workgroups, to which that row looks like the whole input: the addresses
+// in `args`, item_count(), tile_index() and group_count() are all the row's own.
+//
 // Reads: args.capacity; with COUNT_ON_DEVICE, the word at args.count
 // Needs: WORKGROUP, and ARGUMENTS, which declares the members of `args`. HAS_INT64, EMULATED and
 //        COUNT_ON_DEVICE are 0 if they are not defined.
@@ -19,7 +23,11 @@ layout(local_size_x = WORKGROUP) in;
 
 #define Address uvec2
 // The host declares the members that it passes, so the two cannot disagree.
+#ifdef ROW_ARGUMENTS
+layout(push_constant) uniform Arguments { ARGUMENTS } pushed;
+#else
 layout(push_constant) uniform Arguments { ARGUMENTS } args;
+#endif
 
 layout(buffer_reference, std430, buffer_reference_align = 4) buffer Words { uint at[]; };
 layout(buffer_reference, std430, buffer_reference_align = 8) buffer Pairs { uvec2 at[]; };
@@ -54,18 +62,37 @@ Address advance(Address address, uint bytes) {
 
 uint ceil_div(uint value, uint divisor) { return value == 0 ? 0 : (value - 1) / divisor + 1; }
 
+// A grid is never empty, and is folded into rows if it exceeds the device's limit on one row. So it
+// may have more workgroups than there are tiles, and every kernel must check for that.
+uint index_in_grid() { return gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x; }
+
+#ifdef ROW_ARGUMENTS
+// The spare workgroups of a folded grid go to the last row, past its last tile.
+uint row_index = min(index_in_grid() / pushed.row_groups, pushed.rows - 1);
+struct RowArguments { ARGUMENTS };
+RowArguments args = RowArguments(ROW_ARGUMENTS);
+#endif
+
 #if COUNT_ON_DEVICE
 // The count is read once, because compilers would load it again after every store and barrier.
 uint count_on_device = min(Words(args.count).at[0], args.capacity);
-uint item_count() { return count_on_device; }
+uint whole_count() { return count_on_device; }
 #else
-uint item_count() { return args.capacity; }
+uint whole_count() { return args.capacity; }
 #endif
 
-// A grid is never empty, and is folded into rows if it exceeds the device's limit on one row. So it
-// may have more workgroups than there are tiles, and every kernel must check for that.
-uint tile_index() { return gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x; }
+#ifdef ROW_ARGUMENTS
+uint item_count() {
+  uint remaining = whole_count() - min(whole_count(), row_index * args.row);
+  return ceil_div(min(remaining, args.row), ROW_DIVISOR);
+}
+uint tile_index() { return index_in_grid() - row_index * args.row_groups; }
+uint group_count() { return args.row_groups; }
+#else
+uint item_count() { return whole_count(); }
+uint tile_index() { return index_in_grid(); }
 uint group_count() { return gl_NumWorkGroups.x * gl_NumWorkGroups.y; }
+#endif
 
 uvec3 folded_grid(uint groups, uint max_row) {
   uint rows = ceil_div(max(groups, 1), max_row);

@@ -22,6 +22,13 @@
 // with no branch that depends on the lane.
 Value recompute_tile_total(uint tile);
 
+// A kernel may define these. The tiles before OLDEST_TILE are left out of this tile's prefix. If
+// PASSES_PREFIX_ON is false, later tiles need this tile's own total but not its prefix.
+#ifndef OLDEST_TILE
+#define OLDEST_TILE 0
+#define PASSES_PREFIX_ON true
+#endif
+
 const uint PARITY = 0x80000000u;
 const uint EMPTY = 0, TOTAL = 1, INCLUSIVE_TOTAL = 2;
 
@@ -129,10 +136,10 @@ TileState read_states_from(int newest) {
   int tile = newest - int(lane_index());
   TileState state;
   for (uint polls = 0; polls <= PATIENCE; ++polls) {
-    state = read_state(max(tile, 0));
-    // What lies before the first tile has an inclusive total of nothing.
-    state.status = mix(INCLUSIVE_TOTAL, state.status, tile >= 0);
-    state.value = or_identity(tile >= 0, state.value);
+    state = read_state(max(tile, OLDEST_TILE));
+    // What lies before the oldest tile has an inclusive total of nothing.
+    state.status = mix(INCLUSIVE_TOTAL, state.status, tile >= OLDEST_TILE);
+    state.value = or_identity(tile >= OLDEST_TILE, state.value);
     uint missing = first_lane(subgroup_ballot(state.status == EMPTY));
     if (missing >= first_lane(subgroup_ballot(state.status == INCLUSIVE_TOTAL))) return state;
   }
@@ -152,7 +159,9 @@ Value gather_totals(uint end) {
 #if COMMUTES
   // The tiles are striped over the threads.
   int newest = int(end - 1 - subgroup_index() * SUBGROUP);
-  for (; newest >= 0; newest -= WORKGROUP) total = combine(total, read_states_from(newest).value);
+  for (; newest >= OLDEST_TILE; newest -= WORKGROUP) {
+    total = combine(total, read_states_from(newest).value);
+  }
   return workgroup_reduce(total);
 #else
   // Each subgroup takes a consecutive range of tiles, and the last subgroup the range up to `end`.
@@ -176,20 +185,24 @@ Value finish_look_back(uint tile) { return gather_totals(tile); }
 #else
 shared Value tile_prefix;
 
-// One subgroup calls this.
+// One subgroup calls these two.
+void finish_with_prefix(uint tile, Value total, Value prefix) {
+  if (lane_index() == 0) {
+    if (PASSES_PREFIX_ON) publish(tile, INCLUSIVE_TOTAL, combine(prefix, total));
+    tile_prefix = prefix;
+  }
+}
+
 void look_back(uint tile, Value total) {
   Value prefix = IDENTITY;
-  for (int newest = int(tile) - 1; newest >= 0; newest -= SUBGROUP) {
+  for (int newest = int(tile) - 1; newest >= OLDEST_TILE; newest -= SUBGROUP) {
     TileState state = read_states_from(newest);
     uint nearest = first_lane(subgroup_ballot(state.status == INCLUSIVE_TOTAL));
     Value needed = or_identity(lane_index() <= nearest, state.value);
     prefix = combine(subgroup_reduce_reversed(needed), prefix);
     if (nearest < SUBGROUP) break;
   }
-  if (lane_index() == 0) {
-    publish(tile, INCLUSIVE_TOTAL, combine(prefix, total));
-    tile_prefix = prefix;
-  }
+  finish_with_prefix(tile, total, prefix);
 }
 
 // Publishes the tile's total. The first subgroup then looks back, while the others work on. Its

@@ -3,7 +3,8 @@
 // item that pads a tile. workgroup.glsl says what else an operator must define.
 //
 // It touches no memory.
-// Needs: OP_SUM, OP_LEAST, OP_INDEXED; EXACT_SPECIALS is 0 if it is not defined
+// Needs: OP_SUM, OP_LEAST, OP_INDEXED. With OP_UNBOUNDED, a minimum or maximum of floats starts from
+//        the last NaN, not from an infinity. That and EXACT_SPECIALS are 0 if they are not defined.
 #ifndef LIB_OPERATOR_GLSL
 #define LIB_OPERATOR_GLSL
 
@@ -53,7 +54,9 @@ const Element KEY_FLIP = Element(OP_LEAST == 1 ? 0u : ~0u);
 Element to_key(Element element) { return to_ordered(element) ^ KEY_FLIP; }
 Element from_key(Element key) { return from_ordered(key ^ KEY_FLIP); }
 
-#if ELEMENT_FLOAT
+#if ELEMENT_FLOAT && OP_UNBOUNDED
+const Element INITIAL = OP_LEAST == 1 ? ~SIGN_BIT : Element(~0u);
+#elif ELEMENT_FLOAT
 const Element INITIAL = OP_LEAST == 1 ? INFINITY : INFINITY | SIGN_BIT;
 #else
 const Element INITIAL = ~KEY_FLIP ^ (ELEMENT_UNSIGNED == 1 ? Element(0) : SIGN_BIT);

@@ -23,6 +23,8 @@ const uint SUBGROUPS = WORKGROUP / SUBGROUP;
 uint count_lanes(LaneMask mask) { return bitCount(mask); }
 // Returns SUBGROUP for an empty mask.
 uint first_lane(LaneMask mask) { return min(uint(findLSB(mask)), SUBGROUP); }
+// Returns -1 for an empty mask.
+int last_lane(LaneMask mask) { return findMSB(mask); }
 LaneMask lanes_below(uint lane) { return (1u << lane) - 1; }
 LaneMask lane_bit(uint lane) { return 1u << lane; }
 const LaneMask ALL_LANES = ~0u >> (32 - SUBGROUP);
@@ -35,6 +37,10 @@ uint count_lanes(LaneMask mask) {
 uint first_lane(LaneMask mask) {
   uvec4 firsts = uvec4(findLSB(mask)) | uvec4(0, 32, 64, 96);
   return min(min(min(firsts.x, firsts.y), min(firsts.z, firsts.w)), SUBGROUP);
+}
+int last_lane(LaneMask mask) {
+  ivec4 lasts = findMSB(mask) | ivec4(0, 32, 64, 96);
+  return max(max(lasts.x, lasts.y), max(lasts.z, lasts.w));
 }
 LaneMask lanes_below(uint lane) {
   uvec4 word = uvec4(0, 1, 2, 3);

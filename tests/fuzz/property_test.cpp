@@ -115,11 +115,11 @@ TEST_CASE("a .npy file of any layout gives its items in C order") {
             static_cast<char>(items[index] >> 8 * byte);
       }
     }
-    Names notes;
+    std::vector<std::uint64_t> shape;
     const Array read = parse_npy(
         npy_file(fmt::format("{}i{}", big_endian ? '>' : '<', width), fortran ? "True" : "False",
                  fmt::format("({}, {})", rows, columns), data),
-        notes);
+        shape);
     CHECK((width == 8 ? std::ranges::equal(read.items<std::int64_t>(), items)
                       : std::ranges::equal(read.items<std::int32_t>(), items)));
   }

@@ -39,11 +39,11 @@ void read_experiment(const std::string& text) {
 }
 
 void read_npy(const std::string& bytes) {
-  Names notes;
-  const Array items = parse_npy(bytes, notes);
+  std::vector<std::uint64_t> shape;
+  const Array items = parse_npy(bytes, shape);
   require(items.size() <= bytes.size(), "each item takes a byte or more");
   const auto data = items.items<const char>();
-  const Array again = parse_npy(npy_header(items) + std::string(data.begin(), data.end()), notes);
+  const Array again = parse_npy(npy_header(items) + std::string(data.begin(), data.end()), shape);
   require(again.type() == items.type() && std::ranges::equal(again.bytes(), items.bytes()),
           "an array reads back as itself");
 }

@@ -38,10 +38,13 @@ void* pointer_to(Region region) {
 }
 
 struct BoundCall : Program {
-  LibraryFunction function;
+  LibraryFunction before;
+  LibraryFunction timed;
+  LibraryFunction after;
+  bool waits_for_device = false;
   std::map<std::string, void*> buffers;
 
-  void enqueue(cudaStream_t stream) const {
+  void enqueue(const LibraryFunction& function, cudaStream_t stream) const {
     if (!function) return;
     LibraryCall call{
         .find =
@@ -52,18 +55,24 @@ struct BoundCall : Program {
 };
 
 /// The whole sample is one graph with its events inside, so no launch latency is charged to CUB.
+/// A call that waits for the device cannot be in a graph, and its sample is enqueued for each run.
 class RecordedSample : public Recording {
  public:
   RecordedSample(const Sample& sample, cudaStream_t stream, Mailbox& mailbox, std::uint32_t* tally)
-      : stream_(stream), mailbox_(&mailbox), tally_(tally) {
-    const Graph graph = capture(stream, [&] { enqueue(sample); });
+      : sample_(sample), stream_(stream), mailbox_(&mailbox), tally_(tally) {
+    if (call().waits_for_device) return;
+    const Graph graph = capture(stream, [&] { enqueue(cudaEventRecordExternal); });
     graph_ =
         make<RunnableGraph>([&](auto* made) { return cudaGraphInstantiate(made, graph.get()); });
   }
 
   Reading run() override {
     mailbox_->renew();
-    require_success(cudaGraphLaunch(graph_.get(), stream_));
+    if (graph_) {
+      require_success(cudaGraphLaunch(graph_.get(), stream_));
+    } else {
+      enqueue(cudaEventRecordDefault);
+    }
     require_success(cudaStreamSynchronize(stream_));
     float milliseconds = 0;
     require_success(cudaEventElapsedTime(&milliseconds, start_.get(), end_.get()));
@@ -73,11 +82,15 @@ class RecordedSample : public Recording {
   }
 
  private:
+  const BoundCall& call() const { return static_cast<const BoundCall&>(*sample_.program); }
+
   void copy_tally(void* to, const void* from) const {
     require_success(cudaMemcpyAsync(to, from, sizeof(Tally), cudaMemcpyDefault, stream_));
   }
 
-  void enqueue(const Sample& sample) {
+  void enqueue(unsigned event_flags) {
+    const Sample& sample = sample_;
+    blocks_ = 0;
     copy_tally(tally_, &mailbox_->start);
     for (const auto& [region, word] : sample.fills) {
       cuda::fill(pointer_to(region), region.bytes, word, stream_);
@@ -87,12 +100,14 @@ class RecordedSample : public Recording {
       require_success(cudaMemcpyAsync(pointer_to(to), pointer_to(from), from.bytes,
                                       cudaMemcpyDeviceToDevice, stream_));
     }
+    call().enqueue(call().before, stream_);
     for (const Region& region : sample.reads) {
       cuda::read(pointer_to(region), region.bytes, tally_ + sizeof(Tally) / 4, stream_);
     }
-    require_success(cudaEventRecordWithFlags(start_.get(), stream_, cudaEventRecordExternal));
-    static_cast<const BoundCall&>(*sample.program).enqueue(stream_);
-    require_success(cudaEventRecordWithFlags(end_.get(), stream_, cudaEventRecordExternal));
+    require_success(cudaEventRecordWithFlags(start_.get(), stream_, event_flags));
+    call().enqueue(call().timed, stream_);
+    require_success(cudaEventRecordWithFlags(end_.get(), stream_, event_flags));
+    call().enqueue(call().after, stream_);
     for (const auto& [region, word] : sample.expected_fills) {
       blocks_ += expect_word(pointer_to(region), region.bytes, word, tally_, stream_);
     }
@@ -107,6 +122,7 @@ class RecordedSample : public Recording {
     require_success(cudaGetLastError());
   }
 
+  Sample sample_;
   cudaStream_t stream_;
   Mailbox* mailbox_;
   /// On the device: a Tally, and then a word that nothing reads.
@@ -151,7 +167,10 @@ class CubBackend : public Backend {
 
   std::unique_ptr<Program> compile(const Plan& plan, const std::vector<Region>& buffers) override {
     auto call = std::make_unique<BoundCall>();
-    call->function = plan.library_call;
+    call->before = plan.before_library_call;
+    call->timed = plan.library_call;
+    call->after = plan.after_library_call;
+    call->waits_for_device = plan.library_waits_for_device;
     for (std::size_t index = 0; index < plan.buffers.size(); ++index)
       call->buffers[plan.buffers[index].name] = pointer_to(buffers.at(index));
     return call;
@@ -166,6 +185,8 @@ class CubBackend : public Backend {
   LibraryNeeds dry_run(const LibraryFunction& function) override {
     LibraryCall call;
     invoke(function, call);
+    if (call.waits_for_device || call.obstacle != nullptr)
+      return {call.scratch_bytes, false, call.waits_for_device, call.obstacle};
     const DeviceMemory scratch = device_memory(std::max<std::size_t>(call.scratch_bytes, 1));
     call.find = [&](const char* /*name*/) { return scratch.get(); };
     call.scratch = scratch.get();

@@ -12,11 +12,15 @@ constexpr std::uint32_t state_bytes = 32;
 
 }  // namespace
 
+std::vector<Parameter> ticket_parameters(const std::vector<Parameter>& others) {
+  std::vector<Parameter> all{
+      {"ticket", 0, 1, {0, 1}}, {"patience", 0, 4096, {}}, fault_hook("stall", 1024)};
+  all.insert(all.end(), others.begin(), others.end());
+  return all;
+}
+
 std::vector<Parameter> lookback_parameters(const std::vector<Parameter>& others) {
-  std::vector<Parameter> all{{"ticket", 0, 1, {0, 1}},
-                             {"patience", 0, 4096, {}},
-                             fault_hook("stall", 1024),
-                             {"gather", 0, 1, {0, 1}}};
+  std::vector<Parameter> all = ticket_parameters({{"gather", 0, 1, {0, 1}}});
   all.insert(all.end(), others.begin(), others.end());
   return all;
 }
@@ -39,7 +43,7 @@ Constants waiting_constants(const PlanBuilder& builder, const Shape& shape, std:
           {"STATE_BYTES", state_bytes}};
 }
 
-Constants lookback_constants(PlanBuilder& builder, const Shape& shape, const Tuning& tuning) {
+Constants ticket_constants(const PlanBuilder& builder, const Shape& shape, const Tuning& tuning) {
   Constants constants =
       waiting_constants(builder, shape, tuning.at("patience"), tuning.at("stall"));
   // Software drivers give each thread a distant range of workgroups, and lavapipe 22.3 silently
@@ -48,6 +52,11 @@ Constants lookback_constants(PlanBuilder& builder, const Shape& shape, const Tun
     throw Unsupported("ticket=0 needs workgroups that start in order, which a CPU device's do not");
   }
   constants["TICKET"] = tuning.at("ticket");
+  return constants;
+}
+
+Constants lookback_constants(PlanBuilder& builder, const Shape& shape, const Tuning& tuning) {
+  Constants constants = ticket_constants(builder, shape, tuning);
   // A gather's work grows with the square of the tiles, so it is for small cases only.
   constexpr std::uint64_t most_items = std::uint64_t{1} << gather_count_bits;
   constexpr std::uint64_t most_tiles = std::uint64_t{1} << (32 - gather_count_bits);

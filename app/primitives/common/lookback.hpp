@@ -12,7 +12,9 @@ namespace gpuprim {
 /// rest of a word for a count of tiles. That sets the largest case that any primitive gathers.
 inline constexpr std::uint32_t gather_count_bits = 23;
 
-/// `ticket`, `patience`, `stall` and `gather`, followed by `others`.
+/// `ticket`, `patience` and `stall`, followed by `others`.
+std::vector<Parameter> ticket_parameters(const std::vector<Parameter>& others);
+/// The same with `gather`.
 std::vector<Parameter> lookback_parameters(const std::vector<Parameter>& others = {});
 
 /// Tiles that seem never to run, with and without `gather`.
@@ -22,7 +24,9 @@ std::vector<Params> lookback_stresses();
 Constants waiting_constants(const PlanBuilder& builder, const Shape& shape, std::uint32_t patience,
                             std::uint32_t stall);
 
-/// The same from `lookback_parameters`, with TICKET and GATHER.
+/// The same from `ticket_parameters`, with TICKET.
+Constants ticket_constants(const PlanBuilder& builder, const Shape& shape, const Tuning& tuning);
+/// The same from `lookback_parameters`, with GATHER too.
 Constants lookback_constants(PlanBuilder& builder, const Shape& shape, const Tuning& tuning);
 
 /// Adds the tiles' states, and a step to clear them if they need one.

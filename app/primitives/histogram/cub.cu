@@ -21,4 +21,11 @@ int cub_histogram(LibraryCall& call, const Histogram& histogram, bool float_leve
                       : count_between_levels<std::uint32_t>(call, histogram.buckets);
 }
 
+int cub_float_histogram(LibraryCall& call, const Histogram& histogram, float low, float high) {
+  return cub::DeviceHistogram::HistogramEven(
+      call.scratch, call.scratch_bytes, call.buffer<const float>("input"),
+      call.buffer<std::uint32_t>("output"), static_cast<int>(histogram.buckets) + 1, low, high,
+      call.count, stream_of(call));
+}
+
 }  // namespace gpuprim

@@ -1,39 +1,55 @@
 #include "primitives/histogram/histogram.hpp"
 
+#include "base/errors.hpp"
 #include "primitives/common/buckets.hpp"
+#include "primitives/histogram/even_bins.hpp"
+#include "primitives/histogram/range.hpp"
 #include "primitives/primitive.hpp"
 
 namespace gpuprim {
 namespace {
 
 /// With no `copies` of the bins in shared memory, each key is added to the output itself.
-void add_count(PlanBuilder& builder, const Histogram& histogram, const Shape& shape,
-               std::uint32_t groups, std::uint32_t copies) {
+void add_count(PlanBuilder& builder, const Case& subject, const Shape& shape, std::uint32_t groups,
+               std::uint32_t copies) {
+  const Histogram histogram = subject;
   const std::uint32_t buckets = histogram.buckets;
   builder.require_shared_memory(std::uint64_t{4} * buckets * copies + shape.library_shared_bytes());
-  Constants constants = element_constants(ElementType::u32);
-  constants.insert({{"BUCKETS", buckets}, {"COPIES", copies}});
+  Constants constants = element_constants(subject.type());
+  constants.insert({{"BUCKETS", buckets}, {"COPIES", copies}, {"HAS_RANGE", histogram.has_range}});
+  NamedArguments arguments{{"source", builder.port("input")}, {"bins", builder.port("output")}};
+  if (histogram.has_range) EvenBins(subject).describe(builder, constants, arguments);
   builder.clear(builder.port("output"), 4 * buckets);
   builder.dispatch("count", shape.kernel("histogram/count.comp", constants),
-                   strided_extent(builder.capacity(), shape.tile(), groups),
-                   {{"source", builder.port("input")}, {"bins", builder.port("output")}});
+                   strided_extent(builder.capacity(), shape.tile(), groups), arguments);
 }
 
-void plan_shared_bins(PlanBuilder& builder, const Histogram& histogram, const Shape& shape,
+void plan_shared_bins(PlanBuilder& builder, const Case& subject, const Shape& shape,
                       const Tuning& tuning) {
-  add_count(builder, histogram, shape, tuning.at("groups"), tuning.at("copies"));
+  add_count(builder, subject, shape, tuning.at("groups"), tuning.at("copies"));
 }
 
-void plan_global_bins(PlanBuilder& builder, const Histogram& histogram, const Shape& shape,
+void plan_global_bins(PlanBuilder& builder, const Case& subject, const Shape& shape,
                       const Tuning& tuning) {
-  add_count(builder, histogram, shape, tuning.at("groups"), 0);
+  add_count(builder, subject, shape, tuning.at("groups"), 0);
 }
 
 std::vector<Port> outputs(const Histogram& histogram) {
   return {{"output", ElementType::u32, histogram.buckets, "input"}};
 }
 
-Reference reference(const Histogram& histogram, const Arrays& inputs, const Leeway& /*leeway*/) {
+void adapt_recipe(const Histogram& histogram, Recipe& recipe) {
+  if (!histogram.has_range) recipe.key_limit = histogram.buckets;
+}
+
+void adapt_items(const Case& subject, const Array& items) {
+  if (Histogram(subject).has_range) EvenBins(subject).adapt(items, subject);
+}
+
+Reference reference(const Case& subject, const Arrays& inputs, const Leeway& leeway) {
+  const Histogram histogram = subject;
+  if (histogram.has_range)
+    return {{"output", EvenBins(subject).counts(inputs.at("input"), leeway)}};
   const Array output(ElementType::u32, histogram.buckets);
   const auto bins = output.items<std::uint32_t>();
   std::ranges::fill(bins, 0);
@@ -43,7 +59,15 @@ Reference reference(const Histogram& histogram, const Arrays& inputs, const Leew
   return {{"output", Expected::exactly(output)}};
 }
 
-std::vector<Baseline> baselines(const Histogram& histogram, const Arrays& /*inputs*/) {
+std::vector<Baseline> baselines(const Case& subject, const Arrays& /*inputs*/) {
+  const Histogram histogram = subject;
+  if (histogram.has_range) {
+    if (subject.type() != ElementType::f32)
+      throw Unsupported("for a range, CUB's histogram is built for f32 items only");
+    const auto low = static_cast<float>(range_of(subject).low);
+    const auto high = static_cast<float>(range_of(subject).high);
+    return {{GPUPRIM_CUB_CALL(cub_float_histogram, histogram, low, high)}};
+  }
   const auto with_levels = [&](bool float_levels) {
     return Baseline{GPUPRIM_CUB_CALL(cub_histogram, histogram, float_levels),
                     float_levels ? "cub-float-levels" : "cub"};
@@ -53,21 +77,29 @@ std::vector<Baseline> baselines(const Histogram& histogram, const Arrays& /*inpu
 
 }  // namespace
 
-Histogram::Histogram(const Case& subject) : buckets(subject.number("buckets")) {}
+Histogram::Histogram(const Case& subject)
+    : buckets(subject.number("buckets")), has_range(subject.has_axis("range")) {}
 
 Primitive histogram_primitive() {
   const std::vector<std::uint32_t> items{4, 8, 16, 32};
   const Parameter groups{"groups", 1, 1 << 20, {128, 256, 512, 1024, 2048}};
   const Parameter copies{"copies", 1, 128, {1, 4, 16, 32}};
   return {.name = "histogram",
-          .summary = "output[b] is how many items equal b. Items of `buckets` or more are ignored.",
-          .axes = {&buckets_axis()},
+          .summary =
+              "output[b] is how many items equal b. Items of `buckets` or more are ignored. With "
+              "the range LO:HI, it is how many lie in bin b of `buckets` even bins over [LO, HI), "
+              "and the "
+              "others are ignored.",
+          .axes = {&buckets_axis(), &range_axis()},
           .defaults = {{"type", "u32"}},
-          .adapt_recipe = [](const Histogram& histogram,
-                             Recipe& recipe) { recipe.key_limit = histogram.buckets; },
+          .unlocked_by = {{"type", "range"}},
+          .settle = settle_range,
+          .adapt_recipe = adapt_recipe,
+          .adapt_items = adapt_items,
           .outputs = outputs,
           .yield = Yield::bins,
           .reference = reference,
+          .has_numpy_rules = true,
           .algorithms = {{"shared-bins",
                           tile_parameters(items, {groups, copies}),
                           plan_shared_bins,

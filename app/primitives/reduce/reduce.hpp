@@ -5,7 +5,6 @@
 
 namespace gpuprim {
 
-/// A reduction has no axes but its type and its operator.
 using Reduce = Arithmetic;
 
 int cub_reduce(LibraryCall& call, const Reduce& reduce);

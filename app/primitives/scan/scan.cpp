@@ -3,6 +3,9 @@
 #include "primitives/common/arithmetic.hpp"
 #include "primitives/common/hierarchical_scan.hpp"
 #include "primitives/common/lookback.hpp"
+#include "primitives/segments/baselines.hpp"
+#include "primitives/segments/carries.hpp"
+#include "primitives/segments/segments.hpp"
 
 namespace gpuprim {
 namespace {
@@ -34,24 +37,50 @@ void plan_hierarchical(PlanBuilder& builder, const Scan& scan, const Shape& shap
   builder.plan().leeway.sum_depth = levels * (tile_sum_depth(shape) + 1);
 }
 
-Reference reference(const Scan& scan, const Arrays& inputs, const Leeway& leeway) {
+SegmentedPass segmented_pass(const PlanBuilder& builder, const Case& subject,
+                             const Shape& /*shape*/) {
+  return {"scan", {{"INCLUSIVE", Scan(subject).inclusive}}, {{"target", builder.port("output")}}};
+}
+
+std::vector<Algorithm> algorithms() {
+  const std::vector<std::uint32_t> items{2, 4, 8, 12, 16, 20, 24, 32, 40, 48};
+  std::vector<Algorithm> all{{"lookback", tile_parameters(items, lookback_parameters()),
+                              plan_lookback, lookback_stresses()},
+                             {"hierarchical", tile_parameters(items), plan_hierarchical}};
+  std::ranges::move(segmented_algorithms(segmented_pass), std::back_inserter(all));
+  return all;
+}
+
+Reference reference(const Case& subject, const Arrays& inputs, const Leeway& leeway) {
+  const Scan scan = subject;
+  const Segments segments = subject;
   const Array input = items_to_compare(scan, inputs.at("input"), leeway);
   const TotalsWriter output(scan, input.size(), input.size(), leeway);
   with_operator(scan.op, input, [&](auto items, auto initial, auto combine) {
-    const auto totals = totals_before_blocks(items, initial, combine);
-    for_each_block(items.size(), [&](Block block) {
-      auto total = totals[block.index];
-      for (std::size_t i = block.begin; i < block.end; ++i) {
+    const auto scan_from = [&](auto total, std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i) {
         const auto next = combine(total, items[i]);
         output.set(i, scan.inclusive ? next : total);
         total = next;
       }
-    });
+    };
+    if (segments.is_plain()) {
+      const auto totals = totals_before_blocks(items, initial, combine);
+      for_each_block(items.size(),
+                     [&](Block block) { scan_from(totals[block.index], block.begin, block.end); });
+    } else {
+      SegmentList(segments, inputs).for_each([&](Segment each) {
+        scan_from(initial, each.begin, each.end);
+      });
+    }
   });
   return {{"output", allowed_totals(scan, output.expected(), leeway)}};
 }
 
-std::vector<Baseline> baselines(const Scan& scan, const Arrays& inputs) {
+std::vector<Baseline> baselines(const Case& subject, const Arrays& inputs) {
+  const Scan scan = subject;
+  if (!Segments(subject).is_plain())
+    return segmented_scan_baselines(scan, subject, inputs.at("input").size());
   require_cub_agrees(scan, inputs.at("input"));
   return {{GPUPRIM_CUB_CALL(cub_scan, scan)}};
 }
@@ -73,24 +102,25 @@ const Axis& mode_axis() {
 Scan::Scan(const Case& subject) : Arithmetic(subject), inclusive(subject.is("mode", "inclusive")) {}
 
 Primitive scan_primitive() {
-  const std::vector<std::uint32_t> items{2, 4, 8, 12, 16, 20, 24, 32, 40, 48};
-  return {.name = "scan",
-          .summary =
-              "output[i] is the `op` of the items before i, and of item i too if `mode` is "
-              "inclusive. It starts from the operator's identity, and integer sums wrap.",
-          .axes = {&type_axis(), &op_axis(), &mode_axis()},
-          .choices = {{"op", {"sum", "min", "max"}}},
-          .adapt_recipe = use_operator_identity,
-          .outputs = [](const Case& subject) { return std::vector{output_per_item(subject)}; },
-          .yield = Yield::totals,
-          .reference = reference,
-          .has_numpy_rules = true,
-          .rounds = sums_floats,
-          .algorithms = {{"lookback", tile_parameters(items, lookback_parameters()), plan_lookback,
-                          lookback_stresses()},
-                         {"hierarchical", tile_parameters(items), plan_hierarchical}},
-          .baselines = baselines,
-          .is_surveyed = true};
+  return {
+      .name = "scan",
+      .summary =
+          std::string("output[i] is the `op` of the items before i, and of item i too if `mode` is "
+                      "inclusive. It starts from the operator's identity, and integer sums wrap.")
+              .append(segments_summary),
+      .axes = {&type_axis(), &op_axis(), &mode_axis(), &row_axis(), &segments_axis()},
+      .choices = {{"op", {"sum", "min", "max"}}},
+      .settle = settle_segments,
+      .adapt_recipe = use_operator_identity,
+      .extra_inputs = segment_inputs,
+      .outputs = [](const Case& subject) { return std::vector{output_per_item(subject)}; },
+      .yield = Yield::totals,
+      .reference = reference,
+      .has_numpy_rules = true,
+      .rounds = sums_floats,
+      .algorithms = algorithms(),
+      .baselines = baselines,
+      .is_surveyed = true};
 }
 
 }  // namespace gpuprim

@@ -1,6 +1,7 @@
 #include "primitives/sort/algorithms.hpp"
 
 #include "primitives/common/lookback.hpp"
+#include "primitives/segments/windows.hpp"
 #include "primitives/sort/layout.hpp"
 #include "primitives/sort/plans.hpp"
 
@@ -27,9 +28,7 @@ std::vector<Parameter> sort_parameters(std::vector<Parameter> others = {}) {
 
 Parameter look_back_depth() { return {"window", 1, sort_layout::deepest_look_back, {4, 16}}; }
 
-}  // namespace
-
-std::vector<Algorithm> radix_sort_algorithms() {
+std::vector<Algorithm> whole_input_algorithms() {
   std::vector<Params> stresses = lookback_stresses();
   stresses.push_back({{"atomic_ranks", "1"}, {"misrank", "1"}, {"values", "none"}, {"bits", ""}});
   stresses.push_back({{"finish_items", "3"}, {"misjudge", "1"}, {"bits", ""}});
@@ -43,6 +42,25 @@ std::vector<Algorithm> radix_sort_algorithms() {
                                                 fault_hook("misjudge", 1)})),
            with_steps(plan_onesweep), stresses},
           {"count-scan-scatter", sort_parameters(), with_steps(plan_count_scan_scatter)}};
+}
+
+}  // namespace
+
+std::vector<Algorithm> radix_sort_algorithms() {
+  std::vector<Algorithm> algorithms = whole_input_algorithms();
+  const Parameter groups{"groups", 1, 1 << 20, {1024, 4096}};
+  algorithms.push_back({"merge",
+                        tile_parameters({4, 7, 8, 11, 15, 16, 19}, {groups, partition_parameter()}),
+                        plan_merge,
+                        {{{"groups", "3"}, {"partition", "1"}}},
+                        {"row", "segments"}});
+  algorithms.push_back(
+      {"row-onesweep",
+       sort_parameters(ticket_parameters({look_back_depth(), {"atomic_ranks", 0, 1, {0, 1}}})),
+       plan_row_onesweep,
+       {},
+       {"row"}});
+  return algorithms;
 }
 
 std::vector<Algorithm> argsort_algorithms() {
@@ -78,7 +96,7 @@ std::vector<Params> bucket_sort_rare_paths() {
 }
 
 std::vector<Algorithm> bucket_sort_algorithms() {
-  std::vector<Algorithm> algorithms = radix_sort_algorithms();
+  std::vector<Algorithm> algorithms = whole_input_algorithms();
   algorithms.front().stresses.pop_back();  // A bucket sort never takes the top-digit route.
   algorithms.push_back({"counting", sort_parameters(lookback_parameters({look_back_depth()})),
                         with_steps(plan_counting), lookback_stresses()});

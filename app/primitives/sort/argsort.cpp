@@ -2,6 +2,7 @@
 // sorted keys nobody asks for.
 #include <numeric>
 
+#include "primitives/segments/segments.hpp"
 #include "primitives/sort/algorithms.hpp"
 #include "primitives/sort/contract.hpp"
 #include "primitives/sort/reference.hpp"
@@ -14,15 +15,20 @@ std::vector<Port> outputs(const Case& subject) {
 }
 
 Reference reference(const Sort& sort, const Arrays& inputs, const Leeway& leeway) {
-  const Array& keys = inputs.at("input");
-  const Arrays pairs{{"input", keys},
-                     {"input_values", counting_numbers(ElementType::u32, keys.size())}};
+  Arrays pairs = inputs;
+  const Array indices(ElementType::u32, inputs.at("input").size());
+  SegmentList(sort.segments, inputs).for_each([&](Segment segment) {
+    const auto own = indices.items<std::uint32_t>().subspan(segment.begin, segment.size());
+    std::iota(own.begin(), own.end(), 0);
+  });
+  pairs["input_values"] = indices;
   return {{"output", sort_reference(sort, pairs, leeway).at("values")}};
 }
 
 /// CUB sorts pairs. Its indices are made before the timed region, and its keys go to scratch.
 std::vector<Baseline> baselines(const Case& subject, const Arrays& inputs) {
   const Sort sort = subject;
+  if (!sort.segments.is_plain()) return sort_baselines(sort, inputs);
   Buffer indices{.name = "input_values", .role = BufferRole::constant, .bytes = 4 * subject.n()};
   indices.words.resize(subject.n());
   std::iota(indices.words.begin(), indices.words.end(), 0);
@@ -39,17 +45,21 @@ std::vector<Baseline> baselines(const Case& subject, const Arrays& inputs) {
 }  // namespace
 
 Primitive argsort_primitive() {
-  return {.name = "argsort",
-          .summary = "output has the u32 indices that put the input in `order`, stably.",
-          .axes = {&type_axis(), &order_axis()},
-          .adapt_recipe = adapt_sort_recipe,
-          .outputs = outputs,
-          .yield = Yield::indices,
-          .reference = reference,
-          .has_numpy_rules = true,
-          .algorithms = argsort_algorithms(),
-          .baselines = baselines,
-          .is_slow_on_software = true};
+  return {
+      .name = "argsort",
+      .summary = std::string("output has the u32 indices that put the input in `order`, stably.")
+                     .append(segments_summary),
+      .axes = {&type_axis(), &order_axis(), &row_axis(), &segments_axis()},
+      .settle = settle_segments,
+      .adapt_recipe = adapt_sort_recipe,
+      .extra_inputs = segment_inputs,
+      .outputs = outputs,
+      .yield = Yield::indices,
+      .reference = reference,
+      .has_numpy_rules = true,
+      .algorithms = argsort_algorithms(),
+      .baselines = baselines,
+      .is_slow_on_software = true};
 }
 
 }  // namespace gpuprim

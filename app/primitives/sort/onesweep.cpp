@@ -1,4 +1,5 @@
 // Onesweep: one histogram of all digits, then one scatter for each pass.
+#include "base/errors.hpp"
 #include "primitives/common/lookback.hpp"
 #include "primitives/sort/plans.hpp"
 
@@ -42,6 +43,33 @@ void plan_onesweep(SortSteps& sort, const Tuning& tuning) {
     sort.add_pass_step("scatter", sort.kernel("onesweep/scatter", scatter), pass);
   }
   sort.add_bucket_offsets();
+}
+
+void plan_row_onesweep(PlanBuilder& builder, const Case& subject, Shape shape, Tuning tuning) {
+  // Each row has tables of its own, of about 25 KiB.
+  constexpr std::uint64_t shortest_row = 1024;
+  const Sort sort = subject;
+  const std::uint64_t row = sort.segments.row;
+  if (row < shortest_row)
+    throw Unsupported("row-onesweep needs rows of at least {} items", shortest_row);
+  if (!subject.chosen("items")) {
+    shape.items = ceil_div(row, ceil_div(row, shape.tile()) * shape.workgroup);
+    builder.plan().params["items"] = std::to_string(shape.items);
+  }
+  const std::uint64_t key_bytes = row * bytes_of(sort.key_type);
+  const std::uint64_t value_bytes = sort.value_type ? row * bytes_of(*sort.value_type) : 0;
+  builder.begin_rows(row, {{"input", key_bytes},
+                           {"output", sort.gives_indices ? value_bytes : key_bytes},
+                           {"input_values", value_bytes},
+                           {"values", value_bytes}});
+  // These belong to onesweep's other routes, and are no parameters of this algorithm.
+  const Names unused{"finish_items", "finish_workgroup", "misjudge",
+                     "misrank",      "aligned_runs",     "gather"};
+  for (const std::string& name : unused) tuning[name] = 0;
+  SortSteps steps(builder, sort, shape, tuning.at("digit_bits"));
+  plan_onesweep(steps, tuning);
+  for (const std::string& name : unused) builder.plan().params.erase(name);
+  builder.end_rows();
 }
 
 }  // namespace gpuprim

@@ -13,6 +13,11 @@ void plan_onesweep(SortSteps& sort, const Tuning& tuning);
 void plan_counting(SortSteps& sort, const Tuning& tuning);
 void plan_count_scan_scatter(SortSteps& sort, const Tuning& tuning);
 
+/// Onesweep on every row at once. It lowers the shape's items so that the tiles divide a row
+/// evenly, unless the case fixes them.
+void plan_row_onesweep(PlanBuilder& builder, const Case& subject, Shape shape, Tuning tuning);
+void plan_merge(PlanBuilder& builder, const Sort& sort, const Shape& shape, const Tuning& tuning);
+
 /// The macros of kernels/sort/onesweep, which the top-digit route and the counting sort use too.
 Constants chained_scan_constants(const SortSteps& sort, const Tuning& tuning);
 /// The states that a scatter with those macros needs.

@@ -8,6 +8,7 @@
 #include "data/number_text.hpp"
 #include "data/order.hpp"
 #include "primitives/common/numpy_floats.hpp"
+#include "primitives/segments/segments.hpp"
 
 namespace gpuprim {
 namespace {
@@ -37,7 +38,13 @@ Reference stable_sort(const Sort& sort, const Arrays& inputs, const Array& keys)
                             static_cast<std::uint32_t>(i));
     }
   });
-  boost::sort::block_indirect_sort(entries.data(), entries.data() + entries.size(), core_count());
+  if (sort.segments.is_plain()) {
+    boost::sort::block_indirect_sort(entries.data(), entries.data() + entries.size(), core_count());
+  } else {
+    SegmentList(sort.segments, inputs).for_each([&](Segment segment) {
+      std::sort(entries.data() + segment.begin, entries.data() + segment.end);
+    });
+  }
 
   const auto in_sorted_order = [&](const Array& items) {
     const Array sorted(items.type(), keys.size());
@@ -52,12 +59,23 @@ Reference stable_sort(const Sort& sort, const Arrays& inputs, const Array& keys)
   return expected;
 }
 
+/// Calls `visit(start, end)` for each run of equal keys within a segment, in order.
+template <class Visit>
+void for_each_run(const Array& keys, const SegmentList& segments, const Visit& visit) {
+  for (std::size_t index = 0; index < segments.size(); ++index) {
+    const Segment segment = segments[index];
+    for (std::size_t start = segment.begin, end = start; start < segment.end; start = end) {
+      while (end < segment.end && keys.bits(end) == keys.bits(start)) ++end;
+      visit(start, end);
+    }
+  }
+}
+
 /// Each run of equal `keys` must carry the same values as in the stable sort, in any order.
-std::optional<Objection> check_pairs_survive(const Array& keys, const Array& stable,
-                                             const Array& actual) {
+std::optional<Objection> check_pairs_survive(const Array& keys, const SegmentList& segments,
+                                             const Array& stable, const Array& actual) {
   std::optional<Objection> objection;
-  for (std::size_t start = 0, end = 0; start < keys.size(); start = end) {
-    while (end < keys.size() && keys.bits(end) == keys.bits(start)) ++end;
+  for_each_run(keys, segments, [&](std::size_t start, std::size_t end) {
     while (start < end && actual.bits(start) == stable.bits(start)) ++start;
     std::multiset<std::uint64_t> unused;
     for (std::size_t i = start; i < end; ++i) unused.insert(stable.bits(i));
@@ -67,19 +85,18 @@ std::optional<Objection> check_pairs_survive(const Array& keys, const Array& sta
         objection = {i, "an unused value of the key " + item_text(keys.type(), keys.bits(i))};
       ++objection->wrong_items;
     }
-  }
+  });
   return objection;
 }
 
-std::vector<Tie> runs_of_equal(const Array& keys, const Array& stable) {
+std::vector<Tie> runs_of_equal(const Array& keys, const SegmentList& segments,
+                               const Array& stable) {
   std::vector<Tie> ties;
-  for (std::size_t start = 0, end = 0; start < keys.size(); start = end) {
-    Tie tie{start};
-    for (; end < keys.size() && keys.bits(end) == keys.bits(start); ++end)
-      tie.items.push_back(stable.bits(end));
-    tie.end = end;
-    if (tie.items.size() > 1) ties.push_back(std::move(tie));
-  }
+  for_each_run(keys, segments, [&](std::size_t start, std::size_t end) {
+    if (end - start == 1) return;
+    Tie& tie = ties.emplace_back(Tie{start, end});
+    for (std::size_t i = start; i < end; ++i) tie.items.push_back(stable.bits(i));
+  });
   return ties;
 }
 
@@ -105,11 +122,14 @@ Reference sort_reference(const Sort& sort, const Arrays& inputs, const Leeway& l
                            ? stable_sort<std::uint32_t>(sort, inputs, unsorted)
                            : stable_sort<std::uint64_t>(sort, inputs, unsorted);
   const Array keys = compared(expected.at("output").low);
+  const SegmentList segments(sort.segments, inputs);
   const auto allow_any_order_of_ties = [&](Expected& items) {
-    items.verifier = [keys, stable = items.low](const Array& actual) {
-      return check_pairs_survive(keys, stable, actual);
+    items.verifier = [keys, segments, stable = items.low](const Array& actual) {
+      return check_pairs_survive(keys, segments, stable, actual);
     };
-    items.ties = [keys, stable = items.low] { return runs_of_equal(keys, stable); };
+    items.ties = [keys, segments, stable = items.low] {
+      return runs_of_equal(keys, segments, stable);
+    };
   };
   if (!leeway.is_stable && sort.value_type) allow_any_order_of_ties(expected.at("values"));
   if (!leeway.is_stable && is_numpy) allow_any_order_of_ties(expected.at("output"));

@@ -6,6 +6,8 @@
 #include "base/errors.hpp"
 #include "data/order.hpp"
 #include "primitives/common/buckets.hpp"
+#include "primitives/segments/baselines.hpp"
+#include "primitives/segments/segments.hpp"
 #include "primitives/sort/algorithms.hpp"
 #include "primitives/sort/contract.hpp"
 #include "primitives/sort/reference.hpp"
@@ -13,7 +15,9 @@
 namespace gpuprim {
 namespace {
 
-bool is_argsort(const Case& subject) { return subject.primitive == "argsort"; }
+bool is_argsort(const Case& subject) {
+  return subject.primitive == "argsort" || subject.primitive == "top-k";
+}
 
 std::optional<ElementType> value_type_of(const Case& subject) {
   if (is_argsort(subject)) return ElementType::u32;
@@ -100,11 +104,15 @@ void require_keys_below_buckets(const Sort& sort, const Array& keys) {
 
 std::vector<ExtraInput> extra_inputs(const Case& subject) {
   const auto type = Sort(subject).value_type;
-  if (!type) return {};
-  return {{.port = {"input_values", *type, subject.n()},
-           .make = [](const Port& port,
-                      const Array& /*keys*/) { return counting_numbers(port.type, port.capacity); },
-           .is_scrambled = true}};
+  std::vector<ExtraInput> inputs = segment_inputs(subject);
+  if (!type) return inputs;
+  inputs.insert(inputs.begin(), {.port = {"input_values", *type, subject.n()},
+                                 .make =
+                                     [](const Port& port, const Array& /*keys*/) {
+                                       return counting_numbers(port.type, port.capacity);
+                                     },
+                                 .is_scrambled = true});
+  return inputs;
 }
 
 std::vector<Port> outputs(const Case& subject) {
@@ -154,17 +162,19 @@ Sort::Sort(const Case& subject)
       bits(buckets == 0 ? bits_axis_of(subject)
                         : BitRange{0, static_cast<std::uint32_t>(std::bit_width(buckets - 1))}),
       is_on_whole_keys(!subject.has("bits")),
-      gives_indices(is_argsort(subject)) {}
+      gives_indices(is_argsort(subject)),
+      segments(subject) {}
 
 const Axis& order_axis() {
-  static const Axis axis{.name = "order",
-                         .default_value = "ascending",
-                         .help = "of radix-sort and argsort",
-                         .choices = {"ascending", "descending"},
-                         .in_profiles = Axis::InProfiles::unless_default,
-                         .variables = [](const Case& subject) {
-                           return Variables{{"descending", subject.is("order", "descending")}};
-                         }};
+  static const Axis axis{
+      .name = "order",
+      .default_value = "ascending",
+      .help = "of radix-sort and argsort, and of top-k, where the default is descending",
+      .choices = {"ascending", "descending"},
+      .in_profiles = Axis::InProfiles::unless_default,
+      .variables = [](const Case& subject) {
+        return Variables{{"descending", subject.is("order", "descending")}};
+      }};
   return axis;
 }
 
@@ -178,6 +188,7 @@ void adapt_sort_recipe(const Sort& sort, Recipe& recipe) {
 
 std::vector<Baseline> sort_baselines(const Sort& sort, const Arrays& inputs) {
   require_plain_order(inputs.at("input"));
+  if (!sort.segments.is_plain()) return segmented_sort_baselines(sort, inputs.at("input").size());
   // With no bits to sort on, the double-buffered form would do nothing where a copy is due.
   if (sort.bits.width() == 0) return {baseline(sort, false)};
   return {baseline(sort, false), baseline(sort, true)};
@@ -190,8 +201,13 @@ Primitive radix_sort_primitive() {
       "output has the input's keys in `order`, stably. With bits LOW:HIGH, only bits LOW to HIGH - "
       "1 are compared. With values, the key at place i of the sort's input takes input_values[i] "
       "along to values.";
-  sort.axes = {&type_axis(), &values_axis(), &order_axis(), &bits_axis()};
-  sort.settle = settle_bits;
+  sort.summary += segments_summary;
+  sort.axes = {&type_axis(), &values_axis(), &order_axis(),
+               &bits_axis(), &row_axis(),    &segments_axis()};
+  sort.settle = [](Case& subject) {
+    settle_bits(subject);
+    settle_segments(subject);
+  };
   sort.algorithms = radix_sort_algorithms();
   sort.rare_paths = radix_sort_rare_paths();
   return sort;

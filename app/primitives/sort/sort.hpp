@@ -5,6 +5,7 @@
 
 #include "data/element_type.hpp"
 #include "plan/library_call.hpp"
+#include "primitives/segments/layout.hpp"
 
 namespace gpuprim {
 
@@ -32,8 +33,10 @@ struct Sort {
   BitRange bits;
   /// False if `bits` is set, so that keys which differ can tie.
   bool is_on_whole_keys;
-  /// True for argsort, whose values are the keys' indices and are its only output.
+  /// True for argsort, whose values are the keys' indices and are its only output. A top-k by
+  /// sorting starts with one.
   bool gives_indices;
+  Segments segments;
 };
 
 /// With `double_buffer`, CUB may overwrite the inputs. Each key width has a file of its own, so

@@ -101,10 +101,12 @@ void SortSteps::add_histogram(sort_layout::StateBlock states) {
   share_buffer("global_histogram", "totals", BufferRole::persistent,
                sort_layout::global_histogram(radix_, passes_));
   Shape shape = shape_;
-  const std::uint64_t vectors = ceil_div(capacity, std::uint64_t{4} * shape.workgroup);
+  const std::uint64_t rows = builder_->row_count();
+  const std::uint64_t vectors = ceil_div(capacity * rows, std::uint64_t{4} * shape.workgroup);
   shape.items = std::clamp<std::uint64_t>(4 * ceil_div(vectors, 2 * least_groups), 4,
                                           most_bytes_per_thread / key_bytes_);
-  const std::uint32_t groups = std::clamp(capacity / items_per_group, least_groups, most_groups);
+  const std::uint32_t groups =
+      ceil_div(std::clamp(capacity * rows / items_per_group, least_groups, most_groups), rows);
   builder_->dispatch("histogram", kernel(shape, "common/histogram", {}),
                      strided_extent(capacity, shape.tile(), groups),
                      arguments({{"source", builder_->port("input")}}));

@@ -1,0 +1,156 @@
+#include "primitives/reduce/algorithms.hpp"
+
+#include <bit>
+
+#include "base/errors.hpp"
+#include "primitives/common/arithmetic.hpp"
+#include "primitives/common/lookback.hpp"
+#include "primitives/reduce/reduce.hpp"
+#include "primitives/segments/carries.hpp"
+#include "primitives/segments/layout.hpp"
+
+namespace gpuprim {
+namespace {
+
+/// The room for one partial result, enough for the widest Value.
+constexpr std::uint32_t partial_bytes = 16;
+constexpr std::uint32_t collect_patience = 256;
+
+/// The macros of kernels/reduce/partials.glsl.
+Constants reduce_constants(const PlanBuilder& builder, const Reduce& reduce) {
+  Constants constants = operator_constants(reduce, builder.device().limits);
+  constants["PARTIAL_WORDS"] = partial_bytes / 4;
+  return constants;
+}
+
+NamedArguments with_results(const PlanBuilder& builder, const Reduce& reduce,
+                            NamedArguments arguments) {
+  arguments.emplace_back("result", builder.port("output"));
+  if (finds_index(reduce.op)) arguments.emplace_back("result_index", builder.port("values"));
+  return arguments;
+}
+
+void plan_single_pass(PlanBuilder& builder, const Reduce& reduce, const Shape& shape,
+                      const Tuning& tuning) {
+  builder.require_shared_memory(shape.library_shared_bytes());
+  const Extent extent = strided_extent(builder.capacity(), shape.tile(), tuning.at("groups"));
+  const std::uint32_t groups = extent.max_groups;
+  const Grid grid = fold_grid(groups, builder.device().limits);
+  const Slice partials = builder.add_buffer("partials", BufferRole::scratch,
+                                            std::uint64_t{partial_bytes} * grid[0] * grid[1]);
+  builder.dispatch(
+      "reduce", shape.kernel("reduce/single_pass.comp", reduce_constants(builder, reduce)), extent,
+      with_results(builder, reduce,
+                   {{"source", builder.port("input")},
+                    {"partials", partials},
+                    {"finished", builder.add_buffer("finished", BufferRole::persistent, 4)}}));
+  builder.plan().leeway.sum_depth = 2 * tile_sum_depth(shape) +
+                                    ceil_div(ceil_div(builder.capacity(), shape.tile()), groups) +
+                                    ceil_div(groups, shape.workgroup);
+}
+
+void plan_collect(PlanBuilder& builder, const Reduce& reduce, const Shape& shape,
+                  const Tuning& tuning) {
+  builder.require_shared_memory(shape.library_shared_bytes());
+  Constants constants = reduce_constants(builder, reduce);
+  constants.merge(waiting_constants(builder, shape, collect_patience, tuning.at("collect_stall")));
+  const Slice states = add_tile_states(builder, shape);
+  builder.dispatch(
+      "reduce", shape.kernel("reduce/collect.comp", constants), {shape.tile()},
+      with_results(builder, reduce, {{"source", builder.port("input")}, {"states", states}}));
+  // A tile that is recomputed is summed by one subgroup.
+  builder.plan().leeway.sum_depth =
+      2 * tile_sum_depth(shape) + shape.tile() / shape.subgroup +
+      ceil_div(ceil_div(builder.capacity(), shape.tile()), shape.workgroup);
+}
+
+void plan_hierarchical(PlanBuilder& builder, const Reduce& reduce, const Shape& shape,
+                       const Tuning& /*tuning*/) {
+  require_shrinking_tile(shape);
+  builder.require_shared_memory(shape.library_shared_bytes());
+  Constants constants = reduce_constants(builder, reduce);
+  Slice source = builder.port("input");
+  Extent extent{shape.tile()};
+  for (std::uint32_t level = 0;; ++level) {
+    const std::uint64_t tiles =
+        ceil_div(ceil_div(builder.capacity(), extent.divisor), shape.tile());
+    const bool last = tiles <= 1;
+    constants["FIRST_LEVEL"] = level == 0 ? 1 : 0;
+    constants["LAST_LEVEL"] = last ? 1 : 0;
+    NamedArguments arguments = with_results(builder, reduce, {{"source", source}});
+    if (!last) {
+      source = builder.add_buffer(fmt::format("partials {}", level), BufferRole::scratch,
+                                  partial_bytes * tiles);
+      arguments.emplace_back("partials", source);
+    }
+    builder.dispatch(fmt::format("reduce tiles {}", level),
+                     shape.kernel("reduce/tiles.comp", constants), extent, arguments);
+    builder.plan().leeway.sum_depth += tile_sum_depth(shape);
+    if (last) return;
+    extent.divisor *= shape.tile();
+  }
+}
+
+void plan_rows(PlanBuilder& builder, const Case& subject, const Shape& shape,
+               const Tuning& /*tuning*/) {
+  builder.plan().leeway.sum_depth = add_row_reduction(
+      builder, shape,
+      {.name = "reduce",
+       .row = Segments(subject).row,
+       .constants = operator_constants(subject, builder.device().limits),
+       .arguments = with_results(builder, subject, {{"source", builder.port("input")}})});
+}
+
+SegmentedPass segmented_pass(const PlanBuilder& builder, const Case& subject, const Shape& shape) {
+  const Reduce reduce = subject;
+  const std::uint64_t value_bytes = bytes_of(reduce.type) + (finds_index(reduce.op) ? 4 : 0);
+  return {"reduce", {}, with_results(builder, reduce, {}), value_bytes * shape.tile()};
+}
+
+/// The threads that share a row of `vectors` vectors, if each thread should load `loads` at once.
+std::uint32_t team_size(const Shape& shape, std::uint32_t vectors, std::uint32_t loads) {
+  if (vectors >= std::uint64_t{shape.workgroup} * loads) return shape.workgroup;
+  // Fewer threads need fewer shuffles, but a team's loads should cover a whole cache line.
+  constexpr std::uint32_t vectors_in_line = 8;
+  const std::uint32_t most = std::bit_ceil(vectors);
+  return std::min({std::max(std::bit_floor(most / loads), vectors_in_line), most, shape.subgroup});
+}
+
+}  // namespace
+
+std::uint64_t add_row_reduction(PlanBuilder& builder, const Shape& shape, RowReduction reduction) {
+  builder.require_shared_memory(shape.library_shared_bytes());
+  const std::uint32_t row = reduction.row;
+  const std::uint32_t in_quad = 4 / reduction.constants.at("ELEMENT_WORDS");
+  const bool is_aligned = row % in_quad == 0;
+  const std::uint32_t vector = is_aligned && shape.items % in_quad == 0 ? in_quad : 1;
+  const std::uint32_t thread_vectors = shape.items / vector;
+  const std::uint32_t team = team_size(shape, row / vector, thread_vectors);
+  const std::uint32_t loads = std::min<std::uint64_t>(ceil_div(row / vector, team), thread_vectors);
+  const std::uint32_t team_rows = thread_vectors / loads;
+  reduction.constants.insert({{"ROW", row},
+                              {"TEAM", team},
+                              {"TEAM_ROWS", team_rows},
+                              {"LOADS", loads},
+                              {"UNALIGNED", !is_aligned}});
+  builder.dispatch(reduction.name, shape.kernel("reduce/rows.comp", reduction.constants),
+                   {shape.workgroup / team * team_rows * row, reduction.divisor},
+                   reduction.arguments);
+  return ceil_div(row, team) + tile_sum_depth(shape);
+}
+
+std::vector<Algorithm> reduce_algorithms() {
+  const std::vector<std::uint32_t> items{4, 8, 16, 32};
+  const Parameter groups{"groups", 1, 1 << 20, {128, 256, 512, 1024, 2048, 4096, 8192}};
+  std::vector<Algorithm> all{{"single-pass", tile_parameters(items, {groups}), plan_single_pass},
+                             {"hierarchical", tile_parameters(items), plan_hierarchical},
+                             {"collect",
+                              tile_parameters(items, {fault_hook("collect_stall", 1024)}),
+                              plan_collect,
+                              {{{"collect_stall", "2"}}}},
+                             {"rows", tile_parameters(items), plan_rows, {}, {"row"}}};
+  std::ranges::move(segmented_algorithms(segmented_pass), std::back_inserter(all));
+  return all;
+}
+
+}  // namespace gpuprim

@@ -1,0 +1,78 @@
+#include "primitives/segments/carries.hpp"
+
+#include <fmt/core.h>
+
+#include "primitives/common/arithmetic.hpp"
+#include "primitives/common/lookback.hpp"
+#include "primitives/segments/windows.hpp"
+
+namespace gpuprim {
+namespace {
+
+constexpr std::uint32_t carry_bytes = 16;
+
+/// Adds the steps that leave each tile's carry in the returned buffer.
+Slice add_carries(PlanBuilder& builder, const Shape& shape, const Constants& constants,
+                  const SegmentAccess& access) {
+  const Slice carries = builder.add_buffer(
+      "carries", BufferRole::scratch, carry_bytes * ceil_div(builder.capacity(), shape.tile()));
+  builder.dispatch("tails", shape.kernel("segments/tails.comp", constants), {shape.tile()},
+                   access.with({{"source", builder.port("input")}, {"carries", carries}}));
+  const Shape one_group = fit_shape(builder.device(), plain_workgroup, 1, shape.subgroup);
+  builder.dispatch_fixed("carries", one_group.kernel("segments/carries.comp", constants), 1,
+                         {{"carries", carries}});
+  return carries;
+}
+
+void plan_segmented(PlanBuilder& builder, const Case& subject, const Shape& shape,
+                    const Tuning& tuning, SegmentedPass pass) {
+  const Segments segments = subject;
+  // The subgroups' tails take as much as the library's totals, and their flags a word each.
+  builder.require_shared_memory(shape.library_shared_bytes() + 20 * shape.subgroups() +
+                                window_shared_bytes(shape) + pass.shared_bytes);
+  const SegmentAccess access = add_windows(builder, segments, shape, shape.tile(), tuning);
+  Constants constants = operator_constants(subject, builder.device().limits);
+  constants.insert(access.constants.begin(), access.constants.end());
+  constants["WINDOW"] = shape.tile();
+
+  const bool has_carries = segments.has_offsets || shape.tile() % segments.row != 0;
+  if (has_carries && tuning.contains("ticket")) {
+    pass.constants.merge(ticket_constants(builder, shape, tuning));
+    pass.constants["LOOKS_BACK"] = 1;
+    pass.arguments.emplace_back("states", add_tile_states(builder, shape));
+  } else if (has_carries) {
+    pass.constants["READS_CARRIES"] = 1;
+    pass.arguments.emplace_back("carries", add_carries(builder, shape, constants, access));
+  }
+  pass.constants.merge(constants);
+  pass.arguments.emplace_back("source", builder.port("input"));
+  builder.dispatch(pass.name,
+                   shape.kernel(fmt::format("segments/{}.comp", pass.name), pass.constants),
+                   {shape.tile()}, access.with(pass.arguments));
+
+  // A tail may pass through every later tile of its segment, and through every thread of
+  // carries.comp. The fall-back sums a tile in one subgroup.
+  const std::uint64_t longest = segments.has_offsets ? builder.capacity() : segments.row;
+  builder.plan().leeway.sum_depth =
+      std::min(longest, 3 * tile_sum_depth(shape) + shape.tile() / shape.subgroup +
+                            plain_workgroup + 2 * ceil_div(longest, shape.tile()));
+}
+
+}  // namespace
+
+std::vector<Algorithm> segmented_algorithms(MakeSegmentedPass make_pass) {
+  const auto plan = [make_pass](PlanBuilder& builder, const Case& subject, const Shape& shape,
+                                const Tuning& tuning) {
+    plan_segmented(builder, subject, shape, tuning, make_pass(builder, subject, shape));
+  };
+  const std::vector<std::uint32_t> items{4, 8, 12, 16, 24, 32, 48};
+  const Names layouts{"row", "segments"};
+  return {{"segmented-lookback",
+           tile_parameters(items, ticket_parameters({partition_parameter()})),
+           plan,
+           {{{"stall", "2"}, {"patience", "2"}, {"partition", "1"}}},
+           layouts},
+          {"segmented-carry", tile_parameters(items, {partition_parameter()}), plan, {}, layouts}};
+}
+
+}  // namespace gpuprim

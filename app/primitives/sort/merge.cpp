@@ -1,0 +1,112 @@
+// The merge sort of segments: one dispatch sorts the tiles, and merge passes finish the segments
+// that do not fit in one.
+#include <bit>
+
+#include "base/errors.hpp"
+#include "primitives/common/merge_sort.hpp"
+#include "primitives/segments/windows.hpp"
+#include "primitives/sort/plans.hpp"
+
+namespace gpuprim {
+namespace {
+
+constexpr std::uint32_t job_bytes = 16;
+constexpr std::uint32_t job_counts_bytes = 128;
+
+/// The numbers of kernels/sort/merge/pieces.glsl.
+struct Windows {
+  std::uint32_t size = 0;
+  std::uint32_t slack = 0;
+  /// The most windows that one segment can span.
+  std::uint64_t most_spanned = 1;
+  /// The tile's sort stops at runs of this length, since no segment crosses their ends.
+  std::uint32_t run_goal = 0;
+};
+
+Windows windows_for(const Segments& segments, const Shape& shape, std::uint64_t capacity) {
+  const std::uint32_t tile = shape.tile();
+  if (segments.has_offsets) {
+    const std::uint32_t slack = tile / 8;
+    return {tile - slack, slack, ceil_div(capacity, tile - slack), tile};
+  }
+  const std::uint64_t row =
+      segments.is_plain() ? capacity : std::min<std::uint64_t>(segments.row, capacity);
+  if (row > tile) {
+    const bool starts_within_tiles = row % tile != 0 && row < capacity;
+    return {tile, 0, ceil_div(row, tile) + (starts_within_tiles ? 1 : 0), tile};
+  }
+  if (row == capacity) return {tile, 0, 1, tile};
+  std::uint32_t run = shape.items;
+  while (run < tile && run % row != 0) run *= 2;
+  return {static_cast<std::uint32_t>(tile / row * row), 0, 1, run};
+}
+
+Constants sort_constants(const Sort& sort) {
+  Constants constants = element_constants(sort.key_type);
+  constants.insert({{"DESCENDING", sort.descending},
+                    {"SORT_VALUE_WORDS", sort.value_type ? bytes_of(*sort.value_type) / 4 : 0},
+                    {"INDEX_VALUES", sort.gives_indices},
+                    {"PARTIAL_KEYS", !sort.is_on_whole_keys}});
+  return constants;
+}
+
+/// Those of kernels/sort/merge/entries.glsl. A buffer that is never used stands in for the others.
+NamedArguments sort_arguments(PlanBuilder& builder, const Sort& sort, bool has_passes) {
+  const Slice unused = builder.port("output");
+  const auto spare = [&](const std::string& name, std::optional<ElementType> type) {
+    if (!has_passes || !type) return unused;
+    return builder.add_buffer(name, BufferRole::scratch, builder.capacity() * bytes_of(*type));
+  };
+  const bool has_values = sort.value_type && !sort.gives_indices;
+  const std::uint32_t width = sort.bits.width();
+  const std::uint64_t mask = width == 0 ? 0 : ~0ULL >> (64 - width) << sort.bits.low;
+  return {{"keys_in", builder.port("input")},
+          {"keys_out", sort.gives_indices ? spare("keys", sort.key_type) : builder.port("output")},
+          {"keys_alternate", spare("spare keys", sort.key_type)},
+          {"values_in", has_values ? builder.port("input_values") : unused},
+          {"values_out", builder.port(has_values ? "values" : "output")},
+          {"values_alternate", spare("spare values", sort.value_type)},
+          {"key_mask_low", static_cast<std::uint32_t>(mask)},
+          {"key_mask_high", static_cast<std::uint32_t>(mask >> 32)}};
+}
+
+}  // namespace
+
+void plan_merge(PlanBuilder& builder, const Sort& sort, const Shape& shape, const Tuning& tuning) {
+  const Windows windows = windows_for(sort.segments, shape, builder.capacity());
+  const std::uint32_t passes = std::bit_width(std::max<std::uint64_t>(windows.most_spanned, 1) - 1);
+  // A tile has a job for its first segment, and one for its last.
+  const std::uint32_t most_jobs = 2 * ceil_div(builder.capacity(), windows.size);
+  Constants constants = sort_constants(sort);
+  constants.insert({{"WINDOW", windows.size}, {"SLACK", windows.slack}, {"HAS_CUTS", passes != 0}});
+  NamedArguments arguments = sort_arguments(builder, sort, passes != 0);
+  if (passes != 0) {
+    const Slice job_counts =
+        builder.add_buffer("job counts", BufferRole::scratch, job_counts_bytes);
+    const Slice jobs = builder.add_buffer("jobs", BufferRole::scratch,
+                                          std::uint64_t{job_bytes} * most_jobs * passes);
+    arguments.insert(arguments.end(),
+                     {{"job_counts", job_counts}, {"jobs", jobs}, {"most_jobs", most_jobs}});
+    builder.clear(job_counts, job_counts_bytes);
+  }
+  const std::size_t steps_before = builder.plan().steps.size();
+  SegmentAccess access = add_windows(builder, sort.segments, shape, windows.size, tuning);
+  if (passes != 0 && builder.plan().steps.size() > steps_before)
+    builder.plan().steps.back().overlaps_previous = true;
+
+  access.constants.insert(constants.begin(), constants.end());
+  access.constants["RUN_GOAL"] = windows.run_goal;
+  builder.dispatch("sort tiles",
+                   merge_sort_kernel(builder, shape, "sort/merge/tiles.comp", access.constants,
+                                     window_shared_bytes(shape)),
+                   {windows.size}, access.with(arguments));
+  for (std::uint32_t pass = 0; pass < passes; ++pass) {
+    NamedArguments own = arguments;
+    own.emplace_back("pass", pass);
+    builder.dispatch_fixed(fmt::format("merge {}", pass),
+                           merge_sort_kernel(builder, shape, "sort/merge/pass.comp", constants, 0),
+                           strided_extent(most_jobs, 1, tuning.at("groups")).max_groups, own);
+  }
+}
+
+}  // namespace gpuprim

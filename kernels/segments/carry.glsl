@@ -1,0 +1,62 @@
+// How a tile of a segmented scan or reduction learns its carry (see tails.glsl). There are three ways:
+//   LOOKS_BACK     from the tails that earlier tiles of the same dispatch publish
+//   READS_CARRIES  from args.carries, which earlier dispatches have filled
+//   neither        no segment crosses the edge of a tile, so there is no carry
+//
+// Reads: args.source; args.carries, or what lib/lookback.glsl reads and writes
+// Needs: LOOKS_BACK, READS_CARRIES, and the macros of tile_scan.glsl and of that way's file
+#ifndef SEGMENTS_CARRY_GLSL
+#define SEGMENTS_CARRY_GLSL
+
+#include "segments/tile_scan.glsl"
+
+// It is a global variable because the look-back's fall-back needs it.
+Window window;
+
+#if LOOKS_BACK
+
+#define OLDEST_TILE int(window.carried_start / TILE)
+#define PASSES_PREFIX_ON (window.last_start < window.begin)
+#include "lib/lookback.glsl"
+
+// Only the carried segment's items count. For the oldest tile those are its tail.
+Value recompute_tile_total(uint tile) {
+  uint end = (tile + 1) * TILE;
+  Value total = IDENTITY;
+  uint first = max(window.carried_start, tile * TILE);
+  [[dont_unroll]] for (; first < end; first += SUBGROUP) {
+    uint index = first + lane_index();
+    Value value = to_value(Elements(args.source).at[min(index, end - 1)], index);
+    total = combine(total, or_identity(index < end, value));
+  }
+  return subgroup_reduce(total);
+}
+
+// A few items are read again sooner than the tile before publishes them.
+bool is_carry_short() { return window.begin - window.carried_start <= min(2 * SUBGROUP, TILE); }
+Value short_carry(uint tile) { return tile == 0 ? IDENTITY : recompute_tile_total(tile - 1); }
+
+uint start_tile() {
+  uint tile = arrive();
+  window = load_window(tile);
+  finish_arriving();
+  return tile;
+}
+
+#else
+
+#if READS_CARRIES
+#include "segments/tails.glsl"
+Value known_carry(uint tile) { return load_tail(tile).total; }
+#else
+Value known_carry(uint tile) { return IDENTITY; }
+#endif
+
+uint start_tile() {
+  window = load_window(tile_index());
+  return tile_index();
+}
+
+#endif
+
+#endif

@@ -1,0 +1,77 @@
+// The merge sort's Entries, and how a sorted one becomes a key and a value again.
+//
+// From the top, an Entry has 16 bits for the place of its segment's head in the tile, the key, and
+// 16 bits for its own place. So sorting a tile's entries sorts each of its segments, stably.
+//
+// Reads and writes: the buffers that its caller names, out of args.keys_in, args.keys_out,
+//        args.keys_alternate and, with values, the same three for them
+// Needs: DESCENDING, SORT_VALUE_WORDS, INDEX_VALUES, PARTIAL_KEYS, and the macros of
+//        lib/merge_sort.glsl. With PARTIAL_KEYS, args.key_mask_low and args.key_mask_high have the
+//        bits that are compared.
+#ifndef SORT_MERGE_ENTRIES_GLSL
+#define SORT_MERGE_ENTRIES_GLSL
+
+#include "lib/merge_sort.glsl"
+
+const Element ORDER_FLIP = Element(DESCENDING == 1 ? ~0u : 0u);
+
+Element to_key(Element element) {
+#if PARTIAL_KEYS
+  return (to_ordered(element) ^ ORDER_FLIP) & Element(uvec2(args.key_mask_low, args.key_mask_high));
+#else
+  return to_ordered(element) ^ ORDER_FLIP;
+#endif
+}
+
+// The head's place is 0 until the kernel adds it.
+Entry entry_of(Element element, uint place) {
+  Element key = to_key(element);
+  return Entry(key, 0) << 16 | Entry(place << 16, key) >> 16;
+}
+uint place_of(Entry entry) { return entry.x & 0xFFFF; }
+uint head_of(Entry entry) { return entry[ELEMENT_WORDS] >> 16; }
+
+Element element_of(Entry entry) {
+#if ELEMENT_WORDS == 1
+  return from_ordered((entry.x >> 16 | entry.y << 16) ^ ORDER_FLIP);
+#else
+  return from_ordered((entry.xy >> 16 | entry.yz << 16) ^ ORDER_FLIP);
+#endif
+}
+
+#if SORT_VALUE_WORDS == 2
+#define SortValue uvec2
+#define SortValues Pairs
+#else
+#define SortValue uint
+#define SortValues Words
+#endif
+
+struct Buffers {
+  Address keys;
+  Address values;
+};
+
+// The last pass over a segment writes the outputs, and so does every second pass before it.
+Buffers buffers_before(uint later_passes) {
+  bool is_output = later_passes % 2 == 0;
+  return Buffers(is_output ? args.keys_out : args.keys_alternate,
+                 is_output ? args.values_out : args.values_alternate);
+}
+
+// An argsort needs its keys only for later passes.
+void store_key(Entry entry, Address source, uint from, uint to, uint later_passes) {
+  if (INDEX_VALUES == 1 && later_passes == 0) return;
+  // An entry has only the compared bits of a partial key.
+  Element element = PARTIAL_KEYS == 1 ? Elements(source).at[from] : element_of(entry);
+  Elements(buffers_before(later_passes).keys).at[to] = element;
+}
+
+void store_value(SortValue value, uint to, uint later_passes) {
+  SortValues(buffers_before(later_passes).values).at[to] = value;
+}
+
+// Where in the tile this thread's item lies when the tile is loaded or stored.
+uint striped_place(uint item) { return item * WORKGROUP + thread_index(); }
+
+#endif

@@ -1,0 +1,91 @@
+#version 460
+// One merge pass over the segments that are cut. The workgroups stride over the pass's jobs, so a
+// pass that no segment needs ends at once.
+//
+// Reads:  args.pass, args.jobs, args.job_counts, and the outputs or their alternates
+// Writes: the others of those
+// Needs:  the macros of entries.glsl and pieces.glsl
+#include "lib/search.glsl"
+#include "sort/merge/entries.glsl"
+#include "sort/merge/pieces.glsl"
+
+Buffers source;
+
+// The merge's items before some place are those of the left run before an index, and those of the
+// right run before `diagonal` minus that index. This searches for that index. Ties go to the left.
+bool lies_before(uint diagonal, uint index) {
+  Elements keys = Elements(source.keys);
+  return !is_below(to_key(keys.at[diagonal - 1 - index]), to_key(keys.at[index]));
+}
+
+// The parts of the two runs that a job merges. The tile holds the left one and then the right one.
+struct Parts {
+  uint left, right;  // where each starts in the source
+  uint left_count;
+};
+
+uint source_index(Parts parts, uint place) {
+  return place < parts.left_count ? parts.left + place : parts.right + place - parts.left_count;
+}
+
+// For the results from places.x up to places.y.
+Parts find_parts(Job job, uvec2 places) {
+  uint run = 1u << args.pass;
+  uint first_piece = job.piece & ~(2 * run - 1);
+  uint first = piece_start(job, first_piece);
+  uint middle = piece_start(job, first_piece + run);
+  uint end = piece_start(job, first_piece + 2 * run);
+  uvec2 diagonals = places + middle;
+  uvec2 lefts = workgroup_search(diagonals, max(diagonals, first + end) - end, min(places, middle));
+  return Parts(lefts.x, diagonals.x - lefts.x, lefts.y - lefts.x);
+}
+
+void stage_keys(Parts parts, uint count) {
+  Element items[ITEMS];
+  UNROLL for (uint item = 0; item < ITEMS; ++item) {
+    items[item] = Elements(source.keys).at[source_index(parts, min(striped_place(item), count - 1))];
+  }
+  UNROLL for (uint item = 0; item < ITEMS; ++item) {
+    set_entry(striped_place(item), entry_of(items[item], striped_place(item)));
+  }
+}
+
+void store_merged(Parts parts, uint begin, uint count, uint later_passes) {
+  SortValue values[ITEMS];
+  UNROLL for (uint item = 0; item < ITEMS; ++item) {
+    if (striped_place(item) >= count) continue;
+    Entry entry = entry_at(striped_place(item));
+    uint from = source_index(parts, place_of(entry));
+    if (SORT_VALUE_WORDS != 0) values[item] = SortValues(source.values).at[from];
+    store_key(entry, source.keys, from, begin + striped_place(item), later_passes);
+  }
+#if SORT_VALUE_WORDS
+  UNROLL for (uint item = 0; item < ITEMS; ++item) {
+    uint place = striped_place(item);
+    if (place < count) store_value(values[item], begin + place, later_passes);
+  }
+#endif
+}
+
+void run_job(Job job) {
+  uint later_passes = merge_passes(job) - 1 - args.pass;
+  source = buffers_before(later_passes + 1);
+  uvec2 places = uvec2(piece_start(job, job.piece), piece_start(job, job.piece + 1));
+  uint count = places.y - places.x;
+  Parts parts = find_parts(job, places);
+  stage_keys(parts, count);
+  barrier();
+  bool has_entries = my_first_place() < count;
+  if (has_entries) merge_into_mine(0, parts.left_count, count);
+  barrier();
+  if (has_entries) store_mine();
+  barrier();
+  store_merged(parts, places.x, count, later_passes);
+}
+
+void main() {
+  uint jobs = Words(args.job_counts).at[args.pass];
+  for (uint index = tile_index(); index < jobs; index += group_count()) {
+    run_job(job_at(args.pass, index));
+  }
+}

@@ -1,0 +1,47 @@
+// How a long segment is cut into pieces, each of which fits in a tile.
+//
+// Cuts fall at the multiples of WINDOW. A cut that would leave at most SLACK items of its segment
+// moves to that segment's end, so short segments are never cut. A tile holds WINDOW + SLACK items.
+//
+// A Job is one piece of a cut segment. In pass p it merges two runs of 2^p pieces each, and writes
+// the part of the result that takes the piece's place.
+//
+// Reads and writes: args.job_counts, a word for each pass; args.jobs, args.most_jobs for each pass
+// Needs: WINDOW, SLACK
+#ifndef SORT_MERGE_PIECES_GLSL
+#define SORT_MERGE_PIECES_GLSL
+
+#include "lib/dispatch.glsl"
+
+struct Job {
+  uint start, end;  // of its segment
+  uint piece;
+};
+
+uint first_cut(Job job) { return (job.start / WINDOW + 1) * WINDOW; }
+
+uint piece_count(Job job) {
+  uint uncut_end = first_cut(job) + SLACK;
+  return 1 + ceil_div(max(job.end, uncut_end) - uncut_end, WINDOW);
+}
+
+uint piece_start(Job job, uint piece) {
+  if (piece == 0) return job.start;
+  return piece < piece_count(job) ? first_cut(job) + (piece - 1) * WINDOW : job.end;
+}
+
+uint merge_passes(Job job) { return findMSB(2 * piece_count(job) - 1); }
+
+#if HAS_CUTS
+void add_job(Job job, uint pass) {
+  uint index = atomicAdd(Words(args.job_counts).at[pass], 1);
+  Quads(args.jobs).at[pass * args.most_jobs + index] = uvec4(job.start, job.end, job.piece, 0);
+}
+
+Job job_at(uint pass, uint index) {
+  uvec4 words = Quads(args.jobs).at[pass * args.most_jobs + index];
+  return Job(words.x, words.y, words.z);
+}
+#endif
+
+#endif

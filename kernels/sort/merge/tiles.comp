@@ -1,0 +1,94 @@
+#version 460
+// The first dispatch of the merge sort: each workgroup sorts all the segments and pieces of its tile
+// at once. That finishes the segments that are not cut, and it lists the merge passes' jobs for the rest.
+//
+// Reads:  args.keys_in, args.values_in, and what segments/window.glsl reads
+// Writes: the outputs or their alternates; with HAS_CUTS, args.jobs and args.job_counts
+// Needs:  HAS_CUTS, RUN_GOAL, and the macros of entries.glsl, pieces.glsl and segments/window.glsl
+#include "segments/window.glsl"
+#include "sort/merge/entries.glsl"
+#include "sort/merge/pieces.glsl"
+
+// The latest head, as an operator for lib/workgroup.glsl.
+#define Value uint
+#define VALUE_WORDS 1
+#define IDENTITY 0u
+Value combine(Value left, Value right) { return max(left, right); }
+#include "lib/workgroup.glsl"
+
+// A window's edge, moved to the next head if that is near.
+uint snapped(uint edge, uint next_head) { return next_head - edge <= SLACK ? next_head : edge; }
+
+void stage_keys(uint begin, uint count) {
+  Elements source = Elements(advance(args.keys_in, (begin + thread_index()) * ELEMENT_BYTES));
+  Element items[ITEMS];
+  UNROLL for (uint item = 0; item < ITEMS; ++item) {
+    items[item] = Element(0);
+    if (striped_place(item) < count) items[item] = source.at[item * WORKGROUP];
+  }
+  UNROLL for (uint item = 0; item < ITEMS; ++item) {
+    set_entry(striped_place(item), entry_of(items[item], striped_place(item)));
+  }
+}
+
+void add_heads_to_mine() {
+  uint first = my_first_place();
+  uint bits = heads[first / 32] >> first % 32 | heads[first / 32 + 1] << 1 << (31 - first % 32);
+  bits &= ~0u >> (32 - ITEMS);
+  uint head = workgroup_scan(bits == 0 ? 0 : first + findMSB(bits)).before;
+  UNROLL for (uint item = 0; item < ITEMS; ++item) {
+    head = (bits >> item & 1) != 0 ? first + item : head;
+    mine[item][ELEMENT_WORDS] |= head << 16;
+  }
+}
+
+void main() {
+  if (tile_index() >= ceil_div(item_count(), WINDOW)) return;
+  Window window = find_window(tile_index());
+  uint begin = snapped(window.begin, window.carried_end);
+  uint count = snapped(window.end, window.last_end) - begin;
+  mark_heads(window, begin);
+  stage_keys(begin, count);
+  barrier();
+  load_mine(count);
+  add_heads_to_mine();
+  sort_entries(count, RUN_GOAL);
+
+  // Only the tile's first and last segment can be cut.
+  uint carried_passes = 0, last_passes = 0;
+#if HAS_CUTS
+  Job carried = Job(window.carried_start, window.carried_end,
+                    tile_index() - window.carried_start / WINDOW);
+  Job last = Job(window.last_start, window.last_end, 0);
+  if (window.carried_end > begin) carried_passes = merge_passes(carried);
+  if (window.last_start >= window.begin) last_passes = merge_passes(last);
+  for (uint pass = thread_index(); pass < max(carried_passes, last_passes); pass += WORKGROUP) {
+    if (pass < carried_passes) add_job(carried, pass);
+    if (pass < last_passes) add_job(last, pass);
+  }
+#endif
+
+  // All values are loaded before any is stored, so that the loads overlap.
+  SortValue values[ITEMS];
+  uint passes[ITEMS];
+  UNROLL for (uint item = 0; item < ITEMS; ++item) {
+    uint to = begin + striped_place(item);
+    bool is_carried = to < window.carried_end;
+    passes[item] = is_carried ? carried_passes : to >= window.last_start ? last_passes : 0;
+    if (striped_place(item) >= count) continue;
+    Entry entry = entry_at(striped_place(item));
+    uint from = begin + place_of(entry);
+#if INDEX_VALUES
+    values[item] = from - (is_carried ? window.carried_start : begin + head_of(entry));
+#elif SORT_VALUE_WORDS
+    values[item] = SortValues(args.values_in).at[from];
+#endif
+    store_key(entry, args.keys_in, from, to, passes[item]);
+  }
+#if SORT_VALUE_WORDS
+  UNROLL for (uint item = 0; item < ITEMS; ++item) {
+    uint place = striped_place(item);
+    if (place < count) store_value(values[item], begin + place, passes[item]);
+  }
+#endif
+}

@@ -1,0 +1,61 @@
+"""top-k: exact, sorted and stable, whatever k and the data."""
+
+import numpy as np
+import pytest
+from shaders import manifest
+from tool import outputs, passes, plant, refused, results
+
+SELECT = "top-k --algorithm select --workgroup 32 --items 3"
+TIES = np.array([2, 5, 1, 5, 5, 0], "u4")
+
+
+@pytest.mark.parametrize("flags, best, indices", [
+    ("--k 2", [5, 5], [1, 3]), ("", [5], [1]), ("--k 0", [], []), ("--k 2 --order ascending", [0, 1], [5, 2]),
+    ("--k 99", [5, 5, 5, 2, 1, 0], [1, 3, 4, 0, 2, 5])])
+def test_ties_go_to_the_first(tmp_path, flags, best, indices):
+    found = outputs(tmp_path, f"top-k {flags}", TIES)
+    assert found["output"].tolist() == best and found["values"].tolist() == indices
+
+
+@pytest.mark.parametrize("driver", ["lavapipe8", "swiftshader"])
+def test_a_deep_tree_on_data_that_overflows_the_tile(driver):
+    passes(f"{SELECT} --param fan=8 --n 30011 --k 1,40,72 --type f32 "
+           "--distribution uniform,sorted,reversed,constant,few-unique,extremes", driver=driver)
+
+
+def test_nans_beyond_the_infinities_are_found_through_the_tree(tmp_path):
+    items = np.full(5000, 0xFFFFFFFF, "u4")
+    items[[4000, 77]] = 0xFFC00000, 0xFFC00001
+    found = outputs(tmp_path, f"{SELECT} --k 3", items.view("f4"))
+    assert found["values"].tolist() == [4000, 77, 0]
+
+
+def test_a_large_k_sorts():
+    [result] = passes("top-k --n 20000 --k 15000")
+    assert result["params"]["algorithm"] == "onesweep"
+
+
+def test_a_write_to_a_place_that_a_short_row_cannot_fill_is_wrong(tmp_path):
+    plant(tmp_path, "select_in_level", "original(...); return args.k;")
+    [result] = results(f"bench {SELECT} --n 303 --row 100 --k 5 --kernel-dir", tmp_path, code=1)
+    assert result["mismatch"]["index"] == 18
+
+
+def test_it_can_only_end_a_chain():
+    passes("compact+top-k --n 3000 --k 9")
+    assert "can only end a chain" in refused("bench top-k+scan")
+
+
+@pytest.mark.parametrize("rank, ties, status", [
+    ("source[j] > source[i] || source[j] == source[i] && j > i", "first", "wrong"),
+    ("source[j] > source[i] || source[j] == source[i] && j > i", "any", "pass"),
+    ("source[j] > source[i] || source[j] == source[i] && j > i + 40", "any", "wrong")])
+def test_a_users_top_k_may_take_any_tie_once(tmp_path, rank, ties, status):
+    path = manifest(
+        tmp_path, "top-k",
+        f"if (i >= n) return; uint rank = 0; for (uint j = 0; j < n; ++j) rank += uint({rank});\n"
+        "if (rank < K) target[rank] = i;", {"uint source[]": "input", "uint target[]": "values"}, ties=ties, outputs=["values"],
+        defines={"K": "k"})
+    [result] = results("bench --n 200 --k 30 --distribution few-unique --samples 1 --expect-fail *",
+                       "--kernel", path)
+    assert result["status"] == status
