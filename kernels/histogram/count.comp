@@ -5,7 +5,8 @@
 //
 // Reads:  args.source
 // Writes: args.bins, which must start at zero
-// Needs:  BUCKETS, COPIES, HAS_RANGE, and the macros of lib/tile.glsl and, with a range, even_bins.glsl
+// Needs:  BUCKETS, COPIES, HAS_RANGE, and the macros of lib/tile.glsl and, with a range, even_bins.glsl.
+//         With a range, ITEMS is at most 32.
 #include "lib/tile.glsl"
 
 #if COPIES
@@ -42,25 +43,38 @@ void finish_counting() {}
 #if HAS_RANGE
 #include "histogram/even_bins.glsl"
 
-// Every item may have a bin, so the padding is told by its place.
-bool is_counted(Element item, uint tile, uint index) {
-  return all(bvec2(has_bin(item), place_in_tile(index) < item_count() - tile * TILE));
+// The few items whose bin takes a search are put off, which keeps the unrolled loop short.
+void count_tile(uint tile) {
+  Element items[ITEMS];
+  load_tile(args.source, tile, Element(0), items);
+  uint remaining = item_count() - tile * TILE;
+  uint put_off = 0;
+  UNROLL for (uint item = 0; item < ITEMS; ++item) {
+    bool is_counted = all(bvec2(has_bin(items[item]), place_in_tile(item) < remaining));
+    uvec2 bins = possible_bins(items[item]);
+    if (all(bvec2(is_counted, bins.x == bins.y))) count(bins.x);
+    put_off |= uint(all(bvec2(is_counted, bins.x != bins.y))) << item;
+  }
+  for (; put_off != 0; put_off &= put_off - 1) {
+    count(bin_of(Elements(args.source).at[tile * TILE + place_in_tile(findLSB(put_off))]));
+  }
 }
 #else
-// A key is its own bin. A tile is padded with BUCKETS, so this leaves the padding out too.
-bool is_counted(uint key, uint tile, uint index) { return key < BUCKETS; }
-uint bin_of(uint key) { return key; }
+// A tile is padded with BUCKETS, so this leaves the padding out too.
+bool has_bin(uint key) { return key < BUCKETS; }
+
+void count_tile(uint tile) {
+  uint keys[ITEMS];
+  load_tile(args.source, tile, BUCKETS, keys);
+  UNROLL for (uint item = 0; item < ITEMS; ++item) {
+    if (has_bin(keys[item])) count(keys[item]);
+  }
+}
 #endif
 
 void main() {
   if (tile_index() >= tile_count()) return;
   start_counting();
-  for (uint tile = tile_index(); tile < tile_count(); tile += group_count()) {
-    Element items[ITEMS];
-    load_tile(args.source, tile, Element(BUCKETS), items);
-    UNROLL for (uint item = 0; item < ITEMS; ++item) {
-      if (is_counted(items[item], tile, item)) count(bin_of(items[item]));
-    }
-  }
+  for (uint tile = tile_index(); tile < tile_count(); tile += group_count()) count_tile(tile);
   finish_counting();
 }

@@ -32,12 +32,23 @@ Value recompute_tile_total(uint tile) {
   return subgroup_reduce(total);
 }
 
-// A few items are read again sooner than the tile before publishes them.
-bool is_carry_short() { return window.begin - window.carried_start <= min(2 * SUBGROUP, TILE); }
-Value short_carry(uint tile) { return tile == 0 ? IDENTITY : recompute_tile_total(tile - 1); }
+// The first subgroup also loads one item for each lane from just before the tile. Where the carried
+// segment starts among those, the tile needs nothing from the others.
+Element item_before_tile = INITIAL;
+
+bool is_carry_short() { return window.begin - window.carried_start <= SUBGROUP; }
+
+Value short_carry() {
+  uint distance = SUBGROUP - lane_index();
+  bool is_carried = distance <= window.begin - window.carried_start;
+  return subgroup_reduce(or_identity(is_carried, to_value(item_before_tile, window.begin - distance)));
+}
 
 uint start_tile() {
   uint tile = arrive();
+  if (tile != 0 && subgroup_index() == 0) {
+    item_before_tile = Elements(args.source).at[tile * TILE - SUBGROUP + lane_index()];
+  }
   window = load_window(tile);
   finish_arriving();
   return tile;

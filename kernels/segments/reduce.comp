@@ -10,7 +10,7 @@
 #define GATHER 1
 #include "segments/carry.glsl"
 
-// The scanned tile, one plane for each word of a Value.
+// The tile with each subgroup's part scanned by itself, in one plane for each word of a Value.
 shared uint scanned[VALUE_WORDS * TILE];
 
 void stage_scanned_tile() {
@@ -21,13 +21,16 @@ void stage_scanned_tile() {
   }
 }
 
-// Of the items in this tile, for a segment that ends at `end`.
-Value total_up_to(uint end) {
+// Of those of a segment's items that lie in this tile. It has some, and it ends here.
+Value total_in_tile(uint start, uint end) {
+  uint last = end - 1 - window.begin;
   Value total;
   [[unroll]] for (uint word = 0; word < VALUE_WORDS; ++word) {
-    WORD_OF(total, word) = scanned[word * TILE + end - 1 - window.begin];
+    WORD_OF(total, word) = scanned[word * TILE + last];
   }
-  return total;
+  uint part = last / (SUBGROUP * ITEMS);
+  bool starts_in_part = start >= window.begin + part * SUBGROUP * ITEMS;
+  return combine(after_subgroups(IDENTITY, starts_in_part ? 0 : part), total);
 }
 
 void store_total(uint segment, uint start, Value total) {
@@ -41,7 +44,8 @@ void store_whole_segments() {
   uint segment = window.first_segment + thread_index();
   for (; segment < window.end_segment; segment += WORKGROUP) {
     uint start = segment_start(segment), end = segment_start(segment + 1);
-    if (end <= window.end) store_total(segment, start, start == end ? IDENTITY : total_up_to(end));
+    if (end > window.end) break;
+    store_total(segment, start, start == end ? IDENTITY : total_in_tile(start, end));
   }
 }
 
@@ -56,7 +60,8 @@ void store_empty_segments(uint first) {
 void publish_tail(uint tile) {
   if (is_first_thread()) publish(tile, TOTAL, after_subgroups(IDENTITY, SUBGROUPS));
 }
-Value find_carry(uint tile) { return is_carry_short() ? short_carry(tile) : gather_totals(tile); }
+// Only the first subgroup is sure to get it.
+Value find_carry(uint tile) { return is_carry_short() ? short_carry() : gather_totals(tile); }
 #else
 void publish_tail(uint tile) {}
 Value find_carry(uint tile) { return known_carry(tile); }
@@ -68,16 +73,17 @@ void main() {
   uint tile = start_tile();
   barrier();
   scan_subgroup_part();
+  bool has_ends = window.carried_end <= window.end;
+  if (has_ends) stage_scanned_tile();
   barrier();
   publish_tail(tile);
-  if (window.carried_end > window.end) return;
+  if (!has_ends) return;
 
-  finish_tile_scan(IDENTITY);
-  stage_scanned_tile();
-  barrier();
   store_whole_segments();
   if (window.end == item_count()) store_empty_segments(window.end_segment);
   if (window.carried_end == window.begin) return;
-  Value total = combine(find_carry(tile), total_up_to(window.carried_end));
-  if (is_first_thread()) store_total(window.first_segment - 1, window.carried_start, total);
+  Value carry = find_carry(tile);
+  if (thread_index() != 0) return;
+  store_total(window.first_segment - 1, window.carried_start,
+              combine(carry, total_in_tile(window.carried_start, window.carried_end)));
 }

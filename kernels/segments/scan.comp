@@ -22,7 +22,7 @@ Value scan_parts(uint tile) {
   if (is_first_thread()) publish(tile, TOTAL, tail);
   if (subgroup_index() == 0) {
     if (is_carry_short()) {
-      finish_with_prefix(tile, tail, short_carry(tile));
+      finish_with_prefix(tile, tail, short_carry());
     } else {
       look_back(tile, tail);
     }
@@ -39,10 +39,17 @@ Value scan_parts(uint tile) {
 }
 #endif
 
+// `carry` is the total of the carried segment's items before the tile.
+void store_scanned(uint tile, Value carry) {
+  Value prefix = after_subgroups(carry, subgroup_index());
+  UNROLL for (uint item = 0; item < ITEMS; ++item) {
+    values[item] = to_element(combine(or_identity(item < open_items, prefix), values[item]));
+  }
+  store_tile(args.target, tile, values);
+}
+
 void main() {
   if (tile_index() >= tile_count()) return;
   uint tile = start_tile();
-  finish_tile_scan(scan_parts(tile));
-  UNROLL for (uint item = 0; item < ITEMS; ++item) values[item] = to_element(values[item]);
-  store_tile(args.target, tile, values);
+  store_scanned(tile, scan_parts(tile));
 }

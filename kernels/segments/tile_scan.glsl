@@ -89,12 +89,4 @@ Value after_subgroups(Value prefix, uint end) {
   return prefix;
 }
 
-// `carry` is the total of the carried segment's items before the tile.
-void finish_tile_scan(Value carry) {
-  Value prefix = after_subgroups(carry, subgroup_index());
-  UNROLL for (uint item = 0; item < ITEMS; ++item) {
-    values[item] = combine(or_identity(item < open_items, prefix), values[item]);
-  }
-}
-
 #endif

@@ -1,8 +1,8 @@
 // What a workgroup learns of the segments in its window of WINDOW items. Work is divided by items
 // and not by segments, so a workgroup's share does not depend on the segments' lengths.
 //
-// Reads: what segments.glsl reads; with PARTITIONED, args.first_segments
-// Needs: WINDOW, PARTITIONED, and the macros of segments.glsl and lib/tile.glsl
+// Reads: what segments.glsl reads
+// Needs: WINDOW, and the macros of segments.glsl and lib/tile.glsl
 #ifndef SEGMENTS_WINDOW_GLSL
 #define SEGMENTS_WINDOW_GLSL
 
@@ -29,15 +29,12 @@ Window find_window(uint index) {
   for (uint word = thread_index(); word < HEAD_WORDS; word += WORKGROUP) heads[word] = 0;
   uint begin = index * WINDOW;
   uint end = begin + min(item_count() - begin, WINDOW);
-#if !HAS_OFFSETS
+#if HAS_OFFSETS
+  // A dispatch that did these searches ahead would cost as much as it saves.
+  uvec2 segments = workgroup_search(uvec2(begin, end), uvec2(0), uvec2(segment_count()));
+#else
   uvec2 segments = uvec2(ceil_div(begin, args.row), ceil_div(end, args.row));
   barrier();
-#elif PARTITIONED
-  Words first_segments = Words(args.first_segments);
-  uvec2 segments = uvec2(first_segments.at[index], first_segments.at[index + 1]);
-  barrier();
-#else
-  uvec2 segments = workgroup_search(uvec2(begin, end), uvec2(0), uvec2(segment_count()));
 #endif
   uvec2 previous = max(segments, 1) - 1;
   uint carried_end = segment_start(segments.x);

@@ -10,13 +10,22 @@
 // Reads:  args.k, and the levels that LEVEL_ADDRESSES lists
 // Writes: args.result, args.result_index
 // Needs:  FAN, LEVELS, LEVEL_ADDRESSES, MOST_CHOSEN, DESCENDING, and the macros of
-//         lib/merge_sort.glsl. args.k is at most MOST_CHOSEN, which is less than a tile.
-#include "lib/merge_sort.glsl"
+//         best_entries.glsl. args.k is at most MOST_CHOSEN, which is less than a tile.
+#include "top_k/best_entries.glsl"
 
-const uint LOADS = 16 / ELEMENT_WORDS;
+// In each round a thread tests LOADS groups of SIBLINGS neighbouring nodes, each with one load.
+#if FAN * ELEMENT_WORDS % 4 == 0 && !UNALIGNED
+#define SIBLINGS (4 / ELEMENT_WORDS)
+#else
+#define SIBLINGS 1
+#endif
+const uint LOADS = 4;
+const uint ROUND = WORKGROUP * LOADS * SIBLINGS;
+
 const Element ORDER_FLIP = Element(DESCENDING == 1 ? ~0u : 0u);
 
-Entry entry_of(Element element, uint index) { return Entry(index, to_ordered(element) ^ ORDER_FLIP); }
+Element to_key(Element element) { return to_ordered(element) ^ ORDER_FLIP; }
+Entry entry_of(Element element, uint index) { return Entry(index, to_key(element)); }
 
 Element element_of(Entry entry) {
 #if ELEMENT_WORDS == 1
@@ -34,73 +43,102 @@ shared uint offered;
 // No entry that follows this can be among the best k.
 Entry threshold = LAST_ENTRY;
 
-// Sorts the tile's entries and keeps the best k. Returns how many that leaves.
-uint keep_best(uint count) {
-  load_mine(count);
-  sort_entries(count, TILE);
-  if (count >= args.k) threshold = entry_at(args.k - 1);
-  return min(count, args.k);
+struct Level {
+  Address nodes;
+  uint size;
+  // At the top level every node is a candidate, and below it the parents' children are.
+  bool is_top;
+  uint candidates;
+};
+
+Level level_at(uint height, uint parent_count) {
+  // NVIDIA's driver 580 fails to compile a variable index into this array.
+  Address addresses[LEVELS + 1] = {LEVEL_ADDRESSES};
+  Level level = Level(addresses[0], item_count(), height == LEVELS, parent_count * FAN);
+  [[unroll]] for (uint above = 1; above <= LEVELS; ++above) {
+    level.nodes = mix(level.nodes, addresses[above], bvec2(above <= height));
+    level.size = mix(level.size, ceil_div(level.size, FAN), above <= height);
+  }
+  if (level.is_top) level.candidates = level.size;
+  return level;
 }
 
-// Adds the entries that pass the threshold to the tile, and makes room whenever it is full. Bit i of
-// `pending` says that entries[i] is real. Returns how many entries the tile has.
-uint offer(Entry entries[LOADS], uint pending) {
-  for (;;) {
-    UNROLL for (uint i = 0; i < LOADS; ++i) pending &= ~(uint(precedes(threshold, entries[i])) << i);
-    if (pending != 0) {
-      uint place = atomicAdd(offered, bitCount(pending));
-      UNROLL for (uint i = 0; i < LOADS; ++i) {
-        if ((pending >> i & 1) == 0 || place >= TILE) continue;
-        set_entry(place++, entries[i]);
-        pending ^= 1u << i;
-      }
+uint node_of(Level level, uint candidate) {
+  return level.is_top ? candidate : parents[candidate / FAN] * FAN + candidate % FAN;
+}
+
+// Bit `bit` of a thread's mask stands for this candidate, in the round that starts at `first`.
+uint candidate_at(uint first, uint bit) {
+  return first + (bit / SIBLINGS * WORKGROUP + thread_index()) * SIBLINGS + bit % SIBLINGS;
+}
+
+// A quick test of each key's top word. Returns a mask of the candidates that may pass the threshold.
+uint promising_candidates(Level level, uint first) {
+  uvec4 words[LOADS];
+  uint loaded = 0, unread = 0;
+  [[unroll]] for (uint load = 0; load < LOADS; ++load) {
+    uint candidate = candidate_at(first, load * SIBLINGS);
+    words[load] = uvec4(0);
+    if (candidate >= level.candidates) continue;
+    uint node = node_of(level, candidate), bits = (1u << SIBLINGS) - 1 << load * SIBLINGS;
+    if (node + SIBLINGS > level.size) {
+      unread |= bits;
+      continue;
     }
-    barrier();
-    uint count = offered;
-    barrier();
-    if (count <= TILE) return count;
-    if (is_first_thread()) offered = args.k;
-    keep_best(TILE);
+    loaded |= bits;
+    if (SIBLINGS > 1) words[load] = Quads(level.nodes).at[node / SIBLINGS];
+    if (SIBLINGS == 1) words[load].x = words[load].y = top_word(Elements(level.nodes).at[node]);
+  }
+  uint passing = 0;
+  [[unroll]] for (uint bit = 0; bit < LOADS * SIBLINGS; ++bit) {
+    Element element = Element(words[bit / SIBLINGS][(bit % SIBLINGS + 1) * ELEMENT_WORDS - 1]);
+    passing |= uint(top_word(to_key(element)) <= top_word_of(threshold)) << bit;
+  }
+  return passing & loaded | unread;
+}
+
+// Adds those of the `pending` candidates that pass the threshold to the tile, until it is full.
+void offer(Level level, uint first, inout uint pending) {
+  for (; pending != 0; pending &= pending - 1) {
+    uint node = node_of(level, candidate_at(first, findLSB(pending)));
+    if (node >= level.size) continue;
+    Entry entry = entry_of(Elements(level.nodes).at[node], node);
+    if (precedes(threshold, entry)) continue;
+    uint place = atomicAdd(offered, 1);
+    if (place >= TILE) break;
+    set_entry(place, entry);
   }
 }
 
-uint level_size(uint level) {
-  uint size = item_count();
-  for (uint lower = 0; lower < level; ++lower) size = ceil_div(size, FAN);
-  return size;
-}
-
-// Leaves the best of a level's candidates at the start of the tile, in order, and returns how many.
-// At the top level every node is a candidate, and below it the parents' children are.
-uint select_in_level(uint level, uint parent_count) {
-  Address levels[LEVELS + 1] = {LEVEL_ADDRESSES};
-  Elements nodes = Elements(levels[level]);
-  uint size = level_size(level);
-  uint candidates = level == LEVELS ? size : parent_count * FAN;
-  uint count = 0;
-  for (uint first = 0; first < candidates; first += LOADS * WORKGROUP) {
-    Entry entries[LOADS];
-    uint pending = 0;
-    UNROLL for (uint i = 0; i < LOADS; ++i) {
-      uint candidate = first + i * WORKGROUP + thread_index();
-      uint index = min(candidate, candidates - 1);
-      if (level != LEVELS) index = parents[index / FAN] * FAN + index % FAN;
-      entries[i] = entry_of(nodes.at[min(index, size - 1)], index);
-      pending |= uint(all(bvec2(candidate < candidates, index < size))) << i;
-    }
-    count = offer(entries, pending);
+// Leaves the level's best candidates at the start of the tile, in order, and returns how many. The
+// tile is sorted after the last round, and whenever it overflows.
+uint select_in_level(Level level) {
+  uint first = 0, pending = 0;
+  for (bool overflowed = false;;) {
+    if (!overflowed) pending = promising_candidates(level, first);
+    offer(level, first, pending);
+    barrier();
+    uint count = min(offered, TILE);
+    overflowed = offered > TILE;
+    prepare_bins();
+    barrier();
+    if (!overflowed) first += ROUND;
+    if (!overflowed && first < level.candidates) continue;
+    if (is_first_thread()) offered = overflowed ? args.k : 0;
+    sort_best(count, args.k);
+    if (count >= args.k) threshold = entry_at(args.k - 1);
+    if (!overflowed) return min(count, args.k);
   }
-  return keep_best(count);
 }
 
 void main() {
   if (tile_index() != 0 || args.k == 0) return;
+  if (is_first_thread()) offered = 0;
   uint chosen = 0;
-  for (uint level = LEVELS;; --level) {
-    if (is_first_thread()) offered = 0;
+  for (uint height = LEVELS;; --height) {
     barrier();
-    chosen = select_in_level(level, chosen);
-    if (level == 0) break;
+    chosen = select_in_level(level_at(height, chosen));
+    if (height == 0) break;
     for (uint place = thread_index(); place < chosen; place += WORKGROUP) {
       parents[place] = entry_at(place).x;
     }

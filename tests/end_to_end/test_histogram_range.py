@@ -61,14 +61,14 @@ def test_bad_ranges_are_refused(flags, message):
     assert message in refused("bench histogram " + flags)
 
 
-@pytest.mark.parametrize("nudge, status", [(0, "pass"), (0.01, "wrong")])
+@pytest.mark.parametrize("nudge, status", [(0, "pass"), (-0.01, "wrong")])
 def test_a_users_shader_may_round_at_an_inner_edge(tmp_path, nudge, status):
     path = manifest(
         tmp_path, "histogram",
         "if (i >= n) return; float x = uintBitsToFloat(source[i]); if (!(x >= LO && x < HI)) return;\n"
-        f"atomicAdd(target[min(uint((x - LO) * (77 / (HI - LO)) + {nudge}), 76)], 1);", clear=["output"],
+        f"atomicAdd(target[min(int((x - LO) * (77 / (HI - LO)) + {nudge}), 76)], 1);", clear=["output"],
         defines={"LO": {"float": "range_low"}, "HI": {"float": "range_high"}}, supports={"type": "f32"},
         floats="finite")
-    [result] = results("bench --n 3000 --range 0.3:0.9 --buckets 77 --distribution extremes --samples 1 "
+    [result] = results("bench --n 3000 --range 0.3:0.9 --buckets 77 --distribution strays --samples 1 "
                        "--expect-fail * --kernel", path)
     assert result["status"] == status

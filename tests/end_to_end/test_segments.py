@@ -161,7 +161,7 @@ def test_the_gate_notices_other_offsets(tmp_path):
 
 
 def test_a_lost_carry_is_found(tmp_path):
-    plant(tmp_path, "finish_tile_scan", "original(IDENTITY);")
+    plant(tmp_path, "store_scanned", "original(tile, IDENTITY);")
     [result] = results(f"bench scan {TILE} --n 999 --row 100 --kernel-dir", tmp_path, code=1)
     assert result["mismatch"]["index"] == 128
 
@@ -212,6 +212,7 @@ def test_a_manifest_binds_the_offsets(tmp_path):
 @pytest.mark.parametrize("name", ["row", "segments", "k", "range"])
 def test_a_manifests_own_parameter_keeps_its_name(tmp_path, name):
     path = manifest(tmp_path, "scan", ROW_SCAN.format(f"{name.upper()} / 8"), params={name: [2, 4]},
+                    constraints=["n < 500"],
                     supports={"type": "u32", "op": "sum", "mode": "exclusive"})
     [result] = passes(f"--n 99 --param {name}=0 --kernel", path)
     assert str(result["params"][name]) == "0"

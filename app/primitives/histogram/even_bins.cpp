@@ -69,8 +69,8 @@ std::uint64_t EvenBins::rank_from(long double edge) const {
 
 std::vector<std::uint64_t> EvenBins::counts_below(const Array& items, long double shift) const {
   std::vector<long double> edges = edges_;
-  for (std::size_t inner = 1; inner + 1 < edges.size(); ++inner)
-    edges[inner] = std::clamp(edges[inner] + shift, edges_.front(), edges_.back());
+  for (std::size_t bin = 1; bin < edges.size(); ++bin)
+    edges[bin] = std::clamp(edges[bin] + shift, edges_.front(), edges_.back());
   std::vector<std::uint64_t> counts(edges.size());
   std::mutex mutex;
   for_each_block(items.size(), [&](Block block) {
@@ -95,7 +95,8 @@ Expected EvenBins::counts(const Array& items, const Leeway& leeway) const {
   Expected expected = Expected::exactly(bins);
   if (!leeway.rounds_bins || !is_float(type_)) return expected;
 
-  // A subtraction, a scale and a product each round, and Vulkan's division may be 2.5 ulp off.
+  // A subtraction, a scale and a product each round, and Vulkan's division may be 2.5 ulp off. An
+  // item just below HI may so be rounded out of the last bin, as CUB does.
   const long double ulp = type_ == ElementType::f32 ? 0x1p-23L : 0x1p-52L;
   const long double smallest_normal = type_ == ElementType::f32 ? 0x1p-126L : 0x1p-1022L;
   const long double error =
@@ -179,7 +180,7 @@ void EvenBins::describe(PlanBuilder& builder, Constants& constants,
       std::clamp<long double>((value_at(lowest) - edges_.front()) * scale, 0, buckets);
   arguments.insert(arguments.end(), {{"scale", float_bits(scale)},
                                      {"bias", float_bits(bias)},
-                                     {"margin", float_bits(buckets * 0x1p-19L)}});
+                                     {"margin", float_bits(buckets * 0x1p-20L)}});
 }
 
 }  // namespace gpuprim

@@ -31,7 +31,8 @@ class EvenBins {
   long double value_at(std::uint64_t rank) const;
   /// The rank of the lowest item that is at least `edge`, or of the highest if there is none.
   std::uint64_t rank_from(long double edge) const;
-  /// For each edge: how many items lie below it, with the inner edges moved by `shift`.
+  /// For each edge: how many items lie below it, with all edges but the first moved by `shift`
+  /// within the range.
   std::vector<std::uint64_t> counts_below(const Array& items, long double shift) const;
 
   ElementType type_;

@@ -15,6 +15,8 @@ void add_count(PlanBuilder& builder, const Case& subject, const Shape& shape, st
   const Histogram histogram = subject;
   const std::uint32_t buckets = histogram.buckets;
   builder.require_shared_memory(std::uint64_t{4} * buckets * copies + shape.library_shared_bytes());
+  if (histogram.has_range && shape.items > 32)
+    throw Unsupported("a histogram over a range takes at most 32 items for each thread");
   Constants constants = element_constants(subject.type());
   constants.insert({{"BUCKETS", buckets}, {"COPIES", copies}, {"HAS_RANGE", histogram.has_range}});
   NamedArguments arguments{{"source", builder.port("input")}, {"bins", builder.port("output")}};

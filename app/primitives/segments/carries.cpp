@@ -30,7 +30,7 @@ void plan_segmented(PlanBuilder& builder, const Case& subject, const Shape& shap
   // The subgroups' tails take as much as the library's totals, and their flags a word each.
   builder.require_shared_memory(shape.library_shared_bytes() + 20 * shape.subgroups() +
                                 window_shared_bytes(shape) + pass.shared_bytes);
-  const SegmentAccess access = add_windows(builder, segments, shape, shape.tile(), tuning);
+  const SegmentAccess access = segment_access(builder, segments);
   Constants constants = operator_constants(subject, builder.device().limits);
   constants.insert(access.constants.begin(), access.constants.end());
   constants["WINDOW"] = shape.tile();
@@ -68,11 +68,11 @@ std::vector<Algorithm> segmented_algorithms(MakeSegmentedPass make_pass) {
   const std::vector<std::uint32_t> items{4, 8, 12, 16, 24, 32, 48};
   const Names layouts{"row", "segments"};
   return {{"segmented-lookback",
-           tile_parameters(items, ticket_parameters({partition_parameter()})),
+           tile_parameters(items, ticket_parameters({})),
            plan,
-           {{{"stall", "2"}, {"patience", "2"}, {"partition", "1"}}},
+           {{{"stall", "2"}, {"patience", "2"}}},
            layouts},
-          {"segmented-carry", tile_parameters(items, {partition_parameter()}), plan, {}, layouts}};
+          {"segmented-carry", tile_parameters(items), plan, {}, layouts}};
 }
 
 }  // namespace gpuprim

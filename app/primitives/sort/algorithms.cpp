@@ -1,7 +1,6 @@
 #include "primitives/sort/algorithms.hpp"
 
 #include "primitives/common/lookback.hpp"
-#include "primitives/segments/windows.hpp"
 #include "primitives/sort/layout.hpp"
 #include "primitives/sort/plans.hpp"
 
@@ -50,9 +49,9 @@ std::vector<Algorithm> radix_sort_algorithms() {
   std::vector<Algorithm> algorithms = whole_input_algorithms();
   const Parameter groups{"groups", 1, 1 << 20, {1024, 4096}};
   algorithms.push_back({"merge",
-                        tile_parameters({4, 7, 8, 11, 15, 16, 19}, {groups, partition_parameter()}),
+                        tile_parameters({4, 7, 8, 11, 15, 16, 19}, {groups}),
                         plan_merge,
-                        {{{"groups", "3"}, {"partition", "1"}}},
+                        {{{"groups", "3"}}},
                         {"row", "segments"}});
   algorithms.push_back(
       {"row-onesweep",

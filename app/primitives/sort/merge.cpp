@@ -89,11 +89,8 @@ void plan_merge(PlanBuilder& builder, const Sort& sort, const Shape& shape, cons
                      {{"job_counts", job_counts}, {"jobs", jobs}, {"most_jobs", most_jobs}});
     builder.clear(job_counts, job_counts_bytes);
   }
-  const std::size_t steps_before = builder.plan().steps.size();
-  SegmentAccess access = add_windows(builder, sort.segments, shape, windows.size, tuning);
-  if (passes != 0 && builder.plan().steps.size() > steps_before)
-    builder.plan().steps.back().overlaps_previous = true;
 
+  SegmentAccess access = segment_access(builder, sort.segments);
   access.constants.insert(constants.begin(), constants.end());
   access.constants["RUN_GOAL"] = windows.run_goal;
   builder.dispatch("sort tiles",

@@ -59,19 +59,42 @@ Buffers buffers_before(uint later_passes) {
                  is_output ? args.values_out : args.values_alternate);
 }
 
+// Where in the tile this thread's item lies when the tile is loaded.
+uint striped_place(uint item) { return item * WORKGROUP + thread_index(); }
+
+// The kernel defines these. `place` is an entry's place in the sorted tile.
+uint source_index(Entry entry);
+SortValue value_of(Entry entry, uint place);
+uint later_passes_at(uint place);
+
 // An argsort needs its keys only for later passes.
-void store_key(Entry entry, Address source, uint from, uint to, uint later_passes) {
+void store_key(Entry entry, Address source, uint to, uint later_passes) {
   if (INDEX_VALUES == 1 && later_passes == 0) return;
   // An entry has only the compared bits of a partial key.
-  Element element = PARTIAL_KEYS == 1 ? Elements(source).at[from] : element_of(entry);
+  Element element = PARTIAL_KEYS == 1 ? Elements(source).at[source_index(entry)] : element_of(entry);
   Elements(buffers_before(later_passes).keys).at[to] = element;
 }
 
-void store_value(SortValue value, uint to, uint later_passes) {
-  SortValues(buffers_before(later_passes).values).at[to] = value;
+// Stores the sorted tile from item `begin` on. The loads of a few values overlap. Those of all would
+// take so many registers that half as many workgroups would run.
+void store_sorted(Address source_keys, uint begin, uint count) {
+  const uint BATCH = 4;
+  [[dont_unroll]] for (uint first = thread_index(); first < count; first += BATCH * WORKGROUP) {
+    Entry entries[BATCH];
+    SortValue values[BATCH];
+    [[unroll]] for (uint i = 0; i < BATCH; ++i) {
+      uint place = min(first + i * WORKGROUP, count - 1);
+      entries[i] = entry_at(place);
+      if (SORT_VALUE_WORDS != 0) values[i] = value_of(entries[i], place);
+    }
+    [[unroll]] for (uint i = 0; i < BATCH; ++i) {
+      uint place = first + i * WORKGROUP;
+      if (place >= count) break;
+      uint passes = later_passes_at(place);
+      store_key(entries[i], source_keys, begin + place, passes);
+      if (SORT_VALUE_WORDS != 0) SortValues(buffers_before(passes).values).at[begin + place] = values[i];
+    }
+  }
 }
-
-// Where in the tile this thread's item lies when the tile is loaded or stored.
-uint striped_place(uint item) { return item * WORKGROUP + thread_index(); }
 
 #endif

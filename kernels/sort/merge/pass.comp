@@ -9,7 +9,9 @@
 #include "sort/merge/entries.glsl"
 #include "sort/merge/pieces.glsl"
 
+// These are of the job at hand.
 Buffers source;
+uint later_passes;
 
 // The merge's items before some place are those of the left run before an index, and those of the
 // right run before `diagonal` minus that index. This searches for that index. Ties go to the left.
@@ -22,11 +24,15 @@ bool lies_before(uint diagonal, uint index) {
 struct Parts {
   uint left, right;  // where each starts in the source
   uint left_count;
-};
+} parts;
 
-uint source_index(Parts parts, uint place) {
+uint index_in_source(uint place) {
   return place < parts.left_count ? parts.left + place : parts.right + place - parts.left_count;
 }
+
+uint source_index(Entry entry) { return index_in_source(place_of(entry)); }
+SortValue value_of(Entry entry, uint place) { return SortValues(source.values).at[source_index(entry)]; }
+uint later_passes_at(uint place) { return later_passes; }
 
 // For the results from places.x up to places.y.
 Parts find_parts(Job job, uvec2 places) {
@@ -40,47 +46,30 @@ Parts find_parts(Job job, uvec2 places) {
   return Parts(lefts.x, diagonals.x - lefts.x, lefts.y - lefts.x);
 }
 
-void stage_keys(Parts parts, uint count) {
+void stage_keys(uint count) {
   Element items[ITEMS];
   UNROLL for (uint item = 0; item < ITEMS; ++item) {
-    items[item] = Elements(source.keys).at[source_index(parts, min(striped_place(item), count - 1))];
+    items[item] = Elements(source.keys).at[index_in_source(min(striped_place(item), count - 1))];
   }
   UNROLL for (uint item = 0; item < ITEMS; ++item) {
     set_entry(striped_place(item), entry_of(items[item], striped_place(item)));
   }
 }
 
-void store_merged(Parts parts, uint begin, uint count, uint later_passes) {
-  SortValue values[ITEMS];
-  UNROLL for (uint item = 0; item < ITEMS; ++item) {
-    if (striped_place(item) >= count) continue;
-    Entry entry = entry_at(striped_place(item));
-    uint from = source_index(parts, place_of(entry));
-    if (SORT_VALUE_WORDS != 0) values[item] = SortValues(source.values).at[from];
-    store_key(entry, source.keys, from, begin + striped_place(item), later_passes);
-  }
-#if SORT_VALUE_WORDS
-  UNROLL for (uint item = 0; item < ITEMS; ++item) {
-    uint place = striped_place(item);
-    if (place < count) store_value(values[item], begin + place, later_passes);
-  }
-#endif
-}
-
 void run_job(Job job) {
-  uint later_passes = merge_passes(job) - 1 - args.pass;
+  later_passes = merge_passes(job) - 1 - args.pass;
   source = buffers_before(later_passes + 1);
   uvec2 places = uvec2(piece_start(job, job.piece), piece_start(job, job.piece + 1));
   uint count = places.y - places.x;
-  Parts parts = find_parts(job, places);
-  stage_keys(parts, count);
+  parts = find_parts(job, places);
+  stage_keys(count);
   barrier();
   bool has_entries = my_first_place() < count;
   if (has_entries) merge_into_mine(0, parts.left_count, count);
   barrier();
   if (has_entries) store_mine();
   barrier();
-  store_merged(parts, places.x, count, later_passes);
+  store_sorted(source.keys, places.x, count);
 }
 
 void main() {

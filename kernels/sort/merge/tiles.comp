@@ -16,10 +16,16 @@
 Value combine(Value left, Value right) { return max(left, right); }
 #include "lib/workgroup.glsl"
 
+Window window;
+// The tile's first item.
+uint begin;
+// The merge passes that the tile's first and last segment need. No other can be cut.
+uint carried_passes = 0, last_passes = 0;
+
 // A window's edge, moved to the next head if that is near.
 uint snapped(uint edge, uint next_head) { return next_head - edge <= SLACK ? next_head : edge; }
 
-void stage_keys(uint begin, uint count) {
+void stage_keys(uint count) {
   Elements source = Elements(advance(args.keys_in, (begin + thread_index()) * ELEMENT_BYTES));
   Element items[ITEMS];
   UNROLL for (uint item = 0; item < ITEMS; ++item) {
@@ -42,21 +48,8 @@ void add_heads_to_mine() {
   }
 }
 
-void main() {
-  if (tile_index() >= ceil_div(item_count(), WINDOW)) return;
-  Window window = find_window(tile_index());
-  uint begin = snapped(window.begin, window.carried_end);
-  uint count = snapped(window.end, window.last_end) - begin;
-  mark_heads(window, begin);
-  stage_keys(begin, count);
-  barrier();
-  load_mine(count);
-  add_heads_to_mine();
-  sort_entries(count, RUN_GOAL);
-
-  // Only the tile's first and last segment can be cut.
-  uint carried_passes = 0, last_passes = 0;
 #if HAS_CUTS
+void add_jobs() {
   Job carried = Job(window.carried_start, window.carried_end,
                     tile_index() - window.carried_start / WINDOW);
   Job last = Job(window.last_start, window.last_end, 0);
@@ -66,29 +59,36 @@ void main() {
     if (pass < carried_passes) add_job(carried, pass);
     if (pass < last_passes) add_job(last, pass);
   }
+}
+#else
+void add_jobs() {}
 #endif
 
-  // All values are loaded before any is stored, so that the loads overlap.
-  SortValue values[ITEMS];
-  uint passes[ITEMS];
-  UNROLL for (uint item = 0; item < ITEMS; ++item) {
-    uint to = begin + striped_place(item);
-    bool is_carried = to < window.carried_end;
-    passes[item] = is_carried ? carried_passes : to >= window.last_start ? last_passes : 0;
-    if (striped_place(item) >= count) continue;
-    Entry entry = entry_at(striped_place(item));
-    uint from = begin + place_of(entry);
-#if INDEX_VALUES
-    values[item] = from - (is_carried ? window.carried_start : begin + head_of(entry));
-#elif SORT_VALUE_WORDS
-    values[item] = SortValues(args.values_in).at[from];
-#endif
-    store_key(entry, args.keys_in, from, to, passes[item]);
-  }
-#if SORT_VALUE_WORDS
-  UNROLL for (uint item = 0; item < ITEMS; ++item) {
-    uint place = striped_place(item);
-    if (place < count) store_value(values[item], begin + place, passes[item]);
-  }
-#endif
+bool is_carried(uint place) { return begin + place < window.carried_end; }
+
+uint source_index(Entry entry) { return begin + place_of(entry); }
+
+SortValue value_of(Entry entry, uint place) {
+  if (INDEX_VALUES == 0) return SortValues(args.values_in).at[source_index(entry)];
+  uint start = is_carried(place) ? window.carried_start : begin + head_of(entry);
+  return SortValue(source_index(entry) - start);
+}
+
+uint later_passes_at(uint place) {
+  return mix(mix(0u, last_passes, begin + place >= window.last_start), carried_passes, is_carried(place));
+}
+
+void main() {
+  if (tile_index() >= ceil_div(item_count(), WINDOW)) return;
+  window = find_window(tile_index());
+  begin = snapped(window.begin, window.carried_end);
+  uint count = snapped(window.end, window.last_end) - begin;
+  mark_heads(window, begin);
+  stage_keys(count);
+  barrier();
+  load_mine(count);
+  add_heads_to_mine();
+  sort_entries(count, RUN_GOAL);
+  add_jobs();
+  store_sorted(args.keys_in, begin, count);
 }
