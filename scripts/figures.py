@@ -23,6 +23,7 @@ def workload(result: Json) -> str:
         words.append("keys" if params["values"] == "none" else "pairs")
     if params["distribution"] != "uniform":
         words.append(params["distribution"])
+    words += [f"{axis}={params[axis]}" for axis in ("row", "segments", "k", "range") if axis in params]
     return " ".join(words)
 
 
@@ -73,6 +74,20 @@ def count_table(results: list[Json]) -> str:
         rows.append([name, f"{direct:.1f}", f"{indirect:.1f} ({indirect / direct - 1:+.1%})",
                      f"{times[name, small, None]:.1f}", f"{times[name, large, small]:.1f}"])
     return table(["µs", "n = 1e8", "count = n = 1e8", "n = 1e6", "count = 1e6, n = 1e8"], rows)
+
+
+def segments_table(results: list[Json]) -> str:
+    cub_ways = {(workload(r), r["params"]["n"]): r["params"]["algorithm"]
+                for r in results if r["params"]["backend"] == "cub"}
+    rows = []
+    for result in sorted((r for r in results if r["params"]["backend"] == "vulkan"),
+                         key=lambda r: -r["params"]["n"]):
+        name, size = workload(result), result["params"]["n"]
+        beside = ["", "", ""]
+        if "cub_ratio" in result:
+            beside = [f"{cub_us(result):.1f}", cub_ways[name, size], ratio_text(result)]
+        rows.append([name, size_text(size), f"{result['median_us']:.1f}", *beside])
+    return table(["", "n", "gpuprim, µs", "CUB, µs", "CUB's fastest way", "ratio"], rows)
 
 
 def summary(results: list[Json], device: Json) -> str:
@@ -153,6 +168,8 @@ def draw() -> None:
     (ROOT / "results" / "h100.svg").write_text(bar_chart(headline), encoding="utf-8")
     fill("docs/performance.md", "more", ratio_table([r for r in more if "cub_ratio" in r], tie_us))
     fill("docs/performance.md", "counts", count_table(more))
+    segments = read_json(ROOT / "results" / "h100-segments.json")["results"]
+    fill("docs/performance.md", "segments", segments_table(segments))
     draw_real_world(tie_us)
 
 

@@ -17,7 +17,7 @@ NARROW_SERIES = 4
 
 # Those that cost least and tell most come first.
 PRIMITIVES = ["scan", "reduce", "compact", "run-length", "histogram", "copy", "bucket-sort",
-              "radix-sort", "argsort"]
+              "radix-sort", "argsort", "top-k"]
 
 # For each kernel, a pattern that is found in the id of every case that may run it.
 USERS = {
@@ -26,22 +26,30 @@ USERS = {
     "planning/clear.comp": "",
     "planning/grids.comp": "/count=",
     "reduce/collect.comp": "^reduce/.*=collect/",
+    "reduce/rows.comp": "^reduce/.*=rows/|^top-k/.*=select/",
     "reduce/single_pass.comp": "^reduce/.*=single-pass/",
     "reduce/tiles.comp": "^reduce/.*=hierarchical/",
     "scan/lookback.comp": "^scan/.*=lookback/",
     "scan/*": "^scan/.*=hierarchical/|^(compact|run-length)/.*=count-scan-scatter/",
+    "segments/scan.comp": "^scan/.*=segmented-",
+    "segments/reduce.comp": "^reduce/.*=segmented-",
+    "segments/*": "=segmented-carry/",
     "select/lookback.comp": "^(compact|run-length)/.*=lookback/",
     "select/*": "^(compact|run-length)/.*=count-scan-scatter/",
     "sort/common/bucket_offsets.comp": "^bucket-sort/",
-    "sort/common/histogram.comp": "sort/.*=(onesweep|counting)/",
+    "sort/common/histogram.comp": "sort/.*=(onesweep|row-onesweep|counting)/",
     "sort/count_scan_scatter/*": "sort/.*=count-scan-scatter/",
     "sort/counting/*": "sort/.*=counting/",
-    "sort/onesweep/*": "sort/.*=onesweep/",
+    "sort/merge/*": "sort/.*=merge/",
+    "sort/onesweep/*": "sort/.*=(row-)?onesweep/",
     "sort/top_digits/*": "sort/.*/finish_items=[1-9]",
+    "top_k/select.comp": "^top-k/.*=select/",
+    "top_k/take.comp": "^top-k/(?!.*=select/)",
 }
 
 # The series that the narrow stage prefers, for a file that only some of its users depend on.
 PREFERRED = {
+    "histogram/even_bins.glsl": "/range=",
     "lib/lookback.glsl": "stall=[1-9]",
     "select/compact.glsl": "^compact/",
     "select/run_length.glsl": "^run-length/",
@@ -75,7 +83,9 @@ def users_of(file: str) -> str:
 def series_of(ids: list[str], users: str) -> Series:
     series: Series = {}
     for case in filter(re.compile(users).search, ids):
-        series.setdefault(re.sub(r"/(n|distribution)=[^/]*|(?<=/count=)\d+", "", case), []).append(case)
+        key = re.sub(r"/(n|distribution|k)=[^/]*|(?<=/count=)\d+|(?<=/row=)\d+|(?<=/segments=)[^/]*",
+                     "", case)
+        series.setdefault(key, []).append(case)
     return series
 
 

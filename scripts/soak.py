@@ -22,6 +22,7 @@ AXES = {
     "reduce": {"op": "sum"},
     "radix-sort": {"order": "ascending", "exclude": "*bits=?:*"},
     "argsort": {"order": "ascending"},
+    "top-k": {"order": "descending", "k": "50"},
     "bucket-sort": {"buckets": "256"},
     "histogram": {"buckets": "256"},
 }
@@ -30,19 +31,35 @@ STRESSES = {
     "counting": ["stall"],
     "collect": ["collect_stall"],
     "onesweep": ["stall", "misrank", "misjudge", "finish_items"],
+    "segmented-lookback": ["stall"],
 }
+FOR_SEGMENTS = ["segmented-lookback", "segmented-carry", "merge"]
+FOR_ROWS = ["rows", "row-onesweep"]
+VARIANTS = ["row", "segments", "range"]
 
 
 def first(value: Any) -> Any:
     return value[0] if isinstance(value, list) else value
 
 
+def layout_of(choice: dict[str, Any]) -> dict[str, Any]:
+    """A row length or segments for an algorithm that needs them."""
+    algorithm = choice["use"]["algorithm"]
+    row = {**choice.get("at_least", {}), **choice.get("at_most", {})}.get("row")
+    if {"row", "segments"} & choice.get("when", {}).keys() or algorithm not in FOR_SEGMENTS + FOR_ROWS:
+        return {}
+    return {"row": row or 5000} if row or algorithm in FOR_ROWS else {"segments": "skewed"}
+
+
 def cases_of(choice: dict[str, Any], n: int) -> list[tuple[str, ...]]:
     primitive = first(choice["primitive"])
     use = {name: first(value) for name, value in choice["use"].items()}
     words = [primitive]
-    for axis, values in {"type": "u32", **AXES.get(primitive, {}), **choice.get("when", {})}.items():
+    axes = {"type": "u32", **AXES.get(primitive, {}), **layout_of(choice), **choice.get("when", {})}
+    for axis, values in axes.items():
         words += [f"--{axis}", str(first(values))]
+    for axis in VARIANTS:
+        words += [] if axis in axes else ["--exclude", f"*/{axis}=*"]
     for name, value in (dict.fromkeys(STRESSES.get(use["algorithm"], []), 0) | use).items():
         is_axis = name in ("algorithm", "workgroup", "items", "subgroup")
         words += [f"--{name}", str(value)] if is_axis else ["--param", f"{name}={value}"]

@@ -13,11 +13,13 @@
 // The tile with each subgroup's part scanned by itself, in one plane for each word of a Value.
 shared uint scanned[VALUE_WORDS * TILE];
 
-void stage_scanned_tile() {
-  UNROLL for (uint word = 0; word < VALUE_WORDS; ++word) {
-    UNROLL for (uint item = 0; item < ITEMS; ++item) {
-      scanned[word * TILE + place_in_tile(item)] = WORD_OF(values[item], word);
-    }
+// The items of a vector lie apart, so that neighbouring lanes store to neighbouring banks.
+uint slot_of(uint vector, uint index) { return index * (TILE / VECTOR) + vector; }
+
+void keep_scanned(uint item, Value result) {
+  uint slot = slot_of(place_in_tile(0) / VECTOR + item / VECTOR * SUBGROUP, item % VECTOR);
+  [[unroll]] for (uint word = 0; word < VALUE_WORDS; ++word) {
+    scanned[word * TILE + slot] = WORD_OF(result, word);
   }
 }
 
@@ -26,7 +28,7 @@ Value total_in_tile(uint start, uint end) {
   uint last = end - 1 - window.begin;
   Value total;
   [[unroll]] for (uint word = 0; word < VALUE_WORDS; ++word) {
-    WORD_OF(total, word) = scanned[word * TILE + last];
+    WORD_OF(total, word) = scanned[word * TILE + slot_of(last / VECTOR, last % VECTOR)];
   }
   uint part = last / (SUBGROUP * ITEMS);
   bool starts_in_part = start >= window.begin + part * SUBGROUP * ITEMS;
@@ -73,11 +75,9 @@ void main() {
   uint tile = start_tile();
   barrier();
   scan_subgroup_part();
-  bool has_ends = window.carried_end <= window.end;
-  if (has_ends) stage_scanned_tile();
   barrier();
   publish_tail(tile);
-  if (!has_ends) return;
+  if (window.carried_end > window.end) return;
 
   store_whole_segments();
   if (window.end == item_count()) store_empty_segments(window.end_segment);

@@ -6,6 +6,8 @@
 // Needs:  the macros of carry.glsl
 #include "segments/carry.glsl"
 
+void keep_scanned(uint item, Value result) { values[item] = result; }
+
 #if LOOKS_BACK
 Value thread_share_of_tail() {
   uint first_place = max(window.last_start, window.begin) - window.begin;

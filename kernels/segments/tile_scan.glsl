@@ -46,6 +46,9 @@ Value scan_lanes(Value tail, uint reach) {
   return tail;
 }
 
+// The kernel defines this. It is given each of the thread's results.
+void keep_scanned(uint item, Value result);
+
 // Scans this subgroup's part of the tile, and posts its tail. A barrier must come before and after.
 void scan_subgroup_part() {
   Value earlier_rows = IDENTITY;
@@ -66,7 +69,7 @@ void scan_subgroup_part() {
     UNROLL for (uint i = 0; i < VECTOR; ++i) {
       running = or_identity((my_heads >> i & 1) == 0, running);
       Value next = combine(running, values[first + i]);
-      values[first + i] = INCLUSIVE == 1 ? next : running;
+      keep_scanned(first + i, INCLUSIVE == 1 ? next : running);
       running = next;
     }
     bool is_open = all(bvec2(!has_head, head_below < 0));

@@ -21,6 +21,7 @@ CASES = {
     "histogram": "--buckets 77",
     "run-length": "--distribution runs --count",
     "copy": "--type u64",
+    "top-k": "--k 9 --row 1000",
     "compact+radix-sort+reduce": "--bits 3:19 --count 4500",
 }
 
@@ -34,10 +35,22 @@ def exported(folder, words, *more, **options):
 @pytest.mark.parametrize("primitive", CASES)
 def test_the_example_and_the_manifest_run(tmp_path, primitive, driver):
     example = exported(tmp_path, f"{primitive} --n 5003 {CASES[primitive]}", driver=driver)
-    assert "output is right" in output_of(built(example), driver=driver)
+    assert re.search("output is right|runs were right", output_of(built(example), driver=driver))
     count = ["--count", "1234"] if "--count" in CASES[primitive] else []
     [result] = passes("--seed 77 --kernel", tmp_path / "manifest.json", *count, driver=driver)
     assert result["primitive"] == primitive and result["params"]["n"] == 5003
+
+
+@pytest.mark.parametrize("words, flags", [
+    ("histogram --n 5003 --type f64 --range=-1:0.5 --buckets 9000", ""),
+    ("reduce --n 5003 --segments giant --count", "--count 99"),
+    ("argsort --segments {}", "--segments {}")])
+def test_variants_are_exported(tmp_path, words, flags):
+    offsets = tmp_path / "offsets.txt"
+    offsets.write_text("0\n7\n7\n3000\n")
+    output_of(built(exported(tmp_path / "out", words.format(offsets))))
+    offsets.write_text("0\n2500\n2999\n3000\n")
+    passes(f"--seed 77 {flags.format(offsets)} --kernel", tmp_path / "out" / "manifest.json")
 
 
 def test_the_example_can_fail(tmp_path):

@@ -26,6 +26,15 @@ def test_each_distinct_choice_runs_and_a_gather_also_where_it_applies(tmp_path):
     assert "gather=1 --n 8192\n" in done.stdout
 
 
+def test_an_algorithm_for_rows_or_segments_gets_them(tmp_path):
+    shape = {"workgroup": 64, "items": 4}
+    done = soak(tmp_path, [
+        {"primitive": "scan", "use": {"algorithm": "segmented-lookback", **shape}},
+        {"primitive": "reduce", "at_most": {"row": 512}, "use": {"algorithm": "rows", **shape}}])
+    assert done.returncode == 0 and done.stdout.endswith("2 of 2 pass\n"), done.stdout
+    assert "--segments skewed" in done.stdout and "--row 512" in done.stdout
+
+
 def test_a_state_left_from_the_last_run_fails(tmp_path):
     kernels = plant(tmp_path, "reset_finished", "Words(args.finished).at[0] = 1;")
     reduce = {"primitive": "reduce", "use": {"algorithm": "single-pass", "workgroup": 64, "items": 4}}

@@ -13,7 +13,7 @@ namespace gpuprim::test {
 namespace {
 
 /// Each value of each axis that can be listed, at a small size and a large one, and with a count at
-/// a size between.
+/// a size between. Each variant axis takes its edge values at the large size.
 std::vector<Case> default_cases(std::uint32_t subgroup) {
   std::vector<Case> cases;
   for (const Primitive& primitive : all_primitives()) {
@@ -24,6 +24,13 @@ std::vector<Case> default_cases(std::uint32_t subgroup) {
       if (!values.empty()) flags[axis->name] = join(values, ",");
     }
     std::ranges::move(cases_of(primitive.name, flags), std::back_inserter(cases));
+    for (const Axis* axis : primitive.axes) {
+      if (axis->reach == Axis::Reach::ordinary) continue;
+      Params variant = flags;
+      variant["n"] = "1e8";
+      variant[axis->name] = join(axis->edge_values, ",");
+      std::ranges::move(cases_of(primitive.name, variant), std::back_inserter(cases));
+    }
     flags["count"] = "1";
     flags["n"] = "2e5";
     std::ranges::move(cases_of(primitive.name, flags), std::back_inserter(cases));
