@@ -32,7 +32,8 @@ def test_items_on_and_beside_the_edges_are_binned_exactly(tmp_path, name):
     items = np.load(tmp_path / "input.npy").tolist()
     if name == "f32":
         high = int(np.float32(high))
-    bins = [math.floor((Fraction(item) - low) * 77 / (high - low)) for item in items if low <= item < high]
+    bins = [math.floor((Fraction(item) - low) * 77 / (high - low))
+            for item in items if low <= item < high]
     assert len(bins) > 500
     assert np.load(tmp_path / "output.npy").tolist() == np.bincount(bins, minlength=77).tolist()
 

@@ -91,7 +91,8 @@ def test_a_matrix_is_said_to_be_flattened_only_without_rows(tmp_path):
     assert "flattened" not in done.stderr and done.stdout.endswith("/row=3\n")
 
 
-@pytest.mark.parametrize("pattern, longest", [("ragged:16", 32), ("skewed", 2**14 - 1), ("giant", 150_000)])
+@pytest.mark.parametrize("pattern, longest",
+                         [("ragged:16", 32), ("skewed", 2**14 - 1), ("giant", 150_000)])
 def test_generated_offsets_are_saved(tmp_path, pattern, longest):
     passes(f"reduce --n 2e5 --segments {pattern} --save", tmp_path)
     offsets, items = np.load(tmp_path / "offsets.npy"), np.load(tmp_path / "input.npy")
@@ -156,7 +157,8 @@ def test_bad_flags_are_refused(flags, message):
 def test_the_gate_notices_other_offsets(tmp_path):
     for name, text in [("a", "0\n2\n9\n"), ("b", "0\n3\n9\n")]:
         (tmp_path / "offsets.txt").write_text(text)
-        run("bench scan --samples 1 --segments", tmp_path / "offsets.txt", "-o", tmp_path / f"{name}.json")
+        run("bench scan --samples 1 --segments", tmp_path / "offsets.txt",
+            "-o", tmp_path / f"{name}.json")
     assert "hash changed" in refused("compare", tmp_path / "a.json", tmp_path / "b.json")
 
 

@@ -10,7 +10,8 @@ TIES = np.array([2, 5, 1, 5, 5, 0], "u4")
 
 
 @pytest.mark.parametrize("flags, best, indices", [
-    ("--k 2", [5, 5], [1, 3]), ("", [5], [1]), ("--k 0", [], []), ("--k 2 --order ascending", [0, 1], [5, 2]),
+    ("--k 2", [5, 5], [1, 3]), ("", [5], [1]), ("--k 0", [], []),
+    ("--k 2 --order ascending", [0, 1], [5, 2]),
     ("--k 99", [5, 5, 5, 2, 1, 0], [1, 3, 4, 0, 2, 5])])
 def test_ties_go_to_the_first(tmp_path, flags, best, indices):
     found = outputs(tmp_path, f"top-k {flags}", TIES)
@@ -54,8 +55,8 @@ def test_a_users_top_k_may_take_any_tie_once(tmp_path, rank, ties, status):
     path = manifest(
         tmp_path, "top-k",
         f"if (i >= n) return; uint rank = 0; for (uint j = 0; j < n; ++j) rank += uint({rank});\n"
-        "if (rank < K) target[rank] = i;", {"uint source[]": "input", "uint target[]": "values"}, ties=ties, outputs=["values"],
-        defines={"K": "k"})
+        "if (rank < K) target[rank] = i;", {"uint source[]": "input", "uint target[]": "values"},
+        ties=ties, outputs=["values"], defines={"K": "k"})
     [result] = results("bench --n 200 --k 30 --distribution few-unique --samples 1 --expect-fail *",
                        "--kernel", path)
     assert result["status"] == status

@@ -1,6 +1,6 @@
 #version 460
 // The first dispatch of the merge sort: each workgroup sorts all the segments and pieces of its tile
-// at once. That finishes the segments that are not cut, and it lists the merge passes' jobs for the rest.
+// at once. That finishes the segments that are not cut. For the rest it lists the merge passes' jobs.
 //
 // Reads:  args.keys_in, args.values_in, and what segments/window.glsl reads
 // Writes: the outputs or their alternates; with HAS_CUTS, args.jobs and args.job_counts
@@ -75,7 +75,8 @@ SortValue value_of(Entry entry, uint place) {
 }
 
 uint later_passes_at(uint place) {
-  return mix(mix(0u, last_passes, begin + place >= window.last_start), carried_passes, is_carried(place));
+  uint own_passes = mix(0u, last_passes, begin + place >= window.last_start);
+  return mix(own_passes, carried_passes, is_carried(place));
 }
 
 void main() {
