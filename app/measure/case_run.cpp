@@ -109,7 +109,8 @@ void CaseRun::take_plan(Plan plan) {
 }
 
 void CaseRun::prepare(BufferPool& pool, Dataset& dataset, Dataset* second,
-                      std::optional<Region> flush) {
+                      std::optional<Region> flush, ClockWatch* clock) {
+  clock_ = clock;
   for (const auto& [axis, value] : dataset.workload().resolved_axes()) result_.params[axis] = value;
   bound_ = std::make_unique<BoundPlan>(plan_, pool);
   for (const std::string& warning : bound_->program().warnings) warn(warning);
@@ -141,13 +142,19 @@ void CaseRun::save_driver_notes() const {
   if (!text.empty()) replace_file(method_.evidence_dir + "/driver.txt", {text});
 }
 
+void CaseRun::keeping_the_clock_up(const std::function<void()>& run) {
+  const Stopwatch stopwatch;
+  run();
+  if (clock_ != nullptr) clock_->recover_after(stopwatch.seconds());
+}
+
 void CaseRun::run_second(bool inspected) {
   if (!second_) return;
   try {
     if (inspected) {
       second_->run_inspected();
     } else {
-      second_->run_timed();
+      keeping_the_clock_up([&] { second_->run_timed(); });
     }
   } catch (const WrongOutput& wrong) {
     throw WrongOutput(fmt::format("{}, on {}", wrong.what(), second_name_), wrong.mismatch);
@@ -174,7 +181,9 @@ void CaseRun::sample_block() {
   const Stopwatch stopwatch;
   do {
     forget_last_run();
-    if (const auto time = sampler_->run_timed(); time && *time >= shortest_us_) {
+    std::optional<double> time;
+    keeping_the_clock_up([&] { time = sampler_->run_timed(); });
+    if (time && *time >= shortest_us_) {
       samples_us_.push_back(*time);
     } else {
       ++rejected_;
@@ -216,7 +225,8 @@ void CaseRun::time_passes() {
   const std::uint32_t samples = std::min(pass_samples, method_.samples.value_or(pass_samples));
   for (std::uint32_t sample = 0; sample < samples; ++sample) {
     forget_last_run();
-    const auto reading = sampler_->run_timing_each_step();
+    std::vector<std::optional<double>> reading;
+    keeping_the_clock_up([&] { reading = sampler_->run_timing_each_step(); });
     for (std::size_t step = 0; step < times.size(); ++step) {
       if (const std::optional<double>& time = reading[step]) times[step].push_back(*time);
     }

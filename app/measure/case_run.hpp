@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "measure/clock_watch.hpp"
 #include "measure/result.hpp"
 #include "measure/sampler.hpp"
 #include "measure/settings.hpp"
@@ -23,8 +24,9 @@ class CaseRun {
 
   void take_plan(Plan plan);
   const Plan& plan() const { return plan_; }
-  /// `second` is another input, which is run untimed.
-  void prepare(BufferPool& pool, Dataset& dataset, Dataset* second, std::optional<Region> flush);
+  /// `second` is another input, which is run untimed. `clock` may be null.
+  void prepare(BufferPool& pool, Dataset& dataset, Dataset* second, std::optional<Region> flush,
+               ClockWatch* clock);
   void save_driver_notes() const;
   /// The first run on each input.
   void verify_on_host();
@@ -54,6 +56,8 @@ class CaseRun {
   /// What may make a right shader give this mismatch, as clauses to follow its message.
   std::string other_causes(const Mismatch& mismatch) const;
   void run_second(bool inspected);
+  /// The device idles while the host verifies a run, which must not slow the next sample.
+  void keeping_the_clock_up(const std::function<void()>& run);
 
   std::optional<std::size_t> index_;
   Method method_;
@@ -65,6 +69,7 @@ class CaseRun {
   std::unique_ptr<Sampler> sampler_;
   std::unique_ptr<Sampler> second_;
   std::string second_name_;
+  ClockWatch* clock_ = nullptr;
   std::vector<double> samples_us_;
   double shortest_us_ = 0;
   std::size_t rejected_ = 0;

@@ -13,6 +13,7 @@ namespace {
 constexpr double warm_margin = 1.03;
 /// Wider, because a GPU under full load may give up a few percent to its power limit.
 constexpr double steady_margin = 1.12;
+constexpr double long_pause_s = 0.05;
 constexpr std::uint32_t spin_steps = 30'000;
 constexpr std::size_t reads_per_load = 16;
 
@@ -34,6 +35,11 @@ bool ClockWatch::is_steady() {
   const bool steady = time <= steady_margin * fastest_us_ && fastest_us_ <= steady_margin * time;
   fastest_us_ = std::min(fastest_us_, time);
   return steady;
+}
+
+void ClockWatch::recover_after(double seconds) {
+  const bool has_warmed_up = !std::isinf(fastest_us_);
+  if (seconds >= long_pause_s && has_warmed_up && !is_steady()) warm_up();
 }
 
 ClockWatch::Probes clock_probes(TimedBackend& timed) {

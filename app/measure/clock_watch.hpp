@@ -30,6 +30,9 @@ class ClockWatch {
   void warm_up();
   /// False if the clock is low now, or was low until now.
   bool is_steady();
+  /// Call it after work in which the device may have idled, such as a check on the host. If that
+  /// took long enough for the clock to fall, and it has, this warms the device up again.
+  void recover_after(double seconds);
 
  private:
   Probes probes_;

@@ -167,15 +167,16 @@ class GroupRun {
     TimedBackend& timed = session_->timed_backend(kind);
     BufferPool& pool = pools_.try_emplace(kind, timed.backend(), session_->fencing()).first->second;
     const auto flush = method_->is_timed() ? std::optional(timed.flush()) : std::nullopt;
+    ClockWatch* clock = method_->is_timed() ? session_->clock() : nullptr;
     if (!run.index()) {
       if (!copy_dataset_) copy_dataset_.emplace(ceiling_of(group_->front()), dataset());
-      run.prepare(pool, *copy_dataset_, nullptr, flush);
+      run.prepare(pool, *copy_dataset_, nullptr, flush, clock);
       return;
     }
     // CUB keeps nothing between runs, and its call may have the first input's threshold built in.
     const bool needs_second = kind != BackendKind::cub || rounds(group_->front());
     Dataset& first = dataset();
-    run.prepare(pool, first, needs_second ? &second_dataset() : nullptr, flush);
+    run.prepare(pool, first, needs_second ? &second_dataset() : nullptr, flush, clock);
   }
 
   /// Raises the clock, then runs each run for a block whose times do not count.

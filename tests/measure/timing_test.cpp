@@ -60,6 +60,19 @@ TEST_CASE("a low clock is noticed and waited for") {
   CHECK(clock.is_steady());
 }
 
+TEST_CASE("a clock that fell while the host verified a run is raised before the next") {
+  int loads_until_fast = 0;
+  ClockWatch clock({.time_us = [&] { return loads_until_fast > 0 ? 570.0 : 100.0; },
+                    .load = [&] { --loads_until_fast; }},
+                   {.first_s = 0, .longest_s = 60});
+  clock.warm_up();
+  loads_until_fast = 7;
+  clock.recover_after(0.001);
+  CHECK(loads_until_fast == 7);
+  clock.recover_after(1);
+  CHECK(loads_until_fast == 0);
+}
+
 TEST_CASE("a clock that rises shows that it was low before") {
   double time = 300;
   ClockWatch clock({.time_us = [&] { return time; }, .load = [] {}},
