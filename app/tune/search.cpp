@@ -55,7 +55,8 @@ class Tournament {
     // The present defaults compete too, unless the user's bounds might rule them out.
     const bool is_bounded = std::ranges::any_of(
         present_, [&](const auto& entry) { return search_->bounds.contains(entry.first); });
-    if (!is_bounded && !present_.empty() && !has(untried_, present_)) untried_.push_back(present_);
+    present_competes_ = !is_bounded && !present_.empty();
+    if (present_competes_ && !has(untried_, present_)) untried_.push_back(present_);
 
     const double reserve = finals_share * search_->seconds_left();
     while (!untried_.empty() && !stopped_ &&
@@ -178,7 +179,12 @@ class Tournament {
 
       const auto present = std::ranges::find(finalists, present_, &Contender::params);
       const double present_time = present == finalists.end() ? never : present->time();
-      finalists.resize(competing);
+      // A noisy screening may have dropped the present defaults, which the final shows to be best.
+      const bool is_reinstated =
+          present_competes_ && finalists.size() > competing && present_time != never &&
+          std::ranges::min_element(finalists, {}, &Contender::time) == present &&
+          passes_edge_sizes(present_);
+      if (!is_reinstated) finalists.resize(competing);
       std::ranges::stable_sort(finalists, {}, &Contender::time);
       if (finalists.front().time() != never) return winner_of(finalists, present_time);
     }
@@ -213,6 +219,7 @@ class Tournament {
   std::size_t most_finalists_;
   /// What `auto` chooses now.
   Params present_;
+  bool present_competes_ = false;
   std::vector<Params> untried_;
   /// The fastest first.
   std::vector<Contender> screened_;

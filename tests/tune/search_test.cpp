@@ -59,6 +59,18 @@ TEST_CASE("a candidate that is wrong only at an edge size does not win") {
   CHECK_FALSE(tune_on([](const Case&) { return 0; }, {}, {}));
 }
 
+TEST_CASE("defaults that were unlucky in the screening still win the final") {
+  std::string first_id;
+  const auto unlucky = [&](const Case& subject) {
+    if (!first_id.empty()) return case_id(subject) == first_id ? 50 : bowl(subject);
+    first_id = case_id(subject);
+    return 1000.0;
+  };
+  const auto winner = tune_on(unlucky, {}, {}, 90);
+  CHECK(winner->median_us == doctest::Approx(50));
+  CHECK(winner->speedup == 1);
+}
+
 TEST_CASE("bounds hold, and several inputs give one winner by geometric mean") {
   const auto by_seed = [](const Case& subject) {
     if (subject.is("items", "4")) return subject.is("seed", "1") ? 100.0 : 140.0;
