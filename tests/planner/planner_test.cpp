@@ -27,6 +27,23 @@ Params params_with_profile(const std::string& choice, const Params& flags, const
       .params;
 }
 
+Case largest_case_of(const Choice& choice) {
+  const std::string& primitive = choice.primitives.front();
+  Params flags{{"n", std::to_string(choice.max_n.value_or(200'000'000))}};
+  for (const auto& [axis, values] : choice.when) flags[axis] = values.front();
+  for (const auto& limits : {choice.at_least, choice.at_most}) {
+    for (const char* axis : {"row", "k"}) {
+      if (limits.contains(axis)) flags[axis] = std::to_string(limits.at(axis));
+    }
+  }
+  const Algorithm& algorithm = find_primitive(primitive).algorithm(choice.algorithm);
+  if (!algorithm.serves(case_of(primitive, flags))) {
+    flags.insert(has(algorithm.layouts, "segments") ? Params::value_type{"segments", "skewed"}
+                                                    : Params::value_type{"row", "65536"});
+  }
+  return case_of(primitive, flags);
+}
+
 }  // namespace
 
 TEST_CASE("auto takes each of Hopper's choices at the largest size that it serves") {
@@ -38,11 +55,12 @@ TEST_CASE("auto takes each of Hopper's choices at the largest size that it serve
     REQUIRE(choices.size() > 40);
     std::size_t taken = 0;
     for (const Choice& choice : choices) {
-      Params flags{{"n", std::to_string(choice.max_n.value_or(200'000'000))}};
-      for (const auto& [axis, values] : choice.when) flags[axis] = values.front();
-      const Case subject = case_of(choice.primitives.front(), flags);
-      const auto applies = [&](const Choice& each) { return each.applies_to(subject); };
-      if (&*std::ranges::find_if(choices, applies) != &choice) continue;
+      const Case subject = largest_case_of(choice);
+      const Names serving = find_primitive(subject.primitive).algorithm_names(subject);
+      const auto applies = [&](const Choice& each) {
+        return each.applies_to(subject) && has(serving, each.algorithm);
+      };
+      if (std::to_address(std::ranges::find_if(choices, applies)) != &choice) continue;
       INFO(case_id(subject));
       const Params params = plan_case(subject, h100(queue), choices_for(h100(queue))).params;
       CHECK(params.at("algorithm") == choice.algorithm);
@@ -51,7 +69,7 @@ TEST_CASE("auto takes each of Hopper's choices at the largest size that it serve
       }
       ++taken;
     }
-    CHECK(taken > 35);
+    CHECK(taken > 48);
   }
 }
 
