@@ -85,6 +85,17 @@ Case at_size(Case pinned, std::uint64_t size, bool varies_count, std::size_t tur
   return pinned;
 }
 
+/// Every second case gets the hardest values, and the others take turns at the rest.
+Series with_distributions(Series series, const CheckScope& scope, std::size_t turn) {
+  if (scope.fixed.contains("distribution")) return series;
+  const std::string hardest = primitive_or_chain(series.front().primitive).hardest_distribution;
+  for (Case& subject : series) {
+    const std::size_t other = turn / 2 % rotating_distributions;
+    subject.values["distribution"] = turn++ % 2 == 0 ? hardest : distribution_names.at(other);
+  }
+  return series;
+}
+
 Series series_of(const Case& base, Case pinned, const Target& target, const CheckScope& scope,
                  std::size_t turn) {
   const bool varies_count = pinned.has("count") && !base.has("count");
@@ -98,14 +109,7 @@ Series series_of(const Case& base, Case pinned, const Target& target, const Chec
     for (const std::uint64_t size : edge_sizes(pinned, target.device, scope.full))
       series.push_back(at_size(pinned, size, varies_count, series.size()));
   }
-  if (scope.fixed.contains("distribution")) return series;
-  const std::string hardest = primitive_or_chain(base.primitive).hardest_distribution;
-  for (Case& subject : series) {
-    // Every second case gets the hardest values, and the others take turns at the rest.
-    const std::size_t other = turn / 2 % rotating_distributions;
-    subject.values["distribution"] = turn++ % 2 == 0 ? hardest : distribution_names.at(other);
-  }
-  return series;
+  return with_distributions(std::move(series), scope, turn);
 }
 
 void add_edge_inputs(Series& series, const Case& base, const CheckScope& scope) {
@@ -189,6 +193,37 @@ std::vector<Series> rare_paths(const Case& base, const Target& target, const Che
   return all;
 }
 
+/// A count leaves one row spare.
+Series on_whole_rows(const Case& pinned, const Axis& axis, bool varies_count) {
+  const std::uint64_t length = pinned.number(axis.name);
+  Series series;
+  for (const std::uint64_t rows : {1, 4, 67}) {
+    if (rows * length > largest_whole_rows) break;
+    Case& subject = series.emplace_back(pinned);
+    subject.values["n"] = std::to_string((rows + (varies_count ? 1 : 0)) * length);
+    if (varies_count) subject.values["count"] = std::to_string(rows * length);
+  }
+  return series;
+}
+
+/// Many shaders take whole rows only, which the edge sizes seldom are.
+std::vector<Series> whole_rows(const Case& base, const Target& target, const CheckScope& scope) {
+  std::vector<Series> all;
+  if (!uses_manifest(base) || scope.fixed.contains("n")) return all;
+  for (const Axis* axis : primitive_or_chain(base.primitive).axes) {
+    if (!axis->divides_items || !(base.has_axis(axis->name) || has(open_variants(base), axis)))
+      continue;
+    const auto factors = whole_row_factors(base, *axis, scope.fixed.contains(axis->name));
+    if (factors.empty()) continue;
+    for (const Case& pinned : covering(base, factors, target, scope, true)) {
+      const bool varies_count = pinned.has("count") && !base.has("count");
+      all.push_back(
+          with_distributions(on_whole_rows(pinned, *axis, varies_count), scope, all.size()));
+    }
+  }
+  return all;
+}
+
 }  // namespace
 
 std::optional<Case> Target::pinned(Case subject) const {
@@ -238,6 +273,7 @@ std::vector<Series> series_to_check(const Case& base, const Target& target,
   }
   for (const Axis* variant : open_variants(base))
     add_set(variant_factors(base, *variant, target.device, scope.full), true);
+  std::ranges::move(whole_rows(base, target, scope), std::back_inserter(all));
   if (all.empty()) return {{base}};  // its result says why it cannot run
   return all;
 }

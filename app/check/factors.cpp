@@ -1,6 +1,7 @@
 #include "check/factors.hpp"
 
 #include "manifest/manifest.hpp"
+#include "manifest/scope.hpp"
 #include "primitives/chain.hpp"
 
 namespace gpuprim {
@@ -94,6 +95,30 @@ std::vector<Factor> manifest_factors(const Case& base, OpenAxes open_axes) {
   return factors;
 }
 
+/// A constraint often names the length at which a shader reaches its limit.
+Names numbers_in_constraints(const Manifest& manifest) {
+  constexpr std::size_t most_digits = 5;
+  Names numbers;
+  for (const Node* constraint : items_at(manifest.root, "constraints")) {
+    std::string text = constraint->text();
+    std::ranges::replace_if(text, [](char letter) { return letter < '0' || letter > '9'; }, ' ');
+    for (const std::string& word : split(text, ' ')) {
+      if (!word.empty() && word.size() <= most_digits && word[0] != '0')
+        add_distinct(numbers, word);
+    }
+  }
+  return numbers;
+}
+
+Names lengths_to_try(const Manifest& manifest, const Axis& axis) {
+  if (manifest.supports.contains(axis.name)) return manifest.supports.at(axis.name);
+  Names lengths = axis.edge_values;
+  for (const Names& more : {axis.manifest_edge_values, numbers_in_constraints(manifest)}) {
+    for (const std::string& length : more) add_distinct(lengths, length);
+  }
+  return lengths;
+}
+
 }  // namespace
 
 /// A manifest's first set is what it declares, so that the ids of those cases do not depend on the
@@ -119,6 +144,20 @@ std::vector<Factor> variant_factors(Case base, const Axis& variant, const Device
   std::vector<Factor> factors = factor_sets(base, device, full).back();
   factors.push_back(each_of(variant.name, variant.edge_values));
   return factors;
+}
+
+std::vector<Factor> whole_row_factors(const Case& base, const Axis& axis, bool is_fixed) {
+  constexpr std::uint64_t rows = 4;
+  std::vector<Factor> factors = manifest_factors(base, OpenAxes::varied);
+  Factor& sizes = factors.front();
+  sizes.clear();
+  for (const std::string& length :
+       is_fixed ? Names{base.values.at(axis.name)} : lengths_to_try(manifest_of(base), axis)) {
+    const std::uint64_t size = rows * std::stoull(length);
+    if (size <= largest_whole_rows)
+      sizes.push_back({{axis.name, length}, {"n", std::to_string(size)}});
+  }
+  return sizes.empty() ? std::vector<Factor>() : factors;
 }
 
 }  // namespace gpuprim

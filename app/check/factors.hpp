@@ -24,4 +24,8 @@ std::vector<const Axis*> open_variants(const Case& base);
 std::vector<Factor> variant_factors(Case base, const Axis& variant, const Device& device,
                                     bool full);
 
+inline constexpr std::uint64_t largest_whole_rows = 1 << 20;
+/// A manifest's factors on a few whole rows, whose length is `axis`. None if they are too long.
+std::vector<Factor> whole_row_factors(const Case& base, const Axis& axis, bool is_fixed);
+
 }  // namespace gpuprim

@@ -131,7 +131,7 @@ std::uint64_t Sampler::bytes_moved() const {
   for (const Port& port : last.primitive->outputs(last.subject)) {
     const auto index = bound_->plan().find(port.name);
     if (port.is_payload && index && bound_->plan().buffers[*index].role == BufferRole::output)
-      bytes += reference_->at(port.name).low.size_bytes();
+      bytes += reference_->at(port.name).written_bytes();
   }
   return bytes;
 }

@@ -8,7 +8,7 @@ namespace {
 void generate_with(Case& subject, const std::string& distribution) {
   subject.values.erase("input");
   subject.values["distribution"] = distribution;
-  subject.values["seed"] = std::to_string((subject.has("seed") ? subject.number("seed") : 0) + 1);
+  subject.values["seed"] = std::to_string((subject.has("seed") ? subject.number("seed") : 1) + 1);
 }
 
 /// A benchmark's shaders may be meant for its kind of data alone, so the second input keeps to the
@@ -50,8 +50,7 @@ std::string second_input_text(const Dataset& second) {
   std::string text = subject.has("input")
                          ? "items drawn at random from " + subject.values.at("input")
                          : case_id(subject);
-  for (const std::string& port : second.workload().scrambled_inputs())
-    text += ", with random bits in " + port;
+  for (const std::string& change : second.workload().changes()) text += ", with " + change;
   return "its second input (" + text + ")";
 }
 

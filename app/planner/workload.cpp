@@ -123,7 +123,10 @@ void Workload::add_input(const ExtraInput& input, const Port& port, const Array&
   Array& made = inputs_[port.name];
   if (input.is_scrambled && turn == Turn::second) {
     made = generate({.type = port.type, .size = port.capacity, .seed = scrambling_seed});
-    scrambled_inputs_.push_back(port.name);
+    changes_.push_back("random bits in " + port.name);
+  } else if (input.rearranged != nullptr && turn == Turn::second) {
+    made = input.rearranged(input.make(port, items));
+    changes_.push_back(port.name + " rearranged");
   } else {
     made = input.make(port, items);
   }

@@ -33,8 +33,8 @@ class Workload {
   const Arrays& last_stage_inputs() const { return stage_inputs_.back(); }
   /// The axes whose value depends on the items, with the value that they got.
   const Params& resolved_axes() const { return resolved_axes_; }
-  /// The inputs that hold random bits in this turn.
-  const Names& scrambled_inputs() const { return scrambled_inputs_; }
+  /// How the extra inputs of this turn differ from what the case names, in words.
+  const Names& changes() const { return changes_; }
 
   /// The outputs of every stage. Only the last stage has any leeway.
   Reference reference(const Leeway& leeway) const;
@@ -49,7 +49,7 @@ class Workload {
   std::vector<Arrays> stage_inputs_;
   Reference earlier_outputs_;
   Params resolved_axes_;
-  Names scrambled_inputs_;
+  Names changes_;
 };
 
 }  // namespace gpuprim

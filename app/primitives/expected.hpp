@@ -44,7 +44,9 @@ struct Expected {
   /// If set, the output starts each run filled with this word, and `low` has it in the places that
   /// must stay untouched.
   std::optional<std::uint32_t> blank;
+  std::uint64_t blank_items = 0;
 
+  std::uint64_t written_bytes() const { return (low.size() - blank_items) * bytes_of(low.type()); }
   static Expected exactly(const Array& items) { return {items, items}; }
   bool is_exact() const { return low.bytes().data() == high.bytes().data(); }
 };

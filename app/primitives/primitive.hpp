@@ -48,6 +48,9 @@ struct ExtraInput {
   bool is_scrambled = false;
   /// Whether it holds one number, which the result gives as the value of the axis of that name.
   bool is_reported = false;
+  /// If set, a case's second input has this rearrangement of what `make` gives. It is for content
+  /// that the second input's seed would not change.
+  Array (*rearranged)(const Array&) = nullptr;
 };
 
 /// What a primitive's `output` holds, which decides what may follow it in a chain.

@@ -44,6 +44,7 @@ def test_the_example_and_the_manifest_run(tmp_path, primitive, driver):
 @pytest.mark.parametrize("words, flags", [
     ("histogram --n 5003 --type f64 --range=-1:0.5 --buckets 9000", ""),
     ("reduce --n 5003 --segments giant --count", "--count 99"),
+    ("top-k --n 99 --k 0", ""),
     ("argsort --segments {}", "--segments {}")])
 def test_variants_are_exported(tmp_path, words, flags):
     offsets = tmp_path / "offsets.txt"

@@ -181,6 +181,39 @@ def test_a_manifest_that_names_the_row_is_checked_on_rows(tmp_path):
     assert found[-1]["status"] == "wrong"
 
 
+@pytest.mark.parametrize("start, limit, row", [
+    ("i & ~(ROW - 1)", "row <= 1024", 100), ("i / ROW * ROW + uint(ROW > 64)", "row == 130", 130)])
+def test_a_manifest_for_whole_rows_meets_many_lengths(tmp_path, start, limit, row):
+    path = manifest(tmp_path, "scan", ROW_SCAN.format(start), defines={"ROW": "row"},
+                    constraints=["mod(n, row) == 0", limit],
+                    supports={"type": "u32", "op": "sum", "mode": "exclusive"})
+    found = results(f"check --filter *row={row}/* --kernel", path, code=1)
+    assert {row * 4, row * 67} <= {r["params"]["n"] for r in found if r["status"] == "wrong"}
+
+
+@pytest.mark.parametrize("flags", ["--segments {}/offsets.npy",
+                                   "--segments ragged:4 --input {}/items.npy"])
+def test_offsets_kept_from_an_earlier_run_get_no_time(tmp_path, flags):
+    np.save(tmp_path / "offsets.npy", [0, 1, 6, 7])
+    np.save(tmp_path / "items.npy", np.arange(1, 99, dtype="u4"))
+    path = manifest(
+        tmp_path, "reduce",
+        "if (i >= S) return; if (kept[i].z == 0) kept[i] = uvec4(offsets[i], offsets[i + 1], 1, 0);\n"
+        "uint total = 0; for (uint j = kept[i].x; j < kept[i].y; ++j) total += source[j];\n"
+        "target[i] = total;",
+        {"uint source[]": "input", "uint target[]": "output", "uint offsets[]": "offsets",
+         "uvec4 kept[]": "kept"},
+        defines={"S": "segments"}, persistent=["kept"], supports={"type": "u32", "op": "sum"})
+    path.write_text(json.dumps({**json.loads(path.read_text()), "buffers": {"kept": "16 * segments"}}))
+    [result] = results(f"bench {flags.format(tmp_path)} --kernel", path, code=1)
+    assert "with offsets rearranged" in result["message"]
+
+
+def test_pairs_of_offsets_are_refused(tmp_path):
+    np.save(tmp_path / "pairs.npy", [[0, 3], [3, 7]])
+    assert "has 2 dimensions" in refused("bench reduce --segments", tmp_path / "pairs.npy")
+
+
 def test_a_manifest_that_knows_nothing_of_rows_is_not_called_wrong(tmp_path):
     path = manifest(tmp_path, "scan", ROW_SCAN.format(0))
     [result] = results("bench --n 99 --row 8 --kernel", path, code=3)

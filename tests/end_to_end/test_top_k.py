@@ -18,6 +18,11 @@ def test_ties_go_to_the_first(tmp_path, flags, best, indices):
     assert found["output"].tolist() == best and found["values"].tolist() == indices
 
 
+def test_places_that_stay_empty_are_not_counted_as_moved():
+    [result] = results("bench top-k --n 1000 --row 100 --k 5000 --samples 1")
+    assert result["bytes_per_s"] / result["items_per_s"] == pytest.approx(12)
+
+
 @pytest.mark.parametrize("driver", ["lavapipe8", "swiftshader"])
 def test_a_deep_tree_on_data_that_overflows_the_tile(driver):
     passes(f"{SELECT} --param fan=8 --n 30011 --k 1,40,72 --type f32 "

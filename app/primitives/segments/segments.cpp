@@ -81,6 +81,15 @@ Array offsets_from_file(const Case& subject) {
   return array;
 }
 
+/// Moves the first segment's length to the end. A shader that suits the lengths still does.
+Array rotated(const Array& offsets) {
+  const Array moved(ElementType::u32, offsets.size());
+  const std::size_t last = offsets.size() - 1;
+  for (std::size_t i = 0; i < last; ++i) moved.set_bits(i, offsets.bits(i + 1) - offsets.bits(1));
+  moved.set_bits(last, offsets.bits(last));
+  return moved;
+}
+
 Variables row_variables(const Case& subject) {
   const Segments segments = subject;
   const std::uint64_t whole = std::max<std::uint64_t>(subject.n(), 1);
@@ -128,7 +137,9 @@ const Axis& row_axis() {
       .can_be_shadowed = true,
       .takes_last_dimension = true,
       .edge_values = {"7", "64", "1500", "4100"},
+      .manifest_edge_values = {"1", "32", "100", "128", "256", "768", "1000", "1024", "4096"},
       .values_at_edges = rows_at_edges,
+      .divides_items = true,
       .variables = row_variables,
       .variable_names = {"row", "rows"}};
   return axis;
@@ -158,23 +169,30 @@ const Axis& segments_axis() {
 
 void settle_segments(Case& subject) {
   if (!subject.has_axis("row")) return;
-  if (subject.has_axis("segments"))
-    throw InputError("row and segments exclude each other; give one of them");
+  if (subject.has_axis("segments")) {
+    throw InputError(
+        "row and segments exclude each other, but a {} has row {} and segments {}; give one of "
+        "them",
+        subject.primitive, subject.values.at("row"), subject.values.at("segments"));
+  }
   at_place("row", [&] { return parse_row(subject.values.at("row")); });
 }
 
 std::vector<ExtraInput> segment_inputs(const Case& subject) {
   const Segments segments = subject;
   if (!segments.has_offsets) return {};
+  const bool is_seeded = subject.has("seed") && !subject.paths.contains("segments");
   return {{.port = {.name = "offsets",
                     .type = ElementType::u32,
                     .capacity = segments.count + 1,
                     .is_payload = false,
                     .is_saved = true},
-           .make = [subject](const Port& /*port*/, const Array& /*items*/) {
-             return subject.paths.contains("segments") ? offsets_from_file(subject)
-                                                       : generate_offsets(recipe_of(subject));
-           }}};
+           .make =
+               [subject](const Port& /*port*/, const Array& /*items*/) {
+                 return subject.paths.contains("segments") ? offsets_from_file(subject)
+                                                           : generate_offsets(recipe_of(subject));
+               },
+           .rearranged = is_seeded ? nullptr : rotated}};
 }
 
 SegmentList::SegmentList(const Segments& segments, const Arrays& inputs)

@@ -119,10 +119,12 @@ Reference top_k_reference(const TopK& top, const Arrays& inputs, const Leeway& l
     expected["values"].verifier = any_tie;
     expected["values"].ties = [any_tie] { return any_tie.ties(); };
   }
-  for (std::size_t each = 0; each < segments.size() && !top.segments.is_plain(); ++each) {
-    if (segments[each].size() >= top.k) continue;
+  std::uint64_t unfilled = items.size();
+  for (std::size_t each = 0; each < segments.size(); ++each)
+    unfilled -= std::min<std::uint64_t>(segments[each].size(), top.k);
+  if (unfilled != 0) {
     expected["output"].blank = expected["values"].blank = blank;
-    break;
+    expected["output"].blank_items = expected["values"].blank_items = unfilled;
   }
   return expected;
 }
