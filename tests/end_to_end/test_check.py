@@ -38,7 +38,7 @@ FAULTS = {
                                     "return Value(original(...).x, right.y);", "select/"),
     "a stray key is counted": ("histogram --subgroup auto --buckets 256 --n 4096 --count 4096 "
                                "--algorithm global-bins --workgroup 64 --items 4",
-                               "has_bin", "return key <= BUCKETS;", "histogram/"),
+                               "has_bin", "return key <= BUCKETS;", "histogram/count"),
     "the last sort's histogram is kept": ("bucket-sort --buckets 4 --values none --subgroup auto "
                                           "--algorithm counting", "clear_other_bins", ""),
     "the local sort is unstable": ("radix-sort --values u32 --subgroup auto --order ascending "
