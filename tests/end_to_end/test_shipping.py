@@ -110,8 +110,8 @@ def test_only_the_primitives_name_a_primitive_or_its_own_axes():
     axes = list(keys)[list(keys).index("type") + 1:list(keys).index("count")]
     primitives = keys["primitive"]["anyOf"][0]["anyOf"][0]["enum"]
     assert "below" in axes and "scan" in primitives
-    # These are also a key of the worker's protocol, a column's title, a manifest's step, a push constant,
-    # a CSS class and a number's suffix.
+    # These are also a key of the worker's protocol, a column's title, a manifest's step, a push
+    # constant, a CSS class and a number's suffix.
     other_meanings = {("protocol.cpp", "values"), ("advice_sections.cpp", "mode"),
                       ("manifest.cpp", "copy"), ("transfers.cpp", "copy"), ("builder.cpp", "row"),
                       ("common.js", "row"), ("expression.cpp", "k")}
