@@ -161,7 +161,9 @@ std::vector<Series> folded_grids(const Case& base, const Target& target, const C
       scope.fixed.contains("items"))
     return all;
   const Primitive primitive = primitive_or_chain(base.primitive);
-  if (target.device.is_software() && !scope.full && primitive.is_slow_on_software) return all;
+  // Short rows and segments take few passes.
+  const bool is_slow = primitive.is_slow_on_software && layout_of(base).empty();
+  if (target.device.is_software() && !scope.full && is_slow) return all;
   const std::uint32_t workgroup = std::max(target.device.subgroup.measured, 2U);
   for (const std::string& algorithm : primitive.algorithm_names(base)) {
     if (base.chosen("algorithm").value_or(algorithm) != algorithm) continue;
@@ -271,8 +273,15 @@ std::vector<Series> series_to_check(const Case& base, const Target& target,
       if (seen.insert(case_id(series.back())).second) all.push_back(std::move(series));
     }
   }
-  for (const Axis* variant : open_variants(base))
-    add_set(variant_factors(base, *variant, target.device, scope.full), true);
+  for (const Axis* variant : open_variants(base)) {
+    // The layouts have many kernels, which are slow to compile.
+    const bool is_layout = variant->reach == Axis::Reach::layout;
+    add_set(variant_factors(base, *variant, target.device, scope.full), is_layout);
+    if (!is_layout) continue;
+    Case laid_out = base;
+    laid_out.values[variant->name] = variant->edge_values.front();
+    std::ranges::move(folded_grids(laid_out, target, scope), std::back_inserter(all));
+  }
   std::ranges::move(whole_rows(base, target, scope), std::back_inserter(all));
   if (all.empty()) return {{base}};  // its result says why it cannot run
   return all;
