@@ -173,7 +173,9 @@ std::vector<Series> folded_grids(const Case& base, const Target& target, const C
     subject.values["items"] = "1";
     subject.values["n"] = std::to_string(row_limit * workgroup + 1);
     if (!all.empty()) subject.values.emplace("count", subject.values["n"]);
-    if (const auto pinned = target.pinned(subject)) all.push_back({*pinned});
+    // One more tile makes their number odd, so that the two rows have a workgroup to spare.
+    if (const auto pinned = target.pinned(subject))
+      all.push_back({*pinned, resized(*pinned, subject.n() + workgroup)});
   }
   return all;
 }
