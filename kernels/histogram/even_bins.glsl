@@ -32,12 +32,13 @@ float distance_from_lowest(Element item) {
 #endif
 }
 
-// The first and the last bin that the item may lie in.
+// The first and the last bin that the item may lie in. They mean nothing for an item with no bin.
 uvec2 possible_bins(Element item) {
   float estimate =
       distance_from_lowest(item) * uintBitsToFloat(args.scale) + uintBitsToFloat(args.bias);
   float margin = uintBitsToFloat(args.margin);
-  return uvec2(max(estimate - margin, 0), estimate + margin);
+  // The margin is less than 1, so a negative estimate is truncated to 0.
+  return uvec2(ivec2(estimate - margin, estimate + margin));
 }
 #else
 uvec2 possible_bins(Element item) { return uvec2(0, args.last_bin); }
