@@ -75,7 +75,11 @@ std::string CaseRun::other_causes(const Mismatch& mismatch) const {
         "cause, so try a newer one or SwiftShader";
   }
   if (!is_users(plan_)) return causes;
-  if (result_.param("distribution") == "denormals" && result_.param("type").starts_with('f'))
+  // A shader that takes finite floats only is likely to compare them as floats.
+  const bool meets_denormals =
+      result_.param("distribution") == "denormals" ||
+      (result_.param("distribution") == "extremes" && plan_.leeway.floats == FloatRules::finite);
+  if (meets_denormals && result_.param("type").starts_with('f'))
     causes +=
         "; float instructions may flush denormals to zero, unless the shader declares "
         "DenormPreserve";

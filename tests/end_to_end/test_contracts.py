@@ -43,6 +43,18 @@ def test_an_argmin_that_gives_only_the_index(tmp_path, wins, keys, items, status
     assert (result["status"], result["params"]["outputs"]) == (status, "values")
 
 
+def test_a_comparison_that_flushes_denormals_is_named_as_a_cause(tmp_path):
+    path = manifest(
+        tmp_path, "argsort",
+        "if (i >= n) return; uint rank = 0;\n"
+        "for (uint j = 0; j < n; ++j) rank += uint(key(j) < key(i) || key(j) == key(i) && j < i);\n"
+        "target[rank] = i;", floats="finite", supports={"type": "f32"},
+        declarations="float key(uint i) {"
+                     " return (source[i] & 0x7F800000u) == 0 ? 0.0 : uintBitsToFloat(source[i]); }")
+    [result] = results("bench --n 200 --distribution extremes --kernel", path, code=1)
+    assert "may flush denormals" in result["message"]
+
+
 def test_shaders_for_finite_floats_are_given_nothing_else(tmp_path):
     path = argmin(tmp_path, "x < y", floats="finite")
     found = results("bench --n 99 --distribution extremes,identity,lone --samples 1 --kernel",
