@@ -33,6 +33,8 @@ def cub_us(result: Json) -> float:
 
 def size_text(size: int) -> str:
     digits = str(size)
+    if len(digits.rstrip("0")) > 2:
+        return f"{size:,}"
     return f"{size / 10 ** (len(digits) - 1):g}e{len(digits) - 1}"
 
 
