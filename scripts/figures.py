@@ -83,7 +83,7 @@ def segments_table(results: list[Json]) -> str:
                 for r in results if r["params"]["backend"] == "cub"}
     rows = []
     for result in sorted((r for r in results if r["params"]["backend"] == "vulkan"),
-                         key=lambda r: -r["params"]["n"]):
+                         key=lambda r: -int(r["params"]["n"])):
         name, size = workload(result), result["params"]["n"]
         beside = ["", "", ""]
         if "cub_ratio" in result:
