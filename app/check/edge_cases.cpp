@@ -228,6 +228,18 @@ std::vector<Series> whole_rows(const Case& base, const Target& target, const Che
   return all;
 }
 
+CheckScope with_what_files_fix(CheckScope scope, const Case& base) {
+  if (base.has("input")) {
+    scope.fixed.insert({"n", "count", "type", "distribution"});
+    for (const Axis& axis : all_axes()) {
+      if (axis.limits_items) scope.fixed.insert(axis.name);
+    }
+  }
+  if (uses_manifest(base) && manifest_of(base).supports.contains("n")) scope.fixed.insert("n");
+  if (!base.table.hash.empty()) scope.fixed.insert("n");
+  return scope;
+}
+
 }  // namespace
 
 std::optional<Case> Target::pinned(Case subject) const {
@@ -243,15 +255,7 @@ std::optional<Case> Target::pinned(Case subject) const {
 
 std::vector<Series> series_to_check(const Case& base, const Target& target,
                                     const CheckScope& user_scope) {
-  CheckScope scope = user_scope;
-  if (base.has("input")) {
-    scope.fixed.insert({"n", "count", "type", "distribution"});
-    for (const Axis& axis : all_axes()) {
-      if (axis.limits_items) scope.fixed.insert(axis.name);
-    }
-  }
-  if (uses_manifest(base) && manifest_of(base).supports.contains("n")) scope.fixed.insert("n");
-  if (!base.table.hash.empty()) scope.fixed.insert("n");
+  const CheckScope scope = with_what_files_fix(user_scope, base);
   if (base.is("backend", "cub")) return {{base}};
   std::vector<Series> all;
   std::set<std::string> seen;
