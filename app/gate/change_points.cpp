@@ -53,7 +53,7 @@ std::vector<double> without_spikes(const std::vector<double>& logs, double noise
 class Fits {
  public:
   struct Fit {
-    Segment segment;
+    TrendSegment segment;
     double squared_error = 0;
   };
 
@@ -90,11 +90,11 @@ class Fits {
 
 }  // namespace
 
-double Segment::at(std::size_t index) const {
+double TrendSegment::at(std::size_t index) const {
   return first * std::pow(factor_per_run, static_cast<double>(index - begin));
 }
 
-std::vector<Segment> find_segments(const std::vector<double>& times) {
+std::vector<TrendSegment> find_segments(const std::vector<double>& times) {
   const std::size_t count = times.size();
   std::vector<double> logs(count);
   std::ranges::transform(times, logs.begin(), [](double time) { return std::log(time); });
@@ -106,7 +106,7 @@ std::vector<Segment> find_segments(const std::vector<double>& times) {
 
   // The cheapest partition of the first `end` runs, and its last segment.
   std::vector<double> cost(count + 1, std::numeric_limits<double>::infinity());
-  std::vector<Segment> last(count + 1);
+  std::vector<TrendSegment> last(count + 1);
   cost[0] = 0;
   for (std::size_t end = 1; end <= count; ++end) {
     const auto consider = [&](std::size_t begin, bool with_slope) {
@@ -121,7 +121,7 @@ std::vector<Segment> find_segments(const std::vector<double>& times) {
       if (end - begin >= shortest_drift) consider(begin, true);
     }
   }
-  std::vector<Segment> segments;
+  std::vector<TrendSegment> segments;
   for (std::size_t end = count; end > 0; end = last[end].begin) segments.push_back(last[end]);
   std::ranges::reverse(segments);
   return segments;

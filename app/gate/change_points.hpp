@@ -8,7 +8,7 @@
 namespace gpuprim {
 
 /// A stretch of a series over which the time is constant, or changes by the same factor each run.
-struct Segment {
+struct TrendSegment {
   std::size_t begin = 0;
   std::size_t end = 0;
   /// The fitted time at `begin`.
@@ -24,6 +24,6 @@ struct Segment {
 
 /// The segments that cover the times, of which there must be at least one. Only the first and the
 /// last segment can be a single run, because one odd run between others is taken for noise.
-std::vector<Segment> find_segments(const std::vector<double>& times);
+std::vector<TrendSegment> find_segments(const std::vector<double>& times);
 
 }  // namespace gpuprim

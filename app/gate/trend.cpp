@@ -14,14 +14,14 @@ namespace {
 
 using Series = std::vector<Observation>;
 
-Verdict verdict_between(const Segment& first, const Segment& newest, Margins margins) {
+Verdict verdict_between(const TrendSegment& first, const TrendSegment& newest, Margins margins) {
   const double ratio = newest.last() / first.first;
   return verdict_for({ratio, ratio}, first.first, margins);
 }
 
 /// A level of one run is believed only if it has several processes, and the gate would tell them
 /// from those of the neighbouring run.
-bool is_confirmed(const Segment& segment, const Series& series, Margins margins) {
+bool is_confirmed(const TrendSegment& segment, const Series& series, Margins margins) {
   if (segment.size() > 1) return true;
   const std::vector<double>& own = series[segment.begin].medians_us;
   const std::vector<double>& neighbour =
@@ -30,7 +30,7 @@ bool is_confirmed(const Segment& segment, const Series& series, Margins margins)
   return own.size() > 1 && (verdict == Verdict::slower || verdict == Verdict::faster);
 }
 
-void set_verdict(Trend& trend, const std::vector<Segment>& segments, const Series& series,
+void set_verdict(Trend& trend, const std::vector<TrendSegment>& segments, const Series& series,
                  Margins margins) {
   trend.ratio = segments.back().last() / segments.front().first;
   trend.verdict = verdict_between(segments.front(), segments.back(), margins);
@@ -66,11 +66,11 @@ std::string differences_at(std::size_t index, const Series& series,
   return join(sentences, " ");
 }
 
-std::vector<TrendChange> changes_in(const std::vector<Segment>& segments, const Series& series,
+std::vector<TrendChange> changes_in(const std::vector<TrendSegment>& segments, const Series& series,
                                     const std::vector<HistoryFile>& files) {
   std::vector<TrendChange> changes;
   double level = segments.front().first;
-  for (const Segment& segment : segments) {
+  for (const TrendSegment& segment : segments) {
     const double ratio = segment.last() / std::exchange(level, segment.last());
     if (segment.begin == 0 && !segment.drifts()) continue;
     // A drift that goes back to the start shows first in the second run.
@@ -87,10 +87,10 @@ Trend trend_of(const Series& series, const std::vector<HistoryFile>& files, Marg
   std::vector<double> times;
   times.reserve(series.size());
   for (const Observation& each : series) times.push_back(median(each.medians_us));
-  const std::vector<Segment> segments = find_segments(times);
+  const std::vector<TrendSegment> segments = find_segments(times);
 
   Trend trend{.changes = changes_in(segments, series, files)};
-  for (const Segment& segment : segments) {
+  for (const TrendSegment& segment : segments) {
     for (std::size_t i = segment.begin; i < segment.end; ++i)
       trend.points.push_back({series[i].run, times[i], segment.at(i), series[i].driver});
   }

@@ -105,6 +105,13 @@ def test_the_schema_and_the_tool_agree(tmp_path, experiment, valid):
     (run if valid else refused)("run --dry-run", tmp_path / "e.json")
 
 
+def test_no_two_headers_define_a_type_of_one_name():
+    """The linker would silently give both types the inline functions of one."""
+    names = [name for path in (ROOT / "app").rglob("*.hpp")
+             for name in re.findall(r"(?m)^(?:struct|class|enum class) (\w+) [:{]", path.read_text())]
+    assert len(names) > 100 and {name for name in names if names.count(name) > 1} == set()
+
+
 def test_only_the_primitives_name_a_primitive_or_its_own_axes():
     keys = json.loads(SCHEMA.read_text())["definitions"]["axes"]["properties"]
     axes = list(keys)[list(keys).index("type") + 1:list(keys).index("count")]
