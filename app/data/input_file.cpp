@@ -84,11 +84,15 @@ InputFile read_input_file(const std::string& input, std::optional<ElementType> t
   return read;
 }
 
+bool is_flat(const std::vector<std::uint64_t>& shape) {
+  return std::ranges::count_if(shape, [](std::uint64_t side) { return side > 1; }) <= 1;
+}
+
 InputFile read_table_file(const std::string& input, const std::string& copy) {
   InputFile file = read_input_file(input, ElementType::u32, copy);
   if (is_float(file.items.type()))
     throw InputError("{} holds {}, but must hold whole numbers", input, name_of(file.items.type()));
-  if (std::ranges::count_if(file.shape, [](std::uint64_t side) { return side > 1; }) > 1)
+  if (!is_flat(file.shape))
     throw InputError("{} has {} dimensions, but must be one list of numbers", input,
                      file.shape.size());
   file.items = at_place(input, [&] { return converted(file.items, ElementType::u32); });

@@ -17,6 +17,9 @@ struct InputFile {
   std::vector<std::uint64_t> shape;
 };
 
+/// Whether at most one side is longer than 1, so that the items form one list.
+bool is_flat(const std::vector<std::uint64_t>& shape);
+
 /// The file that an input names: all of it, but for the NAME of `FILE.npz:NAME`.
 std::string file_of_input(const std::string& input);
 

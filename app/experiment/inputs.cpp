@@ -24,8 +24,7 @@ void adopt_shape(Case& subject, const std::vector<std::uint64_t>& shape) {
     }
     subject.values[axis.name] = std::to_string(std::max<std::uint64_t>(shape.back(), 1));
   }
-  const auto sides = std::ranges::count_if(shape, [](std::uint64_t side) { return side > 1; });
-  if (sides > 1 && layout_of(subject).empty()) {
+  if (!is_flat(shape) && layout_of(subject).empty()) {
     subject.input_notes.push_back(fmt::format("{}: its shape ({}) was flattened, row by row",
                                               subject.paths.at("input"), fmt::join(shape, ", ")));
   }
