@@ -171,11 +171,15 @@ std::vector<Series> folded_grids(const Case& base, const Target& target, const C
     subject.values["algorithm"] = algorithm;
     subject.values["workgroup"] = std::to_string(workgroup);
     subject.values["items"] = "1";
-    subject.values["n"] = std::to_string(row_limit * workgroup + 1);
-    if (!all.empty()) subject.values.emplace("count", subject.values["n"]);
-    // One more tile makes their number odd, so that the two rows have a workgroup to spare.
-    if (const auto pinned = target.pinned(subject))
-      all.push_back({*pinned, resized(*pinned, subject.n() + workgroup)});
+    Series series;
+    // The second has an odd number of tiles, so that the two rows have a workgroup to spare.
+    for (const std::uint64_t full_tiles : {row_limit, row_limit + 1}) {
+      Case sized = subject;
+      sized.values["n"] = std::to_string(full_tiles * workgroup + 1);
+      if (!all.empty()) sized.values.emplace("count", sized.values["n"]);
+      if (const auto pinned = target.pinned(sized)) series.push_back(*pinned);
+    }
+    if (!series.empty()) all.push_back(std::move(series));
   }
   return all;
 }

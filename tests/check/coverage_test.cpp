@@ -47,6 +47,14 @@ TEST_CASE("check varies what is free, around the tile, and keeps what is fixed")
   }
 }
 
+TEST_CASE("a count that the user set stays, on a folded grid too") {
+  const Target target{modest_gpu(), choices_for(modest_gpu())};
+  for (const Series& series :
+       series_to_check(case_of("copy", {{"count", "5"}}), target, {{"count"}})) {
+    for (const Case& subject : series) CHECK(subject.is("count", "5"));
+  }
+}
+
 TEST_CASE("a failure shrinks to where it starts") {
   CHECK(shrink_size(1'000'000, [](std::uint64_t size) { return size > 4096; }) == 4097);
   CHECK(shrink_size(77, [](std::uint64_t size) { return size == 77; }) == 77);
