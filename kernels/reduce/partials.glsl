@@ -18,13 +18,23 @@
 Value thread_total(uint tile) {
   Element items[ITEMS];
   load_tile(args.source, tile, INITIAL, items);
-  uint remaining = item_count() - tile * TILE;
-  Value total = IDENTITY;
-  UNROLL for (uint item = 0; item < ITEMS; ++item) {
-    uint place = place_in_tile(item);
-    total = combine(total, to_value(items[item], place < remaining ? tile * TILE + place : ~0u));
+#if OP_INDEXED
+  // A thread's items are in the order of their indices, so the keys alone find the first best one.
+  Element best = items[0];
+  uint best_item = 0;
+  UNROLL for (uint item = 1; item < ITEMS; ++item) {
+    bool is_better = is_below(to_key(items[item]), to_key(best));
+    best = is_better ? items[item] : best;
+    best_item = is_better ? item : best_item;
   }
+  uint place = place_in_tile(best_item);
+  bool is_padding = place >= item_count() - tile * TILE;
+  return combine(IDENTITY, to_value(best, is_padding ? ~0u : tile * TILE + place));
+#else
+  Value total = IDENTITY;
+  UNROLL for (uint item = 0; item < ITEMS; ++item) total = combine(total, to_value(items[item], 0));
   return total;
+#endif
 }
 
 // Partials are accessed atomically, so that one dispatch can both write and read them.
