@@ -4,10 +4,30 @@
 // which lie in different banks, so that their atomics do not wait for each other on equal items.
 //
 // Reads:  args.source
-// Writes: args.bins, which must start at zero
-// Needs:  BUCKETS, COPIES, HAS_RANGE, and the macros of lib/tile.glsl and, with a range, even_bins.glsl.
-//         With a range, ITEMS is at most 32.
+// Writes: args.bins, which must start at zero unless there are tallies; args.tallies
+// Needs:  BUCKETS, COPIES, ARRIVAL_BITS, HAS_RANGE, and the macros of lib/tile.glsl and, with a range,
+//         even_bins.glsl. With a range, ITEMS is at most 32.
 #include "lib/tile.glsl"
+
+// With no items, one workgroup still runs, to write the bins.
+uint working_groups() { return clamp(tile_count(), 1, group_count()); }
+
+#if ARRIVAL_BITS
+// Tallies save a small histogram the dispatch that would clear its bins. A bin's tally has its count
+// so far, and in the low ARRIVAL_BITS how many workgroups have added to that. The last of them writes
+// the bin, and leaves the tally zero for the next run.
+void add_to_bin(uint bin, uint count) {
+  uint earlier = atomicAdd(Words(args.tallies).at[bin], count << ARRIVAL_BITS | 1);
+  if (earlier % (1u << ARRIVAL_BITS) == working_groups() - 1) {
+    Words(args.bins).at[bin] = (earlier >> ARRIVAL_BITS) + count;
+    STORE_RELAXED(Words(args.tallies).at[bin], 0u);
+  }
+}
+#else
+void add_to_bin(uint bin, uint count) {
+  if (count != 0) atomicAdd(Words(args.bins).at[bin], count);
+}
+#endif
 
 #if COPIES
 
@@ -28,14 +48,14 @@ void finish_counting() {
     for (uint copy = 0; copy < COPIES; ++copy) {
       total += copies[bin * COPIES + (bin + copy) % COPIES];
     }
-    if (total != 0) atomicAdd(Words(args.bins).at[bin], total);
+    add_to_bin(bin, total);
   }
 }
 
 #else
 
 void start_counting() {}
-void count(uint bin) { atomicAdd(Words(args.bins).at[bin], 1); }
+void count(uint bin) { add_to_bin(bin, 1); }
 void finish_counting() {}
 
 #endif
@@ -73,7 +93,7 @@ void count_tile(uint tile) {
 #endif
 
 void main() {
-  if (tile_index() >= tile_count()) return;
+  if (tile_index() >= working_groups()) return;
   start_counting();
   for (uint tile = tile_index(); tile < tile_count(); tile += group_count()) count_tile(tile);
   finish_counting();

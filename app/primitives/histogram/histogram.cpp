@@ -1,5 +1,8 @@
 #include "primitives/histogram/histogram.hpp"
 
+#include <algorithm>
+#include <bit>
+
 #include "base/errors.hpp"
 #include "primitives/common/buckets.hpp"
 #include "primitives/histogram/even_bins.hpp"
@@ -8,6 +11,13 @@
 
 namespace gpuprim {
 namespace {
+
+/// The bits of a tally that count the workgroups (see kernels/histogram/count.comp), or 0 if the
+/// bins are to be cleared instead.
+std::uint32_t arrival_bits(std::uint64_t items, std::uint32_t groups) {
+  const std::uint32_t bits = std::bit_width(groups);
+  return bits + std::bit_width(items) <= 32 ? bits : 0;
+}
 
 /// With no `copies` of the bins in shared memory, each key is added to the output itself.
 void add_count(PlanBuilder& builder, const Case& subject, const Shape& shape, std::uint32_t groups,
@@ -21,9 +31,19 @@ void add_count(PlanBuilder& builder, const Case& subject, const Shape& shape, st
   constants.insert({{"BUCKETS", buckets}, {"COPIES", copies}, {"HAS_RANGE", histogram.has_range}});
   NamedArguments arguments{{"source", builder.port("input")}, {"bins", builder.port("output")}};
   if (histogram.has_range) EvenBins(subject).describe(builder, constants, arguments);
-  builder.clear(builder.port("output"), 4 * buckets);
-  builder.dispatch("count", shape.kernel("histogram/count.comp", constants),
-                   strided_extent(builder.capacity(), shape.tile(), groups), arguments);
+  const Extent extent = strided_extent(builder.capacity(), shape.tile(), groups);
+  // Each workgroup adds to every tally, even where it has counted nothing, so they must be few.
+  const bool suits_tallies = copies != 0 && buckets <= shape.workgroup;
+  const std::uint32_t bits =
+      suits_tallies ? arrival_bits(builder.capacity(), extent.max_groups) : 0;
+  constants["ARRIVAL_BITS"] = bits;
+  if (bits == 0) {
+    builder.clear(builder.port("output"), 4 * buckets);
+  } else {
+    arguments.emplace_back("tallies", builder.add_buffer("tallies", BufferRole::persistent,
+                                                         std::uint64_t{4} * buckets));
+  }
+  builder.dispatch("count", shape.kernel("histogram/count.comp", constants), extent, arguments);
 }
 
 void plan_shared_bins(PlanBuilder& builder, const Case& subject, const Shape& shape,
