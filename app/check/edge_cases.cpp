@@ -154,6 +154,14 @@ void add_edge_values(Series& series, const Case& base, const Target& target,
   }
 }
 
+bool outgrows_its_algorithm(const Case& pinned) {
+  const Primitive primitive = primitive_or_chain(pinned.primitive);
+  return std::ranges::any_of(primitive.algorithms, [&](const Algorithm& algorithm) {
+    return algorithm.most_items != 0 && pinned.is("algorithm", algorithm.name) &&
+           pinned.n() > algorithm.most_items;
+  });
+}
+
 /// A tiny tile, so that a grid outgrows its row at a size that every device can run.
 std::vector<Series> folded_grids(const Case& base, const Target& target, const CheckScope& scope) {
   std::vector<Series> all;
@@ -272,6 +280,7 @@ std::vector<Series> series_to_check(const Case& base, const Target& target,
       if (!seen.insert(case_id(series.back())).second) continue;
       add_edge_inputs(all.emplace_back(std::move(series)), base, scope);
       add_edge_values(all.back(), base, target, scope);
+      std::erase_if(all.back(), outgrows_its_algorithm);
     }
     for (const Case& pinned : cases) in_earlier_sets.insert(case_id(pinned));
   };
@@ -292,6 +301,8 @@ std::vector<Series> series_to_check(const Case& base, const Target& target,
     laid_out.values[variant->name] = variant->edge_values.front();
     std::ranges::move(folded_grids(laid_out, target, scope), std::back_inserter(all));
   }
+  for (std::vector<Factor>& factors : small_algorithm_factors(base, target.device, scope.full))
+    add_set(std::move(factors), true);
   std::ranges::move(whole_rows(base, target, scope), std::back_inserter(all));
   if (all.empty()) return {{base}};  // its result says why it cannot run
   return all;

@@ -16,7 +16,7 @@ Factor each_of(const std::string& axis, const Names& values) {
 Factor algorithm_factor(const Primitive& primitive, const Case& base) {
   Factor factor;
   for (const Algorithm& algorithm : primitive.algorithms) {
-    if (!algorithm.serves(base)) continue;
+    if (!algorithm.serves(base) || algorithm.most_items != 0) continue;
     factor.push_back({{"algorithm", algorithm.name}});
     for (Level stress : algorithm.stresses) {
       stress["algorithm"] = algorithm.name;
@@ -126,6 +126,19 @@ Names lengths_to_try(const Manifest& manifest, const Axis& axis) {
 std::vector<std::vector<Factor>> factor_sets(const Case& base, const Device& device, bool full) {
   if (!uses_manifest(base)) return {built_in_factors(base, device, full)};
   return {manifest_factors(base, OpenAxes::at_defaults), manifest_factors(base, OpenAxes::varied)};
+}
+
+std::vector<std::vector<Factor>> small_algorithm_factors(const Case& base, const Device& device,
+                                                         bool full) {
+  std::vector<std::vector<Factor>> sets;
+  if (uses_manifest(base) || base.chosen("algorithm")) return sets;
+  const Primitive primitive = primitive_or_chain(base.primitive);
+  for (const Algorithm& algorithm : primitive.algorithms) {
+    if (!algorithm.serves(base) || algorithm.most_items == 0) continue;
+    sets.push_back(built_in_factors(base, device, full));
+    sets.back().front() = each_of("algorithm", {algorithm.name});
+  }
+  return sets;
 }
 
 std::vector<const Axis*> open_variants(const Case& base) {

@@ -18,6 +18,10 @@ using Factor = std::vector<Level>;
 /// Each set is covered on its own. They leave the variant axes as `base` has them.
 std::vector<std::vector<Factor>> factor_sets(const Case& base, const Device& device, bool full);
 
+/// A set for each algorithm that takes small cases only, unless `base` names its algorithm.
+std::vector<std::vector<Factor>> small_algorithm_factors(const Case& base, const Device& device,
+                                                         bool full);
+
 /// The variant axes that `base` could have too, and that its manifest, if any, knows of.
 std::vector<const Axis*> open_variants(const Case& base);
 /// The factors for `base` with one of those.

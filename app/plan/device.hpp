@@ -75,6 +75,9 @@ struct Device {
   /// By backend: what its timer reads around no work at all.
   std::map<std::string, double> empty_region_us;
 
+  std::uint32_t multiprocessors_or_guess() const {
+    return multiprocessors != 0 ? multiprocessors : 32;
+  }
   bool is_software() const { return type == "cpu"; }
   bool shares_host_memory() const { return is_software() || type == "integrated"; }
 };

@@ -91,9 +91,7 @@ bool is_within_limits(const Choice& choice, const Case& subject) {
 
 /// Turns what a choice says for each multiprocessor into numbers for this device.
 void read_scaled_limits(const Node& node, const Device& device, Choice& choice) {
-  constexpr std::uint64_t guessed_multiprocessors = 32;
-  const std::uint64_t multiprocessors =
-      device.multiprocessors != 0 ? device.multiprocessors : guessed_multiprocessors;
+  const std::uint64_t multiprocessors = device.multiprocessors_or_guess();
   if (const Node* most = node.find("max_n_per_multiprocessor")) {
     choice.max_n =
         std::min(choice.max_n.value_or(word_max), most->number(0, word_max) * multiprocessors);

@@ -49,6 +49,9 @@ struct Algorithm {
   std::vector<Params> stresses;
   /// The layout axes that it takes. An empty name stands for a case with none.
   Names layouts{""};
+  /// Unless this is 0, it is for small cases, of up to so many items. `check` covers it apart from
+  /// the other algorithms.
+  std::uint64_t most_items = 0;
 
   bool serves(const Case& subject) const;
 };

@@ -72,8 +72,10 @@ std::vector<Algorithm> algorithms_of(const std::string& name) {
   for (std::size_t index = 0; index < stages.size(); ++index) {
     for (const Algorithm& algorithm : stages[index]->algorithms) {
       if (std::ranges::find(algorithms, algorithm.name, &Algorithm::name) == algorithms.end()) {
-        algorithms.push_back(
-            {.name = algorithm.name, .stresses = algorithm.stresses, .layouts = algorithm.layouts});
+        algorithms.push_back({.name = algorithm.name,
+                              .stresses = algorithm.stresses,
+                              .layouts = algorithm.layouts,
+                              .most_items = algorithm.most_items});
       }
       for (Parameter parameter : algorithm.parameters) {
         parameters.push_back(parameter);

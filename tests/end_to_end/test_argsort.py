@@ -16,7 +16,8 @@ def test_ties_keep_their_order(tmp_path, order, indices):
     assert found["output"].dtype == np.uint32 and found["output"].tolist() == indices
 
 
-@pytest.mark.parametrize("setup", ["--algorithm all", "--param aligned_runs=1 --param stall=3"])
+@pytest.mark.parametrize("setup", ["--algorithm all", "--param aligned_runs=1 --param stall=3",
+                                   "--param rounds=3 --param stall=3"])
 def test_any_passes_may_be_the_first_the_packing_and_the_last(tmp_path, setup):
     keys = np.random.default_rng(1).integers(0, 2**32, 777).astype("u4")
     for varying in range(16):

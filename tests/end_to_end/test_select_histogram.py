@@ -71,6 +71,12 @@ def test_histogram_ignores_keys_past_its_bins(tmp_path, buckets):
     assert np.array_equal(found, np.bincount(keys[keys < buckets], minlength=buckets))
 
 
+@pytest.mark.parametrize("n, passes_run", [(2**23 - 1, ["count"]), (2**23, ["clear", "count"])])
+def test_tallies_serve_only_while_a_bins_count_fits_in_them(n, passes_run):
+    [result] = passes(f"histogram --n {n} --distribution constant --items 32 --param groups=256")
+    assert [each["name"] for each in result["passes"]] == passes_run
+
+
 def test_lidar_returns_match_the_surveys_own_header(tmp_path):
     passes("histogram --input", public_data("autzen_returns.bin"), "--save", tmp_path)
     assert np.load(tmp_path / "output.npy").tolist() == [0, 99257, 9021, 1623, 99] + [0] * 251

@@ -65,6 +65,26 @@ def test_aligned_runs(driver):
     assert {result["params"]["aligned_runs"] for result in found} == {1}
 
 
+@pytest.mark.parametrize("driver", ["lavapipe8", "swiftshader"])
+def test_whole_pairs_in_rounds(driver):
+    found = passes(f"{SORT} --workgroup 32 --items 5 --type f32 --order descending --n 3001 "
+                   "--distribution extremes,depth,constant --param rounds=1,3 --param stall=3",
+                   driver=driver)
+    assert {result["params"]["rounds"] for result in found} == {1, 3}
+
+
+@pytest.mark.parametrize("driver", ["lavapipe8", "swiftshader"])
+def test_the_rank_sort_keeps_ties_in_order_across_workgroups(tmp_path, driver):
+    keys = np.random.default_rng(1).integers(-3, 3, 2017) << 40
+    found = outputs(tmp_path, f"{SORT} --algorithm rank --workgroup 96", keys, driver=driver)
+    assert np.array_equal(found["values"], np.argsort(keys, kind="stable"))
+
+
+def test_the_rank_sort_skips_a_large_input():
+    [result] = results("bench radix-sort --algorithm rank --n 65537", code=3)
+    assert result["status"] == "skipped" and "at most 65536 items" in result["message"]
+
+
 def test_the_repair_is_what_makes_them_stable(tmp_path):
     plant(tmp_path, "repair_if_unstable", "")
     found = results(f"bench radix-sort {TILE} --n 3001 --param atomic_ranks=1 "

@@ -75,13 +75,41 @@ TEST_CASE("auto takes each of Hopper's choices at the largest size that it serve
 
 TEST_CASE("only an architecture that is known to start workgroups in order goes without tickets") {
   for (const char* primitive : {"scan", "radix-sort", "bucket-sort", "argsort", "compact"}) {
-    for (const char* n : {"1e4", "1e6", "1e8"}) {
+    for (const char* n : {"1e5", "1e6", "1e8"}) {
       Device unknown = h100();
       unknown.architecture.clear();
       CHECK(plan_of(primitive, {{"n", n}}, h100()).params.at("ticket") == "0");
       CHECK(plan_of(primitive, {{"n", n}}, unknown).params.at("ticket") == "1");
     }
   }
+}
+
+TEST_CASE("every parameter has a default, without which a user's setting would be ignored") {
+  const std::vector<Choice> choices = choices_for(Device());
+  for (const Primitive& primitive : all_primitives()) {
+    for (const Algorithm& algorithm : primitive.algorithms) {
+      for (const Parameter& parameter : algorithm.parameters) {
+        INFO(primitive.name, " ", algorithm.name, " ", parameter.name);
+        CHECK(std::ranges::any_of(choices, [&](const Choice& choice) {
+          return has(choice.primitives, primitive.name) && choice.algorithm == algorithm.name &&
+                 std::ranges::any_of(choice.use,
+                                     [&](const auto& use) { return use.first == parameter.name; });
+        }));
+      }
+    }
+  }
+}
+
+TEST_CASE("a profile's way of staging lapses where the user sets the tile or the stores") {
+  const auto params = [](Params flags) {
+    flags.insert({{"n", "1e7"}, {"values", "u32"}});
+    return plan_of("radix-sort", flags, h100()).params;
+  };
+  CHECK(params({}).at("rounds") == "2");
+  CHECK(!params({{"items", "42"}}).contains("rounds"));
+  CHECK(params({{"aligned_runs", "1"}}).at("aligned_runs") == "1");
+  CHECK(params({{"items", "30"}, {"rounds", "3"}}).at("rounds") == "3");
+  CHECK(params({{"values", "none"}, {"rounds", "3"}}).at("rounds") == "0");
 }
 
 TEST_CASE("tiles are sized to fill whole waves") {
@@ -109,8 +137,8 @@ TEST_CASE("a choice can be for one queue, and for sizes that grow with the GPU")
     return params_with_profile(choice, {{"n", n}}, h100(queue)).at("algorithm");
   };
   CHECK(algorithm("1320", "graphics") == "count-scan-scatter");
-  CHECK(algorithm("1321", "graphics") == "onesweep");
-  CHECK(algorithm("1320", "compute") == "onesweep");
+  CHECK(algorithm("1321", "graphics") == "rank");
+  CHECK(algorithm("1320", "compute") == "rank");
 }
 
 TEST_CASE("a misspelt condition is refused") {

@@ -10,13 +10,28 @@ namespace {
 /// kernels/sort/top_digits/segments.glsl has one bit of a word for each of a thread's items.
 constexpr std::uint32_t most_local_sort_items = 31;
 
+/// The parameters that say how values are staged. A profile's go with its tile and its way of
+/// storing, so they lapse where the user sets those. Results list them only where they are in use
+/// or were set, so that the ids of `check`'s other cases do not depend on them.
+void settle_staging(PlanBuilder& builder, const Case& subject, Tuning& tuning) {
+  const bool has_own_way = subject.chosen("items") || subject.is("aligned_runs", "1");
+  for (const char* name : {"rounds", "late_stage"}) {
+    const bool is_chosen = subject.chosen(name).has_value();
+    const bool applies =
+        tuning.contains(name) && Sort(subject).value_type && (is_chosen || !has_own_way);
+    const bool is_listed = tuning.contains(name) && is_chosen;
+    tuning[name] = setting(builder, tuning, name, applies);
+    if (tuning[name] == 0 && !is_listed) builder.plan().params.erase(name);
+  }
+}
+
 auto with_steps(void (*plan)(SortSteps&, const Tuning&)) {
-  return
-      [plan](PlanBuilder& builder, const Case& subject, const Shape& shape, const Tuning& tuning) {
-        SortSteps sort(builder, subject, shape, tuning.at("digit_bits"));
-        sort.demands_top_digits = subject.chosen("finish_items") && !subject.chosen("digit_bits");
-        plan(sort, tuning);
-      };
+  return [plan](PlanBuilder& builder, const Case& subject, const Shape& shape, Tuning tuning) {
+    settle_staging(builder, subject, tuning);
+    SortSteps sort(builder, subject, shape, tuning.at("digit_bits"), tuning.at("rounds"));
+    sort.demands_top_digits = subject.chosen("finish_items") && !subject.chosen("digit_bits");
+    plan(sort, tuning);
+  };
 }
 
 std::vector<Parameter> sort_parameters(std::vector<Parameter> others = {}) {
@@ -35,12 +50,23 @@ std::vector<Algorithm> whole_input_algorithms() {
            sort_parameters(lookback_parameters({look_back_depth(),
                                                 {"atomic_ranks", 0, 1, {0, 1}},
                                                 {"aligned_runs", 0, 1, {0, 1}},
+                                                {"rounds", 0, 16, {0, 2, 4}},
                                                 {"finish_items", 0, most_local_sort_items, {0, 11}},
                                                 {"finish_workgroup", 0, 1024, {256, 512}},
                                                 fault_hook("misrank", 1),
                                                 fault_hook("misjudge", 1)})),
            with_steps(plan_onesweep), stresses},
           {"count-scan-scatter", sort_parameters(), with_steps(plan_count_scan_scatter)}};
+}
+
+/// Whole pairs, with a last round that is shorter than the others.
+Params with_rounds(Params settings) {
+  settings.insert({{"algorithm", "onesweep"},
+                   {"n", "10000"},
+                   {"workgroup", "64"},
+                   {"items", "7"},
+                   {"rounds", "3"}});
+  return settings;
 }
 
 }  // namespace
@@ -59,6 +85,10 @@ std::vector<Algorithm> radix_sort_algorithms() {
        plan_row_onesweep,
        {},
        {"row"}});
+  algorithms.push_back({.name = "rank",
+                        .parameters = tile_parameters({1, 2, 4, 8}),
+                        .plan = plan_rank,
+                        .most_items = most_ranked_items});
   return algorithms;
 }
 
@@ -84,21 +114,37 @@ std::vector<Params> radix_sort_rare_paths() {
       // The seed gives a key whose top digit is all ones, as the padding's is. The wrong ranks then
       // put it among the padding, more than a workgroup's width from where it belongs.
       u32_keys({{"n", "1"}, {"seed", "423"}, {"workgroup", "64"}, {"items", "16"},
-                {"atomic_ranks", "1"}, {"misrank", "1"}})};
+                {"atomic_ranks", "1"}, {"misrank", "1"}}),
+      // Enough keys that the histogram kernel has copies of its bins.
+      u32_keys({{"n", "1048577"}, {"workgroup", "128"}, {"items", "16"}}),
+      with_rounds({{"type", "f32"}, {"values", "u32"}, {"stall", "3"}}),
+      with_rounds({{"type", "u32"}, {"values", "u32"}, {"finish_items", "3"}, {"misjudge", "1"}}),
+      with_rounds({{"type", "i64"}, {"values", "u64"}})};
   // clang-format on
+}
+
+std::vector<Params> argsort_rare_paths() {
+  return {with_rounds({{"type", "f32"}}), with_rounds({{"type", "u64"}})};
 }
 
 std::vector<Params> bucket_sort_rare_paths() {
   // The workgroup does not divide the radix, so some threads have no digit in their last turn.
   return {{{"algorithm", "onesweep"}, {"workgroup", "96"}, {"items", "4"}},
-          {{"algorithm", "counting"}, {"values", "none"}, {"buckets", "200"}}};
+          {{"algorithm", "counting"}, {"values", "none"}, {"buckets", "200"}},
+          {{"algorithm", "counting"},
+           {"n", "10000"},
+           {"items", "5"},
+           {"late_stage", "1"},
+           {"stall", "3"}}};
 }
 
 std::vector<Algorithm> bucket_sort_algorithms() {
   std::vector<Algorithm> algorithms = whole_input_algorithms();
   algorithms.front().stresses.pop_back();  // A bucket sort never takes the top-digit route.
-  algorithms.push_back({"counting", sort_parameters(lookback_parameters({look_back_depth()})),
-                        with_steps(plan_counting), lookback_stresses()});
+  algorithms.push_back(
+      {"counting",
+       sort_parameters(lookback_parameters({look_back_depth(), {"late_stage", 0, 1, {0, 1}}})),
+       with_steps(plan_counting), lookback_stresses()});
   return algorithms;
 }
 

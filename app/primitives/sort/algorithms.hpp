@@ -12,6 +12,7 @@ std::vector<Algorithm> argsort_algorithms();
 std::vector<Algorithm> bucket_sort_algorithms();
 
 std::vector<Params> radix_sort_rare_paths();
+std::vector<Params> argsort_rare_paths();
 std::vector<Params> bucket_sort_rare_paths();
 
 }  // namespace gpuprim

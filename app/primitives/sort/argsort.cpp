@@ -59,6 +59,7 @@ Primitive argsort_primitive() {
       .has_numpy_rules = true,
       .algorithms = argsort_algorithms(),
       .baselines = baselines,
+      .rare_paths = argsort_rare_paths(),
       .is_slow_on_software = true};
 }
 

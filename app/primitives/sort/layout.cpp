@@ -65,14 +65,16 @@ Layout scatter_memory(const Shape& shape, std::uint32_t radix, std::uint32_t ite
   constexpr std::uint64_t most_long_runs = 32;
   const std::uint64_t counter_words = std::uint64_t{radix} * shape.subgroups();
   const std::uint64_t stage_at = options.stages_while_ranking ? counter_words : 0;
-  const std::uint64_t tile_words =
-      std::max(counter_words, stage_at + std::uint64_t{shape.tile()} * item_words);
+  const std::uint64_t stage_items =
+      shape.workgroup * ceil_div(shape.items, std::max(options.rounds, 1U));
+  const std::uint64_t tile_words = std::max(counter_words, stage_at + stage_items * item_words);
   const std::uint64_t digit_words = radix;
   const std::uint64_t long_run_words = options.aligned_runs ? 2 * most_long_runs : 0;
   Layout layout{
       word_bytes * (tile_words + digit_words + long_run_words) + shape.library_shared_bytes(),
       {{"TILE_MEMORY_WORDS", tile_words},
        {"STAGE_AT", stage_at},
+       {"STAGE_ITEMS", options.rounds == 0 ? 0 : stage_items},
        {"DIGIT_MEMORY_WORDS", digit_words},
        {"MOST_LONG_RUNS", most_long_runs}}};
   if (options.fills_keys) {

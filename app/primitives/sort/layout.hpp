@@ -42,9 +42,12 @@ struct ScatterOptions {
   bool stages_while_ranking = false;
   bool aligned_runs = false;
   bool fills_keys = false;
+  /// Unless this is 0, whole pairs are staged, in this many rounds.
+  std::uint32_t rounds = 0;
 };
 
-/// `item_words` is the size of a key or of a value, whichever is larger.
+/// `item_words` is the size of what is staged: a whole pair, or else a key or a value, whichever is
+/// larger.
 Layout scatter_memory(const Shape& shape, std::uint32_t radix, std::uint32_t item_words,
                       ScatterOptions options);
 Layout local_sort_memory(const Shape& shape, std::uint32_t item_words);

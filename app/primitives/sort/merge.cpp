@@ -41,15 +41,6 @@ Windows windows_for(const Segments& segments, const Shape& shape, std::uint64_t 
   return {static_cast<std::uint32_t>(tile / row * row), 0, 1, run};
 }
 
-Constants sort_constants(const Sort& sort) {
-  Constants constants = element_constants(sort.key_type);
-  constants.insert({{"DESCENDING", sort.descending},
-                    {"SORT_VALUE_WORDS", sort.value_type ? bytes_of(*sort.value_type) / 4 : 0},
-                    {"INDEX_VALUES", sort.gives_indices},
-                    {"PARTIAL_KEYS", !sort.is_on_whole_keys}});
-  return constants;
-}
-
 /// Those of kernels/sort/merge/entries.glsl. A buffer that is never used stands in for the others.
 NamedArguments sort_arguments(PlanBuilder& builder, const Sort& sort, bool has_passes) {
   const Slice unused = builder.port("output");
@@ -58,16 +49,15 @@ NamedArguments sort_arguments(PlanBuilder& builder, const Sort& sort, bool has_p
     return builder.add_buffer(name, BufferRole::scratch, builder.capacity() * bytes_of(*type));
   };
   const bool has_values = sort.value_type && !sort.gives_indices;
-  const std::uint32_t width = sort.bits.width();
-  const std::uint64_t mask = width == 0 ? 0 : ~0ULL >> (64 - width) << sort.bits.low;
-  return {{"keys_in", builder.port("input")},
-          {"keys_out", sort.gives_indices ? spare("keys", sort.key_type) : builder.port("output")},
-          {"keys_alternate", spare("spare keys", sort.key_type)},
-          {"values_in", has_values ? builder.port("input_values") : unused},
-          {"values_out", builder.port(has_values ? "values" : "output")},
-          {"values_alternate", spare("spare values", sort.value_type)},
-          {"key_mask_low", static_cast<std::uint32_t>(mask)},
-          {"key_mask_high", static_cast<std::uint32_t>(mask >> 32)}};
+  NamedArguments arguments{
+      {"keys_in", builder.port("input")},
+      {"keys_out", sort.gives_indices ? spare("keys", sort.key_type) : builder.port("output")},
+      {"keys_alternate", spare("spare keys", sort.key_type)},
+      {"values_in", has_values ? builder.port("input_values") : unused},
+      {"values_out", builder.port(has_values ? "values" : "output")},
+      {"values_alternate", spare("spare values", sort.value_type)}};
+  std::ranges::copy(key_mask_arguments(sort), std::back_inserter(arguments));
+  return arguments;
 }
 
 }  // namespace
@@ -77,7 +67,7 @@ void plan_merge(PlanBuilder& builder, const Sort& sort, const Shape& shape, cons
   const std::uint32_t passes = std::bit_width(std::max<std::uint64_t>(windows.most_spanned, 1) - 1);
   // A tile has a job for its first segment, and one for its last.
   const std::uint32_t most_jobs = 2 * ceil_div(builder.capacity(), windows.size);
-  Constants constants = sort_constants(sort);
+  Constants constants = comparison_constants(sort);
   constants.insert({{"WINDOW", windows.size}, {"SLACK", windows.slack}, {"HAS_CUTS", passes != 0}});
   NamedArguments arguments = sort_arguments(builder, sort, passes != 0);
   if (passes != 0) {

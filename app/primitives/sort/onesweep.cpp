@@ -29,7 +29,8 @@ void plan_onesweep(SortSteps& sort, const Tuning& tuning) {
   sort.define("MISRANK", setting(builder, tuning, "misrank", atomic_ranks == 1));
   scatter.merge(sort.scatter_constants(
       {.stages_while_ranking = !sort.has_values(),
-       .aligned_runs = setting(builder, tuning, "aligned_runs", sort.has_values()) == 1}));
+       .aligned_runs = setting(builder, tuning, "aligned_runs",
+                               sort.has_values() && sort.rounds() == 0) == 1}));
 
   const bool top_digits = setting(builder, tuning, "finish_items", can_take_top_digits(sort)) != 0;
   setting(builder, tuning, "finish_workgroup", top_digits);

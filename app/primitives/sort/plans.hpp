@@ -18,6 +18,14 @@ void plan_count_scan_scatter(SortSteps& sort, const Tuning& tuning);
 void plan_row_onesweep(PlanBuilder& builder, const Case& subject, Shape shape, Tuning tuning);
 void plan_merge(PlanBuilder& builder, const Sort& sort, const Shape& shape, const Tuning& tuning);
 
+/// The rank sort's work grows with the square of the items.
+inline constexpr std::uint64_t most_ranked_items = 65536;
+void plan_rank(PlanBuilder& builder, const Sort& sort, const Shape& shape, const Tuning& tuning);
+
+/// The macros of kernels/sort/common/comparison.glsl, and its arguments.
+Constants comparison_constants(const Sort& sort);
+NamedArguments key_mask_arguments(const Sort& sort);
+
 /// The macros of kernels/sort/onesweep, which the top-digit route and the counting sort use too.
 Constants chained_scan_constants(const SortSteps& sort, const Tuning& tuning);
 /// The states that a scatter with those macros needs.

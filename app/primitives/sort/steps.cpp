@@ -1,11 +1,12 @@
 #include "primitives/sort/steps.hpp"
 
 #include "base/errors.hpp"
+#include "primitives/sort/histogram_shape.hpp"
 
 namespace gpuprim {
 
 SortSteps::SortSteps(PlanBuilder& builder, const Sort& problem, const Shape& shape,
-                     std::uint32_t digit_bits)
+                     std::uint32_t digit_bits, std::uint32_t rounds)
     : builder_(&builder),
       problem_(problem),
       shape_(shape),
@@ -14,6 +15,7 @@ SortSteps::SortSteps(PlanBuilder& builder, const Sort& problem, const Shape& sha
       radix_(1U << digit_bits),
       // With no bits to sort on, one pass on an empty digit copies the input to the output.
       passes_(std::max<std::uint32_t>(ceil_div(problem.bits.width(), digit_bits), 1)),
+      rounds_(rounds),
       constants_(element_constants(problem.key_type)) {
   const BitRange bits = problem.bits;
   arguments_ = {{"low_bit", bits.width() == 0 ? 0 : bits.low}, {"key_bits", bits.width()}};
@@ -23,6 +25,7 @@ SortSteps::SortSteps(PlanBuilder& builder, const Sort& problem, const Shape& sha
                      {"SORT_VALUE_WORDS", value_bytes_ / 4},
                      {"INDEX_VALUES", problem.gives_indices},
                      {"PACKS_INDICES", 0},
+                     {"INTERLEAVED", is_interleaved()},
                      {"WRITES_OFFSETS", 0},
                      {"ATOMIC_RANKS", 0},
                      {"MISRANK", 0},
@@ -37,11 +40,14 @@ SortSteps::SortSteps(PlanBuilder& builder, const Sort& problem, const Shape& sha
   const Slice output = builder.port("output");
   if (problem.gives_indices) {
     const std::uint32_t bits_below_top_digit = (passes_ - 1) * digit_bits;
-    if (key_bytes_ == 4 && builder.capacity() <= std::uint64_t{1} << bits_below_top_digit)
+    if (rounds == 0 && key_bytes_ == 4 &&
+        builder.capacity() <= std::uint64_t{1} << bits_below_top_digit)
       define("PACKS_INDICES", 1);
-    const std::uint64_t bytes = builder.capacity() * key_bytes_;
-    add_ping_pong("keys", input, builder.add_buffer("keys", BufferRole::scratch, bytes),
-                  key_bytes_);
+    // The last pass stores no keys, and with interleaved pairs no other pass uses the output.
+    const Slice keys = is_interleaved() ? output
+                                        : builder.add_buffer("keys", BufferRole::scratch,
+                                                             builder.capacity() * key_bytes_);
+    add_ping_pong("keys", input, keys, key_bytes_);
     add_ping_pong("values", output, output, value_bytes_);  // The first pass reads no values.
     return;
   }
@@ -76,7 +82,9 @@ NamedArguments SortSteps::arguments(const NamedArguments& more) const {
 Constants SortSteps::scatter_constants(sort_layout::ScatterOptions options) const {
   // The kernels keep local ranks in 16 bits.
   if (shape_.tile() > 0xFFFF) throw Unsupported("a sort's tile must hold under 65536 items");
-  sort_layout::Layout memory = sort_layout::scatter_memory(shape_, radix_, item_words(), options);
+  options.rounds = rounds_;
+  const std::uint32_t staged_words = rounds_ == 0 ? item_words() : (key_bytes_ + value_bytes_) / 4;
+  sort_layout::Layout memory = sort_layout::scatter_memory(shape_, radix_, staged_words, options);
   builder_->require_shared_memory(memory.bytes);
   memory.macros["ALIGNED_RUNS"] = options.aligned_runs ? 1 : 0;
   return memory.macros;
@@ -89,27 +97,17 @@ void SortSteps::add_pass_step(const std::string& name, const Kernel& kernel,
 }
 
 void SortSteps::add_histogram(sort_layout::StateBlock states) {
-  // Each workgroup adds all its bins to the global histogram with atomics. A small sort therefore
-  // gets few workgroups, and a tile size that gives each of them about two tiles.
-  constexpr std::uint64_t least_groups = 128;
-  constexpr std::uint64_t most_groups = 528;
-  constexpr std::uint64_t items_per_group = 16384;
-  constexpr std::uint32_t most_bytes_per_thread = 64;
   const std::uint64_t capacity = builder_->capacity();
   share_buffer("tables", "tables", BufferRole::scratch,
                sort_layout::tables(radix_, states, capacity));
   share_buffer("global_histogram", "totals", BufferRole::persistent,
                sort_layout::global_histogram(radix_, passes_));
-  Shape shape = shape_;
-  const std::uint64_t rows = builder_->row_count();
-  const std::uint64_t vectors = ceil_div(capacity * rows, std::uint64_t{4} * shape.workgroup);
-  shape.items = std::clamp<std::uint64_t>(4 * ceil_div(vectors, 2 * least_groups), 4,
-                                          most_bytes_per_thread / key_bytes_);
-  const std::uint32_t groups =
-      ceil_div(std::clamp(capacity * rows / items_per_group, least_groups, most_groups), rows);
-  builder_->dispatch("histogram", kernel(shape, "common/histogram", {}),
-                     strided_extent(capacity, shape.tile(), groups),
-                     arguments({{"source", builder_->port("input")}}));
+  const HistogramShape histogram = histogram_shape(*this);
+  builder_->dispatch(
+      "histogram",
+      kernel(histogram.shape, "common/histogram", {{"BIN_COPIES", histogram.bin_copies}}),
+      strided_extent(capacity, histogram.shape.tile(), histogram.groups),
+      arguments({{"source", builder_->port("input")}}));
 }
 
 void SortSteps::add_bucket_offsets() const {
@@ -126,6 +124,7 @@ void SortSteps::add_ping_pong(const std::string& name, Slice input, Slice output
                               std::uint32_t item_bytes) {
   share(name + "_in", input);
   share(name + "_out", output);
+  if (is_interleaved()) item_bytes = key_bytes_ + value_bytes_;
   // A single pass goes straight from the input to the output.
   share(name + "_alternate", passes_ == 1
                                  ? output

@@ -13,14 +13,16 @@ namespace gpuprim {
 /// arguments of their kernels.
 class SortSteps {
  public:
-  SortSteps(PlanBuilder& builder, const Sort& problem, const Shape& shape,
-            std::uint32_t digit_bits);
+  /// With `rounds`, the scatters move whole pairs, which pass through the stage in so many rounds.
+  SortSteps(PlanBuilder& builder, const Sort& problem, const Shape& shape, std::uint32_t digit_bits,
+            std::uint32_t rounds = 0);
 
   PlanBuilder& builder() const { return *builder_; }
   const Sort& problem() const { return problem_; }
   const Shape& shape() const { return shape_; }
   std::uint32_t radix() const { return radix_; }
   std::uint32_t passes() const { return passes_; }
+  std::uint32_t rounds() const { return rounds_; }
   bool has_values() const { return value_bytes_ != 0; }
   /// The size of a key or of a value, whichever is larger.
   std::uint32_t item_words() const { return std::max(key_bytes_, value_bytes_) / 4; }
@@ -52,6 +54,7 @@ class SortSteps {
   bool demands_top_digits = false;
 
  private:
+  bool is_interleaved() const { return rounds_ != 0 && key_bytes_ == 4 && value_bytes_ == 4; }
   void add_ping_pong(const std::string& name, Slice input, Slice output, std::uint32_t item_bytes);
 
   PlanBuilder* builder_;
@@ -61,6 +64,7 @@ class SortSteps {
   std::uint32_t value_bytes_;
   std::uint32_t radix_;
   std::uint32_t passes_;
+  std::uint32_t rounds_;
   Constants constants_;
   NamedArguments arguments_;
 };

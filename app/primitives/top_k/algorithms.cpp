@@ -138,7 +138,9 @@ std::vector<Algorithm> top_k_algorithms() {
                               plan_select,
                               {{{"fan", "5"}}},
                               {"", "row"}}};
-  std::ranges::transform(argsort_algorithms(), std::back_inserter(all), by_sorting);
+  for (const Algorithm& sort : argsort_algorithms()) {
+    if (sort.most_items == 0) all.push_back(by_sorting(sort));
+  }
   return all;
 }
 

@@ -5,22 +5,44 @@
 // Reads:  args.source; the word HISTOGRAM_NEXT_SIDE of args.global_histogram
 // Writes: args.global_histogram; the tickets and states in args.tables; with FILLS_KEYS,
 //         args.packed_keys
-// Needs:  PASSES, FILLS_KEYS, STATE_BLOCK_ITEMS, STATE_BLOCK_ROWS
+// Needs:  PASSES, BIN_COPIES, FILLS_KEYS, STATE_BLOCK_ITEMS, STATE_BLOCK_ROWS
 #include "lib/tile.glsl"
 #include "sort/common/global_histogram.glsl"
 #include "sort/common/tables.glsl"
 
-shared uint bins[ALL_BINS];
+// Random digits would collide in the banks of shared memory, and that would limit this kernel. So
+// each digit has a row of COLUMNS counters, one in each bank: BIN_COPIES for each pass. Neighbouring
+// lanes take the passes in different orders or use different copies, and so never share a column.
+const uint COLUMNS = PASSES * BIN_COPIES;
+shared uint bins[RADIX * COLUMNS];
 shared uint varying_passes;
 
 const uint BINS_PER_THREAD = (ALL_BINS + WORKGROUP - 1) / WORKGROUP;
-uint my_bin(uint turn) { return turn * WORKGROUP + thread_index(); }
-bool has_bin(uint turn) { return ALL_BINS % WORKGROUP == 0 || my_bin(turn) < ALL_BINS; }
+bool has_bin(uint turn) { return ALL_BINS % WORKGROUP == 0 || turn * WORKGROUP + thread_index() < ALL_BINS; }
+
+// Threads take the bins in the order in which shared memory has them.
+uint my_bin(uint turn) {
+  uint at = turn * WORKGROUP + thread_index();
+  return BIN_COPIES == 1 ? at : at % PASSES * RADIX + at / PASSES;
+}
 
 void count_digits(Element element) {
-  [[unroll]] for (uint pass = 0; pass < PASSES; ++pass) {
-    atomicAdd(bins[pass * RADIX + digit_of(to_key(element), pass)], 1);
+  [[unroll]] for (uint turn = 0; turn < PASSES; ++turn) {
+#if BIN_COPIES == 1
+    atomicAdd(bins[turn * RADIX + digit_of(to_key(element), turn)], 1);
+#else
+    uint column = (thread_index() + turn * BIN_COPIES) % COLUMNS;
+    atomicAdd(bins[digit_of(to_key(element), column / BIN_COPIES) * COLUMNS + column], 1);
+#endif
   }
+}
+
+uint counted_in(uint bin) {
+  if (BIN_COPIES == 1) return bins[bin];
+  uint first = bin % RADIX * COLUMNS + bin / RADIX * BIN_COPIES, count = 0;
+  // Each lane starts at a different copy, which spreads the reads over the banks.
+  [[unroll]] for (uint copy = 0; copy < BIN_COPIES; ++copy) count += bins[first + (bin + copy) % BIN_COPIES];
+  return count;
 }
 
 #if FILLS_KEYS
@@ -61,8 +83,9 @@ void add_to_global_histogram(uint side, Key first_key) {
   uint passes = 0;
   for (uint turn = 0; turn < BINS_PER_THREAD; ++turn) {
     uint bin = my_bin(turn);
-    if (!has_bin(turn) || bins[bin] == 0) continue;
-    atomicAdd(histogram_bin(side, bin), bins[bin]);
+    uint count = has_bin(turn) ? counted_in(bin) : 0;
+    if (count == 0) continue;
+    atomicAdd(histogram_bin(side, bin), count);
     passes |= uint(bin % RADIX != digit_of(first_key, bin / RADIX)) << bin / RADIX;
   }
   if (PASSES == 1) return;
@@ -105,9 +128,7 @@ void main() {
   uint side = histogram_word(HISTOGRAM_NEXT_SIDE);
   Element first_element = Element(0);
   if (PASSES > 1 && item_count() != 0) first_element = Elements(args.source).at[0];
-  for (uint turn = 0; turn < BINS_PER_THREAD; ++turn) {
-    if (has_bin(turn)) bins[my_bin(turn)] = 0;
-  }
+  for (uint at = thread_index(); at < RADIX * COLUMNS; at += WORKGROUP) bins[at] = 0;
   if (is_first_thread()) varying_passes = 0;
   barrier();
   count_tiles(groups);

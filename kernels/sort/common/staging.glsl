@@ -7,15 +7,7 @@
 #define SORT_COMMON_STAGING_GLSL
 
 #include "sort/common/keys.glsl"
-
-// The values that travel with the keys. `Value` is taken: it is the operand of lib/workgroup.glsl.
-#if SORT_VALUE_WORDS == 2
-#define SortValue uvec2
-#define SortValues Pairs
-#else
-#define SortValue uint
-#define SortValues Words
-#endif
+#include "sort/common/sort_value.glsl"
 
 // GLSL has no unions, so the phases of a kernel share this array through named views: the stage
 // below, and those of scatter/shared_memory.glsl or top_digits/shared_memory.glsl.

@@ -5,7 +5,7 @@
 // Reads:  args.pass, args.global_histogram, args.packed_keys, args.values_in; args.keys_in only if
 //         the look-back has to recount a tile
 // Writes: args.keys_out, args.values_out, args.offsets; the ticket and states in args.tables
-// Needs:  the macros of onesweep/scatter.comp with FILLS_KEYS and ALIGNED_RUNS set, and
+// Needs:  the macros of onesweep/scatter.comp with FILLS_KEYS and ALIGNED_RUNS set, LATE_STAGE and
 //         FILL_STARTS_WORDS
 #include "sort/common/scatter/steps.glsl"
 #include "sort/counting/fill.glsl"
@@ -22,6 +22,32 @@ void load_packed_keys(Tile tile, out Key words[ITEMS]) {
   }
 }
 
+// With LATE_STAGE the stage lies over the counters, which saves shared memory. The ranks then wait in
+// the keys' registers until the look-back is done with the counters.
+#if LATE_STAGE
+#define PLACE(item, rank) keys[item] = rank
+#else
+#define PLACE(item, rank) stage(rank, values[item])
+#endif
+
+// Also finds the global offsets.
+void rank_and_stage(Tile tile, Key keys[ITEMS], SortValue values[ITEMS]) {
+  if (is_one_run) {
+    UNROLL for (uint item = 0; item < ITEMS; ++item) PLACE(item, striped_index(item));
+  } else {
+    // The opaque zero makes the compiler extract each digit again, not keep it from the counting.
+    uint pass = tile.pass.index + opaque_zero;
+    UNROLL for (uint item = 0; item < ITEMS; ++item) {
+      PLACE(item, take_rank_in_order(digit_of(keys[item], pass)));
+    }
+  }
+  find_global_offsets(tile);
+#if LATE_STAGE
+  UNROLL for (uint item = 0; item < ITEMS; ++item) stage(keys[item], values[item]);
+  barrier();
+#endif
+}
+
 void scatter_values(Tile tile) {
   Key keys[ITEMS];
   load_packed_keys(tile, keys);
@@ -34,16 +60,7 @@ void scatter_values(Tile tile) {
   fill_keys(tile.index);
   UNROLL for (uint item = 0; item < ITEMS; ++item) keys[item] >>= lane_index() % 4 * 8;
   count_digits(tile, keys);
-  if (is_one_run) {
-    UNROLL for (uint item = 0; item < ITEMS; ++item) stage(striped_index(item), values[item]);
-  } else {
-    // The opaque zero makes the compiler extract each digit again, not keep it from the counting.
-    uint pass = tile.pass.index + opaque_zero;
-    UNROLL for (uint item = 0; item < ITEMS; ++item) {
-      stage(take_rank_in_order(digit_of(keys[item], pass)), values[item]);
-    }
-  }
-  find_global_offsets(tile);
+  rank_and_stage(tile, keys, values);
   store_by_run(VALUES, buffers.target);
 }
 

@@ -5,23 +5,13 @@
 //
 // Reads and writes: the buffers that its caller names, out of args.keys_in, args.keys_out,
 //        args.keys_alternate and, with values, the same three for them
-// Needs: DESCENDING, SORT_VALUE_WORDS, INDEX_VALUES, PARTIAL_KEYS, and the macros of
-//        lib/merge_sort.glsl. With PARTIAL_KEYS, args.key_mask_low and args.key_mask_high have the
-//        bits that are compared.
+// Needs: SORT_VALUE_WORDS, INDEX_VALUES, and the macros of lib/merge_sort.glsl and comparison.glsl
 #ifndef SORT_MERGE_ENTRIES_GLSL
 #define SORT_MERGE_ENTRIES_GLSL
 
 #include "lib/merge_sort.glsl"
-
-const Element ORDER_FLIP = Element(DESCENDING == 1 ? ~0u : 0u);
-
-Element to_key(Element element) {
-#if PARTIAL_KEYS
-  return (to_ordered(element) ^ ORDER_FLIP) & Element(uvec2(args.key_mask_low, args.key_mask_high));
-#else
-  return to_ordered(element) ^ ORDER_FLIP;
-#endif
-}
+#include "sort/common/comparison.glsl"
+#include "sort/common/sort_value.glsl"
 
 // The head's place is 0 until the kernel adds it.
 Entry entry_of(Element element, uint place) {
@@ -38,14 +28,6 @@ Element element_of(Entry entry) {
   return from_ordered((entry.xy >> 16 | entry.yz << 16) ^ ORDER_FLIP);
 #endif
 }
-
-#if SORT_VALUE_WORDS == 2
-#define SortValue uvec2
-#define SortValues Pairs
-#else
-#define SortValue uint
-#define SortValues Words
-#endif
 
 struct Buffers {
   Address keys;

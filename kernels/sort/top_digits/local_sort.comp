@@ -35,12 +35,12 @@ void store_sorted(LocalTile tile, Owned owned, bool takes_part, Key keys[ITEMS],
   if (takes_part) UNROLL for (uint item = 0; item < ITEMS; ++item) stage(ranks[item], keys[item]);
 #if SORT_VALUE_WORDS
   SortValue values[ITEMS];
-  uint first = tile.base + striped_index(0);
+  uint first = (tile.base + striped_index(0)) * SOURCE_STRIDE;
   SortValues source = SortValues(advance(tile.values.source, first * 4 * SORT_VALUE_WORDS));
   int left = takes_part ? int(owned.end - striped_index(0)) : 0;
   UNROLL for (uint item = 0; item < ITEMS; ++item) {
     values[item] = SortValue(0);
-    if (int(item * SUBGROUP) < left) values[item] = source.at[item * SUBGROUP];
+    if (int(item * SUBGROUP) < left) values[item] = source.at[item * SUBGROUP * SOURCE_STRIDE];
   }
 #endif
   barrier();

@@ -12,6 +12,9 @@
 #include "sort/common/tiles.glsl"
 #include "sort/top_digits/shared_memory.glsl"
 
+// How many items lie from one key or value of the source to the next.
+const uint SOURCE_STRIDE = 1 + INTERLEAVED;
+
 struct LocalTile {
   uint base;      // where in the array it starts
   uint stride;    // how far after that the next tile starts
@@ -26,15 +29,15 @@ uint load_and_find_heads(LocalTile tile, uint remaining, out Key keys[ITEMS],
                          out uint segments[ITEMS], out uint subgroup_heads) {
   uint first = tile.base + striped_index(0);
   int left = int(min(remaining, TILE) - striped_index(0));
-  Elements source = Elements(advance(tile.keys.source, first * ELEMENT_BYTES));
+  Elements source = Elements(advance(tile.keys.source, first * SOURCE_STRIDE * ELEMENT_BYTES));
   Element previous[ITEMS];
   UNROLL for (uint item = 0; item < ITEMS; ++item) {
     keys[item] = Element(0);
     previous[item] = Element(~0u);
     if (int(item * SUBGROUP) < left) {
-      keys[item] = source.at[item * SUBGROUP];
-      previous[item] = item != 0 ? source.at[item * SUBGROUP - 1]
-                                 : Elements(tile.keys.source).at[max(first, 1) - 1];
+      keys[item] = source.at[item * SUBGROUP * SOURCE_STRIDE];
+      previous[item] = item != 0 ? source.at[(item * SUBGROUP - 1) * SOURCE_STRIDE]
+                                 : Elements(tile.keys.source).at[(max(first, 1) - 1) * SOURCE_STRIDE];
     }
   }
   if (first == 0) previous[0] = ~keys[0];

@@ -2,33 +2,13 @@
 //
 // Reads:  the pass's sources of keys and values
 // Writes: their targets
-// Needs:  ALIGNED_RUNS, and what steps.glsl needs
+// Needs:  ALIGNED_RUNS, and what values.glsl needs
 #ifndef SORT_COMMON_SCATTER_PAIRS_GLSL
 #define SORT_COMMON_SCATTER_PAIRS_GLSL
 
 #include "sort/common/scatter/store_by_rank.glsl"
 #include "sort/common/scatter/store_by_run.glsl"
-#include "sort/common/scatter/steps.glsl"
-
-// The local ranks are kept until the values are staged, two in each register.
-const uint RANK_WORDS = (ITEMS + 1) / 2;
-
-// With the opaque zero as `zero`, the compiler cannot reuse a rank that it unpacked earlier.
-uint unpack_rank(uint word, uint item, uint zero) {
-  return (word ^ zero) >> item % 2 * 16 & 0xFFFF;
-}
-
-void rank_keys(Tile tile, Key keys[ITEMS], out uint ranks[RANK_WORDS]) {
-  // The opaque zero makes the compiler extract each digit again, not keep it from the counting.
-  uint zero = opaque_zero;
-  UNROLL for (uint item = 0; item < ITEMS; ++item) {
-    uint rank = take_rank_in_order(digit_of(keys[item], tile.pass.index + zero));
-    // The compiler would delay this packing and keep both ranks in registers. A shuffle from the
-    // thread's own lane changes nothing, but forces the packing to happen here.
-    if (item % 2 == 1) rank = subgroup_shuffle(ranks[item / 2] | rank << 16, lane_index() + zero);
-    ranks[item / 2] = rank;
-  }
-}
+#include "sort/common/scatter/values.glsl"
 
 const bool BY_RUN = true, BY_RANK = false;
 
@@ -46,15 +26,6 @@ void store_keys(bool way, Tile tile, inout RankStore store) {
     tile.valid = 0;
   }
   store_staged(KEYS, way, tile, tile.keys.target, store);
-}
-
-void load_values(Tile tile, Address array, out SortValue values[ITEMS]) {
-  if (makes_indices(tile.pass)) {
-    uint first = tile.index * TILE + striped_index(0);
-    UNROLL for (uint item = 0; item < ITEMS; ++item) values[item] = SortValue(first + item * SUBGROUP);
-  } else {
-    LOAD_STRIPED(values, tile, SortValues, array, SORT_VALUE_WORDS, SortValue(0))
-  }
 }
 
 // Each value takes its key's place in the stage.

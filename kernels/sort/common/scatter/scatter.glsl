@@ -4,11 +4,13 @@
 //
 // Reads:  the pass's source buffers
 // Writes: its target buffers
-// Needs:  SORT_VALUE_WORDS, and what steps.glsl needs
+// Needs:  SORT_VALUE_WORDS, STAGE_ITEMS, and what steps.glsl needs
 #ifndef SORT_COMMON_SCATTER_SCATTER_GLSL
 #define SORT_COMMON_SCATTER_SCATTER_GLSL
 
-#if SORT_VALUE_WORDS
+#if STAGE_ITEMS
+#include "sort/common/scatter/whole_pairs.glsl"
+#elif SORT_VALUE_WORDS
 #include "sort/common/scatter/pairs.glsl"
 #else
 #include "sort/common/scatter/keys_only.glsl"
