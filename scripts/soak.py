@@ -51,6 +51,17 @@ def layout_of(choice: dict[str, Any]) -> dict[str, Any]:
     return {"row": row or 5000} if row or algorithm in FOR_ROWS else {"segments": "skewed"}
 
 
+def sizes_of(use: dict[str, Any], n: int) -> list[int]:
+    """The size `n`, and a smaller one for a path that only small inputs take."""
+    if use["algorithm"] == "rank":
+        return [min(n, 2**15)]
+    if use["algorithm"] == "shared-bins":
+        return [n, min(n, 2**20)]
+    if use.get("gather"):
+        return [n, min(n, 512 * use["workgroup"] * use["items"], 2**23)]
+    return [n]
+
+
 def cases_of(choice: dict[str, Any], n: int) -> list[tuple[str, ...]]:
     primitive = first(choice["primitive"])
     use = {name: first(value) for name, value in choice["use"].items()}
@@ -63,11 +74,7 @@ def cases_of(choice: dict[str, Any], n: int) -> list[tuple[str, ...]]:
     for name, value in (dict.fromkeys(STRESSES.get(use["algorithm"], []), 0) | use).items():
         is_axis = name in ("algorithm", "workgroup", "items", "subgroup")
         words += [f"--{name}", str(value)] if is_axis else ["--param", f"{name}={value}"]
-    sizes = [n]
-    if use.get("gather"):
-        # Above this size a look-back takes its place.
-        sizes.append(min(n, 512 * use["workgroup"] * use["items"], 2**23))
-    return [(*words, "--n", str(size)) for size in sizes]
+    return [(*words, "--n", str(size)) for size in sizes_of(use, n)]
 
 
 def failure_of(case: tuple[str, ...], samples: int, flags: list[str]) -> str | None:

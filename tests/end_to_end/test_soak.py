@@ -35,6 +35,15 @@ def test_an_algorithm_for_rows_or_segments_gets_them(tmp_path):
     assert "--segments skewed" in done.stdout and "--row 512" in done.stdout
 
 
+def test_paths_for_small_inputs_run_at_a_size_that_takes_them(tmp_path):
+    shape = {"workgroup": 256, "items": 4}
+    done = soak(tmp_path, [{"primitive": "argsort", "use": {"algorithm": "rank", **shape}},
+                           {"primitive": "histogram", "use": {"algorithm": "shared-bins", **shape}}],
+                "--n", "2000000", "--samples", "1")
+    assert done.returncode == 0 and done.stdout.endswith("3 of 3 pass\n"), done.stdout
+    assert "--n 32768\n" in done.stdout and "--n 1048576\n" in done.stdout
+
+
 def test_a_state_left_from_the_last_run_fails(tmp_path):
     kernels = plant(tmp_path, "reset_finished", "Words(args.finished).at[0] = 1;")
     reduce = {"primitive": "reduce", "use": {"algorithm": "single-pass", "workgroup": 64, "items": 4}}

@@ -112,6 +112,15 @@ TEST_CASE("a profile's way of staging lapses where the user sets the tile or the
   CHECK(params({{"values", "none"}, {"rounds", "3"}}).at("rounds") == "0");
 }
 
+TEST_CASE("pairs that no buffer holds interleaved are kept apart, in a tuned tile") {
+  for (const Params& params :
+       {plan_of("radix-sort", {{"n", "6e8"}, {"values", "u32"}}, h100()).params,
+        plan_of("argsort", {{"n", "6e8"}}, h100()).params}) {
+    CHECK(!params.contains("rounds"));
+    CHECK(params.at("items") == "42");
+  }
+}
+
 TEST_CASE("tiles are sized to fill whole waves") {
   const auto items_for = [](std::uint64_t n, const Params& more = {}) {
     Params flags = more;
