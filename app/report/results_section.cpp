@@ -4,6 +4,7 @@
 #include <map>
 
 #include "experiment/axes.hpp"
+#include "primitives/catalogue.hpp"
 #include "primitives/chain.hpp"
 #include "report/causes.hpp"
 #include "report/sections.hpp"
@@ -69,12 +70,41 @@ std::string passes_text(const std::vector<PassTime>& times) {
   return join(passes);
 }
 
+/// A chain's parameter, such as `scan.ticket`, without its stage.
+std::string without_stage(const std::string& name) { return split(name, '.').back(); }
+
+bool is_tuning_parameter(const std::string& name) {
+  for (const Primitive& primitive : all_primitives()) {
+    for (const Algorithm& algorithm : primitive.algorithms) {
+      const auto& parameters = algorithm.parameters;
+      if (std::ranges::find(parameters, name, &Parameter::name) != parameters.end()) return true;
+    }
+  }
+  return false;
+}
+
+/// The parameters in a built-in kernel's id that it did not run with.
+Names settings_without_effect(const Result& result) {
+  if (result.param("kernel") != "builtin" || result.param("backend") != "vulkan") return {};
+  Names settings = split(result.id, '/');
+  std::erase_if(settings, [&](const std::string& setting) {
+    const Names parts = split(setting, '=');
+    if (parts.size() != 2 || !is_tuning_parameter(without_stage(parts[0]))) return true;
+    return std::ranges::any_of(result.params, [&](const auto& param) {
+      return (param.first == parts[0] || without_stage(param.first) == parts[0]) &&
+             param.second == parts[1];
+    });
+  });
+  return settings;
+}
+
 void add_notes(Names& notes, const Result& result, bool with_passes) {
   const auto note = [&](std::string_view what, const std::string& text) {
     if (!text.empty()) notes.push_back(fmt::format("{}: {}: {}", result.id, what, text));
   };
   if (result.status == Status::skipped) note(name_of(result.status), result.message);
   if (!result.timing) return;
+  note("had no effect", join(settings_without_effect(result)));
   note("not timed", join(result.untimed, "; "));
   note("stages", passes_text(result.timing->stages));
   if (with_passes) note("passes", passes_text(result.timing->passes));

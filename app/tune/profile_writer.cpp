@@ -8,9 +8,11 @@
 
 #include "base/version.hpp"
 #include "experiment/axes.hpp"
+#include "manifest/manifest.hpp"
 #include "measure/json.hpp"
 #include "plan/shape.hpp"
 #include "planner/profile.hpp"
+#include "primitives/catalogue.hpp"
 #include "report/grid.hpp"
 
 namespace gpuprim {
@@ -49,8 +51,8 @@ Names types_served(const Case& subject, const std::vector<TunedCase>& tuned) {
 }
 
 /// Halfway to the next size that was tuned, on a logarithmic scale.
-std::optional<std::uint64_t> largest_size_served(const Case& subject,
-                                                 const std::vector<TunedCase>& tuned) {
+std::optional<std::uint64_t> halfway_to_next_size(const Case& subject,
+                                                  const std::vector<TunedCase>& tuned) {
   for (const TunedCase& each : tuned) {
     if (differ_only_in_size(each.subject, subject) && each.subject.n() > subject.n()) {
       return static_cast<std::uint64_t>(
@@ -58,6 +60,16 @@ std::optional<std::uint64_t> largest_size_served(const Case& subject,
     }
   }
   return std::nullopt;
+}
+
+/// An algorithm for small inputs slows down quickly beyond the size at which it won.
+std::optional<std::uint64_t> largest_size_served(const Case& subject, const Winner& winner,
+                                                 const std::vector<TunedCase>& tuned) {
+  const std::optional<std::uint64_t> halfway = halfway_to_next_size(subject, tuned);
+  if (uses_manifest(subject) ||
+      find_primitive(subject.primitive).algorithm(winner.use.at("algorithm")).most_items == 0)
+    return halfway;
+  return std::min(halfway.value_or(2 * subject.n()), 2 * subject.n());
 }
 
 std::string macro_word(const std::string& text) {
@@ -100,7 +112,7 @@ std::string write_profile(const Device& device, std::vector<TunedCase> tuned,
       choice["kernel_folder"] = std::filesystem::relative(
           manifest.parent_path(), std::filesystem::absolute(path).parent_path());
     }
-    write_if_set(choice, "max_n", largest_size_served(subject, tuned));
+    write_if_set(choice, "max_n", largest_size_served(subject, winner, tuned));
     choice["use"] = params_json(winner.use);
     choices.push_back(json_text(choice));
   }

@@ -121,6 +121,13 @@ def test_tune_writes_a_profile_and_a_header(tmp_path):
     assert "a profile for Other GPU" in refused("bench reduce --profile", profile)
 
 
+def test_a_winner_for_small_inputs_serves_only_sizes_near_its_own(tmp_path):
+    profile = tmp_path / "profile.json"
+    run("tune argsort --n 100 --algorithm rank --workgroup 64 --items 1 --budget 1 -o", profile)
+    found = passes("argsort --n 200,201 --profile", profile)
+    assert [result["params"]["algorithm"] for result in found] == ["rank", "onesweep"]
+
+
 def test_a_stored_profile_still_makes_each_of_its_choices():
     profile = ROOT / "tests" / "fixtures" / "profile-format-1.json"
     choices = json.loads(profile.read_text())["choices"]

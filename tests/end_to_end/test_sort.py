@@ -1,8 +1,9 @@
 import random
+import re
 
 import numpy as np
 import pytest
-from tool import DTYPES, NATIVE_DRIVERS, outputs, passes, plant, public_data, refused, results
+from tool import DTYPES, NATIVE_DRIVERS, outputs, passes, plant, public_data, refused, results, run
 
 TILE = "--workgroup 32 --items 4"  # 128 items
 SORT = "radix-sort --values u32"
@@ -80,9 +81,18 @@ def test_the_rank_sort_keeps_ties_in_order_across_workgroups(tmp_path, driver):
     assert np.array_equal(found["values"], np.argsort(keys, kind="stable"))
 
 
+@pytest.mark.parametrize("words, ignored", [
+    (f"{SORT} --param rounds=2 --param aligned_runs=0,1", ["aligned_runs=1"]),
+    ("radix-sort --row 50 --param rounds=2", ["rounds=2"]),
+    ("scan+radix-sort --param patience=7 --param radix-sort.aligned_runs=1", ["radix_sort.aligned_runs=1"])])
+def test_the_table_names_a_setting_that_had_no_effect(words, ignored):
+    table = run(f"bench {words} {TILE} --n 300 --samples 1").stdout
+    assert re.findall(r"had no effect: (\S+)", " ".join(table.split())) == ignored
+
+
 def test_the_rank_sort_skips_a_large_input():
     [result] = results("bench radix-sort --algorithm rank --n 65537", code=3)
-    assert result["status"] == "skipped" and "at most 65536 items" in result["message"]
+    assert result["status"] == "skipped" and "an n of at most 65536" in result["message"]
 
 
 def test_the_repair_is_what_makes_them_stable(tmp_path):

@@ -9,8 +9,8 @@ void plan_counting(SortSteps& sort, const Tuning& tuning) {
   PlanBuilder& builder = sort.builder();
   Constants scatter = chained_scan_constants(sort, tuning);
   if (sort.passes() > 1) {
-    throw Unsupported("counting takes at most {} buckets, not {}", sort.radix(),
-                      sort.problem().buckets);
+    throw Unsupported("counting takes at most {} buckets, not {}, with digit_bits={}", sort.radix(),
+                      sort.problem().buckets, tuning.at("digit_bits"));
   }
   if (!sort.has_values()) {
     if (tuning.at("stall") != 0) throw Unsupported("counting without values has no wait to stall");

@@ -22,7 +22,7 @@ void plan_rank(PlanBuilder& builder, const Sort& sort, const Shape& shape,
                const Tuning& /*tuning*/) {
   constexpr std::uint32_t least_workgroup = 8;
   if (builder.capacity() > most_ranked_items)
-    throw Unsupported("rank sorts at most {} items", most_ranked_items);
+    throw Unsupported("rank needs an n of at most {}", most_ranked_items);
   if (shape.workgroup < least_workgroup)
     throw Unsupported("rank needs a workgroup of {} or more", least_workgroup);
   const std::uint32_t gaps = gaps_for(builder.device(), builder.capacity(), shape.workgroup);
