@@ -119,7 +119,9 @@ std::vector<Params> radix_sort_rare_paths() {
       u32_keys({{"n", "1048577"}, {"workgroup", "128"}, {"items", "16"}}),
       with_rounds({{"type", "f32"}, {"values", "u32"}, {"stall", "3"}}),
       with_rounds({{"type", "u32"}, {"values", "u32"}, {"finish_items", "3"}, {"misjudge", "1"}}),
-      with_rounds({{"type", "i64"}, {"values", "u64"}})};
+      with_rounds({{"type", "i64"}, {"values", "u64"}}),
+      // The gaps do not divide the workgroup, so its last threads have no share of the owned keys.
+      u32_keys({{"algorithm", "rank"}, {"n", "10000"}, {"workgroup", "80"}, {"items", "2"}})};
   // clang-format on
 }
 
