@@ -1,5 +1,7 @@
 #include "check/edge_cases.hpp"
 
+#include <span>
+
 #include "base/errors.hpp"
 #include "check/edge_inputs.hpp"
 #include "check/factors.hpp"
@@ -192,13 +194,14 @@ std::vector<Series> folded_grids(const Case& base, const Target& target, const C
   return all;
 }
 
-std::vector<Series> rare_paths(const Case& base, const Target& target, const CheckScope& scope) {
+std::vector<Series> rare_paths(std::span<const Params> paths, const Case& base,
+                               const Target& target, const CheckScope& scope) {
   std::vector<Series> all;
   if (uses_manifest(base)) return all;
   const auto is_overruled = [&](const auto& setting) {
     return scope.fixed.contains(setting.first) && !base.is(setting.first, setting.second);
   };
-  for (const Params& settings : primitive_or_chain(base.primitive).rare_paths) {
+  for (const Params& settings : paths) {
     if (std::ranges::any_of(settings, is_overruled)) continue;
     const auto subject = combined(base, {Factor{settings}}, {0});
     const auto pinned = subject ? target.pinned(*subject) : std::nullopt;
@@ -284,13 +287,19 @@ std::vector<Series> series_to_check(const Case& base, const Target& target,
     }
     for (const Case& pinned : cases) in_earlier_sets.insert(case_id(pinned));
   };
-  for (std::vector<Factor>& factors : factor_sets(base, target.device, scope.full))
-    add_set(std::move(factors), primitive_or_chain(base.primitive).shares_kernels);
-  if (!all.empty()) {
-    std::ranges::move(folded_grids(base, target, scope), std::back_inserter(all));
-    for (Series& series : rare_paths(base, target, scope)) {
+  const auto add_rare_paths = [&](std::span<const Params> paths) {
+    for (Series& series : rare_paths(paths, base, target, scope)) {
       if (seen.insert(case_id(series.back())).second) all.push_back(std::move(series));
     }
+  };
+  const Primitive primitive = primitive_or_chain(base.primitive);
+  const std::span<const Params> paths = primitive.rare_paths;
+  for (std::vector<Factor>& factors : factor_sets(base, target.device, scope.full))
+    add_set(std::move(factors), primitive.shares_kernels);
+  const bool can_run = !all.empty();
+  if (can_run) {
+    std::ranges::move(folded_grids(base, target, scope), std::back_inserter(all));
+    add_rare_paths(paths.first(primitive.early_rare_paths));
   }
   for (const Axis* variant : open_variants(base)) {
     // The layouts have many kernels, which are slow to compile.
@@ -304,6 +313,7 @@ std::vector<Series> series_to_check(const Case& base, const Target& target,
   for (std::vector<Factor>& factors : small_algorithm_factors(base, target.device, scope.full))
     add_set(std::move(factors), true);
   std::ranges::move(whole_rows(base, target, scope), std::back_inserter(all));
+  if (can_run) add_rare_paths(paths.subspan(primitive.early_rare_paths));
   if (all.empty()) return {{base}};  // its result says why it cannot run
   return all;
 }

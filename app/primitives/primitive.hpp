@@ -124,6 +124,9 @@ struct Primitive {
   /// it by covering pairs. One that names a `distribution` is a single case, and the others are run
   /// at every edge size.
   std::vector<Params> rare_paths;
+  /// How many of those come before the variants' cases, whose ids depend on this number. The others
+  /// come last, so that adding one changes no id.
+  std::size_t early_rare_paths = 0;
   /// Whether 65,536 workgroups of it take a software device so long that only `--full` runs them.
   bool is_slow_on_software = false;
   /// Whether its kernels are mostly those of other primitives, so that only `--full` covers every

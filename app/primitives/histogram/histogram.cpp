@@ -130,7 +130,8 @@ Primitive histogram_primitive() {
           .baselines = baselines,
           .edge_settings = {{{"distribution", "strays"}}},
           // So many bins leave room for fewer copies than the workgroup has subgroups.
-          .rare_paths = {{{"algorithm", "shared-bins"}, {"buckets", "2000"}}}};
+          .rare_paths = {{{"algorithm", "shared-bins"}, {"buckets", "2000"}}},
+          .early_rare_paths = 1};
 }
 
 }  // namespace gpuprim

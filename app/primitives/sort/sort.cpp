@@ -210,6 +210,7 @@ Primitive radix_sort_primitive() {
   };
   sort.algorithms = radix_sort_algorithms();
   sort.rare_paths = radix_sort_rare_paths();
+  sort.early_rare_paths = 2;
   return sort;
 }
 
