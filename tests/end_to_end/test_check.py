@@ -127,7 +127,8 @@ def test_tune_writes_a_profile_and_a_header(tmp_path):
     "argsort/n=0/algorithm=merge/distribution=normal/groups=4096/items=4/order=descending/"
     "segments=ragged:16/subgroup=128/type=i32/workgroup=128",
     "histogram/n=1/algorithm=global-bins/buckets=257/distribution=few-unique/"
-    "groups=2048/items=4/range=-2147483648:2147483647/subgroup=128/type=u64/workgroup=256"], ids=lambda case: case.split("/")[0])
+    "groups=2048/items=4/range=-2147483648:2147483647/subgroup=128/type=u64/workgroup=256"],
+    ids=lambda case: case.split("/")[0])
 def test_ids_that_lists_of_known_failures_may_hold_stay(case):
     """These come late in their primitive's cases, so any series put before them changes them."""
     assert case in run(f"check {case.split('/')[0]} --dry-run").stdout.split()

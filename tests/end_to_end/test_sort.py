@@ -84,7 +84,8 @@ def test_the_rank_sort_keeps_ties_in_order_across_workgroups(tmp_path, driver):
 @pytest.mark.parametrize("words, ignored", [
     (f"{SORT} --param rounds=2 --param aligned_runs=0,1", ["aligned_runs=1"]),
     ("radix-sort --row 50 --param rounds=2", ["rounds=2"]),
-    ("scan+radix-sort --param patience=7 --param radix-sort.aligned_runs=1", ["radix_sort.aligned_runs=1"])])
+    ("scan+radix-sort --param patience=7 --param radix-sort.aligned_runs=1",
+     ["radix_sort.aligned_runs=1"])])
 def test_the_table_names_a_setting_that_had_no_effect(words, ignored):
     table = run(f"bench {words} {TILE} --n 300 --samples 1").stdout
     assert re.findall(r"had no effect: (\S+)", " ".join(table.split())) == ignored
