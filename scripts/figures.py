@@ -97,7 +97,7 @@ def summary(results: list[Json], device: Json) -> str:
     empty = device["empty_region_us"]
     return (f"{device['name']}, {device['driver']}, {device['queue']} queue. Over these "
             f"{len(ratios)} cases the geometric mean is {statistics.geometric_mean(ratios):.2f}; "
-            f"{sum(ratio < 1 for ratio in ratios)} are slower than CUB, the worst at "
+            f"CUB is faster in {sum(ratio < 1 for ratio in ratios)}, and the worst is "
             f"{min(ratios):.2f}. An empty region reads {empty['vulkan']:.2f} µs on Vulkan and "
             f"{empty['cub']:.2f} µs on CUDA.")
 
