@@ -67,7 +67,7 @@ def test_keys_are_checked_where_they_reach_bucket_sort(tmp_path):
 
 def test_a_wrong_middle_stage_shows_though_the_end_is_right(tmp_path):
     # Sorting the wrong way round leaves the sum as it was.
-    plant(tmp_path, "to_key", "return ~original(...);", under="sort/common/")
+    plant(tmp_path, "to_key", "return ~original(...);", under="sort/common/keys")
     plant(tmp_path, "from_key", "return original(~key);", under="sort/")
     [result] = results(f"bench {CHAIN} --n 3000 --samples 1 --kernel-dir", tmp_path, code=1)
     assert result["status"] == "wrong"
