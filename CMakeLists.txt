@@ -30,12 +30,7 @@ endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/cuda.cmake)
-if(GPUPRIM_SANITIZE)
-  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
-  add_compile_options(${sanitizers} -fsanitize=fuzzer-no-link -D_GLIBCXX_ASSERTIONS -g1
-                      -Wno-deprecated-declarations)
-  add_link_options(${sanitizers})
-endif()
+include(cmake/sanitize.cmake)
 add_subdirectory(app)
 include(cmake/package.cmake)
 

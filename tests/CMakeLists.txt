@@ -8,6 +8,7 @@ target_link_libraries(gpuprim_readers PUBLIC gpuprim_tune gpuprim_gate)
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(gpuprim_tests main.cpp ${test_sources})
 target_link_libraries(gpuprim_tests PRIVATE gpuprim_readers doctest::doctest)
+use_precompiled_headers(gpuprim_tests)
 add_test(NAME host COMMAND gpuprim_tests)
 
 # Compiled in every build, so that the linter sees it.

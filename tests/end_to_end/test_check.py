@@ -55,7 +55,7 @@ FAULTS = {
 def test_a_planted_fault_is_caught(tmp_path, fault):
     axes, *planted = FAULTS[fault]
     fixed_type = "" if "--type" in axes else "--type u32"
-    found = results(f"check {axes} {fixed_type} --jobs 1 --kernel-dir",
+    found = results(f"check {axes} {fixed_type} --jobs 1 --fail-fast --kernel-dir",
                     plant(tmp_path, *planted), code=1)
     assert "wrong" in {result["status"] for result in found}
 
