@@ -74,6 +74,27 @@ def test_whole_pairs_in_rounds(driver):
     assert {result["params"]["rounds"] for result in found} == {1, 3}
 
 
+def test_counting_in_rounds():
+    found = passes("bucket-sort --algorithm counting --workgroup 32 --items 11 --n 3001 "
+                   "--distribution uniform,constant --param rounds=3", driver="swiftshader")
+    assert {result["params"]["rounds"] for result in found} == {3}
+
+
+def test_keys_that_are_out_of_order_only_between_rounds_are_repaired(tmp_path):
+    # In the second pass each tile has one digit, so the wrong ranks just swap its two rounds.
+    keys = np.r_[0:16, 272:288].astype("u4")
+    found = outputs(tmp_path, "radix-sort --algorithm onesweep --workgroup 8 --items 2 "
+                    "--param late_stage=2 --param atomic_ranks=1 --param misrank=1", keys,
+                    driver="lavapipe8")
+    assert np.array_equal(found["output"], keys)
+
+
+def test_keys_in_rounds_need_no_repair_if_their_ranks_are_stable(tmp_path):
+    plant(tmp_path, "scatter_in_order", "Elements(tile.keys.target).at[0] = Element(1);")
+    passes("radix-sort --algorithm onesweep --workgroup 32 --items 5 --n 3001 --param late_stage=3 "
+           f"--param atomic_ranks=1 --kernel-dir {tmp_path}")
+
+
 @pytest.mark.parametrize("driver", ["lavapipe8", "swiftshader"])
 def test_the_rank_sort_keeps_ties_in_order_across_workgroups(tmp_path, driver):
     keys = np.random.default_rng(1).integers(-3, 3, 2017) << 40
@@ -83,6 +104,7 @@ def test_the_rank_sort_keeps_ties_in_order_across_workgroups(tmp_path, driver):
 
 @pytest.mark.parametrize("words, ignored", [
     (f"{SORT} --param rounds=2 --param aligned_runs=0,1", ["aligned_runs=1"]),
+    (f"{SORT} --algorithm onesweep --param late_stage=2", ["late_stage=2"]),
     ("radix-sort --row 50 --param rounds=2", ["rounds=2"]),
     ("scan+radix-sort --param patience=7 --param radix-sort.aligned_runs=1",
      ["radix_sort.aligned_runs=1"])])

@@ -112,6 +112,23 @@ TEST_CASE("a profile's way of staging lapses where the user sets the tile or the
   CHECK(params({{"values", "none"}, {"rounds", "3"}}).at("rounds") == "0");
 }
 
+TEST_CASE("on the graphics queue, large tiles of keys alone or of buckets pass in rounds") {
+  const auto params = [](const std::string& primitive, Params flags) {
+    flags.insert({"n", "1e8"});
+    return plan_of(primitive, flags, h100("graphics")).params;
+  };
+  CHECK(params("radix-sort", {}).at("late_stage") == "2");
+  CHECK(params("radix-sort", {{"aligned_runs", "1"}}).at("late_stage") == "2");
+  CHECK(params("bucket-sort", {}).at("rounds") == "4");
+  const Params late = params("bucket-sort", {{"late_stage", "1"}});
+  CHECK(late.at("late_stage") == "1");
+  CHECK(!late.contains("rounds"));
+}
+
+TEST_CASE("a bucket sort's late_stage selects counting on any device") {
+  CHECK(plan_of("bucket-sort", {{"late_stage", "1"}}).params.at("algorithm") == "counting");
+}
+
 TEST_CASE("pairs that no buffer holds interleaved are kept apart, in a tuned tile") {
   for (const Params& params :
        {plan_of("radix-sort", {{"n", "6e8"}, {"values", "u32"}}, h100()).params,

@@ -9,25 +9,31 @@ namespace {
 
 /// kernels/sort/top_digits/segments.glsl has one bit of a word for each of a thread's items.
 constexpr std::uint32_t most_local_sort_items = 31;
+constexpr std::uint32_t most_rounds = 16;
 
-/// The parameters that say how values are staged. A profile's go with its tile and its way of
+/// The parameters that say how a tile is staged. A profile's go with its tile and its way of
 /// storing, so they lapse where the user sets those. Results list them only where they are in use
 /// or were set, so that the ids of `check`'s other cases do not depend on them.
-void settle_staging(PlanBuilder& builder, const Case& subject, Tuning& tuning) {
-  const bool has_own_way = subject.chosen("items") || subject.is("aligned_runs", "1");
-  for (const char* name : {"rounds", "late_stage"}) {
+void settle_staging(PlanBuilder& builder, const Case& subject, Tuning& tuning, bool fills_keys) {
+  const bool has_values = Sort(subject).value_type.has_value();
+  const bool has_own_way = subject.chosen("items") ||
+                           (has_values && subject.is("aligned_runs", "1")) ||
+                           (fills_keys && subject.chosen("late_stage"));
+  const auto settle = [&](const std::string& name, bool suits) {
     const bool is_chosen = subject.chosen(name).has_value();
-    const bool applies =
-        tuning.contains(name) && Sort(subject).value_type && (is_chosen || !has_own_way);
+    const bool applies = tuning.contains(name) && suits && (is_chosen || !has_own_way);
     const bool is_listed = tuning.contains(name) && is_chosen;
     tuning[name] = setting(builder, tuning, name, applies);
     if (tuning[name] == 0 && !is_listed) builder.plan().params.erase(name);
-  }
+  };
+  settle("rounds", has_values);
+  // `late_stage` is for a stage that holds keys alone, or values alone if the keys are filled in.
+  settle("late_stage", fills_keys ? has_values && tuning["rounds"] == 0 : !has_values);
 }
 
 auto with_steps(void (*plan)(SortSteps&, const Tuning&)) {
   return [plan](PlanBuilder& builder, const Case& subject, const Shape& shape, Tuning tuning) {
-    settle_staging(builder, subject, tuning);
+    settle_staging(builder, subject, tuning, plan == plan_counting);
     SortSteps sort(builder, subject, shape, tuning.at("digit_bits"), tuning.at("rounds"));
     sort.demands_top_digits = subject.chosen("finish_items") && !subject.chosen("digit_bits");
     plan(sort, tuning);
@@ -42,6 +48,8 @@ std::vector<Parameter> sort_parameters(std::vector<Parameter> others = {}) {
 
 Parameter look_back_depth() { return {"window", 1, sort_layout::deepest_look_back, {4, 16}}; }
 
+Parameter rounds() { return {"rounds", 0, most_rounds, {0, 2, 4}}; }
+
 std::vector<Algorithm> whole_input_algorithms() {
   std::vector<Params> stresses = lookback_stresses();
   stresses.push_back({{"atomic_ranks", "1"}, {"misrank", "1"}, {"values", "none"}, {"bits", ""}});
@@ -50,7 +58,7 @@ std::vector<Algorithm> whole_input_algorithms() {
            sort_parameters(lookback_parameters({look_back_depth(),
                                                 {"atomic_ranks", 0, 1, {0, 1}},
                                                 {"aligned_runs", 0, 1, {0, 1}},
-                                                {"rounds", 0, 16, {0, 2, 4}},
+                                                rounds(),
                                                 {"finish_items", 0, most_local_sort_items, {0, 11}},
                                                 {"finish_workgroup", 0, 1024, {256, 512}},
                                                 fault_hook("misrank", 1),
@@ -73,6 +81,7 @@ Params with_rounds(Params settings) {
 
 std::vector<Algorithm> radix_sort_algorithms() {
   std::vector<Algorithm> algorithms = whole_input_algorithms();
+  algorithms.front().parameters.push_back({"late_stage", 0, most_rounds, {0, 2}});
   const Parameter groups{"groups", 1, 1 << 20, {1024, 4096}};
   algorithms.push_back({"merge",
                         tile_parameters({4, 7, 8, 11, 15, 16, 19}, {groups}),
@@ -121,7 +130,14 @@ std::vector<Params> radix_sort_rare_paths() {
       with_rounds({{"type", "u32"}, {"values", "u32"}, {"finish_items", "3"}, {"misjudge", "1"}}),
       with_rounds({{"type", "i64"}, {"values", "u64"}}),
       // The gaps do not divide the workgroup, so its last threads have no share of the owned keys.
-      u32_keys({{"algorithm", "rank"}, {"n", "10000"}, {"workgroup", "80"}, {"items", "2"}})};
+      u32_keys({{"algorithm", "rank"}, {"n", "10000"}, {"workgroup", "80"}, {"items", "2"}}),
+      // Keys alone in rounds: with right ranks, with wrong ones, and with a key among the padding.
+      u32_keys({{"type", "f64"}, {"n", "10000"}, {"workgroup", "64"}, {"items", "7"},
+                {"late_stage", "3"}, {"atomic_ranks", "1"}, {"stall", "3"}}),
+      u32_keys({{"n", "10000"}, {"workgroup", "64"}, {"items", "7"}, {"late_stage", "3"},
+                {"atomic_ranks", "1"}, {"misrank", "1"}}),
+      u32_keys({{"n", "1"}, {"seed", "423"}, {"workgroup", "64"}, {"items", "16"},
+                {"late_stage", "16"}, {"atomic_ranks", "1"}, {"misrank", "1"}})};
   // clang-format on
 }
 
@@ -137,16 +153,19 @@ std::vector<Params> bucket_sort_rare_paths() {
            {"n", "10000"},
            {"items", "5"},
            {"late_stage", "1"},
-           {"stall", "3"}}};
+           {"stall", "3"}},
+          with_rounds({{"algorithm", "counting"}, {"values", "u64"}, {"stall", "3"}}),
+          // Some tiles have one run and others have two.
+          with_rounds({{"algorithm", "counting"}, {"buckets", "5"}, {"distribution", "sorted"}})};
 }
 
 std::vector<Algorithm> bucket_sort_algorithms() {
   std::vector<Algorithm> algorithms = whole_input_algorithms();
   algorithms.front().stresses.pop_back();  // A bucket sort never takes the top-digit route.
-  algorithms.push_back(
-      {"counting",
-       sort_parameters(lookback_parameters({look_back_depth(), {"late_stage", 0, 1, {0, 1}}})),
-       with_steps(plan_counting), lookback_stresses()});
+  algorithms.push_back({"counting",
+                        sort_parameters(lookback_parameters(
+                            {look_back_depth(), {"late_stage", 0, 1, {0, 1}}, rounds()})),
+                        with_steps(plan_counting), lookback_stresses()});
   return algorithms;
 }
 

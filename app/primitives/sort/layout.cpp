@@ -90,7 +90,7 @@ Layout local_sort_memory(const Shape& shape, std::uint32_t item_words) {
   // Segment 0 and the end of the last segment take two more words. They fit in the room that
   // library_shared_bytes() leaves for single variables.
   return {word_bytes * stage_words + shape.library_shared_bytes(),
-          {{"TILE_MEMORY_WORDS", stage_words + 2}, {"STAGE_AT", 0}}};
+          {{"TILE_MEMORY_WORDS", stage_words + 2}, {"STAGE_AT", 0}, {"STAGE_ITEMS", 0}}};
 }
 
 Layout fill_memory(std::uint32_t radix) {

@@ -42,7 +42,7 @@ struct ScatterOptions {
   bool stages_while_ranking = false;
   bool aligned_runs = false;
   bool fills_keys = false;
-  /// Unless this is 0, whole pairs are staged, in this many rounds.
+  /// Unless this is 0, the tile is staged in this many rounds, and pairs are staged whole.
   std::uint32_t rounds = 0;
 };
 

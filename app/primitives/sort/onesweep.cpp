@@ -27,10 +27,12 @@ void plan_onesweep(SortSteps& sort, const Tuning& tuning) {
   const std::uint32_t atomic_ranks = setting(builder, tuning, "atomic_ranks", can_check_ranks);
   sort.define("ATOMIC_RANKS", atomic_ranks);
   sort.define("MISRANK", setting(builder, tuning, "misrank", atomic_ranks == 1));
-  scatter.merge(sort.scatter_constants(
-      {.stages_while_ranking = !sort.has_values(),
-       .aligned_runs = setting(builder, tuning, "aligned_runs",
-                               sort.has_values() && sort.rounds() == 0) == 1}));
+  const std::uint32_t late_rounds = tuning.at("late_stage");
+  scatter.merge(
+      sort.scatter_constants({.stages_while_ranking = !sort.has_values() && late_rounds == 0,
+                              .aligned_runs = setting(builder, tuning, "aligned_runs",
+                                                      sort.has_values() && sort.rounds() == 0) == 1,
+                              .rounds = late_rounds}));
 
   const bool top_digits = setting(builder, tuning, "finish_items", can_take_top_digits(sort)) != 0;
   setting(builder, tuning, "finish_workgroup", top_digits);
@@ -64,8 +66,8 @@ void plan_row_onesweep(PlanBuilder& builder, const Case& subject, Shape shape, T
                            {"input_values", value_bytes},
                            {"values", value_bytes}});
   // These belong to onesweep's other routes, and are no parameters of this algorithm.
-  const Names unused{"finish_items", "finish_workgroup", "misjudge",
-                     "misrank",      "aligned_runs",     "gather"};
+  const Names unused{"finish_items", "finish_workgroup", "misjudge",  "misrank",
+                     "aligned_runs", "gather",           "late_stage"};
   for (const std::string& name : unused) tuning[name] = 0;
   SortSteps steps(builder, sort, shape, tuning.at("digit_bits"));
   plan_onesweep(steps, tuning);

@@ -82,7 +82,7 @@ NamedArguments SortSteps::arguments(const NamedArguments& more) const {
 Constants SortSteps::scatter_constants(sort_layout::ScatterOptions options) const {
   // The kernels keep local ranks in 16 bits.
   if (shape_.tile() > 0xFFFF) throw Unsupported("a sort's tile must hold under 65536 items");
-  options.rounds = rounds_;
+  if (has_values()) options.rounds = rounds_;
   const std::uint32_t staged_words = rounds_ == 0 ? item_words() : (key_bytes_ + value_bytes_) / 4;
   sort_layout::Layout memory = sort_layout::scatter_memory(shape_, radix_, staged_words, options);
   builder_->require_shared_memory(memory.bytes);

@@ -19,10 +19,12 @@ const uint RADIX = 1u << DIGIT_BITS;
 const uint DIGITS_PER_THREAD = (RADIX + WORKGROUP - 1) / WORKGROUP;
 bool is_digit(uint digit) { return RADIX % WORKGROUP == 0 || digit < RADIX; }
 
-// Descending order flips the keys rather than the result, which keeps ties in input order.
-const Key ORDER_FLIP = Key(DESCENDING == 1 ? ~0u : 0u);
-Key to_key(Element element) { return to_ordered(element) ^ ORDER_FLIP; }
-Element from_key(Key key) { return from_ordered(key ^ ORDER_FLIP); }
+// Descending order flips the keys rather than the result, which keeps ties in input order. The mask
+// is all ones if there is any bit to sort on, but the compiler cannot know that. With a constant
+// mask, NVIDIA's driver 580 gives an argsort one more register for each item.
+Key order_flip() { return Key(DESCENDING == 1 ? uint(-int(args.key_bits) >> 31) : 0u); }
+Key to_key(Element element) { return to_ordered(element) ^ order_flip(); }
+Element from_key(Key key) { return from_ordered(key ^ order_flip()); }
 const Key LAST_KEY = Key(~0u);
 
 // Pass 0 has the lowest digit. The last pass may have a narrower one.

@@ -2,7 +2,7 @@
 // stage, not from registers, lets neighbouring lanes write neighbouring items.
 //
 // Writes: the target that its caller names
-// Needs:  SORT_VALUE_WORDS, TILE_MEMORY_WORDS, STAGE_AT
+// Needs:  SORT_VALUE_WORDS, TILE_MEMORY_WORDS, STAGE_AT, STAGE_ITEMS
 #ifndef SORT_COMMON_STAGING_GLSL
 #define SORT_COMMON_STAGING_GLSL
 
@@ -13,9 +13,12 @@
 // below, and those of scatter/shared_memory.glsl or top_digits/shared_memory.glsl.
 shared uint tile_memory[TILE_MEMORY_WORDS];
 
+// The stage holds the whole tile, or with STAGE_ITEMS only the ranks of one round.
+const uint STAGE_LENGTH = STAGE_ITEMS == 0 ? TILE : STAGE_ITEMS;
+
 // 64-bit items are staged as a plane of low words and a plane of high words.
 #define staged_low_word(rank) tile_memory[STAGE_AT + (rank)]
-#define staged_high_word(rank) tile_memory[STAGE_AT + TILE + (rank)]
+#define staged_high_word(rank) tile_memory[STAGE_AT + STAGE_LENGTH + (rank)]
 
 // The first thread sets this to 0, which the compiler cannot know. An expression that uses it is
 // therefore computed where it is written. The compiler would otherwise compute it early and keep it

@@ -5,9 +5,12 @@
 // Reads:  args.pass, args.global_histogram, args.packed_keys, args.values_in; args.keys_in only if
 //         the look-back has to recount a tile
 // Writes: args.keys_out, args.values_out, args.offsets; the ticket and states in args.tables
-// Needs:  the macros of onesweep/scatter.comp with FILLS_KEYS and ALIGNED_RUNS set, LATE_STAGE and
-//         FILL_STARTS_WORDS
+// Needs:  the macros of onesweep/scatter.comp with FILLS_KEYS and either ALIGNED_RUNS or
+//         STAGE_ITEMS set, LATE_STAGE and FILL_STARTS_WORDS
 #include "sort/common/scatter/steps.glsl"
+#if STAGE_ITEMS
+#include "sort/common/scatter/whole_pairs.glsl"
+#endif
 #include "sort/counting/fill.glsl"
 #include "sort/onesweep/chained_scan.glsl"
 
@@ -22,6 +25,24 @@ void load_packed_keys(Tile tile, out Key words[ITEMS]) {
   }
 }
 
+#if STAGE_ITEMS
+
+// The keys are staged beside their values, because a store by rank needs their digits.
+void rank_and_store(Tile tile, Key keys[ITEMS], SortValue values[ITEMS]) {
+  uint ranks[RANK_WORDS];
+  if (is_one_run) {
+    UNROLL for (uint word = 0; word < RANK_WORDS; ++word) {
+      ranks[word] = striped_index(2 * word) | striped_index(2 * word + 1) << 16;
+    }
+  } else {
+    rank_keys(tile, keys, ranks);
+  }
+  find_global_offsets(tile);
+  store_in_rounds(tile, keys, values, ranks);
+}
+
+#else
+
 // With LATE_STAGE the stage lies over the counters, which saves shared memory. The ranks then wait in
 // the keys' registers until the look-back is done with the counters.
 #if LATE_STAGE
@@ -30,8 +51,7 @@ void load_packed_keys(Tile tile, out Key words[ITEMS]) {
 #define PLACE(item, rank) stage(rank, values[item])
 #endif
 
-// Also finds the global offsets.
-void rank_and_stage(Tile tile, Key keys[ITEMS], SortValue values[ITEMS]) {
+void rank_and_store(Tile tile, Key keys[ITEMS], SortValue values[ITEMS]) {
   if (is_one_run) {
     UNROLL for (uint item = 0; item < ITEMS; ++item) PLACE(item, striped_index(item));
   } else {
@@ -46,7 +66,10 @@ void rank_and_stage(Tile tile, Key keys[ITEMS], SortValue values[ITEMS]) {
   UNROLL for (uint item = 0; item < ITEMS; ++item) stage(keys[item], values[item]);
   barrier();
 #endif
+  store_by_run(VALUES, value_buffers(tile.pass).target);
 }
+
+#endif
 
 void scatter_values(Tile tile) {
   Key keys[ITEMS];
@@ -60,8 +83,7 @@ void scatter_values(Tile tile) {
   fill_keys(tile.index);
   UNROLL for (uint item = 0; item < ITEMS; ++item) keys[item] >>= lane_index() % 4 * 8;
   count_digits(tile, keys);
-  rank_and_stage(tile, keys, values);
-  store_by_run(VALUES, buffers.target);
+  rank_and_store(tile, keys, values);
 }
 
 void main() {

@@ -15,11 +15,7 @@ void rank_and_stage(Tile tile, Key keys[ITEMS]) {
   uint pass = tile.pass.index + opaque_zero;
   UNROLL for (uint step = 0; step < ITEMS; ++step) {
     Key key = keys[MISRANK == 1 ? ITEMS - 1 - step : step];  // MISRANK tests the repair.
-#if ATOMIC_RANKS
-    stage(atomicAdd(my_next_rank(digit_of(key, pass)), 1), key);
-#else
-    stage(take_rank_in_order(digit_of(key, pass)), key);
-#endif
+    stage(take_rank(digit_of(key, pass)), key);
   }
 }
 
@@ -33,7 +29,8 @@ void scatter_tile(Tile tile) {
   RankStore store;
   store_by_rank(KEYS, tile, tile.keys.target, store);
 #if ATOMIC_RANKS
-  repair_if_unstable(tile, store.saw_disorder);
+  bool saw_misplaced_key = is_key_among_padding(tile, 0);
+  repair_if_unstable(tile, store.saw_disorder || saw_misplaced_key);
 #endif
 }
 

@@ -5,7 +5,7 @@
 // subgroup then hands out ranks from there, to one key of each lane at a time.
 //
 // It touches shared memory only.
-// Needs: DIGIT_BITS
+// Needs: DIGIT_BITS, ATOMIC_RANKS
 #ifndef SORT_COMMON_SCATTER_RANKING_GLSL
 #define SORT_COMMON_SCATTER_RANKING_GLSL
 
@@ -65,6 +65,15 @@ uint take_rank_in_order(uint digit) {
   if (peers_below == 0) my_next_rank(digit) = first + count_lanes(peers);
   subgroup_sync();
   return first + peers_below;
+}
+
+// With ATOMIC_RANKS the device chooses the order of those lanes, and repair.glsl has to check it.
+uint take_rank(uint digit) {
+#if ATOMIC_RANKS
+  return atomicAdd(my_next_rank(digit), 1);
+#else
+  return take_rank_in_order(digit);
+#endif
 }
 
 #endif

@@ -49,12 +49,19 @@ void scatter_in_order(Tile tile) {
   }
 }
 
-void repair_if_unstable(Tile tile, bool saw_disorder) {
-  // A partial tile is padded with keys of all ones. The check for disorder cannot tell those from a
-  // real key whose sorted digits are all ones too, so see that only padding got the last ranks.
-  for (uint rank = tile.valid + thread_index(); rank < TILE; rank += WORKGROUP) {
-    if (Key(staged(KEYS, rank)) != LAST_KEY) saw_disorder = true;
+// A partial tile is padded with keys of all ones. The check for disorder cannot tell those from a
+// real key whose sorted digits are all ones too, so this looks for real keys at the padding's ranks.
+// The stage starts at the local rank `first_rank`.
+bool is_key_among_padding(Tile tile, uint first_rank) {
+  bool is_found = false;
+  uint end = min(first_rank + STAGE_LENGTH, TILE);
+  for (uint rank = max(tile.valid, first_rank) + thread_index(); rank < end; rank += WORKGROUP) {
+    if (Key(staged(KEYS, rank - first_rank)) != LAST_KEY) is_found = true;
   }
+  return is_found;
+}
+
+void repair_if_unstable(Tile tile, bool saw_disorder) {
   if (saw_disorder) RAISE(ranks_were_unstable);
   barrier();
   if (ranks_were_unstable != 0) scatter_in_order(tile);

@@ -8,10 +8,12 @@
 #ifndef SORT_COMMON_SCATTER_SCATTER_GLSL
 #define SORT_COMMON_SCATTER_SCATTER_GLSL
 
-#if STAGE_ITEMS
+#if SORT_VALUE_WORDS && STAGE_ITEMS
 #include "sort/common/scatter/whole_pairs.glsl"
 #elif SORT_VALUE_WORDS
 #include "sort/common/scatter/pairs.glsl"
+#elif STAGE_ITEMS
+#include "sort/common/scatter/keys_in_rounds.glsl"
 #else
 #include "sort/common/scatter/keys_only.glsl"
 #endif

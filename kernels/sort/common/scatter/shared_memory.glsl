@@ -9,8 +9,8 @@
 // (1) Only if the look-back has to recount a tile.
 // (2) Keys alone or values alone are staged as they are ranked, so the stage lies after the
 //     counters. Pairs keep their ranks in registers anyway, so their stage overlays the counters
-//     and holds first the keys and then the values, or whole pairs in several rounds. Values alone
-//     do the same with LATE_STAGE.
+//     and holds first the keys and then the values, or whole pairs in several rounds. With
+//     LATE_STAGE or STAGE_ITEMS, the stage of keys alone or values alone overlays them too.
 //
 // Needs: DIGIT_MEMORY_WORDS, and the macros of sort/common/staging.glsl
 #ifndef SORT_COMMON_SCATTER_SHARED_MEMORY_GLSL

@@ -1,5 +1,5 @@
-// The steps that every scatter takes. keys_only.glsl, pairs.glsl, whole_pairs.glsl and
-// counting/scatter.comp put them in order, with the ranking and the stores between them.
+// The steps that every scatter takes. The files that scatter.glsl chooses from, and
+// counting/scatter.comp, put them in order, with the ranking and the stores between them.
 //
 // Needs: FILLS_KEYS, ATOMIC_RANKS, ALIGNED_RUNS, and from the kernel the two functions below and
 //        global_count()

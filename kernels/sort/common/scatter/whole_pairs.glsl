@@ -3,7 +3,7 @@
 // and shared memory does not.
 //
 // Reads:  the pass's sources of keys and values
-// Writes: their targets
+// Writes: their targets, or with FILLS_KEYS only that of the values
 // Needs:  STAGE_ITEMS, which is a multiple of WORKGROUP, and what values.glsl needs
 #ifndef SORT_COMMON_SCATTER_WHOLE_PAIRS_GLSL
 #define SORT_COMMON_SCATTER_WHOLE_PAIRS_GLSL
@@ -56,7 +56,9 @@ void write_pair(Tile tile, uint offset, Pair pair) {
     return;
   }
 #endif
+#if !FILLS_KEYS
   if (writes_keys(tile.pass)) Elements(tile.keys.target).at[offset] = from_key(pair.key);
+#endif
   SortValues(value_buffers(tile.pass).target).at[offset] = pair.value;
 }
 
@@ -79,15 +81,7 @@ void store_round(Tile tile, uint first_rank) {
   }
 }
 
-void scatter_tile(Tile tile) {
-  Key keys[ITEMS];
-  SortValue values[ITEMS];
-  load_pairs(tile, keys, values);
-  scan_global_counts();
-  count_digits(tile, keys);
-  uint ranks[RANK_WORDS];
-  rank_keys(tile, keys, ranks);
-  find_global_offsets(tile);
+void store_in_rounds(Tile tile, Key keys[ITEMS], SortValue values[ITEMS], uint ranks[RANK_WORDS]) {
   [[dont_unroll]] for (uint first_rank = 0; first_rank < tile.valid; first_rank += STAGE_ITEMS) {
     if (first_rank != 0) barrier();
     uint zero = opaque_zero;
@@ -99,6 +93,18 @@ void scatter_tile(Tile tile) {
     barrier();
     store_round(tile, first_rank);
   }
+}
+
+void scatter_tile(Tile tile) {
+  Key keys[ITEMS];
+  SortValue values[ITEMS];
+  load_pairs(tile, keys, values);
+  scan_global_counts();
+  count_digits(tile, keys);
+  uint ranks[RANK_WORDS];
+  rank_keys(tile, keys, ranks);
+  find_global_offsets(tile);
+  store_in_rounds(tile, keys, values, ranks);
 }
 
 #endif
