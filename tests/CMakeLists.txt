@@ -9,6 +9,7 @@ file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(gpuprim_tests main.cpp ${test_sources})
 target_link_libraries(gpuprim_tests PRIVATE gpuprim_readers doctest::doctest)
 use_precompiled_headers(gpuprim_tests)
+unite_each_folder(gpuprim_tests ${test_sources})
 add_test(NAME host COMMAND gpuprim_tests)
 
 # Compiled in every build, so that the linter sees it.

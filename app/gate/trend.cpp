@@ -12,7 +12,7 @@
 namespace gpuprim {
 namespace {
 
-using Series = std::vector<Observation>;
+using Observations = std::vector<Observation>;
 
 Verdict verdict_between(const TrendSegment& first, const TrendSegment& newest, Margins margins) {
   const double ratio = newest.last() / first.first;
@@ -21,7 +21,7 @@ Verdict verdict_between(const TrendSegment& first, const TrendSegment& newest, M
 
 /// A level of one run is believed only if it has several processes, and the gate would tell them
 /// from those of the neighbouring run.
-bool is_confirmed(const TrendSegment& segment, const Series& series, Margins margins) {
+bool is_confirmed(const TrendSegment& segment, const Observations& series, Margins margins) {
   if (segment.size() > 1) return true;
   const std::vector<double>& own = series[segment.begin].medians_us;
   const std::vector<double>& neighbour =
@@ -30,8 +30,8 @@ bool is_confirmed(const TrendSegment& segment, const Series& series, Margins mar
   return own.size() > 1 && (verdict == Verdict::slower || verdict == Verdict::faster);
 }
 
-void set_verdict(Trend& trend, const std::vector<TrendSegment>& segments, const Series& series,
-                 Margins margins) {
+void set_verdict(Trend& trend, const std::vector<TrendSegment>& segments,
+                 const Observations& series, Margins margins) {
   trend.ratio = segments.back().last() / segments.front().first;
   trend.verdict = verdict_between(segments.front(), segments.back(), margins);
   if (segments.size() > 1) {
@@ -55,7 +55,7 @@ void set_verdict(Trend& trend, const std::vector<TrendSegment>& segments, const 
 }
 
 /// What is known to differ between a run and the one before it.
-std::string differences_at(std::size_t index, const Series& series,
+std::string differences_at(std::size_t index, const Observations& series,
                            const std::vector<HistoryFile>& files) {
   const Observation& before = series[index - 1];
   const Observation& after = series[index];
@@ -66,7 +66,8 @@ std::string differences_at(std::size_t index, const Series& series,
   return join(sentences, " ");
 }
 
-std::vector<TrendChange> changes_in(const std::vector<TrendSegment>& segments, const Series& series,
+std::vector<TrendChange> changes_in(const std::vector<TrendSegment>& segments,
+                                    const Observations& series,
                                     const std::vector<HistoryFile>& files) {
   std::vector<TrendChange> changes;
   double level = segments.front().first;
@@ -83,7 +84,7 @@ std::vector<TrendChange> changes_in(const std::vector<TrendSegment>& segments, c
 
 }  // namespace
 
-Trend trend_of(const Series& series, const std::vector<HistoryFile>& files, Margins margins) {
+Trend trend_of(const Observations& series, const std::vector<HistoryFile>& files, Margins margins) {
   std::vector<double> times;
   times.reserve(series.size());
   for (const Observation& each : series) times.push_back(median(each.medians_us));

@@ -7,7 +7,7 @@
 namespace gpuprim {
 namespace {
 
-std::string escaped(const std::string& text) {
+std::string markdown_escaped(const std::string& text) {
   std::string result;
   for (const char letter : on_one_line(text)) {
     if (letter == '<' || letter == '>' || letter == '&') {
@@ -21,11 +21,11 @@ std::string escaped(const std::string& text) {
 }
 
 std::string row(Names cells) {
-  std::ranges::transform(cells, cells.begin(), escaped);
+  std::ranges::transform(cells, cells.begin(), markdown_escaped);
   return "| " + join(cells, " | ") + " |\n";
 }
 
-std::string table(const TextGrid& grid) {
+std::string markdown_table(const TextGrid& grid) {
   if (grid.rows.empty()) return "";
   Names titles;
   Names rules;
@@ -40,7 +40,7 @@ std::string table(const TextGrid& grid) {
 
 std::string list(const Names& lines) {
   std::string text = lines.empty() ? "" : "\n";
-  for (const std::string& line : lines) text += "- " + escaped(line) + '\n';
+  for (const std::string& line : lines) text += "- " + markdown_escaped(line) + '\n';
   return text;
 }
 
@@ -48,7 +48,7 @@ std::string entry_text(const Entry& entry) {
   // An indented block of code needs no escapes, but would belong to a list just above it.
   const std::string command =
       entry.command.empty() ? "" : "\nTo repeat it:\n\n    " + on_one_line(entry.command) + '\n';
-  return "\n**" + escaped(entry.title) + "**\n" + list(entry.lines) + command;
+  return "\n**" + markdown_escaped(entry.title) + "**\n" + list(entry.lines) + command;
 }
 
 }  // namespace
@@ -56,16 +56,16 @@ std::string entry_text(const Entry& entry) {
 std::string write_markdown(const Report& report) {
   constexpr std::array green_yellow_red{"🟢", "🟡", "🔴"};
   const Outcome outcome = outcome_of(report);
-  std::string text = fmt::format("## {} {}\n\n{}: **{}**\n{}",
-                                 green_yellow_red.at(static_cast<std::size_t>(outcome.tone)),
-                                 escaped(outcome.headline()), escaped(report_title(report)),
-                                 escaped(status_summary(report)), list(context_of(report)));
+  std::string text = fmt::format(
+      "## {} {}\n\n{}: **{}**\n{}", green_yellow_red.at(static_cast<std::size_t>(outcome.tone)),
+      markdown_escaped(outcome.headline()), markdown_escaped(report_title(report)),
+      markdown_escaped(status_summary(report)), list(context_of(report)));
   for (const Section& section : sections_of(report)) {
-    text += "\n### " + escaped(section.title) + '\n' + list(section.intro);
+    text += "\n### " + markdown_escaped(section.title) + '\n' + list(section.intro);
     for (const Entry& entry : section.entries) text += entry_text(entry);
     Names below = section.grid.legend();
     below.insert(below.end(), section.notes.begin(), section.notes.end());
-    text += table(section.grid) + list(below);
+    text += markdown_table(section.grid) + list(below);
   }
   return text;
 }

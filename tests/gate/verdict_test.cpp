@@ -9,7 +9,7 @@ namespace gpuprim::test {
 namespace {
 
 constexpr std::size_t gate_runs = 200;
-constexpr std::size_t cases = 100;
+constexpr std::size_t gated_cases = 100;
 constexpr std::size_t processes = 10;
 
 struct Rates {
@@ -20,7 +20,7 @@ struct Rates {
 
 /// Each process's median is off by `drift` (one standard deviation), and one in twenty by 15% more.
 Rates simulate(double drift, double slowdown) {
-  constexpr std::size_t draws = gate_runs * cases * processes * 2;
+  constexpr std::size_t draws = gate_runs * gated_cases * processes * 2;
   constexpr double deviation_of_normal = 0.8165;
   const Array noise = generate({ElementType::f64, draws, Distribution::normal, 11});
   const Array luck = generate({ElementType::f64, draws, Distribution::uniform, 12});
@@ -37,7 +37,7 @@ Rates simulate(double drift, double slowdown) {
   Rates rates;
   for (std::size_t run = 0; run < gate_runs; ++run) {
     const std::size_t before = rates.slower_cases;
-    for (std::size_t each = 0; each < cases; ++each) {
+    for (std::size_t each = 0; each < gated_cases; ++each) {
       const std::vector<double> base = side(1000);
       if (judge(base, side(1000 * slowdown), {}).verdict == Verdict::slower) ++rates.slower_cases;
     }

@@ -4,11 +4,11 @@
 namespace gpuprim {
 namespace {
 
-std::vector<Port> outputs(const Case& subject) {
+std::vector<Port> run_outputs(const Case& subject) {
   return {output_per_item(subject), {"counts", ElementType::u32, subject.n()}, output_count_port()};
 }
 
-Reference reference(const Case& /*subject*/, const Arrays& inputs, const Leeway& /*leeway*/) {
+Reference run_reference(const Case& /*subject*/, const Arrays& inputs, const Leeway& /*leeway*/) {
   const Array& input = inputs.at("input");
   const Array output(input.type(), input.size());
   const Array counts(ElementType::u32, input.size());
@@ -23,7 +23,7 @@ Reference reference(const Case& /*subject*/, const Arrays& inputs, const Leeway&
   return expected;
 }
 
-std::vector<Baseline> baselines(const Case& subject, const Arrays& /*inputs*/) {
+std::vector<Baseline> run_baselines(const Case& subject, const Arrays& /*inputs*/) {
   const ElementType type = subject.type();
   return {{GPUPRIM_CUB_CALL(cub_run_length, type)}};
 }
@@ -36,11 +36,11 @@ Primitive run_length_primitive() {
               "output has the item of each run of equal neighbours, counts has its length, and "
               "output_count has the number of runs.",
           .axes = {&type_axis()},
-          .outputs = outputs,
+          .outputs = run_outputs,
           .yield = Yield::some_items,
-          .reference = reference,
+          .reference = run_reference,
           .algorithms = select_algorithms(SelectRule::ends_of_runs),
-          .baselines = baselines,
+          .baselines = run_baselines,
           .hardest_distribution = "runs"};
 }
 

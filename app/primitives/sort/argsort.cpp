@@ -10,11 +10,11 @@
 namespace gpuprim {
 namespace {
 
-std::vector<Port> outputs(const Case& subject) {
+std::vector<Port> argsort_outputs(const Case& subject) {
   return {{"output", ElementType::u32, subject.n()}};
 }
 
-Reference reference(const Sort& sort, const Arrays& inputs, const Leeway& leeway) {
+Reference argsort_reference(const Sort& sort, const Arrays& inputs, const Leeway& leeway) {
   Arrays pairs = inputs;
   const Array indices(ElementType::u32, inputs.at("input").size());
   SegmentList(sort.segments, inputs).for_each([&](Segment segment) {
@@ -26,7 +26,7 @@ Reference reference(const Sort& sort, const Arrays& inputs, const Leeway& leeway
 }
 
 /// CUB sorts pairs. Its indices are made before the timed region, and its keys go to scratch.
-std::vector<Baseline> baselines(const Case& subject, const Arrays& inputs) {
+std::vector<Baseline> argsort_baselines(const Case& subject, const Arrays& inputs) {
   const Sort sort = subject;
   if (!sort.segments.is_plain()) return sort_baselines(sort, inputs);
   Buffer indices{.name = "input_values", .role = BufferRole::constant, .bytes = 4 * subject.n()};
@@ -53,12 +53,12 @@ Primitive argsort_primitive() {
       .settle = settle_segments,
       .adapt_recipe = adapt_sort_recipe,
       .extra_inputs = segment_inputs,
-      .outputs = outputs,
+      .outputs = argsort_outputs,
       .yield = Yield::indices,
-      .reference = reference,
+      .reference = argsort_reference,
       .has_numpy_rules = true,
       .algorithms = argsort_algorithms(),
-      .baselines = baselines,
+      .baselines = argsort_baselines,
       .rare_paths = argsort_rare_paths(),
       .is_slow_on_software = true};
 }
