@@ -137,7 +137,13 @@ std::vector<Params> radix_sort_rare_paths() {
       u32_keys({{"n", "10000"}, {"workgroup", "64"}, {"items", "7"}, {"late_stage", "3"},
                 {"atomic_ranks", "1"}, {"misrank", "1"}}),
       u32_keys({{"n", "1"}, {"seed", "423"}, {"workgroup", "64"}, {"items", "16"},
-                {"late_stage", "16"}, {"atomic_ranks", "1"}, {"misrank", "1"}})};
+                {"late_stage", "16"}, {"atomic_ranks", "1"}, {"misrank", "1"}}),
+      // With one round, only the check within the round can find wrong ranks.
+      u32_keys({{"n", "10000"}, {"workgroup", "64"}, {"items", "7"}, {"late_stage", "1"},
+                {"atomic_ranks", "1"}, {"misrank", "1"}}),
+      // Ranks from ballots have no repair to hide a fault.
+      u32_keys({{"n", "10000"}, {"workgroup", "64"}, {"items", "7"}, {"late_stage", "2"},
+                {"atomic_ranks", "0"}})};
   // clang-format on
 }
 
