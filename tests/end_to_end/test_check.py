@@ -33,7 +33,9 @@ FAULTS = {
     "unstable ranks": ("bucket-sort --buckets 4 --values u32 --subgroup auto", "take_rank_in_order",
                        "LaneMask peers = subgroup_match(digit, DIGIT_BITS); return original(...) + "
                        "count_lanes(peers) - 1 - 2 * count_lanes(peers & lanes_below(lane_index()));"),
-    "padding is kept": ("compact --subgroup auto --algorithm lookback", "drop_padding", ""),
+    # A larger tile would write its padding past the guard bytes, which may crash a software driver.
+    "padding is kept": ("compact --subgroup auto --algorithm lookback --workgroup 16 --items 2",
+                        "drop_padding", ""),
     "a run restarts in each tile": ("run-length --subgroup auto --algorithm lookback", "combine",
                                     "return Value(original(...).x, right.y);", "select/"),
     "a stray key is counted": ("histogram --subgroup auto --buckets 256 --n 4096 --count 4096 "
