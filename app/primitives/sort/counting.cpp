@@ -25,13 +25,13 @@ void plan_counting(SortSteps& sort, const Tuning& tuning) {
   if (sort.shape().subgroup < 4)
     throw Unsupported("counting with values needs a subgroup of 4 or more");
   const bool is_staged_late = tuning.at("late_stage") == 1;
-  const bool is_staged_whole = sort.rounds() == 0;
+  const bool has_rounds = sort.rounds() != 0;
   sort.define("LATE_STAGE", is_staged_late ? 1 : 0);
   sort.define("FILLS_KEYS", 1);
   sort.share("packed_keys", builder.add_buffer("packed keys", BufferRole::scratch,
                                                4 * ceil_div(builder.capacity(), 4)));
-  scatter.merge(sort.scatter_constants({.stages_while_ranking = is_staged_whole && !is_staged_late,
-                                        .aligned_runs = is_staged_whole,
+  scatter.merge(sort.scatter_constants({.stages_while_ranking = !has_rounds && !is_staged_late,
+                                        .aligned_runs = !has_rounds,
                                         .fills_keys = true}));
   sort.add_histogram(states_for(sort, scatter));
   sort.add_pass_step("scatter", sort.kernel("counting/scatter", scatter), 0);
