@@ -54,7 +54,9 @@ def headline_table(results: list[Json]) -> str:
                   for r in results])
 
 
-def ratio_table(results: list[Json], tie_us: float) -> str:
+def ratio_table(results: list[Json], device: Json) -> str:
+    tie_us = abs(device["empty_region_us"]["cub"] - device["empty_region_us"]["vulkan"])
+
     def cell(result: Json) -> str:
         is_tie = 0 <= cub_us(result) - result["median_us"] <= tie_us
         return ratio_text(result) + (" (tie)" if is_tie else "")
@@ -134,45 +136,46 @@ def read_json(path: pathlib.Path) -> Any:
     return json.loads(path.read_text(encoding="utf-8"))
 
 
-def real_headline_table(queues: dict[str, list[Json]]) -> str:
+def real_headline_table(columns: dict[str, list[Json]]) -> str:
     rows: dict[tuple[str, int], list[str]] = {}
-    for result in (result for results in queues.values() for result in results):
+    for result in (result for results in columns.values() for result in results):
         size = result["params"]["n"]
         if size in REAL_HEADLINE_SIZES and result["params"]["distribution"] != "uniform":
             row = rows.setdefault((workload(result), size), [workload(result), size_text(size)])
             row.append(ratio_text(result))
-    return table(["real keys", "n", *(f"CUB's time over ours, {queue} queue" for queue in queues)],
-                 list(rows.values()))
+    return table(["CUB's time over ours", "n", *columns], list(rows.values()))
 
 
-def draw_real_world(tie_us: float) -> None:
-    queues, sections = {}, []
-    for path in sorted((ROOT / "results").glob("h100-real-*.json")):
+def draw_real_world() -> None:
+    columns, sections = {}, []
+    for path in sorted((ROOT / "results").glob("*-real-*.json")):
         report = read_json(path)
         [device] = report["devices"]
-        results = queues[device["queue"]] = [r for r in report["results"] if "cub_ratio" in r]
-        sections += [summary(results, device), ratio_table(results, tie_us)]
+        results = [result for result in report["results"] if "cub_ratio" in result]
+        gpu = path.name.split("-")[0].upper()
+        columns[f"{gpu}, {device['queue']} queue"] = results
+        sections += [summary(results, device), ratio_table(results, device)]
     fill("docs/performance.md", "real", "\n\n".join(sections))
-    fill("README.md", "real", real_headline_table(queues))
+    fill("README.md", "real", real_headline_table(columns))
 
 
 def draw() -> None:
     report = read_json(ROOT / "results" / "h100.json")
-    more = read_json(ROOT / "results" / "h100-more.json")["results"]
+    more = read_json(ROOT / "results" / "h100-more.json")
     [device] = report["devices"]
     results = [result for result in report["results"] if "cub_ratio" in result]
     headline = [result for result in results if result["params"]["n"] == HEADLINE_SIZE
                 and result["params"]["distribution"] == "uniform"]
-    tie_us = abs(device["empty_region_us"]["cub"] - device["empty_region_us"]["vulkan"])
     fill("README.md", "headline", headline_table(headline))
     fill("docs/performance.md", "ratios",
-         summary(results, device) + "\n\n" + ratio_table(results, tie_us))
+         summary(results, device) + "\n\n" + ratio_table(results, device))
     (ROOT / "results" / "h100.svg").write_text(bar_chart(headline), encoding="utf-8")
-    fill("docs/performance.md", "more", ratio_table([r for r in more if "cub_ratio" in r], tie_us))
-    fill("docs/performance.md", "counts", count_table(more))
+    fill("docs/performance.md", "more",
+         ratio_table([r for r in more["results"] if "cub_ratio" in r], more["devices"][0]))
+    fill("docs/performance.md", "counts", count_table(more["results"]))
     segments = read_json(ROOT / "results" / "h100-segments.json")["results"]
     fill("docs/performance.md", "segments", segments_table(segments))
-    draw_real_world(tie_us)
+    draw_real_world()
 
 
 if __name__ == "__main__":
