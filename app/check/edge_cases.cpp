@@ -9,6 +9,7 @@
 #include "data/generate.hpp"
 #include "experiment/axes.hpp"
 #include "manifest/manifest.hpp"
+#include "os/process.hpp"
 #include "planner/planner.hpp"
 #include "primitives/chain.hpp"
 
@@ -278,6 +279,7 @@ std::vector<Series> series_to_check(const Case& base, const Target& target,
   const auto add_set = [&](std::vector<Factor> factors, bool is_brief) {
     const std::vector<Case> cases = covering(base, std::move(factors), target, scope, is_brief);
     for (const Case& pinned : cases) {
+      if (interrupted()) throw Interrupted();
       if (in_earlier_sets.contains(case_id(pinned))) continue;
       Series series = series_of(base, pinned, target, scope, 3 * all.size());
       if (!seen.insert(case_id(series.back())).second) continue;

@@ -31,7 +31,8 @@ struct CheckScope {
 /// first, from the smallest up, and then the edge inputs.
 using Series = std::vector<Case>;
 
-/// The series that `check` runs for one point on the user's axes.
+/// The series that `check` runs for one point on the user's axes. Finding them can take a minute,
+/// so it throws Interrupted after an interrupt.
 std::vector<Series> series_to_check(const Case& base, const Target& target,
                                     const CheckScope& scope);
 

@@ -11,9 +11,6 @@
 
 namespace gpuprim {
 
-/// An interrupt came before there was anything to keep.
-struct Interrupted : std::exception {};
-
 /// Measures groups in a worker process, and replaces the worker when it crashes or hangs.
 class Runner {
  public:

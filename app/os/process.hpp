@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <cstdio>
+#include <exception>
 #include <map>
 #include <memory>
 #include <string>
@@ -16,6 +17,8 @@ using Environment = std::map<std::string, std::string>;
 /// be saved.
 void defer_interrupts();
 bool interrupted();
+/// An interrupt came before there was anything to keep.
+struct Interrupted : std::exception {};
 
 std::string own_executable();
 std::string host_name();

@@ -63,3 +63,20 @@ def test_an_interrupt_keeps_finished_cases(tmp_path, stop):
     assert code == 130 and report["interrupted"]
     assert [result["status"] for result in report["results"]] == ["pass"]
     assert os.listdir(tmp_path / "out") == ["r.json"]
+
+
+def processor_seconds(pid):
+    fields = pathlib.Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return int(fields[11]) / os.sysconf("SC_CLK_TCK")
+
+
+def test_an_interrupt_stops_check_while_it_picks_its_cases():
+    words = command("check --full --dry-run")
+    with subprocess.Popen(words, env=environment(), stdout=subprocess.PIPE) as run:
+        # The worker opens the device, so this process spends its own time on the cases.
+        while processor_seconds(run.pid) < 1:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                pytest.fail(f"exit {run.wait(timeout=0.02)} before the interrupt")
+        run.send_signal(signal.SIGINT)
+        listed, _ = run.communicate(timeout=300)
+    assert (run.returncode, len(listed)) == (130, 0)
