@@ -1,4 +1,4 @@
-"""Turns results/ into the figures of the README and docs/performance.md."""
+"""Turns results/, or the folder given, into the figures of the README and docs/performance.md."""
 
 import json
 import pathlib
@@ -25,6 +25,10 @@ def workload(result: Json) -> str:
         words.append(params["distribution"])
     words += [f"{axis}={params[axis]}" for axis in ("row", "segments", "k", "range") if axis in params]
     return " ".join(words)
+
+
+def compared(report: Json) -> list[Json]:
+    return [result for result in report["results"] if "cub_ratio" in result]
 
 
 def cub_us(result: Json) -> float:
@@ -54,7 +58,8 @@ def headline_table(results: list[Json]) -> str:
                   for r in results])
 
 
-def ratio_table(results: list[Json], device: Json) -> str:
+def ratio_table(report: Json) -> str:
+    results, [device] = compared(report), report["devices"]
     tie_us = abs(device["empty_region_us"]["cub"] - device["empty_region_us"]["vulkan"])
 
     def cell(result: Json) -> str:
@@ -94,8 +99,9 @@ def segments_table(results: list[Json]) -> str:
     return table(["", "n", "gpuprim, µs", "CUB, µs", "CUB's fastest way", "ratio"], rows)
 
 
-def summary(results: list[Json], device: Json) -> str:
-    ratios = [result["cub_ratio"] for result in results]
+def summary(report: Json) -> str:
+    [device] = report["devices"]
+    ratios = [result["cub_ratio"] for result in compared(report)]
     empty = device["empty_region_us"]
     return (f"{device['name']}, {device['driver']}, {device['queue']} queue. Over these "
             f"{len(ratios)} cases the geometric mean is {statistics.geometric_mean(ratios):.2f}; "
@@ -132,13 +138,29 @@ def fill(path: str, marker: str, text: str) -> None:
     (ROOT / path).write_text(page, encoding="utf-8")
 
 
-def read_json(path: pathlib.Path) -> Any:
-    return json.loads(path.read_text(encoding="utf-8"))
+def read_report(path: pathlib.Path) -> Json:
+    """Refuses a run with a case missing, which could hide a loss and raise the mean."""
+    try:
+        report: Json = json.loads(path.read_text(encoding="utf-8"))
+    except (OSError, ValueError) as error:
+        sys.exit(f"cannot read {path}: {error}")
+    if report.get("interrupted") or report.get("stopped_early"):
+        sys.exit(f"{path} is of a run that did not finish")
+    for result in report["results"]:
+        if result["status"] != "pass":
+            sys.exit(f"{path}: {result['id']} did not pass: its status is {result['status']}")
+    return report
 
 
-def real_headline_table(columns: dict[str, list[Json]]) -> str:
+def section(report: Json) -> str:
+    return summary(report) + "\n\n" + ratio_table(report)
+
+
+def real_headline_table(columns: dict[str, Json]) -> str:
+    if len({frozenset(r["id"] for r in compared(report)) for report in columns.values()}) != 1:
+        sys.exit("the real-world runs do not all have the same cases")
     rows: dict[tuple[str, int], list[str]] = {}
-    for result in (result for results in columns.values() for result in results):
+    for result in (result for report in columns.values() for result in compared(report)):
         size = result["params"]["n"]
         if size in REAL_HEADLINE_SIZES and result["params"]["distribution"] != "uniform":
             row = rows.setdefault((workload(result), size), [workload(result), size_text(size)])
@@ -146,37 +168,25 @@ def real_headline_table(columns: dict[str, list[Json]]) -> str:
     return table(["CUB's time over ours", "n", *columns], list(rows.values()))
 
 
-def draw_real_world() -> None:
-    columns, sections = {}, []
-    for path in sorted((ROOT / "results").glob("*-real-*.json")):
-        report = read_json(path)
-        [device] = report["devices"]
-        results = [result for result in report["results"] if "cub_ratio" in result]
-        gpu = path.name.split("-")[0].upper()
-        columns[f"{gpu}, {device['queue']} queue"] = results
-        sections += [summary(results, device), ratio_table(results, device)]
-    fill("docs/performance.md", "real", "\n\n".join(sections))
-    fill("README.md", "real", real_headline_table(columns))
-
-
-def draw() -> None:
-    report = read_json(ROOT / "results" / "h100.json")
-    more = read_json(ROOT / "results" / "h100-more.json")
-    [device] = report["devices"]
-    results = [result for result in report["results"] if "cub_ratio" in result]
-    headline = [result for result in results if result["params"]["n"] == HEADLINE_SIZE
+def draw(folder: pathlib.Path) -> None:
+    main = read_report(folder / "h100.json")
+    more = read_report(folder / "h100-more.json")
+    segments = read_report(folder / "h100-segments.json")
+    real = {f"{gpu.upper()}, {queue} queue": read_report(folder / f"{gpu}-real-{queue}.json")
+            for gpu in ("h100", "h200") for queue in ("compute", "graphics")}
+    headline = [result for result in compared(main) if result["params"]["n"] == HEADLINE_SIZE
                 and result["params"]["distribution"] == "uniform"]
-    fill("README.md", "headline", headline_table(headline))
-    fill("docs/performance.md", "ratios",
-         summary(results, device) + "\n\n" + ratio_table(results, device))
-    (ROOT / "results" / "h100.svg").write_text(bar_chart(headline), encoding="utf-8")
-    fill("docs/performance.md", "more",
-         ratio_table([r for r in more["results"] if "cub_ratio" in r], more["devices"][0]))
-    fill("docs/performance.md", "counts", count_table(more["results"]))
-    segments = read_json(ROOT / "results" / "h100-segments.json")["results"]
-    fill("docs/performance.md", "segments", segments_table(segments))
-    draw_real_world()
+    figures = [("README.md", "headline", headline_table(headline)),
+               ("README.md", "real", real_headline_table(real)),
+               ("docs/performance.md", "ratios", section(main)),
+               ("docs/performance.md", "more", ratio_table(more)),
+               ("docs/performance.md", "counts", count_table(more["results"])),
+               ("docs/performance.md", "segments", segments_table(segments["results"])),
+               ("docs/performance.md", "real", "\n\n".join(map(section, real.values())))]
+    for path, marker, text in figures:
+        fill(path, marker, text)
+    (folder / "h100.svg").write_text(bar_chart(headline), encoding="utf-8")
 
 
 if __name__ == "__main__":
-    draw()
+    draw(pathlib.Path(sys.argv[1]) if len(sys.argv) > 1 else ROOT / "results")

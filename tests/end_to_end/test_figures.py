@@ -1,0 +1,67 @@
+"""The published figures are those of results/, and a run that lacks a case never reaches them."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from tool import BINARY, ROOT, environment
+
+PUBLISHED = ["README.md", "docs/performance.md",
+             *(f"results/{path.name}" for path in (ROOT / "results").iterdir())]
+
+
+@pytest.fixture
+def project(tmp_path):
+    for folder in ("docs", "results", "scripts"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    shutil.copy(ROOT / "README.md", tmp_path)
+    return tmp_path
+
+
+def draw(project):
+    return subprocess.run([sys.executable, project / "scripts" / "figures.py"], capture_output=True,
+                          text=True)
+
+
+def changed(project):
+    return [name for name in PUBLISHED if (project / name).read_bytes() != (ROOT / name).read_bytes()]
+
+
+def test_the_figures_are_those_of_the_stored_runs(project):
+    readme = project / "README.md"
+    readme.write_bytes(readme.read_bytes().replace(b"<!-- real -->\n", b"<!-- real -->\nstale\n"))
+    assert draw(project).returncode == 0
+    assert changed(project) == []
+
+
+@pytest.mark.parametrize("spoil, cause", [
+    (lambda report: report["results"][0].update(status="wrong"), "its status is wrong"),
+    (lambda report: report["results"][1].update(status="skipped"), "its status is skipped"),
+    (lambda report: report.update(interrupted=True), "did not finish"),
+    (lambda report: report["results"].pop(0), "do not all have the same cases"),
+])
+def test_a_run_that_lacks_a_case_draws_nothing(project, spoil, cause):
+    path = project / "results" / "h200-real-compute.json"
+    report = json.loads(path.read_text())
+    spoil(report)
+    path.write_text(json.dumps(report))
+    done = draw(project)
+    assert done.returncode == 1 and cause in done.stderr
+    assert changed(project) == ["results/h200-real-compute.json"]
+
+
+def test_a_run_without_cub_replaces_no_stored_run(project):
+    (project / "configs").mkdir()
+    (project / "configs" / "real-world.json").write_text(json.dumps(
+        {"experiments": [{"primitive": "reduce", "n": 1000, "backend": ["vulkan", "cub"]}]}))
+    as_h200 = project / "as-h200"
+    # This leaves out the flags that choose the device and the queue, which lavapipe does not have.
+    as_h200.write_text(f'#!/bin/bash\nexec "{os.path.abspath(BINARY)}" "${{@:1:2}}" "${{@:5:4}}"\n')
+    as_h200.chmod(0o755)
+    done = subprocess.run([project / "scripts" / "reference", "h200"], capture_output=True, text=True,
+                          env={**environment(), "GPUPRIM": str(as_h200)})
+    assert done.returncode == 1 and "its status is skipped" in done.stderr
+    assert changed(project) == []
