@@ -101,6 +101,7 @@ Series with_distributions(Series series, const CheckScope& scope, std::size_t tu
 
 Series series_of(const Case& base, Case pinned, const Target& target, const CheckScope& scope,
                  std::size_t turn) {
+  if (interrupted()) throw Interrupted();
   const bool varies_count = pinned.has("count") && !base.has("count");
   if (varies_count) pinned.values["count"] = std::to_string(base.n() * 3 / 4);
   const bool has_fixed_size = scope.fixed.contains("n");
@@ -279,7 +280,6 @@ std::vector<Series> series_to_check(const Case& base, const Target& target,
   const auto add_set = [&](std::vector<Factor> factors, bool is_brief) {
     const std::vector<Case> cases = covering(base, std::move(factors), target, scope, is_brief);
     for (const Case& pinned : cases) {
-      if (interrupted()) throw Interrupted();
       if (in_earlier_sets.contains(case_id(pinned))) continue;
       Series series = series_of(base, pinned, target, scope, 3 * all.size());
       if (!seen.insert(case_id(series.back())).second) continue;
