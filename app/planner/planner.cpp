@@ -25,7 +25,7 @@ std::uint32_t items_for_whole_waves(std::uint64_t n, const Choice& choice, std::
 
 void fill_device(Tuning& tuning, const Case& subject, const Choice& choice) {
   if (choice.tiles_at_once == 0) return;
-  if (tuning.contains("groups")) {
+  if (tuning.contains("groups") && tuning.at("groups") != 0) {
     if (!subject.chosen("groups")) tuning["groups"] = choice.tiles_at_once;
   } else if (!subject.chosen("items")) {
     tuning["items"] =

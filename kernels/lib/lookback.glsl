@@ -29,6 +29,11 @@ Value recompute_tile_total(uint tile);
 #define PASSES_PREFIX_ON true
 #endif
 
+// It may also define how many workgroups call arrive() and publish a state.
+#ifndef STATE_COUNT
+#define STATE_COUNT tile_count()
+#endif
+
 const uint PARITY = 0x80000000u;
 const uint EMPTY = 0, TOTAL = 1, INCLUSIVE_TOTAL = 2;
 
@@ -117,7 +122,7 @@ uint arrive() {
 #endif
 }
 
-bool is_last_to_arrive(uint header) { return (header & ~PARITY) == tile_count() - 1; }
+bool is_last_to_arrive(uint header) { return (header & ~PARITY) == STATE_COUNT - 1; }
 
 // Call this after loading the tile, which hides the atomic's latency, and before the next barrier.
 void finish_arriving() {

@@ -1,16 +1,24 @@
 #version 460
-// Each workgroup publishes its tile's total, and the one that started last collects them all. That
-// needs no fence, which makes it faster than single_pass.comp while there are few tiles.
+// Each workgroup publishes the total of its share, and the one that started last collects them all.
+// That needs no fence, which makes it faster than single_pass.comp while there are few workgroups.
+//
+// A share is one tile. With STRIDED, the workgroups stride over the tiles instead. Each then
+// publishes a total even if it has no items, so that every run writes all the states.
 //
 // Reads:  args.source, args.states
 // Writes: args.result, args.result_index, args.states
-// Needs:  the macros of partials.glsl, and those of lib/lookback.glsl but TICKET and GATHER
+// Needs:  STRIDED, the macros of partials.glsl, and those of lib/lookback.glsl but TICKET and GATHER
 #include "reduce/partials.glsl"
+
+uint share_count() { return STRIDED == 1 ? group_count() : tile_count(); }
+
+// To the look-back, each share is a tile.
+#define STATE_COUNT share_count()
 #define TICKET 0
 #define GATHER 1
 #include "lib/lookback.glsl"
 
-Value recompute_tile_total(uint tile) {
+Value lane_total(uint tile) {
   Value total = IDENTITY;
   uint last = item_count() - 1;
   [[dont_unroll]] for (uint at = lane_index(); at < TILE; at += SUBGROUP) {
@@ -18,16 +26,24 @@ Value recompute_tile_total(uint tile) {
     Value value = to_value(Elements(args.source).at[min(index, last)], index);
     total = combine(total, or_identity(index <= last, value));
   }
+  return total;
+}
+
+Value recompute_tile_total(uint share) {
+  Value total = IDENTITY;
+  for (uint tile = share; tile < tile_count(); tile += share_count()) {
+    total = combine(total, lane_total(tile));
+  }
   return subgroup_reduce(total);
 }
 
 void main() {
-  if (item_count() == 0 && tile_index() == 0) store_result(IDENTITY);
-  if (tile_index() >= tile_count()) return;
-  uint tile = arrive();
-  Value total = thread_total(tile);
+  if (share_count() == 0 && tile_index() == 0) store_result(IDENTITY);
+  if (tile_index() >= share_count()) return;
+  uint share = arrive();
+  Value total = STRIDED == 1 ? thread_total_of_tiles(share, share_count()) : thread_total(share);
   finish_arriving();
   total = workgroup_reduce(total);
-  if (is_first_thread()) publish(tile, TOTAL, total);
-  if (is_last_to_arrive(arrival)) store_result(gather_totals(tile_count()));
+  if (is_first_thread()) publish(share, TOTAL, total);
+  if (is_last_to_arrive(arrival)) store_result(gather_totals(share_count()));
 }

@@ -37,6 +37,14 @@ Value thread_total(uint tile) {
 #endif
 }
 
+// The same for every `stride`-th tile from `first` on.
+Value thread_total_of_tiles(uint first, uint stride) {
+  Value total = IDENTITY;
+  uint tiles = tile_count();
+  for (uint tile = first; tile < tiles; tile += stride) total = combine(total, thread_total(tile));
+  return total;
+}
+
 // Partials are accessed atomically, so that one dispatch can both write and read them.
 void store_partial(Address partials, uint index, Value value) {
   [[unroll]] for (uint word = 0; word < VALUE_WORDS; ++word) {

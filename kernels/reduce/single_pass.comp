@@ -14,15 +14,10 @@ shared bool finished_last;
 void reset_finished() { STORE_RELAXED(Words(args.finished).at[0], 0u); }
 
 void main() {
-  uint tiles = tile_count();
-  uint groups = clamp(tiles, 1, group_count());
+  uint groups = clamp(tile_count(), 1, group_count());
   if (tile_index() >= groups) return;
 
-  Value total = IDENTITY;
-  for (uint tile = tile_index(); tile < tiles; tile += groups) {
-    total = combine(total, thread_total(tile));
-  }
-  total = workgroup_reduce(total);
+  Value total = workgroup_reduce(thread_total_of_tiles(tile_index(), groups));
   if (groups == 1) {
     store_result(total);
     return;

@@ -29,6 +29,8 @@ Constants ticket_constants(const PlanBuilder& builder, const Shape& shape, const
 /// The same from `lookback_parameters`, with GATHER too.
 Constants lookback_constants(PlanBuilder& builder, const Shape& shape, const Tuning& tuning);
 
+/// Adds `count` states, all of which every run must write. They then need no clearing.
+Slice add_fixed_states(PlanBuilder& builder, std::uint64_t count);
 /// Adds the tiles' states, and a step to clear them if they need one.
 Slice add_tile_states(PlanBuilder& builder, const Shape& shape);
 

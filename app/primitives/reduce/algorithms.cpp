@@ -14,7 +14,11 @@ namespace {
 
 /// The room for one partial result, enough for the widest Value.
 constexpr std::uint32_t partial_bytes = 16;
+/// How many times `collect` polls for a total. Each further tile of a share adds about the polls
+/// that an H100 makes while it reads one, since the fall-back is far slower than waiting for the
+/// share.
 constexpr std::uint32_t collect_patience = 256;
+constexpr std::uint32_t patience_for_each_tile = 16;
 
 /// The macros of kernels/reduce/partials.glsl.
 Constants reduce_constants(const PlanBuilder& builder, const Reduce& reduce) {
@@ -49,19 +53,47 @@ void plan_single_pass(PlanBuilder& builder, const Reduce& reduce, const Shape& s
                                     ceil_div(groups, shape.workgroup);
 }
 
-void plan_collect(PlanBuilder& builder, const Reduce& reduce, const Shape& shape,
+/// The fall-back of a strided `collect` may read nearly all the items with one subgroup.
+void require_short_fall_back(const PlanBuilder& builder, const Shape& shape) {
+  const std::uint64_t most = std::uint64_t{50'000} * shape.subgroup;
+  if (builder.device().is_software() && builder.capacity() > most) {
+    throw Unsupported(
+        "collect with groups takes at most {} items on a CPU device, which may cut long loops "
+        "short",
+        most);
+  }
+}
+
+void plan_collect(PlanBuilder& builder, const Case& subject, const Shape& shape,
                   const Tuning& tuning) {
   builder.require_shared_memory(shape.library_shared_bytes());
-  Constants constants = reduce_constants(builder, reduce);
-  constants.merge(waiting_constants(builder, shape, collect_patience, tuning.at("collect_stall")));
-  const Slice states = add_tile_states(builder, shape);
+  const bool is_strided = tuning.at("groups") != 0;
+  // Results list `groups` only where it matters, so it changes no id of a case without it.
+  if (!is_strided && !subject.chosen("groups")) builder.plan().params.erase("groups");
+  const std::uint64_t tiles =
+      std::max<std::uint64_t>(ceil_div(builder.capacity(), shape.tile()), 1);
+  Extent extent{shape.tile()};
+  std::uint64_t shares = tiles;
+  if (is_strided) {
+    require_short_fall_back(builder, shape);
+    extent = strided_extent(builder.capacity(), shape.tile(), tuning.at("groups"));
+    const Grid grid = fold_grid(extent.max_groups, builder.device().limits);
+    shares = std::uint64_t{grid[0]} * grid[1];
+  }
+  const std::uint32_t further_tiles = ceil_div(tiles, shares) - 1;
+  Constants constants = reduce_constants(builder, subject);
+  constants["STRIDED"] = is_strided ? 1 : 0;
+  constants.merge(waiting_constants(builder, shape,
+                                    collect_patience + patience_for_each_tile * further_tiles,
+                                    tuning.at("collect_stall")));
+  const Slice states =
+      is_strided ? add_fixed_states(builder, shares) : add_tile_states(builder, shape);
   builder.dispatch(
-      "reduce", shape.kernel("reduce/collect.comp", constants), {shape.tile()},
-      with_results(builder, reduce, {{"source", builder.port("input")}, {"states", states}}));
+      "reduce", shape.kernel("reduce/collect.comp", constants), extent,
+      with_results(builder, subject, {{"source", builder.port("input")}, {"states", states}}));
   // A tile that is recomputed is summed by one subgroup.
-  builder.plan().leeway.sum_depth =
-      2 * tile_sum_depth(shape) + shape.tile() / shape.subgroup +
-      ceil_div(ceil_div(builder.capacity(), shape.tile()), shape.workgroup);
+  builder.plan().leeway.sum_depth = 2 * tile_sum_depth(shape) + shape.tile() / shape.subgroup +
+                                    further_tiles + ceil_div(shares, shape.workgroup);
 }
 
 void plan_hierarchical(PlanBuilder& builder, const Reduce& reduce, const Shape& shape,
@@ -142,15 +174,29 @@ std::uint64_t add_row_reduction(PlanBuilder& builder, const Shape& shape, RowRed
 std::vector<Algorithm> reduce_algorithms() {
   const std::vector<std::uint32_t> items{4, 8, 16, 32};
   const Parameter groups{"groups", 1, 1 << 20, {128, 256, 512, 1024, 2048, 4096, 8192}};
-  std::vector<Algorithm> all{{"single-pass", tile_parameters(items, {groups}), plan_single_pass},
-                             {"hierarchical", tile_parameters(items), plan_hierarchical},
-                             {"collect",
-                              tile_parameters(items, {fault_hook("collect_stall", 1024)}),
-                              plan_collect,
-                              {{{"collect_stall", "2"}}}},
-                             {"rows", tile_parameters(items), plan_rows, {}, {"row"}}};
+  const Parameter optional_groups{"groups", 0, groups.most, {0, 256, 1024}};
+  std::vector<Algorithm> all{
+      {"single-pass", tile_parameters(items, {groups}), plan_single_pass},
+      {"hierarchical", tile_parameters(items), plan_hierarchical},
+      {"collect",
+       tile_parameters(items, {optional_groups, fault_hook("collect_stall", 1024)}),
+       plan_collect,
+       {{{"collect_stall", "2"}}}},
+      {"rows", tile_parameters(items), plan_rows, {}, {"row"}}};
   std::ranges::move(segmented_algorithms(segmented_pass), std::back_inserter(all));
   return all;
+}
+
+std::vector<Params> reduce_rare_paths() {
+  const auto strided = [](Params settings) {
+    settings.insert({{"algorithm", "collect"}, {"n", "10000"}, {"items", "4"}, {"groups", "3"}});
+    return settings;
+  };
+  // A count leaves some workgroups with no items. A sum shows a tile that is added twice.
+  return {strided({{"op", "sum"}, {"type", "f32"}}),
+          strided({{"op", "sum"}, {"type", "u32"}, {"count", "10000"}, {"collect_stall", "2"}}),
+          strided({{"op", "argmin"}, {"type", "i64"}, {"count", "10000"}}),
+          strided({{"op", "argmax"}, {"type", "f32"}, {"collect_stall", "2"}})};
 }
 
 }  // namespace gpuprim

@@ -8,6 +8,7 @@
 namespace gpuprim {
 
 std::vector<Algorithm> reduce_algorithms();
+std::vector<Params> reduce_rare_paths();
 
 /// A dispatch of kernels/reduce/rows.comp on ceil(count / divisor) items.
 struct RowReduction {
