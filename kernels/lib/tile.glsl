@@ -5,14 +5,15 @@
 // vectors are striped over the lanes, and a thread's items are not consecutive.
 //
 // Reads and writes: the arrays that its caller names
-// Needs: WORKGROUP, ITEMS. UNALIGNED is 1 if an array may not start at a multiple of 16 bytes.
+// Needs: WORKGROUP, ITEMS. UNALIGNED is 1 if an array may not start at a multiple of 16 bytes. A
+//        kernel may define STRIPED as 1, to have one item for each lane in a row.
 #ifndef LIB_TILE_GLSL
 #define LIB_TILE_GLSL
 
 #include "lib/element.glsl"
 #include "lib/subgroup.glsl"
 
-#if ITEMS * ELEMENT_WORDS % 4 == 0 && !UNALIGNED
+#if ITEMS * ELEMENT_WORDS % 4 == 0 && !UNALIGNED && !STRIPED
 #define VECTOR (4 / ELEMENT_WORDS)
 #else
 #define VECTOR 1

@@ -5,6 +5,8 @@
 #ifndef SELECT_CHOSEN_GLSL
 #define SELECT_CHOSEN_GLSL
 
+// The chosen items of a row are then neighbours in the output, so their stores are coalesced.
+#define STRIPED 1
 #include "lib/tile.glsl"
 
 Element items[ITEMS];

@@ -25,10 +25,6 @@ bool is_chosen_at(uint index) {
   return is_below(to_ordered(Elements(args.source).at[index]), ordered_threshold());
 }
 
-shared Element staged_items[TILE];
-
-void stage(uint slot, Element item, uint index) { staged_items[slot] = item; }
-Element staged_item(uint slot) { return staged_items[slot]; }
-void store_extras(uint slot, uint offset, Value earlier) {}
+void store_extras(Value before, uint index) {}
 
 #endif

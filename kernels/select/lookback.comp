@@ -25,6 +25,5 @@ void main() {
   // The total comes first, since later tiles wait for it.
   Scanned subgroups = scan_subgroups(subgroup_reduce(thread_total));
   start_look_back(tile, subgroups.total);
-  stage_chosen(tile, count_of(subgroups.before));
-  store_staged(tile, finish_look_back(tile), subgroups.total);
+  store_selection(tile, finish_look_back(tile), subgroups);
 }

@@ -33,15 +33,12 @@ void choose_items(uint tile) {
   uint last_index = item_count() - 1;
   uint part_end = tile * TILE + (subgroup_index() + 1) * SUBGROUP * ITEMS;
   Element after_part = Elements(args.source).at[min(part_end, last_index)];
-  UNROLL for (uint first = 0; first < ITEMS; first += VECTOR) {
-    // A lane's vector is followed by the next lane's, and the last lane's by the next row.
-    Element next_row = first + VECTOR < ITEMS ? items[(first + VECTOR) % ITEMS] : after_part;
-    Element after_vector =
-        element_of_lane(lane_index() == 0 ? next_row : items[first], (lane_index() + 1) % SUBGROUP);
-    UNROLL for (uint i = 0; i < VECTOR; ++i) {
-      Element next = i + 1 < VECTOR ? items[(first + i + 1) % ITEMS] : after_vector;
-      choose_if(items[first + i] != next, first + i);
-    }
+  UNROLL for (uint item = 0; item < ITEMS; ++item) {
+    // A lane's item is followed by the next lane's, and the last lane's by the next row.
+    Element next_row = item + 1 < ITEMS ? items[(item + 1) % ITEMS] : after_part;
+    Element next =
+        element_of_lane(lane_index() == 0 ? next_row : items[item], (lane_index() + 1) % SUBGROUP);
+    choose_if(items[item] != next, item);
   }
   if (tile == tile_count() - 1) {
     UNROLL for (uint item = 0; item < ITEMS; ++item) {
@@ -55,16 +52,8 @@ bool is_chosen_at(uint index) {
   return Elements(args.source).at[index] != Elements(args.source).at[index + 1];
 }
 
-// Only the runs' ends are staged. The items are read again from the cache, which saves shared
-// memory and so allows tiles twice as large.
-shared uint staged_ends[TILE];
-
-void stage(uint slot, Element item, uint index) { staged_ends[slot] = index + 1; }
-Element staged_item(uint slot) { return Elements(args.source).at[staged_ends[slot] - 1]; }
-
-void store_extras(uint slot, uint offset, Value earlier) {
-  uint start = mix(staged_ends[max(slot, 1) - 1], earlier.y, slot == 0);
-  Words(args.lengths).at[offset] = staged_ends[slot] - start;
+void store_extras(Value before, uint index) {
+  Words(args.lengths).at[count_of(before)] = index + 1 - before.y;
 }
 
 #endif

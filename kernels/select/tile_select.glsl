@@ -13,9 +13,8 @@
 //   count_of(Value), value_of(count, end)   `end` is the index after the last of the items
 //   choose_items(tile)                      calls choose_if for each of this thread's items
 //   is_chosen_at(index)                     the same for one item of args.source
-//   stage(slot, item, index), staged_item(slot)   gather the chosen items in shared memory, so
-//                                           that the stores are coalesced
-//   store_extras(slot, offset, earlier)     writes any second output
+//   store_extras(before, index)             writes any second output of the item at `index`, given
+//                                           the total of the items before it
 #if RUN_LENGTH
 #include "select/run_length.glsl"
 #else
@@ -47,45 +46,33 @@ Value load_and_choose(uint tile) {
   return value_of(count, end);
 }
 
-// Stages this subgroup's chosen items, from `first_slot` on.
-void stage_chosen(uint tile, uint first_slot) {
-  UNROLL for (uint first = 0; first < ITEMS; first += VECTOR) {
-    uint slot = first_slot;
-    UNROLL for (uint i = 0; i < VECTOR; ++i) {
-      LaneMask choosers = subgroup_ballot(is_chosen(first + i));
-      slot += count_lanes(choosers & lanes_below(lane_index()));
-      first_slot += count_lanes(choosers);
+// The total of these lanes' items, in the row that starts at index `row_start`.
+Value total_of_lanes(LaneMask lanes, uint row_start) {
+  uint count = count_lanes(lanes);
+  return value_of(count, mix(row_start + last_lane(lanes) + 1, 0, count == 0));
+}
+
+// Stores this subgroup's chosen items from its registers. `earlier` is the total of the items before
+// the subgroup's.
+void store_chosen(uint tile, Value earlier) {
+  UNROLL for (uint item = 0; item < ITEMS; ++item) {
+    uint index = tile * TILE + place_in_tile(item);
+    uint row_start = index - lane_index();
+    LaneMask choosers = subgroup_ballot(is_chosen(item));
+    Value before = combine(earlier, total_of_lanes(choosers & lanes_below(lane_index()), row_start));
+    if (is_chosen(item)) {
+      Elements(args.target).at[count_of(before)] = items[item];
+      store_extras(before, index);
     }
-    UNROLL for (uint i = 0; i < VECTOR; ++i) {
-      uint item = first + i;
-      if (is_chosen(item)) stage(slot, items[item], tile * TILE + place_in_tile(item));
-      slot += uint(is_chosen(item));
-    }
+    earlier = combine(earlier, total_of_lanes(choosers, row_start));
   }
 }
 
-// A barrier must come between staging and this. `earlier` is the total of the tiles before.
-void store_staged(uint tile, Value earlier, Value total) {
-  // Starting on a multiple of the subgroup size keeps each store within whole cache lines.
-  uint skipped = count_of(earlier) % SUBGROUP;
-  uint end = skipped + count_of(total);
-  [[dont_unroll]] for (uint turn = thread_index(); turn < end; turn += 4 * WORKGROUP) {
-    Element batch[4];
-    [[unroll]] for (uint i = 0; i < 4; ++i) {
-      uint slot = turn + i * WORKGROUP - skipped;
-      batch[i] = Element(0);
-      if (slot < count_of(total)) batch[i] = staged_item(slot);
-    }
-    [[unroll]] for (uint i = 0; i < 4; ++i) {
-      uint slot = turn + i * WORKGROUP - skipped;
-      if (slot < count_of(total)) {
-        Elements(args.target).at[count_of(earlier) + slot] = batch[i];
-        store_extras(slot, count_of(earlier) + slot, earlier);
-      }
-    }
-  }
+// `earlier` is the total of the tiles before, and `subgroups` the scan of this tile's subgroups.
+void store_selection(uint tile, Value earlier, Scanned subgroups) {
+  store_chosen(tile, combine(earlier, subgroups.before));
   if (is_first_thread() && tile == tile_count() - 1) {
-    Words(args.target_count).at[0] = count_of(earlier) + count_of(total);
+    Words(args.target_count).at[0] = count_of(earlier) + count_of(subgroups.total);
   }
 }
 

@@ -17,8 +17,7 @@ struct SelectKernels {
                   {"target", builder.port("output")},
                   {"target_count", builder.port("output_count")}} {
     const bool runs = rule == SelectRule::ends_of_runs;
-    const std::uint64_t staged_bytes = runs ? 4 : bytes_of(type);
-    builder.require_shared_memory(staged_bytes * shape.tile() + shape.library_shared_bytes());
+    builder.require_shared_memory(shape.library_shared_bytes());
     constants["RUN_LENGTH"] = runs ? 1 : 0;
     arguments.emplace_back(runs ? "lengths" : "below", builder.port(runs ? "counts" : "below"));
   }
