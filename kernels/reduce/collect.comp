@@ -18,7 +18,7 @@ uint share_count() { return STRIDED == 1 ? group_count() : tile_count(); }
 #define GATHER 1
 #include "lib/lookback.glsl"
 
-Value lane_total(uint tile) {
+Value recompute_one_tile(uint tile) {
   Value total = IDENTITY;
   uint last = item_count() - 1;
   [[dont_unroll]] for (uint at = lane_index(); at < TILE; at += SUBGROUP) {
@@ -26,22 +26,30 @@ Value lane_total(uint tile) {
     Value value = to_value(Elements(args.source).at[min(index, last)], index);
     total = combine(total, or_identity(index <= last, value));
   }
-  return total;
+  return subgroup_reduce(total);
 }
+
+#if STRIDED
+Value thread_total_of_share(uint share) { return thread_total_of_tiles(share, share_count()); }
 
 Value recompute_tile_total(uint share) {
   Value total = IDENTITY;
   for (uint tile = share; tile < tile_count(); tile += share_count()) {
-    total = combine(total, lane_total(tile));
+    total = combine(total, recompute_one_tile(tile));
   }
-  return subgroup_reduce(total);
+  return total;
 }
+#else
+// A small reduction is bound by latency, so it is spared the code of those loops.
+Value thread_total_of_share(uint share) { return thread_total(share); }
+Value recompute_tile_total(uint share) { return recompute_one_tile(share); }
+#endif
 
 void main() {
-  if (share_count() == 0 && tile_index() == 0) store_result(IDENTITY);
+  if (STRIDED == 0 && item_count() == 0 && tile_index() == 0) store_result(IDENTITY);
   if (tile_index() >= share_count()) return;
   uint share = arrive();
-  Value total = STRIDED == 1 ? thread_total_of_tiles(share, share_count()) : thread_total(share);
+  Value total = thread_total_of_share(share);
   finish_arriving();
   total = workgroup_reduce(total);
   if (is_first_thread()) publish(share, TOTAL, total);

@@ -156,6 +156,33 @@ TEST_CASE("tiles are sized to fill whole waves") {
   CHECK(plan_of("reduce", {{"n", "1e8"}}, h100()).params.at("groups") == "264");
 }
 
+TEST_CASE("a choice of collect without groups gives each tile a workgroup") {
+  const TemporaryFile profile(R"({"format": 1, "choices": [{"primitive": "reduce", "resident": 2,
+      "use": {"algorithm": "collect", "workgroup": 256, "items": 21}}]})");
+  const Case subject = case_of("reduce", {{"n", std::to_string(50 * 2 * 132 * 256)}});
+  const Params params = plan_case(subject, h100(), choices_for(h100(), profile.path())).params;
+  CHECK(params.at("items") == "17");
+  CHECK(!params.contains("groups"));
+}
+
+TEST_CASE("a large reduction on Hopper is one dispatch, even with a count") {
+  const Plan plan = plan_of("reduce", {{"n", "1e8"}, {"count", "1e6"}}, h100());
+  CHECK(plan.params.at("algorithm") == "collect");
+  CHECK(plan.steps.size() == 1);
+}
+
+TEST_CASE("collect does not stride over many items on a CPU device") {
+  Device device = modest_gpu();
+  device.type = "cpu";
+  const auto plan = [&](std::uint64_t n) {
+    return plan_of("reduce", {{"n", std::to_string(n)}, {"algorithm", "collect"}, {"groups", "8"}},
+                   device);
+  };
+  const std::uint64_t most = std::uint64_t{50'000} * device.subgroup.measured;
+  CHECK(plan(most).params.at("groups") == "8");
+  CHECK_THROWS_AS(plan(most + 1), Unsupported);
+}
+
 TEST_CASE("a choice can be for one queue, and for sizes that grow with the GPU") {
   const std::string choice = R"({"primitive": "radix-sort", "queue": "graphics",
       "max_n_per_multiprocessor": 10, "use": {"algorithm": "count-scan-scatter"}})";

@@ -1,3 +1,4 @@
+#include "base/errors.hpp"
 #include "primitives/common/arithmetic.hpp"
 #include "primitives/common/hierarchical_scan.hpp"
 #include "primitives/common/lookback.hpp"
@@ -5,6 +6,17 @@
 
 namespace gpuprim {
 namespace {
+
+/// A tile waits in registers, whose number Vulkan does not report, so the size of shared memory
+/// stands in for it. Profiles' lists of shapes, and so the ids of `check`, depend on this limit.
+void require_modest_tile(const PlanBuilder& builder, const Shape& shape, std::uint64_t item_bytes) {
+  const std::uint64_t bytes = item_bytes * shape.tile() + shape.library_shared_bytes();
+  const std::uint64_t most = builder.device().limits.shared_bytes;
+  if (bytes > most) {
+    throw Unsupported("a tile may be no larger than shared memory, which has {} bytes, not {}",
+                      most, bytes);
+  }
+}
 
 /// What every kernel of kernels/select takes.
 struct SelectKernels {
@@ -17,7 +29,7 @@ struct SelectKernels {
                   {"target", builder.port("output")},
                   {"target_count", builder.port("output_count")}} {
     const bool runs = rule == SelectRule::ends_of_runs;
-    builder.require_shared_memory(shape.library_shared_bytes());
+    require_modest_tile(builder, shape, runs ? 4 : bytes_of(type));
     constants["RUN_LENGTH"] = runs ? 1 : 0;
     arguments.emplace_back(runs ? "lengths" : "below", builder.port(runs ? "counts" : "below"));
   }
