@@ -25,8 +25,10 @@ std::uint32_t items_for_whole_waves(std::uint64_t n, const Choice& choice, std::
 
 void fill_device(Tuning& tuning, const Case& subject, const Choice& choice) {
   if (choice.tiles_at_once == 0) return;
-  if (tuning.contains("groups") && tuning.at("groups") != 0) {
-    if (!subject.chosen("groups")) tuning["groups"] = choice.tiles_at_once;
+  // Either parameter bounds the grid, unless it is 0.
+  const std::string bound = tuning.contains("shares") ? "shares" : "groups";
+  if (tuning.contains(bound) && tuning.at(bound) != 0) {
+    if (!subject.chosen(bound)) tuning[bound] = choice.tiles_at_once;
   } else if (!subject.chosen("items")) {
     tuning["items"] =
         items_for_whole_waves(subject.n(), choice, tuning.at("workgroup"), tuning.at("items"));

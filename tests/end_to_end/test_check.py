@@ -23,7 +23,7 @@ FAULTS = {
     "fall-back drops items": ("scan --op sum --subgroup auto", "recompute_tile_total",
                               "return original(...) - Words(args.source).at[(tile + 1) * TILE - 1];",
                               "scan/"),
-    "fall-back reads one tile of a share": ("reduce --algorithm collect --filter */groups=3/*",
+    "fall-back reads one tile of a share": ("reduce --algorithm collect --filter */shares=3/*",
                                             "recompute_tile_total", "return recompute_one_tile(share);",
                                             "reduce/collect"),
     "rows of the grid ignored": ("reduce --op sum --subgroup auto", "tile_index",

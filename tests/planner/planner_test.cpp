@@ -153,16 +153,19 @@ TEST_CASE("tiles are sized to fill whole waves") {
   CHECK(items_for(21 * threads + 1) == "11");
   CHECK(items_for(50 * threads) == "17");
   CHECK(items_for(50 * threads, {{"items", "9"}}) == "9");
-  CHECK(plan_of("reduce", {{"n", "1e8"}}, h100()).params.at("groups") == "264");
+  Device smaller = h100();
+  smaller.multiprocessors = 114;
+  CHECK(plan_of("reduce", {{"n", "1e8"}}, smaller).params.at("shares") == "228");
+  CHECK(plan_of("reduce", {{"n", "2e8"}}, smaller).params.at("groups") == "228");
 }
 
-TEST_CASE("a choice of collect without groups gives each tile a workgroup") {
+TEST_CASE("a choice of collect without shares gives each tile a workgroup") {
   const TemporaryFile profile(R"({"format": 1, "choices": [{"primitive": "reduce", "resident": 2,
       "use": {"algorithm": "collect", "workgroup": 256, "items": 21}}]})");
   const Case subject = case_of("reduce", {{"n", std::to_string(50 * 2 * 132 * 256)}});
   const Params params = plan_case(subject, h100(), choices_for(h100(), profile.path())).params;
   CHECK(params.at("items") == "17");
-  CHECK(!params.contains("groups"));
+  CHECK(!params.contains("shares"));
 }
 
 TEST_CASE("a large reduction on Hopper is one dispatch, even with a count") {
@@ -171,15 +174,21 @@ TEST_CASE("a large reduction on Hopper is one dispatch, even with a count") {
   CHECK(plan.steps.size() == 1);
 }
 
+TEST_CASE("a reduction that sets groups runs single-pass, and shares may be set to 0") {
+  CHECK(plan_of("reduce", {{"n", "1e8"}, {"groups", "8"}}, h100()).params.at("algorithm") ==
+        "single-pass");
+  CHECK(plan_of("reduce", {{"n", "1e8"}, {"shares", "0"}}, h100()).params.at("shares") == "0");
+}
+
 TEST_CASE("collect does not stride over many items on a CPU device") {
   Device device = modest_gpu();
   device.type = "cpu";
   const auto plan = [&](std::uint64_t n) {
-    return plan_of("reduce", {{"n", std::to_string(n)}, {"algorithm", "collect"}, {"groups", "8"}},
+    return plan_of("reduce", {{"n", std::to_string(n)}, {"algorithm", "collect"}, {"shares", "8"}},
                    device);
   };
   const std::uint64_t most = std::uint64_t{50'000} * device.subgroup.measured;
-  CHECK(plan(most).params.at("groups") == "8");
+  CHECK(plan(most).params.at("shares") == "8");
   CHECK_THROWS_AS(plan(most + 1), Unsupported);
 }
 

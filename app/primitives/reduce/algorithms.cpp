@@ -58,7 +58,7 @@ void require_short_fall_back(const PlanBuilder& builder, const Shape& shape) {
   const std::uint64_t most = std::uint64_t{50'000} * shape.subgroup;
   if (builder.device().is_software() && builder.capacity() > most) {
     throw Unsupported(
-        "collect with groups takes at most {} items on a CPU device, which may cut long loops "
+        "collect with shares takes at most {} items on a CPU device, which may cut long loops "
         "short",
         most);
   }
@@ -67,16 +67,16 @@ void require_short_fall_back(const PlanBuilder& builder, const Shape& shape) {
 void plan_collect(PlanBuilder& builder, const Case& subject, const Shape& shape,
                   const Tuning& tuning) {
   builder.require_shared_memory(shape.library_shared_bytes());
-  const bool is_strided = tuning.at("groups") != 0;
-  // Results list `groups` only where it matters, so it changes no id of a case without it.
-  if (!is_strided && !subject.chosen("groups")) builder.plan().params.erase("groups");
+  const bool is_strided = tuning.at("shares") != 0;
+  // Results list `shares` only where it matters, so it changes no id of a case without it.
+  if (!is_strided && !subject.chosen("shares")) builder.plan().params.erase("shares");
   const std::uint64_t tiles =
       std::max<std::uint64_t>(ceil_div(builder.capacity(), shape.tile()), 1);
   Extent extent{shape.tile()};
   std::uint64_t shares = tiles;
   if (is_strided) {
     require_short_fall_back(builder, shape);
-    extent = strided_extent(builder.capacity(), shape.tile(), tuning.at("groups"));
+    extent = strided_extent(builder.capacity(), shape.tile(), tuning.at("shares"));
     const Grid grid = fold_grid(extent.max_groups, builder.device().limits);
     shares = std::uint64_t{grid[0]} * grid[1];
   }
@@ -174,22 +174,21 @@ std::uint64_t add_row_reduction(PlanBuilder& builder, const Shape& shape, RowRed
 std::vector<Algorithm> reduce_algorithms() {
   const std::vector<std::uint32_t> items{4, 8, 16, 32};
   const Parameter groups{"groups", 1, 1 << 20, {128, 256, 512, 1024, 2048, 4096, 8192}};
-  const Parameter optional_groups{"groups", 0, groups.most, {0, 256, 1024}};
-  std::vector<Algorithm> all{
-      {"single-pass", tile_parameters(items, {groups}), plan_single_pass},
-      {"hierarchical", tile_parameters(items), plan_hierarchical},
-      {"collect",
-       tile_parameters(items, {optional_groups, fault_hook("collect_stall", 1024)}),
-       plan_collect,
-       {{{"collect_stall", "2"}}}},
-      {"rows", tile_parameters(items), plan_rows, {}, {"row"}}};
+  const Parameter shares{"shares", 0, groups.most, {0, 256, 1024}};
+  std::vector<Algorithm> all{{"single-pass", tile_parameters(items, {groups}), plan_single_pass},
+                             {"hierarchical", tile_parameters(items), plan_hierarchical},
+                             {"collect",
+                              tile_parameters(items, {shares, fault_hook("collect_stall", 1024)}),
+                              plan_collect,
+                              {{{"collect_stall", "2"}}}},
+                             {"rows", tile_parameters(items), plan_rows, {}, {"row"}}};
   std::ranges::move(segmented_algorithms(segmented_pass), std::back_inserter(all));
   return all;
 }
 
 std::vector<Params> reduce_rare_paths() {
   const auto strided = [](Params settings) {
-    settings.insert({{"algorithm", "collect"}, {"n", "10000"}, {"items", "4"}, {"groups", "3"}});
+    settings.insert({{"algorithm", "collect"}, {"n", "10000"}, {"items", "4"}, {"shares", "3"}});
     return settings;
   };
   // A count leaves some workgroups with no items. A sum shows a tile that is added twice.

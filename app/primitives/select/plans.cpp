@@ -13,8 +13,9 @@ void require_modest_tile(const PlanBuilder& builder, const Shape& shape, std::ui
   const std::uint64_t bytes = item_bytes * shape.tile() + shape.library_shared_bytes();
   const std::uint64_t most = builder.device().limits.shared_bytes;
   if (bytes > most) {
-    throw Unsupported("a tile may be no larger than shared memory, which has {} bytes, not {}",
-                      most, bytes);
+    throw Unsupported(
+        "a tile and the scan's storage may take {} bytes, the size of shared memory, but take {}",
+        most, bytes);
   }
 }
 
