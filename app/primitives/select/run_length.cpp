@@ -41,7 +41,9 @@ Primitive run_length_primitive() {
           .reference = run_reference,
           .algorithms = select_algorithms(SelectRule::ends_of_runs),
           .baselines = run_baselines,
-          .hardest_distribution = "runs"};
+          .hardest_distribution = "runs",
+          // With over 32 items, a thread needs a second word to mark the chosen ones.
+          .rare_paths = {{{"algorithm", "lookback"}, {"workgroup", "64"}, {"items", "40"}}}};
 }
 
 }  // namespace gpuprim
