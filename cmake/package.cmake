@@ -2,7 +2,7 @@
 include(GNUInstallDirs)
 install(TARGETS gpuprim)
 install(DIRECTORY configs kernels DESTINATION ${CMAKE_INSTALL_DATADIR}/gpuprim USE_SOURCE_PERMISSIONS)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs results TYPE DOC)
 
 set(CPACK_GENERATOR DEB)

@@ -139,7 +139,9 @@ class Backend : public Resource {
   /// The driver's statistics and assembly for the kernel, as far as it gives them.
   virtual std::string driver_notes(const Kernel& /*kernel*/) { return ""; }
   /// For a backend that runs library calls. It runs nothing on the device.
-  virtual LibraryNeeds dry_run(const LibraryFunction& /*function*/) { return {}; }
+  virtual LibraryNeeds dry_run(const LibraryFunction& /*function*/, bool /*may_end_in_input*/) {
+    return {};
+  }
 };
 
 }  // namespace gpuprim

@@ -157,7 +157,7 @@ ExitCode ab_command(const Options& options) {
   report.comparisons = std::move(judged.comparisons);
   report.changes = std::move(judged.changes);
   if (!report.interrupted) report.gaps = std::move(judged.gaps);
-  settle_expected_slowdowns(report);
+  excuse_verdicts(report, options.expect_fail);
   if (has_twins) report.warnings.push_back(twins);
   return campaign.finish(report, options);
 }

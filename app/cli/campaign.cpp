@@ -15,11 +15,14 @@ Report first_report(const Options& options, const Job& job, const std::vector<Ve
   Report report{.tool = venues.back().runner->worker_tool(),
                 .name = job.name,
                 .runs = {start_run(options, job)}};
+  Names code_files;
   for (const Venue& venue : venues) {
+    for (const std::string& file : venue.runner->code_files()) add_distinct(code_files, file);
     report.devices.push_back(venue.runner->device());
     report.devices.back().key = venue.device_key();
     if (!venue.key.empty()) report.runs.back().sides[venue.key].tool = venue.runner->worker_tool();
   }
+  if (!options.output_paths.empty()) fingerprint(report.runs.back(), options, job, code_files);
   const Device& device = report.devices.back();
   if (device.is_software()) log_note(fmt::format("{}: {}", device.name, software_notice));
   return report;
@@ -97,7 +100,7 @@ std::vector<Result> Campaign::measure(const Venue& venue, const Group& group, co
 Result Campaign::labelled(Result result, const Venue& venue, const Case& subject) const {
   result.id = venue.id_of(subject);
   result.device = venue.device_key();
-  result.expected_to_fail = options_->expect_fail.has(result.id);
+  result.excuse(options_->expect_fail.excuses_for(result.id));
   result.flaky = options_->flaky.has(result.id);
   return result;
 }
@@ -118,7 +121,7 @@ void Campaign::remember(const Result& result) {
   const std::scoped_lock lock(mutex_);
   places_.emplace(Key(result.device, result.id), report_.results.size());
   // The lists may have changed since an earlier part ran.
-  report_.results.emplace_back(result).expected_to_fail = options_->expect_fail.has(result.id);
+  report_.results.emplace_back(result).excuse(options_->expect_fail.excuses_for(result.id));
 }
 
 void Campaign::save(const Result& result) {
@@ -141,6 +144,9 @@ bool Campaign::stops_at(const Result& result) const {
 Report Campaign::report() const {
   Report report = report_;
   report.interrupted = interrupted();
+  for (Run& run : report.runs) {
+    if (!report.interrupted) run.sources = run.libraries = {};
+  }
   for (std::size_t index = 0; index < venues_.size(); ++index) {
     const auto& measured = venues_[index].runner->device().empty_region_us;
     report.devices[index].empty_region_us.insert(measured.begin(), measured.end());
@@ -155,9 +161,11 @@ Report Campaign::report() const {
     });
   }
   // Each process has judged its own runs, but processes may differ from each other.
-  if (options_->method.require_repeatable)
-    std::ranges::for_each(report.results, fail_unless_repeatable);
-  add_cub_ratios(report.results);
+  for (Result& result : report.results) {
+    if (options_->method.require_repeatable) fail_unless_repeatable(result);
+    result.excuse(result.excuses());
+  }
+  add_cub_ratios(report.results, report.devices);
   return report;
 }
 

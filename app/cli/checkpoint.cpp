@@ -1,6 +1,7 @@
 #include "cli/checkpoint.hpp"
 
 #include <filesystem>
+#include <ranges>
 
 #include "base/errors.hpp"
 #include "cli/log.hpp"
@@ -26,8 +27,29 @@ std::optional<Report> results_in(const std::string& path) {
 }
 
 bool is_same_setup(const Device& one, const Device& other) {
-  return is_same_model(one, other) && one.driver == other.driver &&
+  return is_same_model(one, other) && one.name == other.name && one.driver == other.driver &&
          one.driver_build == other.driver_build && one.queue == other.queue;
+}
+
+/// The first of the files that the others lack, or have with another content. Empty if there is
+/// none.
+std::string first_not_among(const Params& files, const Params& others) {
+  for (const auto& file : files) {
+    if (!has(others, file)) return file.first;
+  }
+  return "";
+}
+
+/// A library counts by its content, wherever it lies. One that was loaded in only one of the runs
+/// proves nothing, as a driver may load its compiler only when its cache misses.
+std::string changed_library(const Params& before, const Params& now) {
+  const auto first_new = [](const Params& files, const Params& others) -> std::string {
+    for (const auto& [path, hash] : files) {
+      if (!has(std::views::values(others), hash)) return path;
+    }
+    return "";
+  };
+  return first_new(before, now).empty() ? "" : first_new(now, before);
 }
 
 /// Empty if `start` can go on from `earlier`.
@@ -41,7 +63,14 @@ std::string obstacle(const Report& earlier, const Report& start) {
     return "it had other cases, inputs or settings, as `" + last.command + "`";
   if (last.labels != start.runs.back().labels)
     return "it had other labels, as `" + last.command + "`";
-  return earlier.tool == start.tool ? "" : "it ran with another build of gpuprim";
+  if (earlier.tool != start.tool) return "it ran with another build of gpuprim";
+  const Run& now = start.runs.back();
+  for (const std::string& file :
+       {first_not_among(now.sources, last.sources), first_not_among(last.sources, now.sources),
+        changed_library(last.libraries, now.libraries)}) {
+    if (!file.empty()) return file + " has changed since";
+  }
+  return "";
 }
 
 void go_on_from(Report earlier, Report& start) {
@@ -69,10 +98,7 @@ Checkpoint::Checkpoint(const Options& options, Report& start) {
   journal_ = output_ + std::string(journal_ending);
   require_writable(journal_);
   if (!options.resume) {
-    if (has_content(journal_))
-      log_note(
-          journal_ +
-          " holds an unfinished run, which this one starts afresh; --resume would go on with it");
+    has_other_journal_ = has_content(journal_);
   } else if (std::optional<Report> earlier = unfinished_run()) {
     if (const std::string reason = obstacle(*earlier, start); !reason.empty()) {
       throw InputError(
@@ -86,7 +112,7 @@ Checkpoint::Checkpoint(const Options& options, Report& start) {
     log_note(fmt::format("--resume: no unfinished run was writing {}, so this one starts afresh",
                          output_));
   }
-  unwritten_ = start;
+  so_far_ = start;
 }
 
 std::optional<Report> Checkpoint::unfinished_run() {
@@ -100,11 +126,32 @@ std::optional<Report> Checkpoint::unfinished_run() {
   return journal;
 }
 
+void Checkpoint::put_other_journal_aside() {
+  if (!has_other_journal_) return;
+  std::string aside;
+  for (int number = 1; aside.empty() || has_content(aside); ++number)
+    aside = fmt::format("{}.{}{}", output_, number, journal_ending);
+  std::error_code error;
+  std::filesystem::rename(journal_, aside, error);
+  if (error && has_content(journal_))
+    throw InputError("cannot move {} aside: {}", journal_, error.message());
+  has_other_journal_ = false;
+  if (error) return;
+  log_note(
+      fmt::format("{0} held an unfinished run, which is kept as {1}; `gpuprim report {1}` shows it",
+                  journal_, aside));
+}
+
 void Checkpoint::add(const std::vector<Result>& results, const std::vector<Winner>& winners) {
   if (journal_.empty()) return;
   try {
-    if (unwritten_) start_journal(journal_, *std::exchange(unwritten_, std::nullopt));
+    put_other_journal_aside();
+    // A journal that someone has removed is written again.
+    if (!std::exchange(has_added_, true) || !has_content(journal_))
+      start_journal(journal_, so_far_);
     add_to_journal(journal_, results, winners);
+    so_far_.results.insert(so_far_.results.end(), results.begin(), results.end());
+    so_far_.winners.insert(so_far_.winners.end(), winners.begin(), winners.end());
   } catch (const InputError& error) {
     // The disk may have room again by the end, so the run goes on.
     log_warning(
@@ -114,10 +161,9 @@ void Checkpoint::add(const std::vector<Result>& results, const std::vector<Winne
 }
 
 void Checkpoint::finish(const Report& report, Options outputs, const FileWriter& write_own) {
-  const bool has_added = !unwritten_;
   Names kept;
   std::erase_if(outputs.output_paths, [&](const std::string& path) {
-    const bool must_keep = report.interrupted && has_content(path) && !(owns_output_ && has_added);
+    const bool must_keep = report.interrupted && has_content(path) && !(owns_output_ && has_added_);
     if (must_keep) kept.push_back(path);
     return must_keep;
   });
@@ -127,10 +173,11 @@ void Checkpoint::finish(const Report& report, Options outputs, const FileWriter&
   const bool is_stored = is_json(output_) && !write_own && has(outputs.output_paths, output_);
   const std::string journal = output_ + std::string(journal_ending);
   std::error_code missing;
-  if (!report.interrupted || (is_stored && has_added)) std::filesystem::remove(journal, missing);
+  if (!has_other_journal_ && (!report.interrupted || (is_stored && has_added_)))
+    std::filesystem::remove(journal, missing);
   if (!kept.empty())
     log_note(fmt::format("the run was interrupted, so it did not replace {}", join(kept)));
-  if (report.interrupted && has_added) {
+  if (report.interrupted && has_added_) {
     log_note(fmt::format("the finished cases are in {}; add --resume to the same command to go on",
                          is_stored ? output_ : journal));
   }

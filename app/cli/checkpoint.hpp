@@ -22,14 +22,19 @@ class Checkpoint {
 
  private:
   std::optional<Report> unfinished_run();
+  void put_other_journal_aside();
 
   /// The first JSON file among the outputs, or else the first of them.
   std::string output_;
   std::string journal_;
   /// Whether `output_` holds an earlier part of this run.
   bool owns_output_ = false;
-  /// What the journal starts with. It is not written until there is something to add.
-  std::optional<Report> unwritten_;
+  /// The journal is not touched until there is something to add. Until then it may be another
+  /// run's.
+  bool has_added_ = false;
+  bool has_other_journal_ = false;
+  /// What the journal holds, or will start with.
+  Report so_far_;
 };
 
 }  // namespace gpuprim

@@ -8,6 +8,7 @@
 #include "base/errors.hpp"
 #include "base/expression.hpp"
 #include "cli/options.hpp"
+#include "data/document.hpp"
 #include "data/number_text.hpp"
 #include "data/order.hpp"
 #include "experiment/axes.hpp"
@@ -116,8 +117,9 @@ class Command {
   }
 
   Command& expect_fail() {
-    return value("--expect-fail", "GLOB|@FILE",
-                 "these cases are reported, but do not set the exit code",
+    return value("--expect-fail", "[KIND:]GLOB|@FILE",
+                 "these cases are reported, but do not set the exit code; with a kind (" +
+                     join(names_from(Excuses::kind_names)) + "), only if they fail in that way",
                  [](Options& options, const std::string& text) { options.expect_fail.add(text); });
   }
 
@@ -131,7 +133,7 @@ class Command {
     value("--label", "NAME=VALUE", "record this with the results, such as the driver's commit",
           [](Options& options, const std::string& text) {
             const auto [name, content] = split_assignment(text);
-            options.labels[name] = content;
+            options.labels[valid_text(name)] = valid_text(content);
           });
     return flag("--resume", options_->resume,
                 "go on with the unfinished run that was writing the same -o file");

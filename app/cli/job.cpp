@@ -2,11 +2,16 @@
 
 #include <fmt/chrono.h>
 
+#include <filesystem>
 #include <random>
 
+#include "base/errors.hpp"
+#include "data/document.hpp"
 #include "data/input_file.hpp"
+#include "manifest/sources.hpp"
 #include "os/files.hpp"
 #include "report/sections.hpp"
+#include "shaders/compiler.hpp"
 
 namespace gpuprim {
 namespace {
@@ -25,7 +30,6 @@ std::string settings_of(const Options& options, const Job& job) {
   Names parts{fmt::format("{} {} {} {} {} {} {} {}", method.portable, method.samples.value_or(0),
                           method.max_time_s, options.repeat.value_or(0), method.require_repeatable,
                           setup.validate, setup.sanitize, shard_text(options.selection.shard)),
-              setup.profile.empty() ? "" : read_file(setup.profile),
               setup.kernel_dir,
               params_text(setup.compilers),
               params_text(values_of(options.sweeps)),
@@ -35,6 +39,21 @@ std::string settings_of(const Options& options, const Job& job) {
     parts.push_back(side.executable + params_text(side.environment) +
                     params_text(values_of(side.sweeps)));
   return content_hash(join(parts, "\n"));
+}
+
+/// A file that cannot be read gets the reason in place of a hash. Whatever needs it will fail.
+Params hashes_of(const Names& paths) {
+  Params hashes;
+  for (const std::string& path : paths) {
+    // A pipe can be read only once, which is for the worker to do.
+    if (std::error_code missing; std::filesystem::is_other(path, missing)) continue;
+    try {
+      hashes[valid_text(path)] = content_hash(read_file(path));
+    } catch (const InputError& error) {
+      hashes[valid_text(path)] = valid_text(error.what());
+    }
+  }
+  return hashes;
 }
 
 }  // namespace
@@ -51,6 +70,7 @@ void Job::add(const std::vector<Group>& groups, const Naming& id_of) {
     for (const Case& subject : group) {
       ids.push_back(id_of(subject));
       add_distinct(inputs, subject.data_hash());
+      if (subject.paths.contains("kernel")) add_distinct(manifests, subject.paths.at("kernel"));
     }
   }
 }
@@ -69,6 +89,18 @@ Run start_run(const Options& options, const Job& job) {
   for (const auto& [key, side] : {std::pair("a", options.sides[0]), {"b", options.sides[1]}})
     run.sides[key] = {side.executable, side.environment, values_of(side.sweeps)};
   return run;
+}
+
+void fingerprint(Run& run, const Options& options, const Job& job, const Names& code_files) {
+  const Setup& setup = options.launch.setup;
+  Names sources;
+  add_distinct(sources, setup.profile);
+  if (!setup.kernel_dir.empty())
+    std::ranges::move(kernel_files_in(setup.kernel_dir), std::back_inserter(sources));
+  for (const std::string& manifest : job.manifests)
+    std::ranges::move(source_files_of(manifest, setup.compilers), std::back_inserter(sources));
+  run.sources = hashes_of(sources);
+  run.libraries = hashes_of(code_files);
 }
 
 }  // namespace gpuprim

@@ -19,6 +19,7 @@ struct Job {
   Names ids;
   /// The hashes of the input files.
   Names inputs;
+  Names manifests;
 
   void add(const std::vector<Group>& groups, const Naming& id_of = case_id);
 };
@@ -28,5 +29,8 @@ std::string utc_time(int hours_from_now = 0);
 
 /// The record of a run that starts now.
 Run start_run(const Options& options, const Job& job);
+
+/// Adds what `--resume` must find unchanged. `code_files` are those of the workers.
+void fingerprint(Run& run, const Options& options, const Job& job, const Names& code_files);
 
 }  // namespace gpuprim

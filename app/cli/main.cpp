@@ -2,6 +2,8 @@
 #include "cli/log.hpp"
 #include "cli/options.hpp"
 #include "measure/worker.hpp"
+#include "os/file_claim.hpp"
+#include "os/files.hpp"
 
 namespace gpuprim {
 namespace {
@@ -11,10 +13,19 @@ ExitCode failure(ExitCode code, const std::exception& error) {
   return code;
 }
 
+/// Two runs on one file would each replace the other's journal and results.
+ExitCode run_with_outputs_claimed(const Options& options) {
+  std::map<std::string, FileClaim> claims;
+  for (const std::string& path : options.output_paths) {
+    if (!options.dry_run) at_place("-o", [&] { claims.try_emplace(canonical_path(path), path); });
+  }
+  return options.command(options);
+}
+
 ExitCode run(const Names& arguments) {
   try {
     const std::optional<Options> options = parse_options(arguments);
-    return options ? options->command(*options) : ExitCode::fine;
+    return options ? run_with_outputs_claimed(*options) : ExitCode::fine;
   } catch (const InputError& error) {
     return failure(ExitCode::bad_input, error);
   } catch (const NoDevice& error) {

@@ -61,8 +61,8 @@ struct Options {
   bool fail_inconclusive = false;
 
   Selection selection;
-  CaseList expect_fail;
-  CaseList flaky;
+  CaseList expect_fail{/*has_kinds=*/true};
+  CaseList flaky{/*has_kinds=*/false};
   bool dry_run = false;
   bool strict = false;
   bool fail_fast = false;

@@ -20,7 +20,7 @@ void warn_of_unmatched(Names& warnings, const std::string& flag, const CaseList&
   constexpr std::size_t most_named = 20;
   const std::vector<CaseList::Line> lines = list.unmatched(ids);
   for (std::size_t index = 0; index < std::min(lines.size(), most_named); ++index) {
-    const auto& [glob, place] = lines[index];
+    const auto& [glob, excuses, place] = lines[index];
     const std::string text =
         fmt::format("{}: {} matches no case", place.empty() ? flag : place, glob);
     log_warning(text);

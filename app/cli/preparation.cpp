@@ -26,15 +26,9 @@ void check_kernel_dir(const std::filesystem::path& folder) {
   namespace fs = std::filesystem;
   if (!fs::is_directory(folder))
     throw InputError("--kernel-dir: {} is not a folder", folder.string());
-  constexpr int deepest = 3;
-  for (fs::recursive_directory_iterator file(folder, fs::directory_options::skip_permission_denied),
-       end;
-       file != end; ++file) {
-    if (file.depth() == deepest) file.disable_recursion_pending();
-    const fs::path name = file->path().lexically_relative(folder);
-    if (has(Names{".comp", ".glsl"}, name.extension()) &&
-        !embedded_file("kernels/" + name.string()))
-      log_warning(fmt::format("--kernel-dir: {} replaces no built-in file", file->path().string()));
+  for (const fs::path file : kernel_files_in(folder)) {
+    if (!embedded_file("kernels/" + file.lexically_relative(folder).string()))
+      log_warning(fmt::format("--kernel-dir: {} replaces no built-in file", file.string()));
   }
 }
 

@@ -12,13 +12,9 @@
 namespace gpuprim {
 namespace {
 
-/// Marks those that `--expect-fail` names, and adds their ids to `ids`.
 template <class Item>
-void mark_expected(std::vector<Item>& items, const Options& options, Names& ids) {
-  for (Item& item : items) {
-    item.expected_to_fail = item.expected_to_fail || options.expect_fail.has(item.id);
-    ids.push_back(item.id);
-  }
+void add_ids(Names& ids, const std::vector<Item>& items) {
+  for (const Item& item : items) ids.push_back(item.id);
 }
 
 /// With a warning if the file is older than a run that was meant to replace it.
@@ -50,11 +46,11 @@ ExitCode compare_command(const Options& options) {
   check_outputs(options, options.operands);
   Report base = read_report(options.operands.at(0));
   Report latest = read_operand(options.operands.at(1), options);
-  Names ids;
-  mark_expected(latest.results, options, ids);
   Report report = compare(std::move(base), std::move(latest), options.gate);
-  mark_expected(*report.comparisons, options, ids);
-  settle_expected_slowdowns(report);
+  excuse_verdicts(report, options.expect_fail);
+  Names ids;
+  add_ids(ids, report.results);
+  add_ids(ids, *report.comparisons);
   apply_rules(report, options, ids);
   publish(report, options);
   return exit_code_for(report);
@@ -68,10 +64,11 @@ ExitCode history_command(const Options& options) {
   for (const std::string& path : options.operands) {
     stored.push_back({path, read_report(path)});
     at_place(path, [&] { require_credible_dates(stored.back().report); });
-    for (const Result& result : stored.back().report.results) ids.push_back(result.id);
+    add_ids(ids, stored.back().report.results);
   }
-  Report report = history_of(std::move(stored), options.selection, options.gate.margins);
-  mark_expected(*report.trends, options, ids);
+  Report report =
+      history_of(std::move(stored), options.selection, options.gate.margins, options.expect_fail);
+  add_ids(ids, *report.trends);
   apply_rules(report, options, ids);
   publish(report, options);
   return exit_code_for(report);

@@ -84,7 +84,7 @@ ExitCode subgroups_command(const Options& options) {
     const bool is_users = result.params.contains("kernel") && result.param("kernel") != "builtin";
     if (is_users && is_failure(result.status) && is_whole_number(result.param("subgroup")) &&
         !runs_natively(runner.device(), std::stoul(result.param("subgroup")))) {
-      result.expected_to_fail = true;
+      result.excuse({.is_for_all = true});
     }
   }
   return campaign.finish(report, options);

@@ -169,6 +169,11 @@ std::string json_string(const std::string& text) {
   return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
+std::string valid_text(const std::string& text) {
+  const std::string utf8 = nlohmann::json::parse(json_string(text));
+  return replaced(replaced(utf8, "\xEF\xBF\xBE", "\uFFFD"), "\xEF\xBF\xBF", "\uFFFD");
+}
+
 Node parse_document(const std::string& text, const std::string& file_name) {
   at_place(file_name, [&] { require_utf8(text); });
   return Builder(text, file_name).build();

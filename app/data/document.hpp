@@ -45,6 +45,9 @@ struct Node {
 /// The text as a JSON string, with its quotes.
 std::string json_string(const std::string& text);
 
+/// With U+FFFD in place of bytes that are not UTF-8, and of U+FFFE and U+FFFF, which XML forbids.
+std::string valid_text(const std::string& text);
+
 /// JSON with comments. Repeated keys, and nesting past 64 levels, are refused.
 Node parse_document(const std::string& text, const std::string& file_name);
 /// Also refuses files over 16 MiB.

@@ -63,6 +63,8 @@ class Contract {
     heading("THE DEVICE");
     say("The instance and the device must be for Vulkan 1.2 or later. Enable these:");
     list(requirements.to_enable);
+    say("If you enable vulkanMemoryModel, enable vulkanMemoryModelDeviceScope too. Atomics and "
+        "barriers may have that scope, which Vulkan then forbids without it.");
     std::set<std::uint32_t> sizes;
     for (const Module& module : package_->modules) sizes.insert(module.kernel.full_subgroup);
     sizes.erase(0);
@@ -82,7 +84,8 @@ class Contract {
     say("{n}_create cannot see what you enabled. Leave robustBufferAccess off if you can, as it "
         "costs time.");
     say("If you have no chain of features yet, let {n}_check_device fill in a {n}_features, with "
-        "all that the device has but robustBufferAccess. In VkDeviceCreateInfo, point pNext at its "
+        "all that the device has but robustBufferAccess, and with vulkanMemoryModel only together "
+        "with its device scope. In VkDeviceCreateInfo, point pNext at its "
         "`core`, and enable its `extensions`.");
   }
 

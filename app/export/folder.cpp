@@ -23,6 +23,28 @@ bool is_exported(const std::string& path) {
                    path);
 }
 
+/// The SPIR-V and the data of the export that is in the folder. Its manifest and example name them.
+Names files_of_earlier_export(const fs::path& folder) {
+  Names files;
+  for (const char* index : {"manifest.json", "example.c"}) {
+    if (!has_content(folder / index)) continue;
+    for (const fs::path name : split(read_file(folder / index), '"')) {
+      if (has(Names{".spv", ".npy"}, name.extension()) && !name.has_parent_path())
+        add_distinct(files, folder / name);
+    }
+  }
+  return files;
+}
+
+/// Whether the case is made from the file, as from its input or from a shader in SPIR-V.
+bool is_source(const std::string& path, const Package& package) {
+  return std::ranges::any_of(package.subject.paths,
+                             [&](const auto& named) { return is_same_file(path, named.second); }) ||
+         std::ranges::any_of(package.modules, [&](const Module& module) {
+           return module.kernel.user && is_same_file(path, module.kernel.path);
+         });
+}
+
 void write_files(const std::string& folder, const Package& package, const std::string& example) {
   // Whatever may be refused comes before the first file is replaced.
   const Params texts{{package.name + ".h", header_text(package)},
@@ -57,25 +79,23 @@ void check_export_folder(const std::string& folder, const std::string& name, con
 }
 
 void write_export(const std::string& folder, const Package& package) {
-  for (const Module& module : package.modules) {
-    const std::string path = fs::path(folder) / module.file;
-    if (has_content(path) && !has_content(fs::path(folder) / (package.name + ".h")))
-      refuse_to_replace(path);
-  }
-  if (const std::optional<std::string> example = example_text(package)) {
-    write_files(folder, package, *example);
-    return;
-  }
-  const Replay replay = replay_of(package, example_rounds);
-  const bool is_renewal = has_content(folder + "/second_input.npy");
-  for (const auto& entry : replay.data) {
-    const std::string path = fs::path(folder) / entry.first;
-    const bool is_input = std::ranges::any_of(
-        package.subject.paths, [&](const auto& named) { return is_same_file(path, named.second); });
-    if (is_input || (has_content(path) && !is_renewal))
-      throw InputError("the example's data would replace {}; choose another folder", path);
+  const std::optional<std::string> example = example_text(package);
+  const Replay replay = example ? Replay{*example} : replay_of(package, example_rounds);
+  const Names earlier = files_of_earlier_export(folder);
+  Names written;
+  for (const Module& module : package.modules) written.push_back(fs::path(folder) / module.file);
+  for (const auto& entry : replay.data) written.push_back(fs::path(folder) / entry.first);
+  for (const std::string& path : written) {
+    if (is_source(path, package))
+      throw InputError("the export is made from {}, and would replace it; choose another folder",
+                       path);
+    if (has_content(path) && !has(earlier, path)) refuse_to_replace(path);
   }
   write_with_replay(folder, package, replay);
+  for (const std::string& path : earlier) {
+    std::error_code missing;
+    if (!has(written, path) && !is_source(path, package)) fs::remove(path, missing);
+  }
 }
 
 void write_with_replay(const std::string& folder, const Package& package, const Replay& replay) {

@@ -6,6 +6,7 @@
 #include "base/errors.hpp"
 #include "export/c_text.hpp"
 #include "planner/workload.hpp"
+#include "shaders/other_compilers.hpp"
 
 namespace gpuprim {
 namespace {
@@ -28,6 +29,8 @@ Module compiled(const Kernel& kernel, const std::string& stem, const CompileSett
     module.sources[name] = text;
   };
   module.code = compile_kernel(kernel, listening);
+  if (!is_compiled_by_program(kernel, settings.compilers))
+    module.glslc_flags = glslc_flags(kernel, settings);
   module.facts = facts_of(module.code, kernel);
   module.needs_cpu = needs_cpu(kernel, module.code, settings);
   if (kernel.user) module.descriptors = reflect(module.code, kernel).descriptors;

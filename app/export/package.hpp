@@ -22,6 +22,8 @@ struct Module {
   std::map<DescriptorPlace, ShaderInterface::Descriptor> descriptors;
   /// The text of each file that it was compiled from, by name.
   Params sources;
+  /// The flags with which `glslc` gives this code. Empty if another program compiled it.
+  Names glslc_flags;
   /// Whether it relies on the lockstep of a software driver's lanes.
   bool needs_cpu = false;
 

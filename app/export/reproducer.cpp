@@ -35,7 +35,7 @@ class Sources {
     }
   }
 
-  /// A shell command for GLSL, and for another language a comment with its macros.
+  /// A shell command, or for a shader that another program compiled a comment with its macros.
   std::string recipe(const Module& module) const {
     const Kernel& kernel = module.kernel;
     if (module.sources.empty()) return fmt::format("# {} was given as SPIR-V.\n", module.file);
@@ -43,12 +43,11 @@ class Sources {
     for (const auto& [name, value] : kernel.macros)
       words.push_back(shell_word(fmt::format("-D{}={}", name, value)));
     const std::string source = shell_word(place_of(kernel.path, module));
-    if (has(Names{".wgsl", ".hlsl", ".slang"},
-            lower_case(fs::path(kernel.path).extension().string())))
+    if (module.glslc_flags.empty())
       return fmt::format("# {} is {} with {}\n", module.file, source, join(words, " "));
     for (const std::string& folder : kernel.user ? kernel.user->include_dirs : Names{""})
       words.push_back("-I" + shell_word(place_of(folder, module)));
-    return fmt::format("glslc --target-env=vulkan1.2 -fshader-stage=compute {} {} -o {} \"$@\"\n",
+    return fmt::format("glslc {} {} {} -o {} \"$@\"\n", join(module.glslc_flags, " "),
                        join(words, " "), source, module.file);
   }
 
@@ -140,7 +139,8 @@ void write_reproducer(const std::string& folder, const Package& package, const R
   write_with_replay(folder, package, replay_of(package, rounds));
   const Sources sources(package);
   std::string script =
-      "# Compiles the kernels again. Arguments go to glslc, such as -O or -g.\nset -e\ncd "
+      "# Compiles the kernels as the run did. Arguments go to glslc, such as -O0 or -g.\nset "
+      "-e\ncd "
       "\"$(dirname \"$0\")\"\n";
   for (const Module& module : package.modules) {
     sources.write(folder, module);

@@ -1,5 +1,7 @@
 #include "gate/case_list.hpp"
 
+#include <set>
+
 #include "base/errors.hpp"
 #include "experiment/selection.hpp"
 #include "os/files.hpp"
@@ -32,19 +34,36 @@ void CaseList::add(const std::string& value) {
   if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   const Names lines = split(text, '\n');
   for (std::size_t index = 0; index < lines.size(); ++index) {
-    if (const std::string glob = without_comment(lines[index]); !glob.empty())
-      add_line(glob, fmt::format("{}:{}", path, index + 1));
+    const std::string entry = without_comment(lines[index]);
+    const std::string place = fmt::format("{}:{}", path, index + 1);
+    if (!entry.empty()) at_place(place, [&] { add_line(entry, place); });
   }
 }
 
-void CaseList::add_line(const std::string& glob, const std::string& place) {
-  lines_.push_back({glob, place});
-  literals_.insert(normal_name(glob));
-  if (is_glob(glob)) globs_.push_back(glob);
+void CaseList::add_line(const std::string& entry, const std::string& place) {
+  Line line{entry, {.is_for_all = true}, place};
+  // An id has a slash before any colon, and a glob has a slash or a wildcard.
+  if (const std::size_t end = entry.find_first_of(":/*?[=");
+      end != std::string::npos && entry[end] == ':') {
+    if (!has_kinds_) throw InputError("{}: only --expect-fail takes a kind", in_quotes(entry));
+    line.excuses = {.kinds = {choose_name("kind of failure", entry.substr(0, end),
+                                          names_from(Excuses::kind_names))}};
+    line.glob = trimmed(entry.substr(end + 1));
+    if (line.glob.empty() || line.glob.starts_with('@'))
+      throw InputError("an id or a glob must follow the kind in {}", in_quotes(entry));
+  }
+  literals_[normal_name(line.glob)].add(line.excuses);
+  if (is_glob(line.glob)) globs_.push_back(line);
+  lines_.push_back(line);
 }
 
-bool CaseList::has(const std::string& id) const {
-  return literals_.contains(normal_name(id)) || matches_any(globs_, id);
+Excuses CaseList::excuses_for(const std::string& id) const {
+  const auto literal = literals_.find(normal_name(id));
+  Excuses all = literal == literals_.end() ? Excuses() : literal->second;
+  for (const Line& line : globs_) {
+    if (matches_any({line.glob}, id)) all.add(line.excuses);
+  }
+  return all;
 }
 
 std::vector<CaseList::Line> CaseList::unmatched(const Names& ids) const {

@@ -4,39 +4,12 @@
 #include <cmath>
 #include <limits>
 
-#include "measure/statistics.hpp"
-
 namespace gpuprim {
 namespace {
 
-/// What a short series is assumed to vary by, and for how many runs that assumption counts.
-constexpr double assumed_noise = 0.01;
-constexpr double weight_of_assumption = 3;
-/// In standard deviations: beyond this a difference is a change or a spike, and not noise.
-constexpr double outlying = 4;
-constexpr double deviation_per_mad = 1.4826;
+/// In standard deviations.
+constexpr double least_spike = 4;
 constexpr std::size_t shortest_drift = 4;
-
-/// The standard deviation of one run, from the differences between neighbours. A step changes only
-/// one of those, and a drift shifts them all alike.
-double noise_of(const std::vector<double>& logs) {
-  std::vector<double> differences;
-  for (std::size_t i = 1; i < logs.size(); ++i)
-    differences.push_back((logs[i] - logs[i - 1]) / std::sqrt(2));
-  if (differences.empty()) return assumed_noise;
-  const double middle = median(differences);
-  for (double& difference : differences) difference = std::abs(difference - middle);
-  const double limit =
-      outlying * std::max(deviation_per_mad * median(differences), assumed_noise / 2);
-  double squares = weight_of_assumption * assumed_noise * assumed_noise;
-  double count = weight_of_assumption;
-  for (const double difference : differences) {
-    if (difference > limit) continue;
-    squares += difference * difference;
-    ++count;
-  }
-  return std::sqrt(squares / count);
-}
 
 /// A run that lies far beyond both its neighbours takes the nearer one's value.
 std::vector<double> without_spikes(const std::vector<double>& logs, double noise) {
@@ -44,7 +17,7 @@ std::vector<double> without_spikes(const std::vector<double>& logs, double noise
   for (std::size_t i = 1; i + 1 < logs.size(); ++i) {
     const auto [low, high] = std::minmax(calm[i - 1], logs[i + 1]);
     const double nearest = std::clamp(logs[i], low, high);
-    if (std::abs(logs[i] - nearest) > outlying * noise) calm[i] = nearest;
+    if (std::abs(logs[i] - nearest) > least_spike * noise) calm[i] = nearest;
   }
   return calm;
 }
@@ -53,7 +26,8 @@ std::vector<double> without_spikes(const std::vector<double>& logs, double noise
 class Fits {
  public:
   struct Fit {
-    TrendSegment segment;
+    double first = 0;
+    double slope = 0;
     double squared_error = 0;
   };
 
@@ -72,7 +46,7 @@ class Fits {
     const double covariance =
         sums_[end].xy - sums_[begin].xy - (static_cast<double>(begin) + half) * sum;
     const double slope = with_slope ? covariance / (count * (count * count - 1) / 12) : 0;
-    return {{begin, end, std::exp(origin_ + sum / count - slope * half), std::exp(slope)},
+    return {origin_ + sum / count - slope * half, slope,
             sums_[end].yy - sums_[begin].yy - sum * sum / count - slope * covariance};
   }
 
@@ -94,11 +68,10 @@ double TrendSegment::at(std::size_t index) const {
   return first * std::pow(factor_per_run, static_cast<double>(index - begin));
 }
 
-std::vector<TrendSegment> find_segments(const std::vector<double>& times) {
+std::vector<TrendSegment> find_segments(const std::vector<double>& times, double noise) {
   const std::size_t count = times.size();
   std::vector<double> logs(count);
   std::ranges::transform(times, logs.begin(), [](double time) { return std::log(time); });
-  const double noise = noise_of(logs);
   const Fits fits(without_spikes(logs, noise));
   // Schwarz's criterion would charge 2 ln n for a segment. A job watches hundreds of series at
   // once, so that is raised until a false change in any of them is rare.
@@ -114,7 +87,7 @@ std::vector<TrendSegment> find_segments(const std::vector<double>& times) {
       const double total = cost[begin] + fit.squared_error + (with_slope ? 1.5 : 1) * penalty;
       if (total >= cost[end]) return;
       cost[end] = total;
-      last[end] = fit.segment;
+      last[end] = {begin, end, std::exp(fit.first), std::exp(fit.slope)};
     };
     for (std::size_t begin = 0; begin < end; ++begin) {
       if (end - begin > 1 || begin == 0 || end == count) consider(begin, false);

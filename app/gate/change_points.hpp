@@ -24,6 +24,6 @@ struct TrendSegment {
 
 /// The segments that cover the times, of which there must be at least one. Only the first and the
 /// last segment can be a single run, because one odd run between others is taken for noise.
-std::vector<TrendSegment> find_segments(const std::vector<double>& times);
+std::vector<TrendSegment> find_segments(const std::vector<double>& times, double noise);
 
 }  // namespace gpuprim

@@ -133,7 +133,6 @@ Report compare(Report base, Report latest, const GateRules& rules) {
     if (auto judgement = judge_case(partners[i], after, rules)) {
       judgement->id = after.id;
       judgement->device = after.device;
-      judgement->expected_to_fail = after.expected_to_fail;
       judgements.push_back(*judgement);
     }
     if (partners[i] == nullptr) continue;
@@ -165,8 +164,8 @@ Report compare(Report base, Report latest, const GateRules& rules) {
   if (std::ranges::any_of(judgements,
                           [](const Judgement& each) { return each.ratio && !each.bounds; })) {
     changes.push_back(fmt::format(
-        "With under {0} processes a side there are no bounds, and only changes over {1:.0f}% "
-        "count. "
+        "With under {0} processes a side there are no bounds, and only a change of over {1:.0f}% "
+        "is certain. "
         "For a finer gate, measure both sides with --repeat {0} or more, or use `gpuprim ab`.",
         least_processes_for_bounds,
         100 * std::max(rules.margins.threshold, least_threshold_without_bounds)));
@@ -178,13 +177,28 @@ Report compare(Report base, Report latest, const GateRules& rules) {
   return latest;
 }
 
-void settle_expected_slowdowns(Report& report) {
+void excuse_verdicts(Report& report, const CaseList& expected) {
+  std::map<std::pair<std::string, std::string>, const Result*> results;
+  for (Result& result : report.results) {
+    Excuses excuses = result.excuses();
+    excuses.add(expected.excuses_for(result.id));
+    result.excuse(excuses);
+    results[{result.device, result.id}] = &result;
+  }
   std::set<std::string> slower;
-  for (const Judgement& judgement : *report.comparisons) {
-    if (judgement.verdict == Verdict::slower) slower.insert(judgement.id);
+  std::set<std::string> not_slower;
+  for (Judgement& judgement : *report.comparisons) {
+    const Result* after = results[{judgement.device, judgement.id}];
+    judgement.expected_to_fail =
+        is_excused(judgement.verdict, after,
+                   after != nullptr ? after->excuses() : expected.excuses_for(judgement.id));
+    if (judgement.expected_to_fail && judgement.ratio && judgement.verdict != Verdict::inconclusive)
+      (judgement.verdict == Verdict::slower ? slower : not_slower).insert(judgement.id);
   }
   for (Result& result : report.results) {
-    if (result.is_unexpected_pass() && slower.contains(result.id)) result.expected_to_fail = false;
+    if (result.status != Status::pass) continue;
+    if (not_slower.contains(result.id)) result.expected_to_fail = true;
+    if (slower.contains(result.id)) result.expected_to_fail = false;
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gate/case_list.hpp"
 #include "gate/verdict.hpp"
 #include "report/report.hpp"
 
@@ -16,8 +17,8 @@ struct GateRules {
 /// Throws InputError for times that cannot be compared.
 Report compare(Report base, Report latest, const GateRules& rules);
 
-/// A case that is expected to fail and got slower has failed the gate as expected, so this keeps
-/// its right answer from counting as an unexpected pass.
-void settle_expected_slowdowns(Report& report);
+/// Marks the verdicts that the list, or the results' own marks, excuse. A case that got slower as
+/// expected is no unexpected pass, and one that was expected to and did not is one.
+void excuse_verdicts(Report& report, const CaseList& expected);
 
 }  // namespace gpuprim

@@ -6,7 +6,9 @@
 #include <span>
 
 #include "base/errors.hpp"
+#include "gate/noise.hpp"
 #include "gate/trend.hpp"
+#include "gate/verdict.hpp"
 #include "report/causes.hpp"
 #include "report/spellings.hpp"
 
@@ -28,15 +30,25 @@ struct Series {
   std::set<std::pair<std::string, std::vector<double>>> seen;
   /// Its result in the newest file that has one.
   const Result* newest = nullptr;
-  std::size_t newest_run = 0;
+  /// The files that have it.
+  std::vector<std::size_t> runs;
+  std::vector<TrendFailure> failures;
   std::string note;
 
   void add(const Result& result, const Device& on, std::size_t run, const StoredReport& stored) {
     // Within one file a failure counts most, and a skip least.
-    if (newest == nullptr || newest_run != run || is_failure(result.status) ||
-        newest->status == Status::skipped)
+    const bool is_new_run = runs.empty() || runs.back() != run;
+    if (is_new_run) runs.push_back(run);
+    if (is_new_run || newest->status == Status::skipped ||
+        (is_failure(result.status) && newest->status != Status::wrong))
       newest = &result;
-    newest_run = run;
+    for (const std::string& flake : result.flakes) {
+      const std::string status = split(flake, ':').front();
+      failures.push_back(
+          {stored.file, status, flake.substr(std::min(status.size() + 2, flake.size()))});
+    }
+    if (is_failure(result.status))
+      failures.push_back({stored.file, std::string(name_of(result.status)), bare_message(result)});
     // The layer's overhead is no change in the driver.
     if (!result.timing || result.validated) return;
     if (std::exchange(input_hash, result.param("input_hash")) != input_hash &&
@@ -77,7 +89,9 @@ std::vector<Series> series_in(const std::vector<StoredReport>& stored, const Sel
       all[place->second].add(result, device, run, stored[run]);
     }
   }
-  std::erase_if(all, [](const Series& series) { return series.observations.empty(); });
+  std::erase_if(all, [](const Series& series) {
+    return series.observations.empty() && series.failures.empty();
+  });
   return all;
 }
 
@@ -108,34 +122,49 @@ Names gaps_in(const std::vector<StoredReport>& stored, std::size_t newest_night)
   return gaps;
 }
 
-Trend judged(const Series& series, const std::vector<HistoryFile>& files, std::size_t newest_night,
-             Margins margins) {
-  Trend trend = trend_of(series.observations, files, margins);
-  trend.id = series.id;
-  trend.device = series.device;
-  if (trend.message.empty()) trend.message = series.note;
-  if (is_failure(series.newest->status)) {
+/// Whether as many files have gone by without the case as usually lie between two that have it. The
+/// files of other shards, experiments and devices may come more often than its own.
+bool is_overdue(const Series& series, std::size_t files) {
+  std::vector<double> gaps;
+  for (std::size_t i = 1; i < series.runs.size(); ++i)
+    gaps.push_back(static_cast<double>(series.runs[i] - series.runs[i - 1]));
+  return static_cast<double>(files - 1 - series.runs.back()) >= (gaps.empty() ? 1 : median(gaps));
+}
+
+/// Where the newest runs have no time for the case, that decides the verdict.
+void judge_absence(Trend& trend, const Series& series, const std::vector<HistoryFile>& files,
+                   std::size_t newest_night) {
+  const Result& newest = *series.newest;
+  const std::string& file = files[series.runs.back()].file;
+  const bool has_vanished = series.runs.back() < newest_night && is_overdue(series, files.size());
+  const bool was_timed = !series.observations.empty();
+  if (is_failure(newest.status) && !has_vanished) {
     trend.verdict = Verdict::failed;
-    trend.expected_to_fail = series.newest->expected_to_fail;
-    trend.message = fmt::format("{} in {}: {}", name_of(series.newest->status),
-                                files[series.newest_run].file, bare_message(*series.newest));
-  } else if (series.newest->status == Status::skipped) {
+    trend.message = fmt::format("{} in {}: {}", name_of(newest.status), file, bare_message(newest));
+  } else if (was_timed && has_vanished) {
     trend.verdict = Verdict::missing;
-    trend.message =
-        fmt::format("skipped in {}: {}", files[series.newest_run].file, series.newest->message);
-  } else if (const std::size_t timed = series.observations.back().run;
-             timed < series.newest_run || timed + 1 < newest_night) {
+    trend.message = fmt::format(
+        "no run after {} has it; if the case is retired, leave it out with --exclude", file);
+  } else if (was_timed && newest.status == Status::skipped) {
+    trend.verdict = Verdict::missing;
+    trend.message = fmt::format("skipped in {}: {}", file, newest.message);
+  } else if (!was_timed || series.observations.back().run < series.runs.back()) {
     if (trend.verdict != Verdict::slower) trend.verdict = Verdict::inconclusive;
-    trend.message =
-        fmt::format("its newest time is in {}; if the case is retired, leave it out with --exclude",
-                    files[timed].file);
+    trend.message = fmt::format("it has no time in {}", file);
   }
-  return trend;
+}
+
+double noise_in(const std::vector<Series>& all) {
+  std::vector<std::vector<double>> times;
+  times.reserve(all.size());
+  for (const Series& series : all) times.push_back(times_of(series.observations));
+  return common_noise(times);
 }
 
 }  // namespace
 
-Report history_of(std::vector<StoredReport> stored, const Selection& selection, Margins margins) {
+Report history_of(std::vector<StoredReport> stored, const Selection& selection, Margins margins,
+                  const CaseList& expected) {
   std::ranges::stable_sort(stored, {}, start_of);
   Report history{.tool = this_tool(), .trends = std::vector<Trend>()};
   Spellings spellings;
@@ -155,8 +184,20 @@ Report history_of(std::vector<StoredReport> stored, const Selection& selection, 
     history.history.push_back({each.file, start_of(each), each.report.labels()});
   const std::vector<Series> all = series_in(stored, selection);
   const std::size_t newest_night = start_of_newest_night(all);
-  for (const Series& series : all)
-    history.trends->push_back(judged(series, history.history, newest_night, margins));
+  const double noise = noise_in(all);
+  for (const Series& series : all) {
+    Trend& trend = history.trends->emplace_back();
+    if (!series.observations.empty())
+      trend = trend_of(series.observations, history.history, margins, noise);
+    trend.id = series.id;
+    trend.device = series.device;
+    trend.failures = series.failures;
+    if (trend.message.empty()) trend.message = series.note;
+    judge_absence(trend, series, history.history, newest_night);
+    Excuses excuses = expected.excuses_for(series.id);
+    if (trend.verdict == Verdict::failed) excuses.add(series.newest->excuses());
+    trend.expected_to_fail = is_excused(trend.verdict, series.newest, excuses);
+  }
   if (history.trends->empty()) {
     throw InputError(
         "no case{} has a time in these files; `check` and `--sanitize` take none, and times under "

@@ -16,8 +16,12 @@ struct Observation {
   std::string queue;
 };
 
-/// All of a Trend but its names, from at least one observation.
+/// One for each run.
+std::vector<double> times_of(const std::vector<Observation>& series);
+
+/// All of a Trend but its names and failures, from at least one observation. `common_noise` is that
+/// of the whole history.
 Trend trend_of(const std::vector<Observation>& series, const std::vector<HistoryFile>& files,
-               Margins margins);
+               Margins margins, double common_noise);
 
 }  // namespace gpuprim

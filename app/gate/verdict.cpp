@@ -45,6 +45,14 @@ Verdict verdict_for(Interval ratio, double base_us, Margins margins) {
   return ratio.low >= faster && ratio.high <= slower ? Verdict::same : Verdict::inconclusive;
 }
 
+bool is_excused(Verdict verdict, const Result* result, const Excuses& excuses) {
+  if (verdict == Verdict::missing) return excuses.is_for_all;
+  if (verdict != Verdict::failed) return excuses.cover(name_of(Verdict::slower));
+  Result failure = *result;
+  failure.excuse(excuses);
+  return failure.expected_to_fail;
+}
+
 std::size_t pairs_outside_bounds(std::size_t m, std::size_t n) {
   if (m * n > most_pairs_counted_exactly) {
     const auto pairs = static_cast<double>(m * n);
@@ -69,8 +77,16 @@ Judgement judge(const std::vector<double>& base_us, const std::vector<double>& n
   const double latest = median(new_us);
   Judgement judgement{.base_us = base, .new_us = latest, .ratio = latest / base};
   if (std::min(base_us.size(), new_us.size()) < least_processes_for_bounds) {
+    const Interval ratio{latest / base, latest / base};
+    set_verdict(judgement, ratio, margins);
     margins.threshold = std::max(margins.threshold, least_threshold_without_bounds);
-    set_verdict(judgement, {latest / base, latest / base}, margins);
+    if (verdict_for(ratio, base, margins) != judgement.verdict) {
+      judgement.verdict = Verdict::inconclusive;
+      judgement.message = fmt::format(
+          "with under {0} processes a side, a change of up to {1:.0f}% may be noise; measure both "
+          "sides with --repeat {0}",
+          least_processes_for_bounds, 100 * margins.threshold);
+    }
     return judgement;
   }
   // The Hodges-Lehmann estimate, on logarithms.
@@ -89,7 +105,9 @@ Judgement judge(const std::vector<double>& base_us, const std::vector<double>& n
 
 Judgement judge(const Timing& base, const Timing& latest, Margins margins) {
   Judgement judgement = judge(base.process_medians(), latest.process_medians(), margins);
-  if (judgement.bounds || judgement.verdict == Verdict::same) return judgement;
+  if (judgement.bounds || judgement.verdict == Verdict::same ||
+      judgement.verdict == Verdict::inconclusive)
+    return judgement;
   const Interval before = interval_of(base);
   const Interval after = interval_of(latest);
   if (before.low <= after.high && after.low <= before.high) {

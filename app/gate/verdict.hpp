@@ -22,6 +22,9 @@ Judgement judge(const Timing& base, const Timing& latest, Margins margins);
 /// For a ratio to `base_us` that lies in this interval.
 Verdict verdict_for(Interval ratio, double base_us, Margins margins);
 
+/// `result` is the newest result of the case, which only the verdict `failed` needs.
+bool is_excused(Verdict verdict, const Result* result, const Excuses& excuses);
+
 /// How many of the m × n pairwise ratios lie outside the 99% bounds at each end.
 std::size_t pairs_outside_bounds(std::size_t m, std::size_t n);
 

@@ -48,6 +48,7 @@ class ManifestPlanner {
     for (const Node* buffer : items_at(root, "clear")) add_clear(*buffer);
     add_passes(root.at("passes"));
     add_steps_after(root, scope_);
+    time_set_up(scope_.builder());
     if (!built().after.empty()) require_work_left("use 'after'", root.at("after"));
     claim_leeway();
   }

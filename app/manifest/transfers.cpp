@@ -1,5 +1,8 @@
 #include "manifest/transfers.hpp"
 
+#include <set>
+#include <utility>
+
 #include "base/errors.hpp"
 #include "plan/shape.hpp"
 
@@ -73,6 +76,55 @@ void require_timed_start(const Node& step, const Transfer& transfer, const Scope
                   scope.buffer_of(*transfer.from).name));
 }
 
+void dispatch_transfer(const Transfer& transfer, PlanBuilder& builder) {
+  constexpr std::uint64_t bytes_per_group = std::uint64_t{plain_workgroup} * 64;
+  constexpr std::uint64_t most_groups = 65535;
+  const Slice source = transfer.from.value_or(transfer.to);
+  const bool is_aligned = (source.offset | transfer.to.offset) % 16 == 0;
+  builder.dispatch_fixed(transfer.name,
+                         plain_kernel("harness/move.comp", {{"COPIES", transfer.from.has_value()},
+                                                            {"ALIGNED", is_aligned}}),
+                         std::min(ceil_div(transfer.bytes, bytes_per_group), most_groups),
+                         {{"source", source},
+                          {"target", transfer.to},
+                          {"word", transfer.word},
+                          {"words", static_cast<std::uint32_t>(transfer.bytes / 4)}});
+}
+
+/// Whether `before` copies all of the items, or all of their values, into the buffer.
+bool gets_items(const Plan& plan, Slice buffer) {
+  return std::ranges::any_of(plan.before, [&](const Transfer& copy) {
+    if (!copy.from || copy.to != buffer) return false;
+    const Buffer& source = plan.buffers[copy.from->buffer];
+    return source.name.starts_with("input") && source.role == BufferRole::input &&
+           copy.bytes == source.bytes;
+  });
+}
+
+/// A fill pads a buffer that gets the items. The other half of a ping-pong pair, which is as large,
+/// may get the same padding.
+bool is_padding(const Plan& plan, const Transfer& fill) {
+  return std::ranges::any_of(plan.before, [&](const Transfer& other) {
+    return !other.from && other.word == fill.word && gets_items(plan, other.to) &&
+           other.bytes == fill.bytes &&
+           plan.buffers[other.to.buffer].bytes == plan.buffers[fill.to.buffer].bytes;
+  });
+}
+
+/// The buffers that `before` sets up as a caller would have to for every run: by a fill that pads
+/// nothing, or by a copy of anything but an input.
+std::set<std::size_t> buffers_set_up(const Plan& plan) {
+  std::set<std::size_t> set_up;
+  for (const Transfer& step : plan.before) {
+    const bool is_work = step.from
+                             ? set_up.contains(step.from->buffer) ||
+                                   plan.buffers[step.from->buffer].role == BufferRole::persistent
+                             : !is_padding(plan, step);
+    if (is_work && !gets_items(plan, step.to)) set_up.insert(step.to.buffer);
+  }
+  return set_up;
+}
+
 }  // namespace
 
 bool is_transfer(const Node& step) {
@@ -90,21 +142,10 @@ void check_transfer(const Node& step) {
 }
 
 void add_timed_transfer(const Node& step, Scope& scope) {
-  constexpr std::uint64_t bytes_per_group = std::uint64_t{plain_workgroup} * 64;
-  constexpr std::uint64_t most_groups = 65535;
-  const Transfer transfer = transfer_of(step, scope);
+  Transfer transfer = transfer_of(step, scope);
   require_timed_start(step, transfer, scope);
-  const Slice source = transfer.from.value_or(transfer.to);
-  const bool is_aligned = (source.offset | transfer.to.offset) % 16 == 0;
-  scope.builder().dispatch_fixed(
-      step.find("name") != nullptr ? step.at("name").text() : transfer.name,
-      plain_kernel("harness/move.comp",
-                   {{"COPIES", transfer.from.has_value()}, {"ALIGNED", is_aligned}}),
-      std::min(ceil_div(transfer.bytes, bytes_per_group), most_groups),
-      {{"source", source},
-       {"target", transfer.to},
-       {"word", transfer.word},
-       {"words", static_cast<std::uint32_t>(transfer.bytes / 4)}});
+  if (const Node* name = step.find("name")) transfer.name = name->text();
+  dispatch_transfer(transfer, scope.builder());
 }
 
 void add_steps_before(const Node& root, Scope& scope) {
@@ -135,6 +176,27 @@ void add_steps_after(const Node& root, Scope& scope) {
     require_timed_start(*step, transfer, scope);
     plan.after.push_back(transfer);
   }
+}
+
+void time_set_up(PlanBuilder& builder) {
+  Plan& plan = builder.plan();
+  const std::set<std::size_t> set_up = buffers_set_up(plan);
+  if (set_up.empty()) return;
+  std::vector<Step> passes = std::exchange(plan.steps, {});
+  bool is_read_untimed = false;
+  for (const Transfer& step : plan.before) {
+    if (set_up.contains(step.to.buffer)) {
+      dispatch_transfer(step, builder);
+    } else if (step.from && set_up.contains(step.from->buffer)) {
+      is_read_untimed = true;
+    }
+  }
+  // If a step that stays untimed needs them, they run there as well.
+  if (!is_read_untimed)
+    std::erase_if(plan.before,
+                  [&](const Transfer& step) { return set_up.contains(step.to.buffer); });
+  if (!passes.empty()) passes.front().overlaps_previous = false;
+  std::ranges::move(passes, std::back_inserter(plan.steps));
 }
 
 }  // namespace gpuprim

@@ -17,4 +17,8 @@ void add_timed_transfer(const Node& step, Scope& scope);
 void add_steps_before(const Node& root, Scope& scope);
 void add_steps_after(const Node& root, Scope& scope);
 
+/// Moves the steps of `before` that neither carry an input in nor pad one to the start of the timed
+/// region. It comes after all the passes have been added.
+void time_set_up(PlanBuilder& builder);
+
 }  // namespace gpuprim

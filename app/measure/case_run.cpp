@@ -24,19 +24,6 @@ bool is_users(const Plan& plan) {
                              [](const Step& step) { return step.kernel.user.has_value(); });
 }
 
-/// A fill pads an input if one is copied over it, and other buffers may then get the same padding.
-bool is_padding(const Transfer& fill, const Plan& plan) {
-  const auto gets_input = [&](Slice buffer) {
-    return std::ranges::any_of(plan.before, [&](const Transfer& copy) {
-      return copy.to == buffer && copy.from &&
-             plan.buffers[copy.from->buffer].role == BufferRole::input;
-    });
-  };
-  return std::ranges::any_of(plan.before, [&](const Transfer& other) {
-    return !other.from && other.word == fill.word && gets_input(other.to);
-  });
-}
-
 /// A stage takes as long as the medians of its passes add up to.
 std::vector<PassTime> stage_times(const Plan& plan, const std::vector<std::vector<double>>& times) {
   std::vector<PassTime> stages;
@@ -101,14 +88,7 @@ void CaseRun::take_plan(Plan plan) {
   });
   for (const auto& [name, value] : plan_.params) result_.params[name] = value;
   result_.scratch_bytes = plan_.scratch_bytes();
-  for (const Transfer& step : plan_.before) {
-    result_.untimed.push_back("before: " + step.name);
-    if (method_.is_timed() && !step.from && !is_padding(step, plan_))
-      warn(
-          fmt::format("the time leaves out '{}', which pads no input, and which a caller would "
-                      "have to do for every run",
-                      step.name));
-  }
+  for (const Transfer& step : plan_.before) result_.untimed.push_back("before: " + step.name);
   for (const Transfer& step : plan_.after) result_.untimed.push_back("after: " + step.name);
 }
 

@@ -72,6 +72,7 @@ void sparse_result_fields(AnyResult& result, const Field& field) {
   field("validated", result.validated);
   field("sanitized", result.sanitized);
   field("expected_to_fail", result.expected_to_fail);
+  field("expected_kinds", result.expected_kinds);
   field("flaky", result.flaky);
   field("flakes", result.flakes);
   field("reproducer", result.reproducer);
@@ -119,6 +120,9 @@ void write_timing(Json& json, const Timing& timing) {
   json["bytes_per_s"] = timing.bytes_per_s;
   write_if_set(json, "copy_ratio", timing.copy_ratio);
   write_if_set(json, "cub_ratio", timing.cub_ratio);
+  write_if_any(json, "cub_way", timing.cub_way);
+  write_if_any(json, "cub_tie", timing.cub_tie);
+  if (!timing.ways.empty()) json["ways"] = parts_json(timing.ways);
   json["passes"] = parts_json(timing.passes);
   if (!timing.stages.empty()) json["stages"] = parts_json(timing.stages);
 }
@@ -141,6 +145,9 @@ Timing read_timing(const Json& json) {
   read_if_present(json, "bytes_per_s", timing.bytes_per_s);
   read_if_present(json, "copy_ratio", timing.copy_ratio);
   read_if_present(json, "cub_ratio", timing.cub_ratio);
+  read_if_present(json, "cub_way", timing.cub_way);
+  read_if_present(json, "cub_tie", timing.cub_tie);
+  timing.ways = read_parts(json, "ways");
   timing.passes = read_parts(json, "passes");
   timing.stages = read_parts(json, "stages");
   return timing;

@@ -19,12 +19,23 @@ constexpr int most_restarts = 3;
 
 using Batch = std::vector<CaseRun>;
 
-/// Of a case's forms: any that failed, else the fastest.
-Result best_form(const std::vector<Result>& forms) {
-  return *std::ranges::min_element(forms, {}, [](const Result& form) {
-    return std::tuple(!is_failure(form.status), !form.timing,
-                      form.timing ? form.timing->median_us : 0);
+/// Of a case's ways: any that failed, else the fastest of those that give what `method` asks for.
+Result best_way(const std::vector<Result>& ways, const Method& method) {
+  Result best = *std::ranges::min_element(ways, {}, [&](const Result& way) {
+    return std::tuple(!is_failure(way.status), way.status == Status::skipped,
+                      method.require_repeatable && way.repeatable == false,
+                      way.timing ? way.timing->median_us : 0);
   });
+  if (!best.timing || ways.size() == 1) return best;
+  for (const Result& way : ways) {
+    if (way.timing) {
+      best.timing->ways.push_back({way.param("algorithm"), way.timing->median_us});
+    } else {
+      best.warnings.push_back(fmt::format("{} might be faster, but was skipped: {}",
+                                          way.param("algorithm"), way.message));
+    }
+  }
+  return best;
 }
 
 class GroupRun {
@@ -115,7 +126,7 @@ class GroupRun {
     Backend& cub = session_->timed_backend(BackendKind::cub).backend();
     builder_with_ports(subject, device);  // refuses a size before its input is made
     return plan_baselines(subject, device, dataset().workload().last_stage_inputs(),
-                          [&](const LibraryFunction& function) { return cub.dry_run(function); });
+                          std::bind_front(&Backend::dry_run, &cub));
   }
 
   void plan(Batch& batch, std::size_t index) {
@@ -123,9 +134,9 @@ class GroupRun {
     std::vector<Plan> plans;
     attempt(batch.emplace_back(index, subject, *method_),
             [&](CaseRun&) { plans = plans_for(subject); });
-    for (Plan& form : plans) {
-      if (&form != plans.data()) batch.emplace_back(index, subject, *method_);
-      batch.back().take_plan(std::move(form));
+    for (Plan& way : plans) {
+      if (&way != plans.data()) batch.emplace_back(index, subject, *method_);
+      batch.back().take_plan(std::move(way));
     }
   }
 
@@ -208,11 +219,11 @@ class GroupRun {
   }
 
   Result summarise(const Batch& batch, std::size_t index) const {
-    std::vector<Result> forms;
+    std::vector<Result> ways;
     for (const CaseRun& run : batch) {
-      if (run.index() == index) forms.push_back(run.result());
+      if (run.index() == index) ways.push_back(run.result());
     }
-    Result result = best_form(forms);
+    Result result = best_way(ways, *method_);
     const CaseRun& copy = batch.back();
     if (!result.timing || copy.index()) return result;
     if (const auto ceiling = copy.timing()) {

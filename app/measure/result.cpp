@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <map>
 
 #include "base/errors.hpp"
@@ -11,9 +12,24 @@
 namespace gpuprim {
 namespace {
 
+/// Which of CUB's ways is the fastest may differ from process to process.
+Params conditions_of(const Result& result) {
+  Params params = result.params;
+  if (result.param("backend") == "cub") params.erase("algorithm");
+  return params;
+}
+
+double timer_difference_us(const std::vector<Device>& devices, const std::string& key) {
+  const auto device = std::ranges::find(devices, key, &Device::key);
+  if (device == devices.end()) return 0;
+  const auto& empty = device->empty_region_us;
+  if (!empty.contains("cub") || !empty.contains("vulkan")) return 0;
+  return std::abs(empty.at("cub") - empty.at("vulkan"));
+}
+
 void require_same_conditions(const Result& one, const Result& other) {
   if (one.timing && other.timing &&
-      (one.params != other.params || one.validated != other.validated)) {
+      (conditions_of(one) != conditions_of(other) || one.validated != other.validated)) {
     throw InputError(
         "{} ran twice on one device with different parameters, input or validation, so its times "
         "cannot be pooled",
@@ -34,6 +50,25 @@ std::size_t Timing::sample_count() const {
   std::size_t count = 0;
   for (const std::vector<double>& samples : samples_us) count += samples.size();
   return count;
+}
+
+void Excuses::add(const Excuses& more) {
+  is_for_all = is_for_all || more.is_for_all;
+  for (const std::string& kind : more.kinds) add_distinct(kinds, kind);
+}
+
+void Result::excuse(const Excuses& given) {
+  expected_kinds = given.is_for_all ? Names() : given.kinds;
+  if (!is_failure(status)) {
+    expected_to_fail =
+        std::ranges::any_of(status_names, [&](auto kind) { return given.cover(kind); });
+    return;
+  }
+  // A flaky case's last try must not hide what an earlier one found.
+  expected_to_fail =
+      given.cover(name_of(status)) && std::ranges::all_of(flakes, [&](const std::string& flake) {
+        return given.cover(split(flake, ':').front());
+      });
 }
 
 Result result_for(const Case& subject) {
@@ -66,7 +101,8 @@ void add_flakes(Result& result, const Names& flakes) {
 }
 
 Result combine_processes(const std::vector<Result>& results) {
-  const auto failed = std::ranges::find_if(results, is_failure, &Result::status);
+  auto failed = std::ranges::find(results, Status::wrong, &Result::status);
+  if (failed == results.end()) failed = std::ranges::find_if(results, is_failure, &Result::status);
   if (failed != results.end()) return *failed;
   const auto passed = std::ranges::find(results, Status::pass, &Result::status);
   Result combined = passed == results.end() ? results.front() : *passed;
@@ -118,21 +154,24 @@ std::vector<Result> combine_by_id(std::vector<Result> results) {
   return results;
 }
 
-void add_cub_ratios(std::vector<Result>& results) {
+void add_cub_ratios(std::vector<Result>& results, const std::vector<Device>& devices) {
   const auto key_of = [](const Result& result) {
     return result.device + "/" + group_key(result.primitive, result.params);
   };
-  std::map<std::string, double> cub_times;
+  std::map<std::string, const Result*> baselines;
   for (const Result& result : results) {
-    if (result.timing && result.param("backend") == "cub") {
-      cub_times[key_of(result)] = result.timing->median_us;
-    }
+    if (result.timing && result.param("backend") == "cub") baselines[key_of(result)] = &result;
   }
   for (Result& result : results) {
     if (!result.timing || result.param("backend") == "cub") continue;
-    if (const auto cub = cub_times.find(key_of(result)); cub != cub_times.end()) {
-      result.timing->cub_ratio = cub->second / result.timing->median_us;
-    }
+    const auto found = baselines.find(key_of(result));
+    if (found == baselines.end()) continue;
+    Timing& timing = *result.timing;
+    const double cub_us = found->second->timing->median_us;
+    timing.cub_ratio = cub_us / timing.median_us;
+    timing.cub_way = found->second->param("algorithm");
+    timing.cub_tie = cub_us >= timing.median_us &&
+                     cub_us - timing.median_us <= timer_difference_us(devices, result.device);
   }
 }
 

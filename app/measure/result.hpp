@@ -8,6 +8,7 @@
 
 #include "base/text.hpp"
 #include "measure/statistics.hpp"
+#include "plan/device.hpp"
 #include "primitives/case.hpp"
 
 namespace gpuprim {
@@ -28,6 +29,20 @@ inline constexpr std::string_view repeat_lead = "; to repeat it: ";
 /// There, what comes before the message of the smallest case that `check` found to fail too.
 inline constexpr std::string_view shrink_lead = "; shrunk to ";
 
+/// What the entries of `--expect-fail` that name one case excuse.
+struct Excuses {
+  /// A status, or the gate's verdict `slower`.
+  static constexpr std::array<std::string_view, 4> kind_names{"wrong", "error", "timeout",
+                                                              "slower"};
+
+  /// Whether one of the entries has no kind.
+  bool is_for_all = false;
+  Names kinds;
+
+  bool cover(std::string_view kind) const { return is_for_all || has(kinds, kind); }
+  void add(const Excuses& more);
+};
+
 struct PassTime {
   std::string name;
   double median_us = 0;
@@ -45,10 +60,18 @@ struct Timing {
   std::optional<double> copy_ratio;
   /// CUB's time over this one.
   std::optional<double> cub_ratio;
+  /// The name of the way that gave CUB that time.
+  std::string cub_way;
+  /// Whether the lead over CUB is no more than the two backends' timers differ by around no work.
+  bool cub_tie = false;
+  /// Of a CUB case: each way that was timed.
+  std::vector<PassTime> ways;
   std::vector<PassTime> passes;
   /// Of a chain.
   std::vector<PassTime> stages;
 
+  /// `cub_ratio`, in which a tie counts as 1.
+  double lead_over_cub() const { return cub_tie ? 1 : cub_ratio.value_or(1); }
   std::vector<double> process_medians() const;
   std::size_t sample_count() const;
 };
@@ -87,7 +110,10 @@ struct Result {
   Names warnings;
   bool validated = false;
   bool sanitized = false;
+  /// For a failure, whether it is excused. Otherwise, whether one was expected.
   bool expected_to_fail = false;
+  /// Set where only some kinds of failure are excused.
+  Names expected_kinds;
   /// Whether `--flaky` names it.
   bool flaky = false;
   /// Its failed tries before the one that counts, each as `STATUS: MESSAGE`.
@@ -98,6 +124,9 @@ struct Result {
   std::string param(const std::string& name) const {
     return params.contains(name) ? params.at(name) : "";
   }
+  Excuses excuses() const { return {expected_to_fail && expected_kinds.empty(), expected_kinds}; }
+  /// Sets `expected_to_fail` for the present status, and `expected_kinds`.
+  void excuse(const Excuses& given);
   bool fails_the_run() const { return is_failure(status) && !expected_to_fail; }
   bool is_expected_failure() const { return is_failure(status) && expected_to_fail; }
   bool is_unexpected_pass() const { return status == Status::pass && expected_to_fail && !flaky; }
@@ -114,7 +143,8 @@ void fail_unless_repeatable(Result& result);
 /// Notes the failed tries in `result`. A case that ever gave a wrong answer loses its time.
 void add_flakes(Result& result, const Names& flakes);
 
-/// One case's results from several processes. Any failure stands for them all.
+/// One case's results from several processes. Any failure stands for them all, and a wrong
+/// answer before others.
 Result combine_processes(const std::vector<Result>& results);
 
 /// One result for each device and id, in order of first appearance. Throws InputError where they
@@ -122,6 +152,6 @@ Result combine_processes(const std::vector<Result>& results);
 std::vector<Result> combine_by_id(std::vector<Result> results);
 
 /// Sets `cub_ratio` wherever CUB passed on the same device, input and cache state.
-void add_cub_ratios(std::vector<Result>& results);
+void add_cub_ratios(std::vector<Result>& results, const std::vector<Device>& devices);
 
 }  // namespace gpuprim

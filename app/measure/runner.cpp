@@ -66,7 +66,10 @@ std::vector<Device> Runner::survey(const Launch& launch) {
 void Runner::start_worker() {
   auto worker = spawn(launch_);
   const Reply opened = ask(*worker, launch_, Request::Kind::measure);
-  if (worker_tool_.version.empty()) device_ = opened.devices.at(0);
+  if (worker_tool_.version.empty()) {
+    device_ = opened.devices.at(0);
+    code_files_ = worker->code_files();
+  }
   worker_tool_ = opened.tool.value_or(Tool{.version = opened.text});
   worker_ = std::move(worker);
 }

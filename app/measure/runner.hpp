@@ -22,6 +22,8 @@ class Runner {
 
   const Device& device() const { return device_; }
   const Tool& worker_tool() const { return worker_tool_; }
+  /// The worker's executable and libraries, the driver's among them.
+  const Names& code_files() const { return code_files_; }
 
   /// One Result for each case, in order. After an interrupt, only the finished ones.
   std::vector<Result> measure(const Group& group, Method method, const Listener& on_finished = {});
@@ -43,6 +45,7 @@ class Runner {
   std::unique_ptr<ChildProcess> worker_;
   Device device_;
   Tool worker_tool_;
+  Names code_files_;
 };
 
 }  // namespace gpuprim

@@ -19,6 +19,9 @@ Sampler::Sampler(const BoundPlan& bound, Dataset& dataset, std::optional<Region>
   if (dataset.subject().is("cache", "warm")) {
     for (const Copy& input : restored_) reads_.push_back(input.to);
     for (const Transfer& step : bound.plan().before) reads_.push_back(bound.region(step.to.buffer));
+    for (std::size_t index = 0; index < bound.plan().buffers.size(); ++index) {
+      if (bound.plan().buffers[index].is_prepared) reads_.push_back(bound.region(index));
+    }
   }
 }
 

@@ -13,12 +13,14 @@
 #include <csignal>
 #include <cstring>
 #include <filesystem>
+#include <fstream>
 #include <iostream>
 #include <optional>
 #include <system_error>
 #include <utility>
 
 #include "base/errors.hpp"
+#include "base/text.hpp"
 #include "os/exec_words.hpp"
 
 namespace gpuprim {
@@ -171,6 +173,19 @@ std::string ChildProcess::fate() {
   if (!WIFSIGNALED(status)) return fmt::format("exited with code {}", WEXITSTATUS(status));
   return fmt::format("was killed by signal {} ({})", WTERMSIG(status),
                      sigdescr_np(WTERMSIG(status)));
+}
+
+std::vector<std::string> ChildProcess::code_files() const {
+  std::ifstream maps(fmt::format("/proc/{}/maps", state_->id));
+  Names files;
+  // A line is like `7f31a000-7f31c000 r-xp 00004000 08:01 1234 /usr/lib/libvulkan.so.1`.
+  for (std::string line; std::getline(maps, line);) {
+    const std::string path = line.substr(std::min(line.find('/'), line.size()));
+    std::error_code missing;
+    if (line.find(" r-xp ") != std::string::npos && std::filesystem::is_regular_file(path, missing))
+      add_distinct(files, path);
+  }
+  return files;
 }
 
 ParentChannel::ParentChannel() : descriptor_(dup(STDOUT_FILENO)) {

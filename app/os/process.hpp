@@ -41,6 +41,8 @@ class ChildProcess {
   Event receive(std::string& line, std::chrono::duration<double> patience);
   /// After Event::ended: such as "was killed by signal 11 (Segmentation fault)".
   std::string fate();
+  /// Its executable and the shared libraries that it has loaded so far.
+  std::vector<std::string> code_files() const;
 
  private:
   struct State;

@@ -42,6 +42,9 @@ struct Buffer {
   std::string starts_as;
   /// Or the words that it starts each run with. The rest are 0.
   std::vector<std::uint32_t> words;
+  /// Whether an untimed call makes an input in it, which `--cache warm` then reads as it does
+  /// others.
+  bool is_prepared = false;
 
   bool starts_as_words() const { return role == BufferRole::constant || !words.empty(); }
 };
@@ -171,7 +174,7 @@ struct Plan {
   /// If set, it runs in place of the steps. The backend gives it `find` and `stream`.
   LibraryFunction library_call;
   /// If set, these run before and after it, and are not timed.
-  LibraryFunction before_library_call;
+  std::vector<LibraryFunction> before_library_call;
   LibraryFunction after_library_call;
   bool library_waits_for_device = false;
   /// The algorithm and its parameters, with `auto` resolved.

@@ -10,59 +10,66 @@
 namespace gpuprim {
 namespace {
 
-std::string name_in_plan(const Params& renamed, const std::string& name) {
+std::string name_in(const Params& renamed, const std::string& name) {
   return renamed.contains(name) ? renamed.at(name) : name;
 }
 
 /// Makes scratch of the buffers that the call overwrites. If its result ends up where it began, it
-/// must begin in the other buffers. Returns the Plan's names for the call's buffers.
+/// must begin in the other buffers. Returns the buffers that so change places.
 Params give_up_inputs(Plan& plan, const Baseline& baseline, bool ends_in_input) {
-  Params renamed = baseline.renamed;
+  Params exchanged;
   for (const auto& [from, to] : baseline.ping_pong) {
-    Buffer& source = plan.buffers[*plan.find(name_in_plan(renamed, from))];
-    Buffer& target = plan.buffers[*plan.find(name_in_plan(renamed, to))];
+    Buffer& source = plan.buffers[*plan.find(name_in(baseline.renamed, from))];
+    Buffer& target = plan.buffers[*plan.find(name_in(baseline.renamed, to))];
     source.role = BufferRole::scratch;
     if (!ends_in_input) continue;
     std::swap(source.starts_as, target.starts_as);
-    std::swap(source.words, target.words);
-    renamed[from] = target.name;
-    renamed[to] = source.name;
+    std::swap(source.is_prepared, target.is_prepared);
+    exchanged[source.name] = target.name;
+    exchanged[target.name] = source.name;
   }
-  return renamed;
+  return exchanged;
 }
 
-LibraryFunction with_count(const LibraryFunction& function, const Case& subject) {
+/// Gives the function the case's count, and the buffers under other names.
+LibraryFunction bound(const LibraryFunction& function, const Case& subject,
+                      const Params& renamed = {}) {
   if (!function) return {};
-  return [function, count = subject.valid_count()](LibraryCall& call) {
+  return [function, renamed, count = subject.valid_count()](LibraryCall& call) {
     call.count = static_cast<int>(count);
-    return function(call);
+    const auto find = call.find;
+    call.find = [&](const char* name) { return find(name_in(renamed, name).c_str()); };
+    const int error = function(call);
+    call.find = find;
+    return error;
   };
 }
 
 Plan plan_baseline(const Case& subject, const Device& device, const Baseline& baseline,
-                   const DryRun& dry_run) {
-  const LibraryFunction counted = with_count(baseline.call, subject);
-  const LibraryNeeds needs = dry_run(counted);
-  if (needs.obstacle != nullptr) throw Unsupported("{}", needs.obstacle);
+                   const LibraryNeeds& needs) {
   PlanBuilder builder = builder_with_ports(subject, device);
-  builder.add_buffer("temporary", BufferRole::scratch, ceil_div(needs.scratch_bytes, 4) * 4);
   Plan plan = std::move(builder.plan());
-  plan.buffers.insert(plan.buffers.end(), baseline.own_buffers.begin(), baseline.own_buffers.end());
-  const Params renamed = give_up_inputs(plan, baseline, needs.ends_in_input);
   std::erase_if(plan.buffers,
                 [&](const Buffer& buffer) { return has(baseline.missing_outputs, buffer.name); });
-  plan.library_call = [counted, needs, renamed](LibraryCall& call) {
-    call.scratch = call.find("temporary");
-    call.scratch_bytes = needs.scratch_bytes;
-    call.find = [&renamed, find = call.find](const char* name) {
-      return find(name_in_plan(renamed, name).c_str());
-    };
-    return counted(call);
-  };
-  plan.params["algorithm"] = baseline.name;
-  plan.before_library_call = with_count(baseline.before, subject);
-  plan.after_library_call = with_count(baseline.after, subject);
+  // Vulkan's limit on the size of a buffer does not bind these.
+  plan.buffers.push_back({.name = "temporary", .bytes = ceil_div(needs.scratch_bytes, 4) * 4});
+  plan.buffers.insert(plan.buffers.end(), baseline.own_buffers.begin(), baseline.own_buffers.end());
+  for (const Buffer& input : baseline.own_inputs)
+    plan.buffers.emplace_back(input).is_prepared = true;
+
+  const Params exchanged = give_up_inputs(plan, baseline, needs.ends_in_input);
+  plan.library_call =
+      [timed = bound(bound(baseline.call, subject, baseline.renamed), subject, exchanged),
+       needs](LibraryCall& call) {
+        call.scratch = call.find("temporary");
+        call.scratch_bytes = needs.scratch_bytes;
+        return timed(call);
+      };
+  for (const LibraryFunction& step : baseline.before)
+    plan.before_library_call.push_back(bound(step, subject, exchanged));
+  plan.after_library_call = bound(baseline.after, subject);
   plan.library_waits_for_device = needs.waits_for_device;
+  plan.params["algorithm"] = baseline.name;
   plan.leeway = {.sum_depth = 256 + subject.n() / baseline.items_per_addition,
                  .takes_any_tie = baseline.takes_any_tie,
                  .rounds_bins = true};
@@ -80,15 +87,11 @@ std::vector<Plan> plan_baselines(const Case& subject, const Device& device, cons
   const Primitive& primitive = find_primitive(subject.primitive);
   if (!primitive.baselines) throw Unsupported("CUB has no baseline for {}", primitive.name);
   std::vector<Plan> plans;
-  std::string obstacle;
   for (const Baseline& baseline : primitive.baselines(subject, inputs)) {
-    try {
-      plans.push_back(plan_baseline(subject, device, baseline, dry_run));
-    } catch (const Unsupported& reason) {
-      obstacle = reason.what();
-    }
+    const LibraryNeeds needs = dry_run(bound(baseline.call, subject), !baseline.ping_pong.empty());
+    if (needs.obstacle == nullptr) plans.push_back(plan_baseline(subject, device, baseline, needs));
+    if (plans.empty()) throw Unsupported("{}", needs.obstacle);
   }
-  if (plans.empty()) throw Unsupported("{}", obstacle);
   return plans;
 }
 

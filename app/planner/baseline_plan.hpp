@@ -11,7 +11,7 @@
 
 namespace gpuprim {
 
-using DryRun = std::function<LibraryNeeds(const LibraryFunction&)>;
+using DryRun = std::function<LibraryNeeds(const LibraryFunction&, bool may_end_in_input)>;
 
 /// One Plan for each of CUB's ways to do the case. Throws Unsupported if it has none, or would
 /// give another answer for these inputs.

@@ -8,6 +8,19 @@
 
 namespace gpuprim {
 
+Baseline in_place(Baseline baseline) {
+  baseline.name += "-in-place";
+  baseline.ping_pong = {{"input", "output"}};
+  baseline.call = [apart = baseline.call](LibraryCall& call) {
+    call.find = [find = call.find](std::string_view name) {
+      return find(name == "output" ? "input" : std::string(name).c_str());
+    };
+    call.ended_in_input = true;
+    return apart(call);
+  };
+  return baseline;
+}
+
 void require_plain_order(const Array& items) {
   if (!is_float(items.type())) return;
   std::atomic<bool> found = false;

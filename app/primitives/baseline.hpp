@@ -20,7 +20,9 @@
 
 namespace gpuprim {
 
-/// One of CUB's ways to do a case. All are timed, and the fastest counts.
+/// One of CUB's ways to do a case. All that this version of CUB has are timed, and the fastest
+/// counts. If it lacks a primitive's first way, the others would flatter us, so the case is
+/// skipped.
 struct Baseline {
   LibraryFunction call;
   /// The result gives this as its `algorithm`.
@@ -29,19 +31,23 @@ struct Baseline {
   Params ping_pong;
   /// Outputs that CUB does not give, and is not charged for.
   Names missing_outputs;
-  /// Buffers that only CUB needs. Their `words` are put there before the timed region.
+  /// Buffers that only CUB needs: those that `before` fills for the call to read, and the others.
+  std::vector<Buffer> own_inputs;
   std::vector<Buffer> own_buffers;
   /// The Plan's name for each buffer that the call and `ping_pong` know by another.
   Params renamed;
-  /// Optional and untimed: these fill `own_buffers` from the inputs, and bring the call's results
-  /// into the outputs' form.
-  LibraryFunction before;
+  /// Optional and untimed: the first fill `own_inputs`, and the last brings the call's results into
+  /// the outputs' form. They know the buffers by the Plan's names.
+  std::vector<LibraryFunction> before;
   LibraryFunction after;
   /// CUB states no depth for its sums. A total may pass through one addition for each this many
   /// items.
   std::uint64_t items_per_addition = 1024;
   bool takes_any_tie = false;
 };
+
+/// The same call, with one buffer as its `input` and its `output`.
+Baseline in_place(Baseline baseline);
 
 /// Throws Unsupported if the items include −0 or NaN, which CUB does not order by totalOrder.
 void require_plain_order(const Array& items);

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "data/document.hpp"
 #include "data/number_text.hpp"
 #include "experiment/axes.hpp"
 #include "report/formats.hpp"
@@ -19,7 +20,7 @@ std::string field(std::string text) {
 
 std::string line(Names fields) {
   std::ranges::transform(fields, fields.begin(), field);
-  return join(fields, ",") + '\n';
+  return valid_text(join(fields, ",")) + '\n';
 }
 
 template <class Number>
@@ -80,17 +81,18 @@ std::string comparison_rows(const Report& report) {
 /// A row for each change, or one for a series that has none.
 std::string trend_rows(const std::vector<Trend>& trends) {
   std::string text = line({"id", "device", "verdict", "ratio", "driver", "expected_to_fail",
-                           "message", "change_file", "change_kind", "change_ratio"});
+                           "message", "change_file", "change_kind", "change_ratio", "failures"});
   for (const Trend& trend : trends) {
     const auto add = [&](const Names& change) {
       Names fields{trend.id,
                    trend.device,
                    std::string(name_of(trend.verdict)),
                    fmt::format("{}", trend.ratio),
-                   trend.points.back().driver,
+                   trend.points.empty() ? "" : trend.points.back().driver,
                    flag(trend.expected_to_fail),
                    trend.message};
       append(fields, change);
+      fields.push_back(failures_text(trend));
       text += line(fields);
     };
     if (trend.changes.empty()) add(Names(3));
@@ -112,8 +114,8 @@ std::string write_csv(const Report& report) {
                "items_per_s", "bytes_per_s", "copy_ratio",  "cub_ratio",   "scratch_bytes",
                "message",     "warnings"};
   append(header, parameters);
-  append(header,
-         {"driver", "labels", "expected_to_fail", "unexpected_pass", "flaky", "repeatable"});
+  append(header, {"driver", "labels", "expected_to_fail", "unexpected_pass", "flaky", "repeatable",
+                  "cub_way", "cub_tie"});
   std::string text = line(header);
   for (const Result& result : report.results) {
     const Device& device = report.device(result.device);
@@ -125,6 +127,9 @@ std::string write_csv(const Report& report) {
     append(fields,
            {device.driver, labels, flag(result.expected_to_fail), flag(result.is_unexpected_pass()),
             flag(result.has_flaked()), number(result.repeatable)});
+    const bool has_ratio = result.timing && result.timing->cub_ratio;
+    append(fields,
+           has_ratio ? Names{result.timing->cub_way, flag(result.timing->cub_tie)} : Names(2));
     text += line(fields);
   }
   return text;

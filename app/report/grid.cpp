@@ -4,6 +4,8 @@
 
 #include <numeric>
 
+#include "data/document.hpp"
+
 namespace gpuprim {
 namespace {
 
@@ -131,7 +133,7 @@ Names wrapped(const std::string& text, std::optional<std::size_t> width) {
 
 std::string on_one_line(std::string text) {
   std::ranges::replace_if(text, [](unsigned char byte) { return byte < ' ' || byte == 0x7F; }, ' ');
-  return text;
+  return valid_text(text);
 }
 
 }  // namespace gpuprim

@@ -35,6 +35,7 @@ std::string aligned(const TextGrid& grid, std::optional<std::size_t> width = {})
 Names wrapped(const std::string& text, std::optional<std::size_t> width);
 
 /// Control characters become spaces, so that users' text cannot steer a terminal or break a row.
+/// The rest becomes `valid_text`.
 std::string on_one_line(std::string text);
 
 }  // namespace gpuprim

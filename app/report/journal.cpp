@@ -33,7 +33,7 @@ Report parse_journal(const std::string& text) {
   Report report = report_from(whole);
   report.interrupted = true;
   report.results = combine_by_id(std::move(report.results));
-  add_cub_ratios(report.results);
+  add_cub_ratios(report.results, report.devices);
   return report;
 }
 

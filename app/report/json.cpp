@@ -77,7 +77,8 @@ void require_consistent(const Report& report) {
     const auto is_lost = [&](const TrendPoint& point) {
       return point.run >= report.history.size();
     };
-    if (trend.points.empty() || std::ranges::any_of(trend.points, is_lost))
+    if ((trend.points.empty() && trend.failures.empty()) ||
+        std::ranges::any_of(trend.points, is_lost))
       throw InputError("the points of {} do not fit 'history'", in_quotes(trend.id));
   }
 }

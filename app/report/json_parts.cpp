@@ -33,6 +33,8 @@ template <class AnyRun, class Field>
 void sparse_run_fields(AnyRun& run, const Field& field) {
   field("job", run.job);
   field("settings", run.settings);
+  field("sources", run.sources);
+  field("libraries", run.libraries);
   field("resumes", run.resumes);
 }
 
@@ -65,6 +67,13 @@ void point_fields(AnyPoint& point, const Field& field) {
   field("median_us", point.median_us);
   field("level_us", point.level_us);
   field("driver", point.driver);
+}
+
+template <class AnyFailure, class Field>
+void failure_fields(AnyFailure& failure, const Field& field) {
+  field("file", failure.file);
+  field("status", failure.status);
+  field("message", failure.message);
 }
 
 Verdict verdict_in(const Json& json) {
@@ -147,6 +156,8 @@ void to_json(Json& json, const Trend& trend) {
     change_fields(change, writer(json["changes"].emplace_back()));
   write_if_any(json, "message", trend.message);
   write_if_any(json, "expected_to_fail", trend.expected_to_fail);
+  for (const TrendFailure& failure : trend.failures)
+    failure_fields(failure, writer(json["failures"].emplace_back()));
   json["points"] = Json::array();
   for (const TrendPoint& point : trend.points)
     point_fields(point, writer(json["points"].emplace_back()));
@@ -162,6 +173,8 @@ void from_json(const Json& json, Trend& trend) {
   read("expected_to_fail", trend.expected_to_fail);
   for (const Json& change : json.at("changes"))
     change_fields(trend.changes.emplace_back(), reader(change));
+  for (const Json& failure : json.value("failures", Json::array()))
+    failure_fields(trend.failures.emplace_back(), reader(failure));
   for (const Json& point : json.at("points"))
     point_fields(trend.points.emplace_back(), reader(point));
 }

@@ -166,7 +166,7 @@ Report merge_several(std::vector<Report>& reports) {
   if (merged.comparisons) drop_repeats(*merged.comparisons, &Judgement::ratio);
   add_summaries(merged, reports);
   merged.results = combine_by_id(std::move(merged.results));
-  add_cub_ratios(merged.results);
+  add_cub_ratios(merged.results, merged.devices);
   return merged;
 }
 

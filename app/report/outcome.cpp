@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <functional>
+#include <map>
 
 namespace gpuprim {
 namespace {
@@ -15,6 +16,52 @@ Outcome incomplete(const std::string& reason) { return {failed, bad, "Incomplete
 
 std::string some_of(std::size_t some, std::size_t all) {
   return fmt::format("{} of {}", some, counted(all, "case"));
+}
+
+/// Such as "1 wrong, 2 timeout".
+std::string tally(const Names& kinds) {
+  std::map<std::string, std::size_t> counts;
+  for (const std::string& kind : kinds) ++counts[kind];
+  Names parts;
+  for (const auto& [kind, count] : counts) parts.push_back(fmt::format("{} {}", count, kind));
+  return join(parts);
+}
+
+/// Such as "3 expected failures (1 wrong, 2 timeout)". Empty if there are none.
+std::string expected_failures(const Report& report, const std::vector<Judgement>& verdicts) {
+  Names kinds;
+  for (const Result& result : report.results) {
+    if (result.is_expected_failure()) kinds.emplace_back(name_of(result.status));
+  }
+  for (const Judgement& each : verdicts) {
+    const bool is_counted = each.verdict == Verdict::failed && !report.trends;
+    if (each.verdict <= Verdict::slower && !is_counted) kinds.emplace_back(name_of(each.verdict));
+  }
+  if (kinds.empty()) return "";
+  return fmt::format("{} ({})", counted(kinds.size(), "expected failure"), tally(kinds));
+}
+
+/// The commonest reason that the inconclusive verdicts give, after a colon.
+std::string doubt_in(const std::vector<Judgement>& verdicts) {
+  std::map<std::string, std::size_t> counts;
+  for (const Judgement& each : verdicts) {
+    if (each.verdict == Verdict::inconclusive) ++counts[each.message];
+  }
+  const std::string& reason =
+      std::ranges::max_element(counts, {}, [](const auto& each) { return each.second; })->first;
+  return reason.empty() ? "" : ": " + reason;
+}
+
+/// A sentence, with a space before it, if cases that work now did not in earlier runs.
+std::string earlier_failures(const Report& report) {
+  if (!report.trends) return "";
+  Names kinds;
+  for (const Trend& trend : *report.trends) {
+    if (trend.verdict == Verdict::failed) continue;
+    for (const TrendFailure& each : trend.failures) kinds.push_back(each.status);
+  }
+  if (kinds.empty()) return "";
+  return fmt::format(" Earlier runs had {} ({}).", counted(kinds.size(), "failure"), tally(kinds));
 }
 
 std::optional<Outcome> failed_results(const Report& report) {
@@ -48,6 +95,7 @@ std::optional<Outcome> failed_verdicts(const Report& report, std::vector<Judgeme
   if (const auto broken = std::ranges::count_if(verdicts, &Judgement::is_broken); broken != 0)
     return failure(some_of(broken, all) + " failed or went missing.");
   const auto unclear = std::ranges::count(verdicts, Verdict::inconclusive, &Judgement::verdict);
+  const std::string doubt = unclear == 0 ? "" : doubt_in(verdicts);
   std::erase_if(verdicts, [](const Judgement& each) { return each.verdict != Verdict::slower; });
   if (!verdicts.empty()) {
     const Judgement worst = std::ranges::max(verdicts, {}, &Judgement::ratio);
@@ -57,35 +105,38 @@ std::optional<Outcome> failed_verdicts(const Report& report, std::vector<Judgeme
                     worst.id, change_text(worst.ratio.value_or(1)))};
   }
   if (unclear == 0 || !report.fail_inconclusive) return std::nullopt;
-  return Outcome{regression, bad, "Inconclusive",
-                 some_of(unclear, all) + " may be slower, which --fail-inconclusive counts."};
+  return Outcome{
+      regression, bad, "Inconclusive",
+      some_of(unclear, all) + " may be slower, which --fail-inconclusive counts" + doubt + "."};
 }
 
 Outcome passed_verdicts(const Report& report, const std::vector<Judgement>& verdicts) {
   const auto count = [&](Verdict verdict) {
     return std::ranges::count(verdicts, verdict, &Judgement::verdict);
   };
-  const auto excused = std::ranges::count_if(
-      verdicts, [](const Judgement& each) { return each.verdict <= Verdict::slower; });
+  const std::string excused = expected_failures(report, verdicts);
   std::string reason = fmt::format("none of {} got slower", counted(verdicts.size(), "case"));
   if (report.trends) reason += " over " + counted(report.history.size(), "run");
-  if (excused != 0)
-    reason += fmt::format(" or failed, but for {} that --expect-fail names", excused);
+  if (!excused.empty()) reason += " or failed, but for " + excused;
   if (count(Verdict::faster) != 0)
     reason += fmt::format(", and {} got faster", count(Verdict::faster));
-  if (count(Verdict::inconclusive) == 0) return {passed, good, "Passed", reason + "."};
-  return {passed, doubtful, "Passed",
-          fmt::format("{}. For {}, the data cannot tell.", reason,
-                      counted(count(Verdict::inconclusive), "case"))};
+  std::string remarks = earlier_failures(report);
+  if (count(Verdict::inconclusive) != 0) {
+    remarks += fmt::format(" For {}, the data cannot tell{}.",
+                           counted(count(Verdict::inconclusive), "case"), doubt_in(verdicts));
+  }
+  return {passed, excused.empty() && remarks.empty() ? good : doubtful, "Passed",
+          reason + "." + remarks};
 }
 
 /// A sentence about the ratios to CUB, with a space before it, if there are any.
 std::string lead_over_cub(const Report& report) {
   std::vector<double> ratios;
   for (const Result& result : report.results) {
-    if (result.timing && result.timing->cub_ratio) ratios.push_back(*result.timing->cub_ratio);
+    if (result.timing && result.timing->cub_ratio) ratios.push_back(result.timing->lead_over_cub());
   }
   if (ratios.empty()) return "";
+  if (ratios == std::vector{1.0}) return " It ties with CUB.";
   if (ratios.size() == 1) return fmt::format(" It is {:.2f} times as fast as CUB.", ratios.front());
   return fmt::format(" The geometric mean is {:.2f} times CUB's speed, and CUB is faster in {}.",
                      geometric_mean(ratios),
@@ -98,9 +149,11 @@ Outcome passed_results(const Report& report) {
   if (all == 0) return {passed, doubtful, "Empty", "there are no cases here."};
   const std::size_t right = report.count(Status::pass);
   const bool has_flakes = std::ranges::any_of(report.results, &Result::has_flaked);
-  return {passed, has_flakes ? doubtful : good, "Passed",
-          fmt::format("{} gave the right answer{}.{}", some_of(right, all),
-                      has_flakes ? ", some only when run again" : "", lead_over_cub(report))};
+  const std::string excused = expected_failures(report, {});
+  return {passed, has_flakes || !excused.empty() ? doubtful : good, "Passed",
+          fmt::format("{} gave the right answer{}{}.{}", some_of(right, all),
+                      has_flakes ? ", some only when run again" : "",
+                      excused.empty() ? "" : ", with " + excused, lead_over_cub(report))};
 }
 
 template <class Enum, class Labels, class Count>

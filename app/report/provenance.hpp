@@ -31,6 +31,10 @@ struct Run {
   std::string job;
   /// A hash of what else must stay the same for `--resume`.
   std::string settings;
+  /// Until the run has finished: the hash of each file that its kernels and their tuning come from,
+  /// and of each executable and library that its worker had loaded.
+  Params sources;
+  Params libraries;
   /// The id of the part that this one goes on from.
   std::string resumes;
   std::map<std::string, SideSettings> sides;

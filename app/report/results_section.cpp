@@ -52,7 +52,8 @@ Names result_row(const Result& result, const TimeColumn& times) {
     row.insert(row.end(), {times.text(timing->median_us), spread_text(*timing),
                            fmt::format("{:.3g}", timing->items_per_s / 1e9),
                            fmt::format("{:.4g}", timing->bytes_per_s / 1e9),
-                           ratio_text(timing->copy_ratio, ""), ratio_text(timing->cub_ratio, "x")});
+                           ratio_text(timing->copy_ratio, ""),
+                           ratio_text(timing->cub_ratio, timing->cub_tie ? "x (tie)" : "x")});
   }
   constexpr std::size_t columns_before_shape = 8;
   row.resize(columns_before_shape);
@@ -107,7 +108,9 @@ void add_notes(Names& notes, const Result& result, bool with_passes) {
   note("had no effect", join(settings_without_effect(result)));
   note("not timed", join(result.untimed, "; "));
   note("stages", passes_text(result.timing->stages));
-  if (with_passes) note("passes", passes_text(result.timing->passes));
+  if (!with_passes) return;
+  note("passes", passes_text(result.timing->passes));
+  note("ways", passes_text(result.timing->ways));
 }
 
 /// Such as `lookback 256x16`, or one of those for each stage of a chain.
@@ -128,7 +131,8 @@ std::string empty_region_note(const Device& device) {
   times.reserve(device.empty_region_us.size());
   for (const auto& [backend, time] : device.empty_region_us)
     times.push_back(fmt::format("{} on {}", time_text(time), backend));
-  return fmt::format("An empty region reads {}.", join(times, " and "));
+  return fmt::format("An empty region reads {}. A lead within their difference is a tie.",
+                     join(times, " and "));
 }
 
 /// The reasons for which too many cases were skipped to list them, with their numbers.

@@ -56,6 +56,8 @@ std::string ran_as(const Result& result);
 /// Such as "algorithm=lookback items=32".
 std::string params_text(const Params& params);
 /// Such as "slower (expected)".
+/// Such as "wrong in a.json; timeout in b.json".
+std::string failures_text(const Trend& trend);
 std::string verdict_text(Verdict verdict, bool expected_to_fail);
 
 /// Writes all the times of a column in one unit, which suits the shortest.

@@ -38,16 +38,26 @@ struct TrendChange {
   std::string message;
 };
 
+struct TrendFailure {
+  std::string file;
+  std::string status;
+  std::string message;
+};
+
 /// One case on one model of device.
 struct Trend {
   std::string id;
   /// The device's name.
   std::string device;
   Verdict verdict = Verdict::same;
-  /// The newest level over the first.
+  /// The newest level over the best that lasted if it may be slower than that, and else over the
+  /// first.
   double ratio = 1;
   std::vector<TrendChange> changes;
+  /// Empty for a case that has only ever failed.
   std::vector<TrendPoint> points;
+  /// In all the runs.
+  std::vector<TrendFailure> failures;
   std::string message;
   bool expected_to_fail = false;
 };

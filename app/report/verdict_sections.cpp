@@ -32,7 +32,17 @@ std::string changes_text(const Trend& trend) {
   return join(parts, "; ");
 }
 
+std::optional<double> newest_level(const Trend& trend) {
+  return trend.points.empty() ? std::nullopt : std::optional(trend.points.back().level_us);
+}
+
 }  // namespace
+
+std::string failures_text(const Trend& trend) {
+  Names parts;
+  for (const TrendFailure& each : trend.failures) parts.push_back(each.status + " in " + each.file);
+  return join(parts, "; ");
+}
 
 Section comparison_section(const Report& report, std::vector<Judgement> judgements) {
   std::ranges::stable_sort(judgements, {}, [](const Judgement& each) {
@@ -78,24 +88,29 @@ Section history_section(const Report& report, std::vector<Trend> trends) {
   const bool one_device = has_one_device(trends);
   if (trends.size() > most_unchanged_trends) {
     const std::size_t unchanged = std::erase_if(trends, [](const Trend& each) {
-      return each.verdict == Verdict::same && each.changes.empty() && each.message.empty();
+      return each.verdict == Verdict::same && each.changes.empty() && each.message.empty() &&
+             each.failures.empty();
     });
     if (unchanged != 0) section.intro.push_back(counted(unchanged, "case") + " did not change.");
   }
   TimeColumn times;
-  for (const Trend& trend : trends) times.add(trend.points.back().level_us);
+  for (const Trend& trend : trends) times.add(newest_level(trend));
   TextGrid grid{.columns = {{"case"},
                             {"device"},
                             {"verdict"},
                             {"now", true, "the newest level, which leaves the noise out", 1},
-                            {"change", true, "of that level since the first run, so + is slower"},
+                            {"change", true,
+                             "of that level, so + is slower: from the best level if it may be "
+                             "slower than that, and else from the first"},
                             {"where it began"}}};
   for (const Trend& trend : trends) {
-    grid.rows.push_back({trend.id, one_device ? "" : trend.device,
-                         verdict_text(trend.verdict, trend.expected_to_fail),
-                         times.text(trend.points.back().level_us), change_text(trend.ratio),
-                         changes_text(trend)});
+    grid.rows.push_back(
+        {trend.id, one_device ? "" : trend.device,
+         verdict_text(trend.verdict, trend.expected_to_fail), times.text(newest_level(trend)),
+         trend.points.empty() ? "" : change_text(trend.ratio), changes_text(trend)});
     if (!trend.message.empty()) section.notes.push_back(trend.id + ": " + trend.message);
+    if (trend.failures.size() > (trend.verdict == Verdict::failed ? 1 : 0))
+      section.notes.push_back(trend.id + " was " + failures_text(trend));
     for (const TrendChange& change : trend.changes) {
       if (!change.message.empty()) add_distinct(section.notes, change.file + ": " + change.message);
     }

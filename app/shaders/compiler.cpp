@@ -106,7 +106,33 @@ void require_version(const Source& source) {
     throw CaseError("{} has no #version line; start it with one such as #version 450", source.name);
 }
 
+bool is_optimised(const Kernel& kernel, const CompileSettings& settings) {
+  const bool is_unrolled =
+      kernel.macros.contains("EMULATED") && kernel.macros.at("EMULATED") == "0";
+  return settings.optimise && !kernel.user && is_unrolled;
+}
+
 }  // namespace
+
+Names kernel_files_in(const std::string& kernel_dir) {
+  namespace fs = std::filesystem;
+  constexpr int deepest = 3;
+  constexpr auto options = fs::directory_options::skip_permission_denied |
+                           fs::directory_options::follow_directory_symlink;
+  Names files;
+  for (fs::recursive_directory_iterator file(kernel_dir, options), end; file != end; ++file) {
+    if (file.depth() == deepest) file.disable_recursion_pending();
+    if (has(Names{".comp", ".glsl"}, file->path().extension())) files.push_back(file->path());
+  }
+  return files;
+}
+
+Names glslc_flags(const Kernel& kernel, const CompileSettings& settings) {
+  Names flags{"--target-env=vulkan1.2", "-fshader-stage=compute"};
+  if (is_optimised(kernel, settings)) flags.emplace_back("-O");
+  if (settings.debug_info) flags.emplace_back("-g");
+  return flags;
+}
 
 CompileSettings settings_for(const Device& device, const std::string& kernel_dir,
                              const Params& compilers, bool sanitize) {
@@ -138,10 +164,7 @@ Spirv compile_kernel(const Kernel& kernel, const CompileSettings& settings) {
   options.SetTargetEnvironment(shaderc_target_env_vulkan, shaderc_env_version_vulkan_1_2);
   options.SetIncluder(std::make_unique<Includer>(find));
   for (const auto& [name, value] : kernel.macros) options.AddMacroDefinition(name, value);
-
-  const bool is_unrolled =
-      kernel.macros.contains("EMULATED") && kernel.macros.at("EMULATED") == "0";
-  if (settings.optimise && !kernel.user && is_unrolled)
+  if (is_optimised(kernel, settings))
     options.SetOptimizationLevel(shaderc_optimization_level_performance);
   if (settings.debug_info) options.SetGenerateDebugInfo();
   // While one lives, glslang keeps its table of built-ins, which is slower to make than a kernel.

@@ -30,6 +30,12 @@ struct CompileSettings {
 CompileSettings settings_for(const Device& device, const std::string& kernel_dir,
                              const Params& compilers, bool sanitize);
 
+/// The shader files in a folder of replacements, as paths that start with it.
+Names kernel_files_in(const std::string& kernel_dir);
+
+/// The flags of `glslc` that give the same SPIR-V as these settings, but for macros and folders.
+Names glslc_flags(const Kernel& kernel, const CompileSettings& settings);
+
 /// Compiles a kernel's source or reads its SPIR-V. Throws CaseError with the compiler's errors.
 Spirv compile_kernel(const Kernel& kernel, const CompileSettings& settings);
 

@@ -38,17 +38,13 @@ std::optional<Compiler> compiler_for(const std::string& ending, const Params& co
   return std::nullopt;
 }
 
-/// Spaces separate words, but not between double quotes.
-Names words_of(const std::string& command) {
-  std::istringstream stream(command);
-  Names words;
-  for (std::string word; stream >> std::quoted(word);) words.push_back(word);
-  return words;
+std::string ending_of(const Kernel& kernel) {
+  return lower_case(std::filesystem::path(kernel.path).extension().string());
 }
 
 Names filled_in(const std::string& command, const Kernel& kernel, const Params& files) {
   Names words;
-  for (std::string word : words_of(command)) {
+  for (std::string word : words_of_command(command)) {
     if (word == "{defines}") {
       for (const auto& [name, value] : kernel.macros)
         words.push_back(fmt::format("-D{}={}", name, value));
@@ -66,17 +62,27 @@ Names filled_in(const std::string& command, const Kernel& kernel, const Params& 
 
 }  // namespace
 
+Names words_of_command(const std::string& command) {
+  std::istringstream stream(command);
+  Names words;
+  for (std::string word; stream >> std::quoted(word);) words.push_back(word);
+  return words;
+}
+
+bool is_compiled_by_program(const Kernel& kernel, const Params& commands) {
+  return kernel.user && compiler_for(ending_of(kernel), commands);
+}
+
 std::optional<std::string> compiled_by_program(const Kernel& kernel, const std::string& source,
                                                const Params& commands) {
-  const std::filesystem::path path = kernel.path;
-  const std::string ending = lower_case(path.extension().string());
+  const std::string ending = ending_of(kernel);
   const std::optional<Compiler> compiler = compiler_for(ending, commands);
   if (!compiler) return std::nullopt;
 
   const TemporaryFolder folder;
   const std::string output = folder.file("output.spv");
   // A relative path might start with a dash, and be taken for a flag.
-  std::string input = std::filesystem::absolute(path);
+  std::string input = std::filesystem::absolute(kernel.path);
   if (ending == ".wgsl") {
     input = folder.file("source.wgsl");
     replace_file(input, {with_macros_in_wgsl(source, kernel)});
@@ -99,7 +105,7 @@ Params::value_type parse_compiler(const std::string& text) {
   const std::size_t equals = text.find('=');
   const std::string command = equals == std::string::npos ? "" : text.substr(equals + 1);
   if (!text.starts_with('.') || command.find("{source}") == std::string::npos ||
-      command.find("{output}") == std::string::npos || words_of(command).empty()) {
+      command.find("{output}") == std::string::npos || words_of_command(command).empty()) {
     throw InputError("{} is not like '.wgsl=tint {{source}} -o {{output}}'", in_quotes(text));
   }
   return {lower_case(trimmed(text.substr(0, equals))), command};

@@ -9,6 +9,11 @@
 
 namespace gpuprim {
 
+/// Spaces separate words, but not between double quotes.
+Names words_of_command(const std::string& command);
+
+bool is_compiled_by_program(const Kernel& kernel, const Params& commands);
+
 /// The SPIR-V file that the program wrote, or nothing if none is named for the ending of the
 /// kernel's path. `commands` adds to the usual ones, by ending. Throws CaseError with all that the
 /// program printed.

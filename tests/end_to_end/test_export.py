@@ -1,6 +1,7 @@
 """Exported headers, examples and manifests run without gpuprim, or with it again."""
 
 import json
+import pathlib
 import re
 import shutil
 import subprocess
@@ -8,7 +9,7 @@ import subprocess
 import pytest
 from programs import WARNINGS, built, output_of
 from shaders import changed, manifest
-from tool import ROOT, passes, plant, refused, results, run, under_test_layer
+from tool import ROOT, environment, passes, plant, refused, results, run, under_test_layer
 
 KERNELS = ROOT / "configs" / "kernels"
 CASES = {
@@ -169,6 +170,32 @@ def test_an_export_replaces_only_an_exports_files(tmp_path):
     (tmp_path / "other_0_copy.spv").write_text("my own")
     assert "spv was not written" in run("export copy --n 10 --name other -o", tmp_path, code=2).stderr
     assert "not a folder" in refused("export scan -o", tmp_path / "scan.h" / "inside")
+
+
+def test_a_second_export_leaves_none_of_the_firsts_kernels_or_data(tmp_path):
+    exported(tmp_path / "both", "top-k --n 5000 --k 9 --row 4 --name best")
+    assert list((tmp_path / "both").glob("*.npy"))
+    for name in ("mine.spv", "mine.npy"):
+        (tmp_path / "both" / name).write_text("my own")
+    for folder in ("both", "alone"):
+        exported(tmp_path / folder, "copy --n 10 --name best")
+    both, alone = ({path.name for path in (tmp_path / folder).iterdir()} for folder in ("both", "alone"))
+    assert both == alone | {"mine.spv", "mine.npy"}
+
+
+def test_the_example_sees_a_portability_driver(tmp_path):
+    icd = json.loads(pathlib.Path(environment()["VK_DRIVER_FILES"]).read_text())
+    icd["file_format_version"], icd["ICD"]["is_portability_driver"] = "1.0.1", True
+    (tmp_path / "icd.json").write_text(json.dumps(icd))
+    example = built(exported(tmp_path / "out", "copy --n 10"))
+    assert "Running on" in output_of(example, env={"VK_DRIVER_FILES": str(tmp_path / "icd.json")})
+
+
+def test_the_memory_model_is_enabled_only_with_its_device_scope(tmp_path):
+    lacking = under_test_layer(device="apple")
+    example = exported(tmp_path, "histogram --n 1000 --portable --validate", env=lacking)
+    assert "vulkanMemoryModelDeviceScope" in (tmp_path / "histogram.h").read_text().split("*/")[0]
+    output_of(built(example), env=lacking)
 
 
 @pytest.mark.parametrize("words, cause", [

@@ -120,15 +120,48 @@ def test_the_second_input_runs_between_the_samples_of_shaders_that_keep_state(tm
     assert results("bench --n 1 --samples 20 --kernel", path)[0]["status"] == "pass"
 
 
-def test_an_untimed_fill_that_pads_nothing_draws_a_warning(tmp_path):
-    path = changed(manifest(tmp_path, "copy", COPY),
-                   {"buffers": {"state": 4}, "before": [{"fill": "state", "with": 0}]})
-    assert "pads no input" in passes("--n 9 --kernel", path)[0]["warnings"][0]
+PADDING = [{"fill": "own", "with": 0}, {"copy": "input", "to": "own"}]
+
+
+@pytest.mark.parametrize("before, timed", [
+    ([{"fill": "state", "with": 0}], ["fill state with 0"]),
+    # The word is that of the padding, but the buffer is no twin of the padded one.
+    (PADDING + [{"fill": "state", "with": 0}], ["fill state with 0"]),
+    ([{"fill": "own", "with": 7}, {"copy": "own", "to": "state"}], ["fill own with 7", "copy own to state"]),
+    ([{"fill": "state", "with": 0}, {"copy": "count", "to": "state"}],
+     ["fill state with 0", "copy count to state"]),
+    ([{"fill": "state", "with": 0}, {"copy": "input", "to": "state"}],
+     ["fill state with 0", "copy input to state"]),
+])
+def test_a_fill_that_pads_nothing_is_timed(tmp_path, before, timed):
+    path = changed(manifest(tmp_path, "copy", COPY), {"buffers": {"state": 8, "own": 64}, "before": before})
+    [result] = passes("--n 9 --strict --kernel", path)
+    assert [each["name"] for each in result["passes"]][:-1] == timed
+    assert len(result.get("untimed", [])) == len(before) - len(timed)
+
+
+def test_a_timed_fill_ends_before_a_first_pass_with_no_barrier(tmp_path):
+    path = manifest(tmp_path, "reduce", "if (i < n) atomicAdd(total, source[i]);",
+                    {"uint source[]": "input", "uint total": "total"})
+    changed(path, {"buffers": {"total": 4}, "before": [{"fill": "total", "with": 0}]}, barrier=False)
+    stored = json.loads(path.read_text())
+    (tmp_path / "take.comp").write_text(
+        "#version 450\nlayout(binding = 0) buffer A { uint a; };\nlayout(binding = 1) buffer B { uint b; };"
+        "\nvoid main() { b = a; }")
+    stored["passes"].append({"shader": "take.comp", "groups": 1, "bindings": ["total", "output"]})
+    path.write_text(json.dumps(stored))
+    run("export --n 99 -o", tmp_path / "out", "--kernel", path)
+    exported = json.loads((tmp_path / "out" / "manifest.json").read_text())
+    assert [each.get("barrier", True) for each in exported["passes"]] == [True] * 3
+
+
+def test_both_halves_of_a_ping_pong_pair_may_be_padded_untimed(tmp_path):
+    path = tmp_path / "padded.json"
     padded = json.loads(re.sub("//.*", "", PADDED_SORT.read_text()))
     padded["before"].append({"fill": "spare", "with": 4294967295})
     shutil.copy(PADDED_SORT.with_name("merge.comp"), tmp_path)
     path.write_text(json.dumps(padded))
-    passes("--n 500,1000 --strict --kernel", path)
+    assert [len(each["untimed"]) for each in passes("--n 500,1000 --strict --kernel", path)] == [4, 4]
 
 
 def test_a_variable_named_count_does_not_bind_that_buffer(tmp_path):

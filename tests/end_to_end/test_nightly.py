@@ -3,6 +3,7 @@
 import csv
 import datetime
 import json
+import random
 import re
 import subprocess
 from xml.etree import ElementTree
@@ -78,13 +79,117 @@ def lose_time(result, **fields):
 @pytest.mark.parametrize("change, verdict, code", [
     (lambda stored: lose_time(stored["results"][0], status="skipped"), "missing", 1),
     (lambda stored: lose_time(stored["results"][0]), "inconclusive", 0),
-    (lambda stored: stored["results"].pop(0), "inconclusive", 0)])
+    (lambda stored: stored["results"].pop(0), "missing", 1)])
 def test_history_does_not_take_an_old_time_for_tonights(tmp_path, change, verdict, code):
     files = nights(tmp_path, [1] * 6)
     for path in files[-2:]:
         edit(path, change)
     first, *others = report("history", *files, code=code)["trends"]
     assert first["verdict"] == verdict and {trend["verdict"] for trend in others} == {"same"}
+
+
+def test_history_sees_a_gain_that_was_lost(tmp_path):
+    [trend] = changed_trends(*nights(tmp_path, [2] * 3 + [1] * 3 + [1.9] * 3), code=4)
+    assert trend["ratio"] == pytest.approx(1.9, abs=0.01)
+
+
+def test_history_learns_the_noise_of_two_nights_from_all_their_cases(tmp_path):
+    files, noise = nights(tmp_path, [1, 1]), random.Random(1)
+
+    def hundred_cases(stored, slower=1):
+        times = [1000 * noise.gauss(1, 0.02) * (slower if n == 0 else 1) for n in range(100)]
+        stored["results"] = [{**stored["results"][0], "id": f"scan/n={n}",
+                              "samples_us": [[time + process / 10] for process in range(5)]}
+                             for n, time in enumerate(times)]
+
+    for path in files:
+        edit(path, hundred_cases)
+    assert max(trend["ratio"] for trend in report("history", *files)["trends"]) < 1.1
+    edit(files[1], lambda stored: hundred_cases(stored, slower=1.3))
+    assert [trend["id"] for trend in report("history", *files, code=4)["trends"]
+            if trend["verdict"] == "slower"] == ["scan/n=0"]
+
+
+def make_wrong(stored):
+    lose_time(stored["results"][0], status="wrong", message="output[3] is 1")
+
+
+def test_history_lists_the_wrong_answers_of_earlier_nights(tmp_path):
+    files = nights(tmp_path, [1] * 5)
+    edit(files[2], make_wrong)
+    first = report("history", *files)["trends"][0]
+    assert first["failures"] == [{"file": str(files[2]), "status": "wrong", "message": "output[3] is 1"}]
+    text = run("history", *files, "-o", tmp_path / "h.csv").stdout
+    assert "(1 wrong)" in text.splitlines()[0] and f"was wrong in {files[2]}" in text
+    assert next(csv.DictReader((tmp_path / "h.csv").open()))["failures"] == f"wrong in {files[2]}"
+
+
+def test_history_fails_a_case_that_never_had_a_time(tmp_path):
+    files = nights(tmp_path, [1] * 3)
+    for path in files:
+        edit(path, make_wrong)
+    found = report("history", *files, "-o", tmp_path / "h.json", "-o", tmp_path / "h.html", "-o",
+                   tmp_path / "h.csv", code=1)
+    assert found["trends"][0]["verdict"] == "failed" and len(found["trends"][0]["failures"]) == 3
+    assert report("report", tmp_path / "h.json") == found
+    run("history", *files, "--expect-fail", "wrong:*")
+    run("history", *files, "--expect-fail", "slower:*", code=1)
+
+
+def test_history_misses_a_case_at_once_but_waits_for_a_rarer_experiment(tmp_path):
+    files = nights(tmp_path, [1] * 8)
+    for index, path in enumerate(files):
+        if index % 4 != 1:
+            edit(path, lambda stored: stored["results"].pop(0))
+    assert {trend["verdict"] for trend in report("history", *files)["trends"]} == {"same"}
+    files = nights(tmp_path, [1] * 8)
+    edit(files[-1], lambda stored: stored["results"].pop(0))
+    assert report("history", *files, code=1)["trends"][0]["verdict"] == "missing"
+
+
+@pytest.mark.parametrize("entry, codes", [
+    ("", (0, 0, 0, 0)), ("wrong:", (0, 1, 4, 1)), ("TimeOut: ", (1, 0, 4, 1)), ("error:", (1, 1, 4, 1)),
+    ("slower:", (1, 1, 0, 1))])
+def test_a_kind_excuses_that_kind_alone(tmp_path, entry, codes):
+    base, wrong, hung, slow, gone = nights(tmp_path, [1, 1, 1, 2, 1])
+    edit(wrong, make_wrong)
+    edit(hung, lambda stored: lose_time(stored["results"][0], status="timeout", message="hung"))
+    edit(gone, lambda stored: stored["results"].pop(0))
+    (tmp_path / "fails.txt").write_text(entry + json.loads(base.read_text())["results"][0]["id"])
+    for latest, code in zip((wrong, hung, slow, gone), codes):
+        done = run("compare", base, latest, "--expect-fail", f"@{tmp_path / 'fails.txt'}", code=code)
+        assert ("1 expected failure (1 " in done.stdout.splitlines()[0]) == (code == 0)
+
+
+def test_a_stored_kind_goes_on_excusing_that_kind_alone(tmp_path):
+    words = "bench copy --n 10 --samples 1 --strict --expect-fail"
+    run(words, "slower:copy/*", "-o", tmp_path / "base.json")
+    assert "unexpectedly" in run(words, "timeout:copy/*", "-o", tmp_path / "new.json", code=1).stdout
+    edit(tmp_path / "new.json", lambda stored: (stored.pop("strict"),
+                                                stored["results"][0].update(samples_us=[[1e9]])))
+    run("compare", tmp_path / "base.json", tmp_path / "new.json", code=4)
+    assert "unexpectedly" in run("compare", *[tmp_path / "base.json"] * 2, "--strict", code=1).stdout
+    faulty = ["--kernel-dir", plant(tmp_path, "main", "", "copy")]
+    run("bench copy --n 10 --expect-fail timeout:copy/*", *faulty, code=1)
+    assert "with 1 expected failure (1 wrong)" in run("bench copy --n 10 --expect-fail wrong:*", *faulty).stdout
+    assert "choose from wrong, error" in refused("bench copy --expect-fail crash:copy/*")
+    assert "only --expect-fail" in refused("bench copy --flaky wrong:copy/*")
+
+
+def test_one_process_a_side_cannot_call_a_change_over_the_threshold_the_same(tmp_path):
+    files = nights(tmp_path, [1, 1.09])
+    assert report("compare", *files, "--threshold", "3%")["comparisons"][0]["verdict"] == "inconclusive"
+    assert "--repeat 5" in run("compare", *files).stdout.splitlines()[0]
+    run("compare", *files, "--fail-inconclusive", code=4)
+
+
+def test_every_format_is_well_formed_whatever_bytes_a_label_has(tmp_path):
+    files = [tmp_path / f"r.{ending}" for ending in ("xml", "csv", "md", "html", "json")]
+    run("bench copy --n 10 --samples 1 --label", "a\udcff=\udcff \ufffe \uffff \x01 é",
+        *(word for file in files for word in ("-o", file)))
+    [label] = ElementTree.parse(files[0]).iter("property")
+    assert label.attrib == {"name": "a\ufffd", "value": "\ufffd \ufffd \ufffd   é"}
+    assert all("\ufffd" in file.read_text(encoding="utf-8") for file in files)
 
 
 @pytest.mark.parametrize("started, cause", [("2999-01-01T00:00Z", "future"), ("yesterday", "ISO 8601")])

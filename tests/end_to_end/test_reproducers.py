@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from programs import built, output_of
 from shaders import manifest
-from tool import ROOT, plant, refused, results, run
+from tool import ROOT, plant, refused, results, run, under_test_layer
 
 # Each has the axes that narrow `check`, and then the arguments of `plant`.
 FAULTS = {
@@ -24,8 +24,8 @@ FAULTS = {
 }
 
 
-def reproducers(folder, words, *more):
-    found = results(f"check --jobs 1 {words}", *more, "--save", folder, code=1)
+def reproducers(folder, words, *more, **options):
+    found = results(f"check --jobs 1 {words}", *more, "--save", folder, code=1, **options)
     saved = [result for result in found if "reproducer" in result]
     assert sorted(result["reproducer"] for result in saved) == sorted(map(str, folder.iterdir()))
     return [pathlib.Path(result["reproducer"]) for result in saved]
@@ -50,6 +50,18 @@ def test_a_planted_fault_is_repeated_and_mended(tmp_path, fault):
     shutil.copytree(ROOT / "kernels", folder / "source", dirs_exist_ok=True)
     subprocess.run(["sh", folder / "compile.sh"], check=True)
     assert "were right" in output_of(folder / "example")
+
+
+@pytest.mark.parametrize("as_gpu", [{}, {"as_gpu": 1}])
+def test_the_script_compiles_the_very_spirv_that_failed(tmp_path, as_gpu):
+    axes, *planted = FAULTS["a write past the end"]
+    [folder] = reproducers(tmp_path / "saved", axes + " --type u32 --subgroup 8 --workgroup 32 --items 4",
+                           "--kernel-dir", plant(tmp_path, *planted),
+                           env=under_test_layer(device="amd", **as_gpu))
+    failed = {path: path.read_bytes() for path in folder.glob("*.spv")}
+    subprocess.run(["sh", folder / "compile.sh"], check=True)
+    assert failed and all(path.read_bytes() == code for path, code in failed.items())
+    assert (" -O " in (folder / "compile.sh").read_text()) == bool(as_gpu)
 
 
 def test_a_users_failure_is_shrunk_and_survives_odd_paths(tmp_path):

@@ -2,9 +2,11 @@
 
 #include <cmath>
 #include <functional>
+#include <numbers>
 
 #include "data/generate.hpp"
 #include "fixtures.hpp"
+#include "gate/noise.hpp"
 
 namespace gpuprim::test {
 namespace {
@@ -12,35 +14,54 @@ namespace {
 constexpr std::size_t nights = 60;
 constexpr std::size_t cases = 100;
 
+using Times = std::vector<double>;
+
 /// A run's file is named by its number.
-Trend trend_for(const std::vector<double>& times, std::size_t processes = 1) {
+Trend trend_among(const Times& times, double common, std::size_t processes) {
   std::vector<HistoryFile> files;
   std::vector<Observation> series;
   for (const double time : times) {
     series.push_back({files.size(), std::vector(processes, time)});
     files.push_back({std::to_string(files.size())});
   }
-  return trend_of(series, files, {});
+  return trend_of(series, files, {}, common);
 }
 
-/// One process a night, whose median is off by 1% (one standard deviation).
+Trend trend_for(const Times& times, std::size_t processes = 1) {
+  return trend_among(times, common_noise({times}), processes);
+}
+
+/// Each night's time is off by `noise` (one standard deviation).
 class Simulation {
  public:
-  Simulation(std::size_t series, std::uint64_t seed)
-      : noise_(generate({ElementType::f64, series * nights, Distribution::normal, seed})) {}
+  explicit Simulation(double noise) : noise_(noise) {}
 
-  Trend next(const std::function<double(std::size_t night)>& level, std::size_t length = nights) {
-    constexpr double deviation_of_normal = 0.8165;
-    std::vector<double> times(length);
-    for (std::size_t night = 0; night < length; ++night)
-      times[night] =
-          1000 * level(night) * (1 + 0.01 * noise_.items<double>()[used_++] / deviation_of_normal);
-    return trend_for(times);
+  Times next(const std::function<double(std::size_t night)>& level, std::size_t length = nights) {
+    // Box and Muller's transform has the normal distribution's tails, which decide false alarms.
+    const Array uniform = generate({ElementType::f64, 2 * length, Distribution::uniform, ++seed_});
+    const auto draws = uniform.items<double>();
+    Times times(length);
+    for (std::size_t night = 0; night < length; ++night) {
+      const double normal = std::sqrt(-2 * std::log(1 - draws[2 * night])) *
+                            std::cos(2 * std::numbers::pi * draws[2 * night + 1]);
+      times[night] = 1000 * level(night) * (1 + noise_ * normal);
+    }
+    return times;
+  }
+
+  /// Each night has five processes that agree, so the newest night counts by itself.
+  bool is_unchanged_history_red(std::size_t length) {
+    std::vector<Times> all(cases);
+    for (Times& times : all) times = next([](std::size_t) { return 1; }, length);
+    const double common = common_noise(all);
+    return std::ranges::any_of(all, [&](const Times& times) {
+      return trend_among(times, common, 5).verdict == Verdict::slower;
+    });
   }
 
  private:
-  Array noise_;
-  std::size_t used_ = 0;
+  double noise_;
+  std::uint64_t seed_ = 0;
 };
 
 }  // namespace
@@ -75,35 +96,58 @@ TEST_CASE("one odd run counts only at an end, and only with several processes") 
   CHECK(trend_for({100}).verdict == Verdict::added);
 }
 
-// docs/nightly.md gives these rates.
-TEST_CASE("simulated histories" * doctest::test_suite("bulk")) {
-  constexpr std::size_t histories = 100;
-  constexpr std::size_t tries = 1000;
-  Simulation unchanged(histories * cases, 21);
-  std::size_t red = 0;
-  for (std::size_t history = 0; history < histories; ++history) {
-    bool is_red = false;
-    for (std::size_t each = 0; each < cases; ++each)
-      is_red |= unchanged.next([](std::size_t) { return 1; }).verdict == Verdict::slower;
-    red += is_red ? 1 : 0;
-  }
-  CHECK(red == 0);
+TEST_CASE("a case is judged against the best level that lasted") {
+  const Trend lost = trend_for({200, 200, 200, 100, 100, 100, 190, 190, 190});
+  CHECK(lost.verdict == Verdict::slower);
+  CHECK(lost.ratio == doctest::Approx(1.9));
+  CHECK(trend_for({200, 200, 200, 100, 100, 100, 101, 101}).verdict == Verdict::faster);
+  CHECK(trend_for({200, 200, 200, 100, 200, 200, 200}).verdict == Verdict::same);
+  CHECK(trend_for({200, 200, 200, 100, 100, 100, 190}).verdict == Verdict::inconclusive);
+  CHECK(trend_for({200, 180, 162, 146, 131, 118, 106, 150, 150}).verdict == Verdict::slower);
+}
 
-  Simulation changed(2 * tries, 22);
+TEST_CASE("a step in a short history is not taken for its noise") {
+  CHECK(trend_for({100, 100, 150}, 5).verdict == Verdict::slower);
+  CHECK(trend_for({100, 150, 150}, 5).verdict == Verdict::slower);
+  const std::vector<Times> all{{100, 100}, {100, 140}, {100, 200}};
+  CHECK(trend_among(all[1], common_noise(all), 5).verdict == Verdict::slower);
+  const std::vector<Times> all_slower(cases, Times{100, 110});
+  CHECK(trend_among(all_slower[0], common_noise(all_slower), 5).verdict == Verdict::slower);
+}
+
+// docs/nightly.md gives the rates of these two.
+TEST_CASE("simulated histories that did not change" * doctest::test_suite("bulk")) {
+  for (const double noise : {0.01, 0.02}) {
+    Simulation simulation(noise);
+    for (const std::size_t length : {2, 3, 10, 60}) {
+      std::size_t red = 0;
+      for (int history = 0; history < 1000; ++history)
+        red += simulation.is_unchanged_history_red(length) ? 1 : 0;
+      CHECK_MESSAGE(red == 0, noise, " over ", length, " nights");
+    }
+  }
+}
+
+TEST_CASE("simulated steps and drifts" * doctest::test_suite("bulk")) {
+  Simulation simulation(0.01);
   std::size_t steps = 0;
+  std::size_t dated = 0;
   std::size_t drifts = 0;
-  for (std::size_t each = 0; each < tries; ++each) {
-    const std::size_t start = 5 + each % 46;
-    const Trend step = changed.next([&](std::size_t night) { return night < start ? 1 : 1.05; });
+  for (std::size_t each = 0; each < 1000; ++each) {
+    const std::size_t start = 3 + each % 55;
+    const Trend step =
+        trend_for(simulation.next([&](std::size_t night) { return night < start ? 1 : 1.05; }));
     const bool is_dated = step.changes.size() == 1 && std::abs(std::stod(step.changes[0].file) -
                                                                static_cast<double>(start)) <= 1;
-    steps += step.verdict == Verdict::slower && is_dated ? 1 : 0;
+    steps += step.verdict == Verdict::slower ? 1 : 0;
+    dated += is_dated ? 1 : 0;
     const auto drifting = [&](std::size_t night) {
       return night < start ? 1 : std::pow(1.01, night - start + 1);
     };
-    drifts += changed.next(drifting, start + 10).verdict == Verdict::slower ? 1 : 0;
+    drifts += trend_for(simulation.next(drifting, start + 10)).verdict == Verdict::slower ? 1 : 0;
   }
-  CHECK(steps == 995);
+  CHECK(steps == 998);
+  CHECK(dated == 995);
   CHECK(drifts == 1000);
 }
 

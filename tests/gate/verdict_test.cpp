@@ -78,8 +78,11 @@ TEST_CASE("with one process a side, overlapping intervals are inconclusive") {
   CHECK(judge(base, {.samples_us = {{1260, 1280, 1300}}}, {}).verdict == Verdict::slower);
 }
 
-TEST_CASE("with few processes the margin is wider and there are no bounds") {
-  CHECK(judge({1000}, around(1090), {}).verdict == Verdict::same);
+TEST_CASE("with few processes there are no bounds, and only a large change is certain") {
+  CHECK(judge({1000}, around(1020), {}).verdict == Verdict::same);
+  CHECK(judge({1000}, around(1090), {}).verdict == Verdict::inconclusive);
+  CHECK(judge({1000}, around(930), {}).verdict == Verdict::inconclusive);
+  CHECK(judge({1000}, around(1090), {.threshold = 0.095}).verdict == Verdict::same);
   CHECK(judge(std::vector{1000.0}, {1110}, {}).verdict == Verdict::slower);
   CHECK_FALSE(judge(std::vector{1000.0}, {1110}, {}).bounds);
 }

@@ -27,7 +27,8 @@ constexpr std::array<Pretence, 4> pretences{{
      .vendor_id = 0x106B,
      .min_subgroup = 4,
      .can_pin_subgroups = false,
-     .exact_specials = false},
+     .exact_specials = false,
+     .device_scope = false},
     {.name = "mali",
      .vendor_id = 0x13B5,
      .can_pin_subgroups = false,
@@ -86,6 +87,10 @@ void Pretence::rewrite(VkPhysicalDeviceFeatures2& all) const {
     keep_if(atomics64, features.shaderSharedInt64Atomics);
   };
   VISIT(Vulkan12Features, VULKAN_1_2_FEATURES, atomics);
+  const auto scope = [&](auto& features) {
+    keep_if(device_scope, features.vulkanMemoryModelDeviceScope);
+  };
+  VISIT(Vulkan12Features, VULKAN_1_2_FEATURES, scope);
 }
 
 const Pretence* pretence_named(std::string_view name) {

@@ -24,6 +24,7 @@ struct Pretence {
   bool float64 = false;
   bool atomics64 = false;
   bool exact_specials = true;
+  bool device_scope = true;
   std::uint64_t heap_bytes = 1ULL << 31;
   std::uint32_t timestamp_bits = 64;
 

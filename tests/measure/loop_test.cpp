@@ -108,10 +108,39 @@ TEST_CASE("cub_ratio is CUB's time over ours, for the same device, input and cac
   std::vector<Result> results{timed({{"items", "4"}}, 8),  timed({{"backend", "cub"}}, 10),
                               timed({{"items", "8"}}, 20), timed({{"cache", "warm"}}, 1),
                               timed({{"seed", "2"}}, 1),   timed({}, 1, "1")};
-  add_cub_ratios(results);
+  results[1].params["algorithm"] = "cub-in-place";
+  results.push_back(timed({{"items", "12"}}, 9.5));
+  add_cub_ratios(results, {{.key = "0", .empty_region_us = {{"cub", 1.25}, {"vulkan", 0.5}}}});
+  CHECK(results[0].timing->cub_way == "cub-in-place");
+  CHECK(results.back().timing->cub_tie);
+  CHECK(results.back().timing->lead_over_cub() == 1);
+  for (const std::size_t index : {0, 2}) CHECK_FALSE(results[index].timing->cub_tie);
   CHECK(results[0].timing->cub_ratio == 1.25);
   CHECK(results[2].timing->cub_ratio == 0.5);
   for (const std::size_t index : {1, 3, 4, 5}) CHECK_FALSE(results[index].timing->cub_ratio);
+}
+
+TEST_CASE("CUB's processes are pooled though another way won in each") {
+  const auto process = [](const char* way, double time) {
+    Result result = result_for(case_of("radix-sort", {{"backend", "cub"}}));
+    result.status = Status::pass;
+    result.params["algorithm"] = way;
+    result.timing = Timing{.median_us = time, .samples_us = {{time}}};
+    return result;
+  };
+  const std::vector<Result> pooled = combine_by_id({process("cub", 10), process("cub-merge", 12)});
+  REQUIRE(pooled.size() == 1);
+  CHECK(pooled[0].timing->median_us == 11);
+}
+
+TEST_CASE("a known crash does not hide a wrong answer of another process or try") {
+  Result pooled = combine_processes({{.status = Status::error}, {.status = Status::wrong}});
+  CHECK(pooled.status == Status::wrong);
+  Result retried{.status = Status::error, .flakes = {"wrong: output[0] is 1"}};
+  retried.excuse({.kinds = {"error"}});
+  CHECK(retried.fails_the_run());
+  retried.excuse({.kinds = {"error", "wrong"}});
+  CHECK(retried.is_expected_failure());
 }
 
 TEST_CASE("a sum is repeatable only if every process gave the same bits") {

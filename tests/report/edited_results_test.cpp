@@ -26,7 +26,7 @@ Json whole_file() {
       .median_us = 2, .samples_us = {{1, 2}}, .cub_ratio = 1, .passes = {{"scan", 1}}};
   report.results[1].status = Status::wrong;
   report.results[1].mismatch = {"output"};
-  const Report history = history_of({{"one", report}, {"two", report}}, {}, {});
+  const Report history = history_of({{"one", report}, {"two", report}}, {}, {}, CaseList(true));
   report = compare(report, report, {});
   report.trends = history.trends;
   report.history = history.history;
@@ -51,7 +51,7 @@ bool is_usable(const Json& json) {
     styled_table(report, {.width = 1});
     report.trends.reset();
     write_table(compare(report, merge({report, report}), {}));
-    write_table(history_of({{"one", report}, {"two", report}}, {}, {}));
+    write_table(history_of({{"one", report}, {"two", report}}, {}, {}, CaseList(true)));
     return true;
   } catch (const InputError&) {
     return false;

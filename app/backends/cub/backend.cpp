@@ -38,7 +38,7 @@ void* pointer_to(Region region) {
 }
 
 struct BoundCall : Program {
-  LibraryFunction before;
+  std::vector<LibraryFunction> before;
   LibraryFunction timed;
   LibraryFunction after;
   bool waits_for_device = false;
@@ -100,7 +100,7 @@ class RecordedSample : public Recording {
       require_success(cudaMemcpyAsync(pointer_to(to), pointer_to(from), from.bytes,
                                       cudaMemcpyDeviceToDevice, stream_));
     }
-    call().enqueue(call().before, stream_);
+    for (const LibraryFunction& step : call().before) call().enqueue(step, stream_);
     for (const Region& region : sample.reads) {
       cuda::read(pointer_to(region), region.bytes, tally_ + sizeof(Tally) / 4, stream_);
     }
@@ -182,10 +182,10 @@ class CubBackend : public Backend {
   }
 
   /// Only the call itself says where its result ends up, so it is captured into a graph, not run.
-  LibraryNeeds dry_run(const LibraryFunction& function) override {
+  LibraryNeeds dry_run(const LibraryFunction& function, bool may_end_in_input) override {
     LibraryCall call;
     invoke(function, call);
-    if (call.waits_for_device || call.obstacle != nullptr)
+    if (!may_end_in_input || call.obstacle != nullptr)
       return {call.scratch_bytes, false, call.waits_for_device, call.obstacle};
     const DeviceMemory scratch = device_memory(std::max<std::size_t>(call.scratch_bytes, 1));
     call.find = [&](const char* /*name*/) { return scratch.get(); };

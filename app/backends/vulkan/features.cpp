@@ -20,6 +20,10 @@ Features::Features(const vk::raii::PhysicalDevice& gpu)
       *gpu, &static_cast<VkPhysicalDeviceFeatures2&>(core_));
   // This one would slow the kernels and hide their overruns.
   core_.features.robustBufferAccess = VK_FALSE;
+  // Without its device scope, the memory model would forbid the kernels' atomics.
+  if (version_1_2_.vulkanMemoryModelDeviceScope == VK_FALSE)
+    version_1_2_.setVulkanMemoryModel(VK_FALSE).setVulkanMemoryModelAvailabilityVisibilityChains(
+        VK_FALSE);
 
   using Subgroups = vk::PhysicalDeviceSubgroupProperties;
   using Floats = vk::PhysicalDeviceFloatControlsProperties;

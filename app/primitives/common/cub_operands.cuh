@@ -20,4 +20,9 @@ inline cudaStream_t stream_of(const LibraryCall& call) {
   return static_cast<cudaStream_t>(call.stream);
 }
 
+/// The grid of an untimed kernel that has a thread for each item.
+inline constexpr std::uint32_t block_threads = 256;
+inline std::uint32_t blocks_for(std::uint64_t items) { return items / block_threads + 1; }
+__device__ inline std::uint32_t thread_index() { return blockIdx.x * block_threads + threadIdx.x; }
+
 }  // namespace gpuprim

@@ -26,7 +26,45 @@ cudaError_t find_index(LibraryCall& call, Operator op) {
                                          call.count, stream_of(call));
 }
 
+#if CUB_VERSION >= 300200
+/// The form of the call that takes requirements allocates its own scratch. This hands it the
+/// scratch that was allocated beforehand.
+struct ReadyScratch {
+  void* memory;
+
+  void* allocate_sync(std::size_t, std::size_t = 0) { return memory; }
+  void deallocate_sync(void*, std::size_t, std::size_t = 0) noexcept {}
+  void* allocate(cuda::stream_ref, std::size_t, std::size_t = 0) { return memory; }
+  void deallocate(cuda::stream_ref, void*, std::size_t, std::size_t = 0) noexcept {}
+  bool operator==(const ReadyScratch& other) const { return memory == other.memory; }
+  bool operator!=(const ReadyScratch& other) const { return memory != other.memory; }
+};
+
+template <class T>
+cudaError_t atomic_sum(LibraryCall& call) {
+  call.scratch_bytes = 1;  // all that it asks for
+  if (call.scratch == nullptr) return cudaSuccess;
+  const cuda::std::execution::env environment{
+      cuda::stream_ref{stream_of(call)},
+      cuda::std::execution::prop{cuda::mr::get_memory_resource, ReadyScratch{call.scratch}},
+      cuda::execution::require(cuda::execution::determinism::not_guaranteed)};
+  return cub::DeviceReduce::Reduce(call.buffer<const T>("input"), call.buffer<T>("output"),
+                                   call.count, cuda::std::plus<>{}, T{}, environment);
+}
+#else
+template <class T>
+cudaError_t atomic_sum(LibraryCall& call) {
+  call.obstacle = "CUB has an atomic sum from CCCL 3.2 on";
+  return cudaSuccess;
+}
+#endif
+
 }  // namespace
+
+int cub_atomic_sum(LibraryCall& call, const Reduce& reduce) {
+  return with_type(reduce.type,
+                   [&](auto zero) { return atomic_sum<Wrapping<decltype(zero)>>(call); });
+}
 
 int cub_reduce(LibraryCall& call, const Reduce& reduce) {
   const Operator op = reduce.op;

@@ -88,7 +88,10 @@ std::vector<Baseline> baselines(const Case& subject, const Arrays& inputs) {
   if (finds_index(reduce.op) && inputs.at("input").size() == 0)
     throw Unsupported("with no items, CUB's argmin and argmax give another index");
   require_cub_agrees(reduce, inputs.at("input"));
-  return {{GPUPRIM_CUB_CALL(cub_reduce, reduce)}};
+  std::vector<Baseline> all{{GPUPRIM_CUB_CALL(cub_reduce, reduce)}};
+  if (reduce.op == Operator::sum)
+    all.push_back({GPUPRIM_CUB_CALL(cub_atomic_sum, reduce), "cub-atomic"});
+  return all;
 }
 
 }  // namespace

@@ -82,7 +82,8 @@ std::vector<Baseline> baselines(const Case& subject, const Arrays& inputs) {
   if (!Segments(subject).is_plain())
     return segmented_scan_baselines(scan, subject, inputs.at("input").size());
   require_cub_agrees(scan, inputs.at("input"));
-  return {{GPUPRIM_CUB_CALL(cub_scan, scan)}};
+  const Baseline way{GPUPRIM_CUB_CALL(cub_scan, scan)};
+  return {way, in_place(way)};
 }
 
 const Axis& mode_axis() {

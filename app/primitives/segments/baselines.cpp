@@ -12,14 +12,13 @@ Buffer words(const std::string& name, std::uint64_t count) {
 
 Baseline prepared(Baseline baseline, const Segments& segments, SegmentForm form,
                   std::uint64_t items) {
-  baseline.before = GPUPRIM_CUB_CALL(cub_prepare_segments, segments);
-  baseline.own_buffers.push_back(words("segment offsets", segments.count + 1));
-  if (form == SegmentForm::by_key) baseline.own_buffers.push_back(words("segment keys", items));
+  prepare_segments(baseline, segments);
+  if (form == SegmentForm::by_key) baseline.own_inputs.push_back(words("segment keys", items));
   return baseline;
 }
 
 std::string name_of(SegmentForm form) {
-  const Names names{"cub", "cub-by-key", "cub-by-computed-key", "cub-fixed-size", "cub-radix"};
+  const Names names{"cub", "cub-by-key", "cub-by-computed-key", "cub-fixed-size"};
   return names.at(static_cast<std::size_t>(form));
 }
 
@@ -36,16 +35,26 @@ void require_built(const Arithmetic& arithmetic) {
 
 }  // namespace
 
+void prepare_segments(Baseline& baseline, const Segments& segments) {
+  baseline.before.insert(baseline.before.begin(), GPUPRIM_CUB_CALL(cub_prepare_segments, segments));
+  baseline.own_inputs.push_back(words("segment offsets", segments.count + 1));
+}
+
 std::vector<Baseline> segmented_scan_baselines(const Scan& scan, const Segments& segments,
                                                std::uint64_t items) {
   require_built(scan);
   const bool floats = is_float(scan.type);
   const bool inclusive = scan.inclusive;
+  std::vector<SegmentForm> forms = forms_by_key(segments);
+  forms.push_back(SegmentForm::by_offsets);
   std::vector<Baseline> all;
-  for (const SegmentForm form : forms_by_key(segments)) {
-    all.push_back(prepared(
-        {GPUPRIM_CUB_CALL(cub_segmented_scan, segments, form, floats, inclusive), name_of(form)},
-        segments, form, items));
+  for (const SegmentForm form : forms) {
+    const Baseline way =
+        prepared({.call = GPUPRIM_CUB_CALL(cub_segmented_scan, segments, form, floats, inclusive),
+                  .name = name_of(form),
+                  .items_per_addition = 128},
+                 segments, form, items);
+    all.insert(all.end(), {way, in_place(way)});
   }
   return all;
 }
@@ -70,34 +79,6 @@ std::vector<Baseline> segmented_reduce_baselines(const Arithmetic& arithmetic,
     by_key.own_buffers.insert(by_key.own_buffers.end(),
                               {words("run keys", segments.count),
                                words("run totals", segments.count), words("run count", 1)});
-  }
-  return all;
-}
-
-std::vector<Baseline> segmented_sort_baselines(const Sort& sort, std::uint64_t items) {
-  const bool floats = sort.key_type == ElementType::f32;
-  if ((!floats && sort.key_type != ElementType::u32) || sort.value_type == ElementType::u64 ||
-      sort.descending || !sort.is_on_whole_keys) {
-    throw Unsupported(
-        "for rows and segments, CUB is built for ascending sorts of whole u32 and f32 keys with no "
-        "u64 values only");
-  }
-  const Segments segments = sort.segments;
-  const bool has_values = sort.value_type.has_value();
-  // The radix sort has a workgroup for each segment, and takes seconds where they are short.
-  constexpr std::uint64_t shortest_for_radix = 2048;
-  std::vector<SegmentForm> forms{SegmentForm::by_offsets};
-  if (items >= shortest_for_radix * segments.count) forms.push_back(SegmentForm::radix);
-  std::vector<Baseline> all;
-  for (const SegmentForm form : forms) {
-    Baseline& baseline = all.emplace_back(prepared(
-        {GPUPRIM_CUB_CALL(cub_segmented_sort, segments, form, floats, has_values), name_of(form)},
-        segments, form, items));
-    if (!sort.gives_indices) continue;
-    baseline.own_buffers.insert(baseline.own_buffers.end(),
-                                {words("segment indices", items), words("sorted keys", items)});
-    baseline.renamed = {
-        {"input_values", "segment indices"}, {"output", "sorted keys"}, {"values", "output"}};
   }
   return all;
 }

@@ -11,14 +11,13 @@
 namespace gpuprim {
 
 enum class SegmentForm : std::uint8_t {
+  /// A scan has this from CCCL 3.3 on.
   by_offsets,
   by_key,
   /// For rows: an iterator computes each key, so that none is read.
   by_computed_key,
   /// For whole rows, from CCCL 3.1 on.
   fixed_size,
-  /// Sorts: by offsets, with one workgroup's radix sort for each segment.
-  radix,
 };
 
 /// Fills those of `segment offsets`, `segment keys` and `segment indices` that the Plan has.
@@ -31,9 +30,5 @@ int cub_segmented_reduce(LibraryCall& call, const Segments& segments, SegmentFor
                          bool is_float);
 /// A reduction by key skips empty segments. This puts each of its totals in its segment's place.
 int cub_spread_totals(LibraryCall& call, const Segments& segments);
-
-/// Sorts f32 keys if `is_float`, and else u32 keys, in ascending order.
-int cub_segmented_sort(LibraryCall& call, const Segments& segments, SegmentForm form, bool is_float,
-                       bool has_values);
 
 }  // namespace gpuprim

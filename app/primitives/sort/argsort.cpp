@@ -4,6 +4,7 @@
 
 #include "primitives/segments/segments.hpp"
 #include "primitives/sort/algorithms.hpp"
+#include "primitives/sort/baselines.hpp"
 #include "primitives/sort/contract.hpp"
 #include "primitives/sort/reference.hpp"
 
@@ -25,23 +26,6 @@ Reference argsort_reference(const Sort& sort, const Arrays& inputs, const Leeway
   return {{"output", sort_reference(sort, pairs, leeway).at("values")}};
 }
 
-/// CUB sorts pairs. Its indices are made before the timed region, and its keys go to scratch.
-std::vector<Baseline> argsort_baselines(const Case& subject, const Arrays& inputs) {
-  const Sort sort = subject;
-  if (!sort.segments.is_plain()) return sort_baselines(sort, inputs);
-  Buffer indices{.name = "input_values", .role = BufferRole::constant, .bytes = 4 * subject.n()};
-  indices.words.resize(subject.n());
-  std::iota(indices.words.begin(), indices.words.end(), 0);
-  const Buffer keys{.name = "sorted keys", .bytes = subject.n() * bytes_of(sort.key_type)};
-
-  std::vector<Baseline> all = sort_baselines(sort, inputs);
-  for (Baseline& baseline : all) {
-    baseline.own_buffers = {indices, keys};
-    baseline.renamed = {{"output", keys.name}, {"values", "output"}};
-  }
-  return all;
-}
-
 }  // namespace
 
 Primitive argsort_primitive() {
@@ -58,7 +42,7 @@ Primitive argsort_primitive() {
       .reference = argsort_reference,
       .has_numpy_rules = true,
       .algorithms = argsort_algorithms(),
-      .baselines = argsort_baselines,
+      .baselines = sort_baselines,
       .rare_paths = argsort_rare_paths(),
       .is_slow_on_software = true};
 }

@@ -9,6 +9,5 @@ namespace gpuprim {
 
 const Axis& order_axis();
 void adapt_sort_recipe(const Sort& sort, Recipe& recipe);
-std::vector<Baseline> sort_baselines(const Sort& sort, const Arrays& inputs);
 
 }  // namespace gpuprim

@@ -6,9 +6,9 @@
 #include "base/errors.hpp"
 #include "data/order.hpp"
 #include "primitives/common/buckets.hpp"
-#include "primitives/segments/baselines.hpp"
 #include "primitives/segments/segments.hpp"
 #include "primitives/sort/algorithms.hpp"
+#include "primitives/sort/baselines.hpp"
 #include "primitives/sort/contract.hpp"
 #include "primitives/sort/reference.hpp"
 
@@ -123,18 +123,6 @@ std::vector<Port> outputs(const Case& subject) {
   return ports;
 }
 
-Baseline baseline(const Sort& sort, bool double_buffer) {
-  Params ping_pong;
-  if (double_buffer) ping_pong["input"] = "output";
-  if (double_buffer && sort.value_type) ping_pong["input_values"] = "values";
-  return {.call = bytes_of(sort.key_type) == 4
-                      ? LibraryFunction(GPUPRIM_CUB_CALL(cub_sort_narrow_keys, sort, double_buffer))
-                      : LibraryFunction(GPUPRIM_CUB_CALL(cub_sort_wide_keys, sort, double_buffer)),
-          .name = double_buffer ? "cub-double-buffer" : "cub",
-          .ping_pong = ping_pong,
-          .missing_outputs = {"offsets"}};
-}
-
 void require_verifiable(const Sort& sort, const Leeway& leeway) {
   if (!leeway.is_stable && sort.buckets == 0 && !sort.is_on_whole_keys)
     throw Unsupported("an unstable sort is verified on whole keys only");
@@ -184,14 +172,6 @@ void adapt_sort_recipe(const Sort& sort, Recipe& recipe) {
   if (sort.buckets == 0) return;
   recipe.key_limit = sort.buckets;
   recipe.has_stray_keys = false;
-}
-
-std::vector<Baseline> sort_baselines(const Sort& sort, const Arrays& inputs) {
-  require_plain_order(inputs.at("input"));
-  if (!sort.segments.is_plain()) return segmented_sort_baselines(sort, inputs.at("input").size());
-  // With no bits to sort on, the double-buffered form would do nothing where a copy is due.
-  if (sort.bits.width() == 0) return {baseline(sort, false)};
-  return {baseline(sort, false), baseline(sort, true)};
 }
 
 Primitive radix_sort_primitive() {

@@ -4,7 +4,6 @@
 #include <optional>
 
 #include "data/element_type.hpp"
-#include "plan/library_call.hpp"
 #include "primitives/segments/layout.hpp"
 
 namespace gpuprim {
@@ -38,10 +37,5 @@ struct Sort {
   bool gives_indices;
   Segments segments;
 };
-
-/// With `double_buffer`, CUB may overwrite the inputs. Each key width has a file of its own, so
-/// that the two compile in parallel.
-int cub_sort_narrow_keys(LibraryCall& call, const Sort& sort, bool double_buffer);
-int cub_sort_wide_keys(LibraryCall& call, const Sort& sort, bool double_buffer);
 
 }  // namespace gpuprim

@@ -13,13 +13,11 @@ namespace {
 
 using Word = std::uint32_t;
 
-constexpr Word threads = 256;
-
 /// Each thread counts the results that precede its own.
 template <class Key>
 __global__ void order(const Key* keys, const Word* indices, Word count, Key* sorted_keys,
                       Word* sorted_indices) {
-  const Word mine = blockIdx.x * threads + threadIdx.x;
+  const Word mine = thread_index();
   if (mine >= count) return;
   Word rank = 0;
   for (Word other = 0; other < count; ++other)
@@ -49,7 +47,7 @@ cudaError_t select(LibraryCall& call, const TopK& top) {
 template <class Key>
 cudaError_t order_results(LibraryCall& call, const TopK& top) {
   const Word count = top.places_for(call.count);
-  order<<<count / threads + 1, threads, 0, stream_of(call)>>>(
+  order<<<blocks_for(count), block_threads, 0, stream_of(call)>>>(
       call.buffer<const Key>("best keys"), call.buffer<const Word>("best indices"), count,
       call.buffer<Key>("output"), call.buffer<Word>("values"));
   return cudaGetLastError();
@@ -63,6 +61,13 @@ int cub_top_k(LibraryCall& call, const TopK& top) {
 
 int cub_order_top_k(LibraryCall& call, const TopK& top) {
   return is_float(top.type) ? order_results<float>(call, top) : order_results<Word>(call, top);
+}
+
+int cub_take_first(LibraryCall& call, const TopK& top) {
+  const std::size_t bytes = sizeof(Word) * top.places_for(call.count);
+  for (const auto& [from, to] : {std::pair("sorted keys", "output"), {"sorted indices", "values"}})
+    cudaMemcpyAsync(call.find(to), call.find(from), bytes, cudaMemcpyDefault, stream_of(call));
+  return cudaGetLastError();
 }
 
 }  // namespace gpuprim

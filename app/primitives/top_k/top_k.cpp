@@ -5,6 +5,7 @@
 
 #include "base/errors.hpp"
 #include "primitives/segments/segments.hpp"
+#include "primitives/sort/baselines.hpp"
 #include "primitives/sort/contract.hpp"
 #include "primitives/top_k/algorithms.hpp"
 #include "primitives/top_k/reference.hpp"
@@ -47,8 +48,9 @@ std::vector<Port> outputs(const Case& subject) {
 }
 
 /// DeviceTopK gives its results in any order and with any ties, and is not charged for sorting
-/// them.
-std::vector<Baseline> baselines(const TopK& top, const Arrays& inputs) {
+/// them. For few items, an argsort can be faster.
+std::vector<Baseline> baselines(const Case& subject, const Arrays& inputs) {
+  const TopK top = subject;
   constexpr std::uint64_t most_ordered = 1 << 16;
   const std::uint64_t places = top.places_for(inputs.at("input").size());
   if (!top.segments.is_plain()) throw Unsupported("CUB has no top-k of rows or segments");
@@ -56,12 +58,19 @@ std::vector<Baseline> baselines(const TopK& top, const Arrays& inputs) {
     throw Unsupported("CUB's top-k is built for u32 and f32 keys in descending order only");
   if (places == 0 || places > most_ordered)
     throw Unsupported("CUB's top-k is verified for 1 to {} results only", most_ordered);
-  require_plain_order(inputs.at("input"));
-  return {{.call = GPUPRIM_CUB_CALL(cub_top_k, top),
-           .own_buffers = {{.name = "best keys", .bytes = 4 * places},
-                           {.name = "best indices", .bytes = 4 * places}},
-           .after = GPUPRIM_CUB_CALL(cub_order_top_k, top),
-           .takes_any_tie = true}};
+  std::vector<Baseline> all{{.call = GPUPRIM_CUB_CALL(cub_top_k, top),
+                             .own_buffers = {{.name = "best keys", .bytes = 4 * places},
+                                             {.name = "best indices", .bytes = 4 * places}},
+                             .after = GPUPRIM_CUB_CALL(cub_order_top_k, top),
+                             .takes_any_tie = true}};
+  for (Baseline& way : sort_baselines(subject, inputs)) {
+    way.name = replaced(way.name, "cub", "cub-sort");
+    way.renamed["values"] = "sorted indices";
+    way.own_buffers.push_back({.name = "sorted indices", .bytes = 4 * inputs.at("input").size()});
+    way.after = GPUPRIM_CUB_CALL(cub_take_first, top);
+    all.push_back(std::move(way));
+  }
+  return all;
 }
 
 }  // namespace

@@ -27,5 +27,7 @@ struct TopK {
 int cub_top_k(LibraryCall& call, const TopK& top);
 /// Sorts those into the outputs.
 int cub_order_top_k(LibraryCall& call, const TopK& top);
+/// Copies the start of `sorted keys` and `sorted indices` to the outputs.
+int cub_take_first(LibraryCall& call, const TopK& top);
 
 }  // namespace gpuprim

@@ -87,12 +87,13 @@ function drawCubRatios() {
   const place = linearScale(figure, [0.9, 1.1, ...rated.map((result) => result.cub_ratio)], (value) => `${value}×`);
   const kind = (result) => [result.primitive, ...(report.devices.length > 1 ? [`on ${result.device}`] : [])].join(" ");
   for (const [name, results] of groupBy(rated, rated.length > MOST_CHANGES ? kind : (result) => result.id)) {
-    const ratios = results.map((result) => result.cub_ratio);
+    const ratios = results.map((result) => (result.cub_tie ? 1 : result.cub_ratio));
     const mean = Math.exp(ratios.reduce((sum, ratio) => sum + Math.log(ratio), 0) / ratios.length);
     const range = ratios.length > 1 ? `: ${ratios.length} cases, from ${Math.min(...ratios).toFixed(2)} to ${Math.max(...ratios).toFixed(2)}` : "";
     const track = row(figure, `${mean.toFixed(2)}×`, name + range);
-    for (const {id, cub_ratio: ratio} of results) {
-      mark(track, "dot", place(ratio), {background: colour(ratio < 1 ? "bad" : "good")}, `${id}: ${ratio.toFixed(2)}`);
+    for (const {id, cub_ratio: ratio, cub_tie: isTie} of results) {
+      mark(track, "dot", place(ratio), {background: colour(isTie ? "neutral" : ratio < 1 ? "bad" : "good")},
+        `${id}: ${ratio.toFixed(2)}${isTie ? " (tie)" : ""}`);
     }
     mark(track, "line", place(1));
   }

@@ -3,7 +3,7 @@
 #include <cub/device/device_radix_sort.cuh>
 
 #include "primitives/common/cub_operands.cuh"
-#include "primitives/sort/sort.hpp"
+#include "primitives/sort/cub/calls.hpp"
 
 namespace gpuprim {
 

@@ -4,6 +4,9 @@
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
 #include <cub/device/device_segmented_reduce.cuh>
+#if CUB_VERSION >= 300300
+#include <cub/device/device_segmented_scan.cuh>
+#endif
 
 #include "primitives/common/cub_operands.cuh"
 #include "primitives/segments/cub.hpp"
@@ -12,10 +15,6 @@ namespace gpuprim {
 namespace {
 
 using Word = std::uint32_t;
-
-constexpr Word threads = 256;
-Word blocks_for(std::uint64_t items) { return items / threads + 1; }
-__device__ Word thread_index() { return blockIdx.x * threads + threadIdx.x; }
 
 /// With no `offsets`, the segments are rows.
 __global__ void write_offsets(const Word* offsets, Word row, Word segments, Word count,
@@ -59,6 +58,21 @@ template <class T>
 cudaError_t scan(LibraryCall& call, const Segments& segments, SegmentForm form, bool inclusive) {
   const auto* input = call.buffer<const T>("input");
   auto* output = call.buffer<T>("output");
+  if (form == SegmentForm::by_offsets) {
+#if CUB_VERSION >= 300300
+    using Segmented = cub::DeviceSegmentedScan;
+    const auto* offsets = call.buffer<const int>("segment offsets");
+    const std::int64_t count = segments.count_for(call.count);
+    return inclusive
+               ? Segmented::InclusiveSegmentedSum(call.scratch, call.scratch_bytes, input, output,
+                                                  offsets, offsets + 1, count, stream_of(call))
+               : Segmented::ExclusiveSegmentedSum(call.scratch, call.scratch_bytes, input, output,
+                                                  offsets, offsets + 1, count, stream_of(call));
+#else
+    call.obstacle = "CUB scans by offsets from CCCL 3.3 on";
+    return cudaSuccess;
+#endif
+  }
   const cuda::std::equal_to<> equal;
   return with_keys(call, segments, form, [&](auto keys) {
     return inclusive
@@ -101,13 +115,13 @@ cudaError_t reduce(LibraryCall& call, const Segments& segments, SegmentForm form
 int cub_prepare_segments(LibraryCall& call, const Segments& segments) {
   const Word count = segments.count_for(call.count);
   auto* offsets = call.buffer<Word>("segment offsets");
-  write_offsets<<<blocks_for(count), threads, 0, stream_of(call)>>>(
+  write_offsets<<<blocks_for(count), block_threads, 0, stream_of(call)>>>(
       call.buffer<const Word>("offsets"), segments.row, count, call.count, offsets);
   auto* keys = call.buffer<Word>("segment keys");
   auto* indices = call.buffer<Word>("segment indices");
   if (keys != nullptr || indices != nullptr) {
-    write_keys<<<blocks_for(call.count), threads, 0, stream_of(call)>>>(offsets, count, call.count,
-                                                                        keys, indices);
+    write_keys<<<blocks_for(call.count), block_threads, 0, stream_of(call)>>>(
+        offsets, count, call.count, keys, indices);
   }
   return cudaGetLastError();
 }
@@ -127,7 +141,7 @@ int cub_spread_totals(LibraryCall& call, const Segments& segments) {
   const std::uint64_t count = segments.count_for(call.count);
   auto* output = call.buffer<Word>("output");
   cudaMemsetAsync(output, 0, sizeof(Word) * count, stream_of(call));
-  spread<<<blocks_for(count), threads, 0, stream_of(call)>>>(
+  spread<<<blocks_for(count), block_threads, 0, stream_of(call)>>>(
       call.buffer<const Word>("run keys"), call.buffer<const Word>("run totals"),
       call.buffer<const Word>("run count"), output);
   return cudaGetLastError();
