@@ -2,11 +2,11 @@ cmake_minimum_required(VERSION 3.24)
 project(gpuprim VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Benchmarks and validates GPU primitives on Vulkan")
 
-option(GPUPRIM_CUB "Build the CUB baseline where a CUDA toolkit is found" ON)
+set(GPUPRIM_CUB AUTO CACHE STRING "Build the CUB baseline: ON, OFF, or AUTO where there is an NVIDIA GPU")
 set(GPUPRIM_CCCL_DIR "" CACHE PATH "The headers of a CCCL to use in place of the toolkit's")
 option(GPUPRIM_WERROR "Treat compiler warnings as errors" OFF)
 option(GPUPRIM_SANITIZE "Build with ASan, UBSan and libFuzzer; needs Clang" OFF)
-option(GPUPRIM_UNITY "Compile the sources of each folder as one file" OFF)
+option(GPUPRIM_UNITY "Compile the sources of each folder as one file" ON)
 option(BUILD_TESTING "Build the tests" ON)
 
 if(NOT CMAKE_BUILD_TYPE)

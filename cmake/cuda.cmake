@@ -4,6 +4,13 @@ if(NOT GPUPRIM_CUB)
   return()
 endif()
 
+# It takes longer to compile than all the rest. To name its headers or its GPUs is to ask for it.
+execute_process(COMMAND nvidia-smi -L RESULT_VARIABLE no_gpu OUTPUT_QUIET ERROR_QUIET)
+if(GPUPRIM_CUB STREQUAL AUTO AND no_gpu AND NOT GPUPRIM_CCCL_DIR AND NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+  message(STATUS "No NVIDIA GPU: the CUB baseline is left out, unless -DGPUPRIM_CUB=ON")
+  return()
+endif()
+
 find_package(CUDAToolkit 12.9 QUIET)
 if(NOT CUDAToolkit_FOUND OR NOT CUDAToolkit_NVCC_EXECUTABLE)
   message(STATUS "No CUDA toolkit 12.9 or later: cases with --backend cub will be skipped")
@@ -11,7 +18,6 @@ if(NOT CUDAToolkit_FOUND OR NOT CUDAToolkit_NVCC_EXECUTABLE)
 endif()
 
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
-  execute_process(COMMAND nvidia-smi -L RESULT_VARIABLE no_gpu OUTPUT_QUIET ERROR_QUIET)
   if(no_gpu)
     set(CMAKE_CUDA_ARCHITECTURES 90-real)  # the H100 of the reference results
   else()

@@ -1,5 +1,6 @@
-# With GPUPRIM_UNITY, the sources of each folder are compiled as one file. scripts/lint asks for
-# this, because clang-tidy spends most of its time on the headers that they share.
+# The sources of each folder are compiled as one file, because the compiler and clang-tidy spend most
+# of their time on the headers that they share. So names that are local to a file must differ within
+# its folder.
 function(unite_each_folder target)
   set_target_properties(
     ${target} PROPERTIES UNITY_BUILD ${GPUPRIM_UNITY} UNITY_BUILD_MODE GROUP

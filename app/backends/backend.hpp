@@ -67,8 +67,6 @@ class Program : public Resource {
   Names warnings;
   /// By a buffer's place in the Plan: the users' shaders that may write it through a descriptor.
   std::map<std::size_t, std::set<std::string>> writers;
-  /// From this many items on, a loop may reach a limit at which the driver silently ends it.
-  std::optional<std::uint64_t> cuts_loops_from;
 };
 
 struct Fill {

@@ -29,6 +29,7 @@ double times(double value) {
 double compute(const std::string& text, const Variables& variables) {
   // A file may hold 100,000 plain numbers, and setting up the parser for each would take seconds.
   if (is_whole_number(text) && text.size() < 16) return static_cast<double>(std::stoull(text));
+  if (const auto named = variables.find(text); named != variables.end()) return named->second;
   mu::Parser parser;
   parser.ClearConst();
   parser.DefineFun("ceil", +[](double value) { return std::ceil(value); });

@@ -2,14 +2,13 @@
 
 #include <limits>
 
-#include "manifest/manifest.hpp"
 #include "primitives/chain.hpp"
 #include "report/size_outcomes.hpp"
 
 namespace gpuprim {
 
 std::vector<Case> hard_cases_for(const Case& timed, const std::set<std::string>& fixed) {
-  const Primitive primitive = primitive_or_chain(timed.primitive);
+  const Primitive& primitive = *timed.primitive;
   std::vector<Params> variations{{{"n", "30011"}, {"distribution", "few-unique"}},
                                  {{"n", "20011"}, {"distribution", "uniform"}},
                                  {{"n", "4099"}, {"distribution", "extremes"}}};
@@ -19,10 +18,9 @@ std::vector<Case> hard_cases_for(const Case& timed, const std::set<std::string>&
   }
   // The trial with which some libraries guess the size. Many wrong sizes pass it.
   variations.push_back({{"n", "8192"}, {"distribution", "reversed"}, {"type", "f32"}});
-  const auto supports =
-      uses_manifest(timed) ? manifest_of(timed).supports : std::map<std::string, Names>();
+  const Domain& domain = timed.source->domain;
   const auto is_supported = [&](const std::string& axis, const std::string& value) {
-    return !uses_manifest(timed) || (supports.contains(axis) && has(supports.at(axis), value));
+    return !has(domain.open_axes, axis) && domain.allows(axis, value);
   };
   std::vector<Case> cases;
   for (const Params& variation : variations) {

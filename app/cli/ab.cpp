@@ -1,7 +1,7 @@
 #include <set>
 
 #include "base/errors.hpp"
-#include "cli/campaign.hpp"
+#include "campaign/campaign.hpp"
 #include "cli/commands.hpp"
 #include "cli/preparation.hpp"
 #include "experiment/axes.hpp"

@@ -1,4 +1,4 @@
-#include "cli/campaign.hpp"
+#include "campaign/campaign.hpp"
 #include "cli/commands.hpp"
 #include "cli/preparation.hpp"
 #include "experiment/expand.hpp"

@@ -6,9 +6,11 @@
 
 #include "backends/backend.hpp"
 #include "base/parallel.hpp"
+#include "base/stopwatch.hpp"
+#include "campaign/campaign.hpp"
 #include "check/edge_cases.hpp"
+#include "check/pace.hpp"
 #include "check/shrink.hpp"
-#include "cli/campaign.hpp"
 #include "cli/commands.hpp"
 #include "cli/preparation.hpp"
 #include "experiment/axes.hpp"
@@ -24,6 +26,12 @@ namespace {
 constexpr std::uint32_t most_default_jobs = 4;
 /// A broken driver can fail everything, and each shrink runs dozens of cases.
 constexpr std::size_t most_shrunk = 16;
+constexpr double most_shrinking_s = 5;
+/// A case that would take longer is left out, unless it is asked for.
+constexpr double most_case_s = 20;
+constexpr double most_case_s_when_full = 100;
+/// From this size on, each input runs once.
+constexpr std::uint64_t least_large_size = 1 << 20;
 
 struct Failure {
   Case subject;
@@ -55,8 +63,27 @@ class Checker {
     for (std::future<void>& other : others) other.get();
   }
 
-  /// Whether `--fail-fast` left any case out.
-  bool stopped_early() const { return has_stopped_ && case_count(all_) > finished_; }
+  /// Adds what the run has and has not covered.
+  void describe(Report& report) const {
+    report.stopped_early = has_stopped_ && case_count(all_) > finished_;
+    report.largest_n = largest_n_;
+    // Cases that are all skipped from some size on show a limit, which one line can state.
+    std::erase_if(report.results, [&](const Result& result) {
+      const auto skipped = skipped_sizes_.find(result.id);
+      if (skipped == skipped_sizes_.end() || largest_n_ == 0 || skipped->second <= largest_n_ ||
+          options_->sweeps.contains("n"))
+        return false;
+      add_distinct(report.left_out, fmt::format("{}: over {} items: {}", result.primitive,
+                                                largest_n_, result.message));
+      return true;
+    });
+    for (const auto& [primitive, size] : too_slow_) {
+      report.left_out.push_back(fmt::format(
+          "{}: cases from {} items on, which would take too long by the times of smaller ones; "
+          "give --n to run them",
+          primitive, size));
+    }
+  }
 
   /// A failure at a value that the shaders were never meant for is mended in the manifest.
   void advise_on_manifests() const {
@@ -89,22 +116,57 @@ class Checker {
       if (!options_->folder.empty()) failure.reproducer = save_reproducer(runner, smallest);
     };
     for (std::size_t index = next_++; index < all_.size(); index = next_++) {
+      Pace pace;
       for (const Case& subject : all_[index]) {
-        if (has_stopped_) return;
-        const std::vector<Result> results =
-            campaign_->measure({&runner}, {subject}, method_, progress_, 0, examine);
-        if (results.empty()) return;
-        const Result& result = results.front();
-        if (campaign_->stops_at(result)) has_stopped_ = true;
+        if (leaves_out(subject, pace)) continue;
+        const std::optional<Result> result =
+            has_stopped_ ? std::nullopt : run_case(runner, subject, pace, examine);
+        if (!result) return;
+        if (campaign_->stops_at(*result)) has_stopped_ = true;
         const std::scoped_lock lock(mutex_);
         ++finished_;
-        if (!is_failure(result.status)) continue;
-        causes_.insert(cause_of(result));  // it may have come from an earlier part
+        if (result->status == Status::pass)
+          largest_n_ = std::max(largest_n_, subject.valid_count());
+        if (result->status == Status::skipped && subject.source->domain.may_be_slow)
+          skipped_sizes_[result->id] = subject.valid_count();
+        if (!is_failure(result->status)) continue;
+        causes_.insert(cause_of(*result));  // it may have come from an earlier part
         note_open_axes(subject);
         // Each further size would cost another timeout.
-        if (result.status == Status::timeout) break;
+        if (result->status == Status::timeout) break;
       }
     }
+  }
+
+  bool leaves_out(const Case& subject, const Pace& pace) {
+    const double limit = options_->full ? most_case_s_when_full : most_case_s;
+    if (!subject.source->domain.may_be_slow || options_->sweeps.contains("n") ||
+        pace.seconds_for(subject.n()) <= limit)
+      return false;
+    progress_.advance();
+    const std::scoped_lock lock(mutex_);
+    ++finished_;
+    const auto least = too_slow_.emplace(subject.primitive->name, subject.n()).first;
+    least->second = std::min(least->second, subject.n());
+    return true;
+  }
+
+  /// Nothing after an interrupt.
+  std::optional<Result> run_case(Runner& runner, const Case& subject, Pace& pace,
+                                 const Campaign::Amend& examine) {
+    const Stopwatch stopwatch;
+    const std::vector<Result> results =
+        campaign_->measure({&runner}, {subject}, method_for(subject), progress_, 0, examine);
+    if (results.empty()) return std::nullopt;
+    if (results.front().status == Status::pass) pace.record(subject.n(), stopwatch.seconds());
+    return results.front();
+  }
+
+  Method method_for(const Case& subject) const {
+    Method method = method_;
+    const bool is_large = subject.source->domain.may_be_slow && subject.n() >= least_large_size;
+    if (is_large && !method.require_repeatable && !method.samples) method.samples = 0;
+    return method;
   }
 
   /// Counts from 1, and is 0 if an earlier failure had the same cause.
@@ -122,8 +184,9 @@ class Checker {
   /// Adds what it finds to `result`.
   Failure shrink(Runner& runner, const Case& subject, Result& result) const {
     std::optional<Failure> smallest;
+    const Stopwatch stopwatch;
     const std::uint64_t size = shrink_size(subject.valid_count(), [&](std::uint64_t items) {
-      if (interrupted()) return false;
+      if (interrupted() || stopwatch.seconds() > most_shrinking_s) return false;
       const Case smaller = resized(subject, items);
       const std::vector<Result> tried = runner.measure({smaller}, method_);
       const bool fails = !tried.empty() && tried.front().status == Status::wrong;
@@ -168,23 +231,31 @@ class Checker {
   std::mutex mutex_;
   std::set<std::string> causes_;
   std::size_t finished_ = 0;
+  std::uint64_t largest_n_ = 0;
+  /// By id.
+  std::map<std::string, std::uint64_t> skipped_sizes_;
+  /// By primitive: the least size that was left out for its time.
+  std::map<std::string, std::uint64_t> too_slow_;
   /// By manifest: the axes that it leaves open, where a failed case did not have the default.
   std::map<std::string, std::set<std::string>> open_axes_;
   ProgressBar progress_;
 };
 
 /// `--full` adds to the usual cases, so that one list of known failures serves both.
-std::vector<Series> all_series(const std::vector<Case>& bases, const Target& target,
-                               const Options& options) {
+Trials all_trials(const std::vector<Case>& bases, const Target& target, const Options& options) {
   CheckScope scope;
   for (const auto& sweep : options.sweeps) scope.fixed.insert(sweep.first);
-  std::vector<Series> all;
+  Trials all;
   std::set<std::string> ids;
   const auto add = [&](const Case& base) {
-    for (Series& series : series_to_check(base, target, scope)) {
+    Trials trials = trials_for(base, target, scope);
+    if (scope.full == options.full) {
+      for (const std::string& part : trials.left_out) add_distinct(all.left_out, part);
+    }
+    for (Series& series : trials.series) {
       std::erase_if(series,
                     [&](const Case& subject) { return !ids.insert(case_id(subject)).second; });
-      if (!series.empty()) all.push_back(std::move(series));
+      if (!series.empty()) all.series.push_back(std::move(series));
     }
     require_few_cases(ids.size());
   };
@@ -201,10 +272,10 @@ ExitCode check_command(const Options& options) {
   check_before_running(options, {bases});
   defer_interrupts();
   Runner runner(options.launch);
-  std::vector<Series> all = all_series(bases, target_of(runner, options), options);
+  Trials trials = all_trials(bases, target_of(runner, options), options);
   Job job;
-  job.add(all);
-  all = select_cases(std::move(all), options.selection);
+  job.add(trials.series);
+  std::vector<Series> all = select_cases(std::move(trials.series), options.selection);
   if (options.dry_run) return list_cases(all);
   if (!options.folder.empty()) {
     make_directories(options.folder);
@@ -212,15 +283,15 @@ ExitCode check_command(const Options& options) {
   }
 
   Campaign campaign(options, std::move(job), {{&runner}});
-  bool stopped_early = false;
+  Report report;
   {
     Checker checker(options, campaign, std::move(all));
     checker.run(runner);
-    stopped_early = checker.stopped_early();
     checker.advise_on_manifests();
+    report = campaign.report();
+    report.left_out = trials.left_out;
+    checker.describe(report);
   }
-  Report report = campaign.report();
-  report.stopped_early = stopped_early;
   return campaign.finish(report, options);
 }
 

@@ -1,13 +1,13 @@
 #pragma once
 
-// For options.cpp alone: CLI11 is too heavy to compile twice.
+// For command_line.cpp alone: CLI11 is too heavy to compile twice.
 
 #include <CLI/CLI.hpp>
 #include <cmath>
 
 #include "base/errors.hpp"
 #include "base/expression.hpp"
-#include "cli/options.hpp"
+#include "campaign/options.hpp"
 #include "data/document.hpp"
 #include "data/number_text.hpp"
 #include "data/order.hpp"

@@ -1,8 +1,11 @@
 #pragma once
 
-#include "cli/options.hpp"
+#include "campaign/options.hpp"
 
 namespace gpuprim {
+
+/// Nothing if help or the version was asked for, and printed. Throws InputError.
+std::optional<Options> parse_options(const Names& arguments);
 
 ExitCode devices_command(const Options& options);
 ExitCode bench_command(const Options& options);

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "base/errors.hpp"
+#include "campaign/output.hpp"
 #include "cli/commands.hpp"
-#include "cli/output.hpp"
 #include "os/files.hpp"
 #include "plan/shape.hpp"
 #include "report/formats.hpp"

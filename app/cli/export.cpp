@@ -3,7 +3,7 @@
 
 #include "backends/vulkan/needs.hpp"
 #include "base/errors.hpp"
-#include "cli/campaign.hpp"
+#include "campaign/campaign.hpp"
 #include "cli/commands.hpp"
 #include "cli/preparation.hpp"
 #include "experiment/axes.hpp"
@@ -26,7 +26,7 @@ Case the_one_case(const Options& options) {
 
 /// The case itself and, if it has a count, the same kernels at the counts where they are likeliest
 /// to fail.
-std::vector<Group> cases_to_verify(const Case& subject) {
+std::vector<Group> cases_to_verify(const Case& subject, const Target& target) {
   std::vector<Group> groups{{subject}};
   if (!subject.has("count")) return groups;
   const std::uint64_t most = subject.has("input") ? subject.valid_count() : subject.n();
@@ -35,8 +35,9 @@ std::vector<Group> cases_to_verify(const Case& subject) {
     counts.insert(most + 1);
   for (const std::uint64_t count : counts) {
     if (count == subject.valid_count()) continue;
-    groups.push_back({subject});
-    groups.back().front().values["count"] = std::to_string(count);
+    Case other = subject;
+    other.values["count"] = std::to_string(count);
+    if (!subject.source->domain.limits_count || target.pinned(other)) groups.push_back({other});
   }
   return groups;
 }
@@ -63,14 +64,14 @@ ExitCode export_command(const Options& options) {
   if (options.folder.empty()) throw InputError("name the folder to write with -o DIR");
   const Case subject = the_one_case(options);
   const std::string name =
-      options.export_name.empty() ? identifier_for(subject.primitive) : options.export_name;
+      options.export_name.empty() ? identifier_for(subject.primitive->name) : options.export_name;
   at_place("--name", [&] { require_identifier(name); });
-  const std::vector<Group> groups = cases_to_verify(subject);
-  check_before_running(options, groups);
+  check_before_running(options, {{subject}});
   at_place("-o", [&] { check_export_folder(options.folder, name, subject); });
 
   defer_interrupts();
   Runner runner(options.launch);
+  const std::vector<Group> groups = cases_to_verify(subject, target_of(runner, options));
   Job job;
   job.add(groups);
   Campaign campaign(options, std::move(job), {{&runner}});

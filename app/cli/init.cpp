@@ -1,9 +1,9 @@
 #include <filesystem>
 
 #include "base/errors.hpp"
+#include "campaign/log.hpp"
+#include "campaign/output.hpp"
 #include "cli/commands.hpp"
-#include "cli/log.hpp"
-#include "cli/output.hpp"
 #include "experiment/expand.hpp"
 #include "manifest/draft.hpp"
 #include "os/files.hpp"

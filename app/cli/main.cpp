@@ -1,6 +1,6 @@
 #include "base/errors.hpp"
-#include "cli/log.hpp"
-#include "cli/options.hpp"
+#include "campaign/log.hpp"
+#include "cli/commands.hpp"
 #include "measure/worker.hpp"
 #include "os/file_claim.hpp"
 #include "os/files.hpp"

@@ -5,11 +5,10 @@
 
 #include "base/embedded.hpp"
 #include "base/errors.hpp"
-#include "cli/log.hpp"
-#include "cli/output.hpp"
+#include "campaign/log.hpp"
+#include "campaign/output.hpp"
 #include "data/input_file.hpp"
 #include "experiment/axes.hpp"
-#include "manifest/manifest.hpp"
 #include "measure/preflight.hpp"
 #include "os/files.hpp"
 #include "planner/planner.hpp"
@@ -59,17 +58,19 @@ void check_save_dir(const std::string& save_dir, const std::vector<Group>& group
 }  // namespace
 
 ExperimentSet experiments_from_flags(const Options& options, const Names& fallback) {
+  ExperimentSet set{.overrides = options.sweeps};
   Names primitives;
   if (!options.operands.empty()) {
     primitives = parse_primitives(options.operands[0]);
   } else if (options.sweeps.contains("kernel")) {
-    for (const std::string& kernel : options.sweeps.at("kernel").values) {
-      if (kernel != "builtin") primitives.push_back(read_manifest(kernel).primitive);
-    }
+    const Sweep& kernels = options.sweeps.at("kernel");
+    for (const std::string& kernel : kernels.values)
+      add_distinct(primitives, set.source_of(kernel, kernels).domain.primitive);
   }
   if (primitives.empty()) primitives = fallback;
   if (primitives.empty()) throw InputError("name a primitive: {}", join(primitive_names()));
-  return {.experiments = {{primitives}}, .overrides = options.sweeps};
+  set.experiments = {{primitives}};
+  return set;
 }
 
 ExperimentSet experiments_from_file(const Options& options) {
@@ -83,8 +84,10 @@ void check_before_running(const Options& options, const std::vector<Group>& grou
   std::set<std::string> inputs(options.operands.begin(), options.operands.end());
   inputs.insert(setup.profile);
   std::set<std::string> notes;
+  std::vector<const Case*> cases;
   for (const Group& group : groups) {
     for (const Case& subject : group) {
+      cases.push_back(&subject);
       for (const auto& path : subject.paths) inputs.insert(file_of_input(path.second));
       notes.insert(subject.input_notes.begin(), subject.input_notes.end());
     }
@@ -92,7 +95,7 @@ void check_before_running(const Options& options, const std::vector<Group>& grou
   if (options.resume && options.output_paths.empty())
     throw InputError("--resume needs the -o file that the unfinished run was writing");
   check_outputs(options, names_from(inputs));
-  if (!setup.profile.empty()) check_profile(setup.profile, inputs);
+  if (!setup.profile.empty()) check_profile(setup.profile, cases);
   preflight_manifests(groups, setup.compilers);
   if (!setup.kernel_dir.empty()) check_kernel_dir(setup.kernel_dir);
   if (!options.method.save_dir.empty() && !options.dry_run)
@@ -116,11 +119,10 @@ Target target_of(const Runner& runner, const Options& options) {
 
 Package package_for(const Case& subject, const std::string& name, const Runner& runner,
                     const Options& options, std::uint64_t guard) {
-  if (subject.is("backend", "cub")) throw InputError("CUB has no Vulkan kernels to write out");
   const Target target = target_of(runner, options);
   const Setup& setup = options.launch.setup;
   return make_package(
-      name, subject, target.device, plan_case(subject, target.device, target.choices),
+      name, subject, target.device, plan_case(subject, target),
       settings_for(target.device, setup.kernel_dir, setup.compilers, setup.sanitize), guard);
 }
 

@@ -4,8 +4,8 @@
 
 #include <vector>
 
+#include "campaign/options.hpp"
 #include "check/edge_cases.hpp"
-#include "cli/options.hpp"
 #include "export/package.hpp"
 
 namespace gpuprim {

@@ -1,7 +1,7 @@
 #include "experiment/schema.hpp"
 
+#include "campaign/output.hpp"
 #include "cli/commands.hpp"
-#include "cli/output.hpp"
 
 namespace gpuprim {
 

@@ -1,13 +1,13 @@
 // The commands that read results files.
 #include "base/errors.hpp"
+#include "campaign/job.hpp"
+#include "campaign/output.hpp"
 #include "cli/commands.hpp"
-#include "cli/job.hpp"
-#include "cli/output.hpp"
 #include "gate/history.hpp"
+#include "gate/merge.hpp"
 #include "os/files.hpp"
 #include "report/formats.hpp"
 #include "report/journal.hpp"
-#include "report/merge.hpp"
 
 namespace gpuprim {
 namespace {

@@ -1,6 +1,6 @@
 #include "base/errors.hpp"
+#include "campaign/campaign.hpp"
 #include "check/subgroup_survey.hpp"
-#include "cli/campaign.hpp"
 #include "cli/commands.hpp"
 #include "cli/preparation.hpp"
 #include "experiment/axes.hpp"
@@ -18,7 +18,7 @@ constexpr std::uint32_t rounds_on_software = 2;
 ExperimentSet timed_experiments(const Options& options, bool on_software) {
   Names surveyed;
   for (const Primitive& primitive : all_primitives()) {
-    if (primitive.is_surveyed) surveyed.push_back(primitive.name);
+    if (primitive.scrutiny.is_surveyed) surveyed.push_back(primitive.name);
   }
   ExperimentSet set = experiments_from_flags(options, surveyed);
   set.defaults["subgroup"] = {parse_axis_list(*find_axis("subgroup"), "all")};

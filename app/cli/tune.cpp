@@ -1,5 +1,5 @@
 #include "base/stopwatch.hpp"
-#include "cli/campaign.hpp"
+#include "campaign/campaign.hpp"
 #include "cli/commands.hpp"
 #include "cli/preparation.hpp"
 #include "experiment/axes.hpp"

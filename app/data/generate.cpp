@@ -81,6 +81,15 @@ class Generator {
         return tile_and_depth(scene_.point(index));
       case Distribution::permutation:
         return from_integer(permuted(index));
+      case Distribution::neighbours:
+        return below_top(index < recipe_.size / 3 ? 16 + random(index)[0] % 16
+                                                  : random(index)[0] % 48);
+      case Distribution::highest:
+        return highest();
+      case Distribution::one_infinity:
+        return with_one(infinity_bits(recipe_.type), index);
+      case Distribution::one_nan:
+        return with_one(all_bits(recipe_.type) >> 1, index);
     }
     return 0;
   }
@@ -131,6 +140,9 @@ class Generator {
 
   /// About 2^22 items of 1, 2 or 3 at most, evenly spread, so that even f32 sums them exactly.
   Word sparse(Word index) const {
+    if (recipe_.has_wide_items &&
+        (index == valid() / 7 || index == valid() / 2 || index + 1 == valid()))
+      return from_integer((Word{1} << (bytes_of(recipe_.type) == 4 ? 19 : 48)) + 1);
     const Word stride = (recipe_.size + (1 << 22) - 1) >> 22;
     const auto [place, value] = random(index / stride);
     return from_integer(place % stride == index % stride ? 1 + value % 3 : 0);
@@ -181,7 +193,8 @@ class Generator {
     if (!is_float(type) || is_plain_number(type, bits)) return bits;
     if (bits == sign_bit(type)) return 0;
     const Word large = type == ElementType::f32 ? to_bits(0x1p91F) : to_bits(0x1p91);
-    const bool is_identity = recipe_.distribution != Distribution::extremes;
+    const bool is_identity = recipe_.distribution == Distribution::identity ||
+                             recipe_.distribution == Distribution::lone;
     return (bits & sign_bit(type)) | (is_identity ? infinity_bits(type) - 1 : large);
   }
 
@@ -196,6 +209,27 @@ class Generator {
     if (index >= recipe_.lone_end) return from_fraction(random(index)[0]);
     if (index != recipe_.lone_index) return identity();
     return from_fraction((Word{1} << 62) + (random(index)[0] >> 3));
+  }
+
+  Word valid() const { return std::min(recipe_.size, recipe_.lone_end); }
+
+  Word highest() const {
+    if (recipe_.key_limit != 0) return recipe_.key_limit - 1;
+    const ElementType type = recipe_.type;
+    return is_float(type) ? infinity_bits(type) - 1 : bits_at_rank(type, all_bits(type));
+  }
+
+  /// So many items below the highest integer, or below the float 1, where a narrower type would
+  /// round them all to one value.
+  Word below_top(Word steps) const {
+    const Word top = is_float(recipe_.type) ? from_integer(1) : highest();
+    return top - std::min(steps, top);
+  }
+
+  /// Uniform items, and among floats this one in their last third.
+  Word with_one(Word special, Word index) const {
+    const bool is_there = is_float(recipe_.type) && index == valid() * 2 / 3;
+    return is_there ? special : from_fraction(random(index)[0]);
   }
 
   /// Three values. The lowest and the highest are rare, and absent from the first third, so that

@@ -32,12 +32,17 @@ enum class Distribution : std::uint8_t {
   morton,
   tile_depth,
   permutation,
+  neighbours,
+  highest,
+  one_infinity,
+  one_nan,
 };
 
-inline constexpr std::array<std::string_view, 21> distribution_names{
-    "uniform",     "normal",    "zipf",     "sorted", "reversed", "constant",   "few-unique",
-    "low-entropy", "narrow",    "extremes", "sparse", "runs",     "identity",   "lone",
-    "ties",        "denormals", "strays",   "depth",  "morton",   "tile-depth", "permutation"};
+inline constexpr std::array<std::string_view, 25> distribution_names{
+    "uniform",     "normal",    "zipf",         "sorted", "reversed", "constant",   "few-unique",
+    "low-entropy", "narrow",    "extremes",     "sparse", "runs",     "identity",   "lone",
+    "ties",        "denormals", "strays",       "depth",  "morton",   "tile-depth", "permutation",
+    "neighbours",  "highest",   "one-infinity", "one-nan"};
 
 struct Recipe {
   ElementType type = ElementType::u32;
@@ -56,12 +61,15 @@ struct Recipe {
   std::size_t lone_end = std::numeric_limits<std::size_t>::max();
   /// Whether large numbers and +0 stand in for NaN, the infinities and −0.
   bool is_finite = false;
+  /// Whether `sparse` also has three items with many digits, which a sum in fewer bits would lose.
+  bool has_wide_items = false;
 };
 
 /// Whether its floats may include a NaN, an infinity or −0.
 constexpr bool has_special_floats(Distribution distribution) {
   return distribution == Distribution::extremes || distribution == Distribution::identity ||
-         distribution == Distribution::lone;
+         distribution == Distribution::lone || distribution == Distribution::one_infinity ||
+         distribution == Distribution::one_nan;
 }
 
 /// The same items on every machine and in every release: only arithmetic that

@@ -4,9 +4,6 @@
 
 #include "base/errors.hpp"
 #include "experiment/axes.hpp"
-#include "manifest/manifest.hpp"
-#include "os/files.hpp"
-#include "planner/planner.hpp"
 #include "primitives/chain.hpp"
 
 namespace gpuprim {
@@ -16,13 +13,12 @@ Sweep kernels_among(const Sweeps& given) {
   return given.contains("kernel") ? given.at("kernel") : Sweep{{"builtin"}};
 }
 
-std::vector<Parameter> parameters_of(const Primitive& primitive, const Sweeps& given) {
+std::vector<Parameter> parameters_of(const Primitive& primitive, const Sweeps& given,
+                                     const ExperimentSet& set) {
   std::vector<Parameter> all;
   const Sweep kernels = kernels_among(given);
   for (const std::string& kernel : kernels.values) {
-    Case subject{.primitive = primitive.name};
-    if (kernel != "builtin") subject.paths["kernel"] = beside(kernels.origin, kernel);
-    for (const Algorithm& algorithm : algorithms_for(subject)) {
+    for (const Algorithm& algorithm : set.source_of(kernel, kernels).algorithms(primitive)) {
       all.insert(all.end(), algorithm.parameters.begin(), algorithm.parameters.end());
     }
   }
@@ -30,11 +26,11 @@ std::vector<Parameter> parameters_of(const Primitive& primitive, const Sweeps& g
 }
 
 /// Keeps `builtin`, and the manifests for one of the primitives.
-Names kernels_for(const Names& primitives, const Sweep& kernels) {
+Names kernels_for(const Names& primitives, const Sweep& kernels, const ExperimentSet& set) {
   Names kept = kernels.values;
   std::erase_if(kept, [&](const std::string& kernel) {
-    return kernel != "builtin" &&
-           !has(primitives, read_manifest(beside(kernels.origin, kernel)).primitive);
+    const std::string& own = set.source_of(kernel, kernels).domain.primitive;
+    return !own.empty() && !has(primitives, own);
   });
   return kept;
 }
@@ -49,10 +45,13 @@ std::optional<Names> choices_of(const std::string& name, const Primitive& primit
 }
 
 void require_known_parameter(const std::string& name, const Sweep& sweep, const Names& primitives,
-                             const Sweeps& given) {
+                             const Sweeps& given, const ExperimentSet& set) {
   std::set<std::string> known;
-  for (const std::string& primitive : primitives) {
-    for (const Parameter& parameter : parameters_of(primitive_or_chain(primitive), given)) {
+  bool is_retired = false;
+  for (const std::string& each : primitives) {
+    const auto primitive = primitive_or_chain(each);
+    is_retired = is_retired || has(primitive->retired_parameters, name);
+    for (const Parameter& parameter : parameters_of(*primitive, given, set)) {
       if (find_axis(parameter.name) == nullptr) known.insert(parameter.name);
       if (parameter.name != name) continue;
       for (const std::string& value : sweep.values) {
@@ -62,19 +61,21 @@ void require_known_parameter(const std::string& name, const Sweep& sweep, const 
       }
     }
   }
-  choose_name("tuning parameter", name, names_from(known));
+  // A stored experiment still runs, as if it did not have the parameter.
+  if (!is_retired || sweep.origin.empty()) choose_name("tuning parameter", name, names_from(known));
 }
 
 void require_known_values(const std::string& name, const Sweep& sweep, const Names& primitives,
-                          const Sweeps& given) {
-  if (name == "kernel" && kernels_for(primitives, sweep).size() < sweep.values.size()) {
+                          const Sweeps& given, const ExperimentSet& set) {
+  if (name == "kernel" && kernels_for(primitives, sweep, set).size() < sweep.values.size()) {
     throw InputError("a manifest's primitive is not {}", join(primitives, " or "));
   }
   std::set<std::string> known;
   std::string condition;
   for (const std::string& each : primitives) {
-    const Primitive primitive = primitive_or_chain(each);
-    if (applies(name, primitive, given)) {
+    const auto resolved = primitive_or_chain(each);
+    const Primitive& primitive = *resolved;
+    if (applies(name, primitive, given, set)) {
       const auto choices = choices_of(name, primitive);
       if (!choices) return;
       known.insert(choices->begin(), choices->end());
@@ -96,7 +97,8 @@ void require_known_values(const std::string& name, const Sweep& sweep, const Nam
 
 }  // namespace
 
-bool applies(const std::string& name, const Primitive& primitive, const Sweeps& given) {
+bool applies(const std::string& name, const Primitive& primitive, const Sweeps& given,
+             const ExperimentSet& set) {
   if (name == "algorithm") return has(kernels_among(given).values, "builtin");
   if (primitive.unlocked_by.contains(name) && given.contains(primitive.unlocked_by.at(name)))
     return true;
@@ -105,12 +107,13 @@ bool applies(const std::string& name, const Primitive& primitive, const Sweeps& 
     if (axis->scope != Axis::Scope::meaning || primitive.has_axis(name)) return true;
     if (!axis->can_be_shadowed) return false;
   }
-  const std::vector<Parameter> parameters = parameters_of(primitive, given);
+  const std::vector<Parameter> parameters = parameters_of(primitive, given, set);
   return std::ranges::find(parameters, name, &Parameter::name) != parameters.end();
 }
 
-Sweep narrowed(const std::string& name, Sweep sweep, const Primitive& primitive) {
-  if (name == "kernel") sweep.values = kernels_for({primitive.name}, sweep);
+Sweep narrowed(const std::string& name, Sweep sweep, const Primitive& primitive,
+               const ExperimentSet& set) {
+  if (name == "kernel") sweep.values = kernels_for({primitive.name}, sweep, set);
   const auto choices = choices_of(name, primitive);
   if (!choices) return sweep;
   Names kept;
@@ -126,11 +129,13 @@ Sweep narrowed(const std::string& name, Sweep sweep, const Primitive& primitive)
   return sweep;
 }
 
-void require_used(const Sweeps& sweeps, const Names& primitives, const Sweeps& given) {
+void require_used(const Sweeps& sweeps, const Names& primitives, const Sweeps& given,
+                  const ExperimentSet& set) {
   for (const auto& entry : sweeps) {
     const auto require =
         find_axis(entry.first) == nullptr ? require_known_parameter : require_known_values;
-    at_place(entry.second.place, [&] { require(entry.first, entry.second, primitives, given); });
+    at_place(entry.second.place,
+             [&] { require(entry.first, entry.second, primitives, given, set); });
   }
 }
 

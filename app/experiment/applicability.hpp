@@ -8,12 +8,15 @@
 namespace gpuprim {
 
 /// Whether the primitive has this axis or tuning parameter, among the others that are `given`.
-bool applies(const std::string& name, const Primitive& primitive, const Sweeps& given);
+bool applies(const std::string& name, const Primitive& primitive, const Sweeps& given,
+             const ExperimentSet& set);
 
 /// The sweep's values that the primitive has. Throws InputError if that is none of them.
-Sweep narrowed(const std::string& name, Sweep sweep, const Primitive& primitive);
+Sweep narrowed(const std::string& name, Sweep sweep, const Primitive& primitive,
+               const ExperimentSet& set);
 
 /// Throws InputError for a sweep, or one of its values, that none of the primitives has.
-void require_used(const Sweeps& sweeps, const Names& primitives, const Sweeps& given);
+void require_used(const Sweeps& sweeps, const Names& primitives, const Sweeps& given,
+                  const ExperimentSet& set);
 
 }  // namespace gpuprim

@@ -58,18 +58,10 @@ Names parse_parameter_list(const std::string& list) {
   return parse_axis_list({.kind = Axis::Kind::number, .parse = numbers<0, word_max>}, list);
 }
 
-std::string default_value(const std::string& primitive, const std::string& axis) {
-  for (const Primitive* stage : stage_primitives(primitive)) {
-    if (stage->defaults.contains(axis)) return stage->defaults.at(axis);
-  }
-  const Axis* found = find_axis(axis);
-  return found == nullptr ? "" : found->default_value;
-}
-
 std::string case_id(const Case& subject) {
-  std::string id = fmt::format("{}/n={}", subject.primitive, subject.n());
+  std::string id = fmt::format("{}/n={}", subject.primitive->name, subject.n());
   for (const auto& [name, value] : subject.values) {
-    if (name != "n" && value != default_value(subject.primitive, name)) {
+    if (name != "n" && value != subject.primitive->default_value(name)) {
       id += fmt::format("/{}={}", name, value);
     }
   }
@@ -87,8 +79,9 @@ std::string group_key(const std::string& primitive, const Params& values) {
 }
 
 std::string input_key(const Case& subject) {
-  std::string key = group_key(subject.primitive, subject.values);
-  if (!subject.needs_finite_input || !subject.has("distribution")) return key;
+  std::string key = group_key(subject.primitive->name, subject.values);
+  for (const std::string& end : subject.source->domain.item_range) key += "/within " + end;
+  if (!subject.source->domain.needs_finite_input || !subject.has("distribution")) return key;
   const std::string name = split(subject.values.at("distribution"), ':').front();
   const auto distribution = enum_named<Distribution>("distribution", name, distribution_names);
   if (has_special_floats(distribution)) key += "/finite";

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "primitives/axis.hpp"
+#include "primitives/primitive.hpp"
 
 namespace gpuprim {
 
@@ -14,9 +14,6 @@ void require_few_cases(std::size_t cases);
 /// The canonical values that a comma-separated list stands for.
 Names parse_axis_list(const Axis& axis, const std::string& list);
 Names parse_parameter_list(const std::string& list);
-
-/// Empty if the axis is unset by default.
-std::string default_value(const std::string& primitive, const std::string& axis);
 
 /// Such as `scan/n=1024/subgroup=8/type=f32`.
 std::string case_id(const Case& subject);

@@ -7,9 +7,7 @@
 #include "experiment/applicability.hpp"
 #include "experiment/axes.hpp"
 #include "experiment/inputs.hpp"
-#include "manifest/manifest.hpp"
 #include "os/files.hpp"
-#include "planner/planner.hpp"
 #include "primitives/chain.hpp"
 
 namespace gpuprim {
@@ -17,7 +15,7 @@ namespace {
 
 /// One primitive with the values of everything that applies to it.
 struct Product {
-  std::string primitive;
+  std::shared_ptr<const Primitive> primitive;
   Sweeps sweeps;
   /// The axes that were given for this experiment or on the command line, not by a default.
   std::set<std::string> stated;
@@ -31,13 +29,13 @@ struct Product {
   }
 };
 
-Product product_for(const Primitive& primitive, const Sweeps& stated, const Sweeps& defaults) {
-  Product product{.primitive = primitive.name};
-  Sweeps given = stated;
-  given.insert(defaults.begin(), defaults.end());
+Product product_for(const std::string& primitive_name, const Sweeps& stated, const Sweeps& given,
+                    const ExperimentSet& set) {
+  Product product{.primitive = primitive_or_chain(primitive_name)};
+  const Primitive& primitive = *product.primitive;
   for (const auto& [name, sweep] : given) {
-    if (!applies(name, primitive, given)) continue;
-    product.sweeps[name] = narrowed(name, sweep, primitive);
+    if (!applies(name, primitive, given, set)) continue;
+    product.sweeps[name] = narrowed(name, sweep, primitive, set);
     if (stated.contains(name)) product.stated.insert(name);
     if (name != "algorithm") continue;
     std::ranges::copy_if(
@@ -57,9 +55,9 @@ std::vector<Product> products_of(const ExperimentSet& set) {
     stated.insert(experiment.sweeps.begin(), experiment.sweeps.end());
     Sweeps given = stated;
     given.insert(set.defaults.begin(), set.defaults.end());
-    require_used(experiment.sweeps, experiment.primitives, given);
+    require_used(experiment.sweeps, experiment.primitives, given, set);
     for (const std::string& name : experiment.primitives) {
-      products.push_back(product_for(primitive_or_chain(name), stated, set.defaults));
+      products.push_back(product_for(name, stated, given, set));
       cases += products.back().size();
       if (cases > most_cases) {
         throw InputError("the axes make at least {:.0f} cases, over the limit of {}", cases,
@@ -69,23 +67,23 @@ std::vector<Product> products_of(const ExperimentSet& set) {
     every_primitive.insert(experiment.primitives.begin(), experiment.primitives.end());
     everything.insert(given.begin(), given.end());
   }
-  require_used(set.defaults, names_from(every_primitive), everything);
-  require_used(set.overrides, names_from(every_primitive), everything);
+  require_used(set.defaults, names_from(every_primitive), everything, set);
+  require_used(set.overrides, names_from(every_primitive), everything, set);
   return products;
 }
 
 /// Drops what means nothing for this case, so that such cases become one.
-void drop_idle_values(Case& subject, const Primitive& primitive) {
-  if (subject.is("backend", "cub")) subject.paths.erase("kernel");
-  Names used{"backend", "kernel", "subgroup"};
-  if (!uses_manifest(subject)) used.emplace_back("algorithm");
-  for (const Algorithm& algorithm : algorithms_for(subject)) {
+void drop_idle_values(Case& subject) {
+  const Primitive& primitive = *subject.primitive;
+  Names used{"backend"};
+  for (const Algorithm& algorithm : subject.source->algorithms(primitive)) {
+    used.insert(used.end(), {"kernel", "subgroup", algorithm.name.empty() ? "" : "algorithm"});
     if (!algorithm.name.empty() &&
         subject.chosen("algorithm").value_or(algorithm.name) != algorithm.name)
       continue;
     for (const Parameter& parameter : algorithm.parameters) used.push_back(parameter.name);
   }
-  if (subject.is("backend", "cub")) used = {"backend"};
+  if (!has(used, "kernel")) subject.paths.erase("kernel");
   std::erase_if(subject.values, [&](const auto& entry) {
     const Axis* axis = find_axis(entry.first);
     const bool is_parameter = axis == nullptr || axis->scope == Axis::Scope::implementation ||
@@ -94,36 +92,27 @@ void drop_idle_values(Case& subject, const Primitive& primitive) {
   });
 }
 
-void note_shadowed_axes(Case& subject) {
-  subject.shadowed_axes = manifest_of(subject).shadowed_axes;
-  for (const std::string& name : subject.shadowed_axes) subject.paths.erase(name);
-}
-
 /// `all` stands for the algorithms that take the case's layout.
-bool is_idle_algorithm(const Case& subject, const Product& product, const Primitive& primitive) {
+bool is_idle_algorithm(const Case& subject, const Product& product) {
   const std::string algorithm = subject.chosen("algorithm").value_or("");
   return has(product.implied_algorithms, algorithm) &&
-         !primitive.algorithm(algorithm).serves(subject);
+         !subject.primitive->algorithm(algorithm).serves(subject);
 }
 
 /// Where a manifest does not support an axis's default, its first value stands in.
-void add_manifest_defaults(Case& subject) {
-  const Manifest manifest = manifest_of(subject);
-  for (const auto& entry : manifest.supports) {
-    const Axis& axis = *find_axis(entry.first);
-    for (const std::string& value : entry.second) {
-      at_place(*manifest.root.file + ": supports", [&] { return parse_axis_list(axis, value); });
-    }
-    if (!has(entry.second, default_value(subject.primitive, axis.name)))
-      subject.values.emplace(axis.name, entry.second.front());
+void add_supported_defaults(Case& subject, const Domain& domain) {
+  for (const auto& [axis, values] : domain.supports) {
+    if (!has(values, subject.primitive->default_value(axis)))
+      subject.values.emplace(axis, values.front());
   }
 }
 
-void add_defaults(Case& subject, const Primitive& primitive) {
+void add_defaults(Case& subject) {
+  const Primitive& primitive = *subject.primitive;
   for (const Axis& axis : all_axes()) {
     const bool has_axis = axis.scope != Axis::Scope::meaning || primitive.has_axis(axis.name) ||
                           primitive.defaults.contains(axis.name);
-    const std::string value = default_value(primitive.name, axis.name);
+    const std::string value = primitive.default_value(axis.name);
     if (has_axis && !value.empty()) subject.values.emplace(axis.name, value);
   }
 }
@@ -155,19 +144,22 @@ std::vector<Case> expand(const ExperimentSet& set) {
   std::set<std::string> ids;
   InputFiles files(*set.input_copies);
   for (const Product& product : products_of(set)) {
-    const Primitive primitive = primitive_or_chain(product.primitive);
     for (std::size_t index = 0; index < static_cast<std::size_t>(product.size()); ++index) {
       Case subject = case_at(product, index);
-      if (uses_manifest(subject) && !subject.is("backend", "cub")) note_shadowed_axes(subject);
-      files.adopt(subject, product.stated);
-      if (uses_manifest(subject)) add_manifest_defaults(subject);
-      add_defaults(subject, primitive);
-      if (primitive.settle) primitive.settle(subject);
+      subject.source = set.sources->of(subject);
+      // CUB beside a manifest runs on the axes that the manifest takes.
+      const Domain& named =
+          set.sources->at(subject.paths.contains("kernel") ? subject.paths.at("kernel") : "")
+              ->domain;
+      for (const std::string& name : subject.source->domain.shadowed_axes)
+        subject.paths.erase(name);
+      files.adopt(subject, product.stated, named);
+      add_supported_defaults(subject, named);
+      add_defaults(subject);
+      if (subject.primitive->settle) subject.primitive->settle(subject);
       if (subject.has("input")) files.finish(subject);
-      drop_idle_values(subject, primitive);
-      if (is_idle_algorithm(subject, product, primitive)) continue;
-      subject.needs_finite_input =
-          uses_manifest(subject) && manifest_of(subject).floats == FloatRules::finite;
+      drop_idle_values(subject);
+      if (is_idle_algorithm(subject, product)) continue;
       if (ids.insert(case_id(subject)).second) cases.push_back(std::move(subject));
     }
   }

@@ -3,6 +3,7 @@
 #include "base/errors.hpp"
 #include "data/document.hpp"
 #include "experiment/axes.hpp"
+#include "os/files.hpp"
 #include "primitives/chain.hpp"
 
 namespace gpuprim {
@@ -63,6 +64,10 @@ std::size_t longest_list(const Sweeps& sweeps) {
 
 }  // namespace
 
+const KernelSource& ExperimentSet::source_of(const std::string& kernel, const Sweep& among) const {
+  return *sources->at(kernel == "builtin" ? "" : beside(among.origin, kernel));
+}
+
 ExperimentSet read_experiment_file(const std::string& path) {
   const Node root = read_document(path);
   root.allow_keys({"name", "defaults", "experiments", "$schema"});
@@ -90,7 +95,7 @@ ExperimentSet read_experiment_file(const std::string& path) {
 
 Names parse_primitives(const std::string& list) {
   Names names;
-  for (const std::string& name : split(list, ',')) names.push_back(primitive_or_chain(name).name);
+  for (const std::string& name : split(list, ',')) names.push_back(primitive_or_chain(name)->name);
   return names;
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "experiment/sources.hpp"
 
 namespace gpuprim {
 
@@ -33,6 +34,10 @@ struct ExperimentSet {
   Sweeps overrides;
   /// Copies of the set share this, so that an input that is a pipe is read once for all of them.
   std::shared_ptr<Params> input_copies = std::make_shared<Params>();
+  std::shared_ptr<KernelSources> sources = std::make_shared<KernelSources>();
+
+  /// The source that one of the values of `kernel` stands for.
+  const KernelSource& source_of(const std::string& kernel, const Sweep& among) const;
 };
 
 ExperimentSet read_experiment_file(const std::string& path);

@@ -6,7 +6,6 @@
 
 #include "base/errors.hpp"
 #include "experiment/axes.hpp"
-#include "manifest/manifest.hpp"
 #include "os/files.hpp"
 #include "planner/workload.hpp"
 #include "primitives/chain.hpp"
@@ -57,9 +56,9 @@ const std::string& InputFiles::copy_of(const std::string& path) {
   return copies_->at(on_disk);
 }
 
-void InputFiles::adopt(Case& subject, const std::set<std::string>& stated) {
+void InputFiles::adopt(Case& subject, const std::set<std::string>& stated, const Domain& domain) {
   if (subject.has("input")) {
-    adopt_input(subject, stated);
+    adopt_input(subject, stated, domain);
   } else {
     adopt_shape(subject, {});
   }
@@ -84,22 +83,20 @@ void InputFiles::adopt_table(Case& subject, const Axis& axis) {
   at_place(path, [&] { axis.adopt_table(subject, file.items); });
 }
 
-void InputFiles::adopt_input(Case& subject, const std::set<std::string>& stated) {
+void InputFiles::adopt_input(Case& subject, const std::set<std::string>& stated,
+                             const Domain& domain) {
   const std::string& path = subject.paths.at("input");
   subject.input_copy = copy_of(path);
 
-  const Primitive primitive = primitive_or_chain(subject.primitive);
+  const Primitive& primitive = *subject.primitive;
   // A manifest may unlock the type by the values that it supports.
   Case supported = subject;
-  if (uses_manifest(subject)) {
-    for (const auto& [axis, values] : manifest_of(subject).supports)
-      supported.values.emplace(axis, values.front());
-  }
+  for (const auto& [axis, values] : domain.supports) supported.values.emplace(axis, values.front());
   const bool fixed_type = !primitive.has_axis("type", supported);
   if (fixed_type) subject.values["type"] = primitive.defaults.at("type");
   const bool is_required = fixed_type || stated.contains("type");
   Names types;
-  if (uses_manifest(subject)) types = manifest_of(subject).supports["type"];
+  if (domain.supports.contains("type")) types = domain.supports.at("type");
   if (is_required) types = {subject.values.at("type")};
   const File& file = read(subject, types);
   const std::string type(name_of(file.items.type()));
@@ -124,9 +121,9 @@ void InputFiles::adopt_input(Case& subject, const std::set<std::string>& stated)
 void InputFiles::finish(Case& subject) {
   subject.values.erase("distribution");
   subject.values.erase("seed");
-  if (!checked_.insert(group_key(subject.primitive, subject.values)).second) return;
+  if (!checked_.insert(group_key(subject.primitive->name, subject.values)).second) return;
   const auto is_choosy = [](const Primitive* stage) { return stage->check_input != nullptr; };
-  if (std::ranges::none_of(stage_primitives(subject.primitive), is_choosy)) return;
+  if (std::ranges::none_of(subject.primitive->parts(), is_choosy)) return;
   at_place(subject.paths.at("input"), [&] {
     Workload(subject, read(subject, {subject.values.at("type")}).items).check_inputs();
   });

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "data/input_file.hpp"
-#include "primitives/axis.hpp"
+#include "primitives/primitive.hpp"
 
 namespace gpuprim {
 
@@ -18,7 +18,7 @@ class InputFiles {
 
   /// Reads the case's input and table, if it has them, and takes `type` and `n` from them unless
   /// those are among the `stated` axes.
-  void adopt(Case& subject, const std::set<std::string>& stated);
+  void adopt(Case& subject, const std::set<std::string>& stated, const Domain& domain);
   /// For the case with its defaults: drops the generator's axes, and checks the items.
   void finish(Case& subject);
 
@@ -27,7 +27,7 @@ class InputFiles {
     std::string hash;
   };
 
-  void adopt_input(Case& subject, const std::set<std::string>& stated);
+  void adopt_input(Case& subject, const std::set<std::string>& stated, const Domain& domain);
   void adopt_table(Case& subject, const Axis& axis);
   /// The result of `lasting_copy` for the file that `path` names.
   const std::string& copy_of(const std::string& path);

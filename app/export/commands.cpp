@@ -8,7 +8,6 @@
 namespace gpuprim {
 namespace {
 
-constexpr std::uint64_t promised_uniform_bytes = 16384;
 constexpr std::uint64_t most_updated_bytes = 65536;
 
 std::string plus(std::uint64_t bytes) { return bytes == 0 ? "" : fmt::format(" + {}u", bytes); }
@@ -71,16 +70,12 @@ class Recorder {
     const Module& module = package_->modules[package_->module_of(step)];
     for (const Binding& binding : step.bindings) {
       const ShaderInterface::Descriptor& descriptor = module.descriptors.at(binding.place);
-      // As in the measurement loop, the range takes in the guard, so that an overrun lands there.
-      const std::uint64_t room = package_->plan.buffers[binding.slice.buffer].bytes -
-                                 binding.slice.offset + package_->guard;
-      const std::uint64_t bytes = binding.is_exact || descriptor.is_measured ? binding.bytes : room;
-      const std::uint64_t most = descriptor.is_uniform ? promised_uniform_bytes
-                                                       : package_->device.limits.max_binding_bytes;
+      const auto [start, bytes] = bound_range(
+          binding, descriptor, package_->plan.buffers[binding.slice.buffer].bytes + package_->guard,
+          package_->device.limits);
       line("{}_impl_describe(kernels, {}, {}, {},\n      {}, {}, {}u);", package_->name,
            first_set_ + binding.place.set, binding.place.binding, descriptor_type_name(descriptor),
-           handle(binding.slice), offset(bytes == 0 ? Slice{binding.slice.buffer} : binding.slice),
-           std::clamp<std::uint64_t>(bytes, 1, most));
+           handle(binding.slice), offset({binding.slice.buffer, start}), bytes);
     }
     first_set_ += module.set_count();
   }
@@ -127,16 +122,12 @@ class Recorder {
 
   Names push_words(const Step& step) {
     Names items;
-    std::size_t words = 0;
-    for (const Argument& argument : step.arguments) {
+    for (const Argument& argument : step.pushed()) {
       const auto* slice = std::get_if<Slice>(&argument);
       if (slice == nullptr) {
         items.push_back(fmt::format("{}u", std::get<std::uint32_t>(argument)));
-        ++words;
         continue;
       }
-      if (words % 2 != 0) items.emplace_back("0u");  // an address aligns to 8 bytes
-      words += 2 + words % 2;
       const Placement& placement = package_->placements[slice->buffer];
       add_distinct(addressed_, placement.member);
       items.push_back(fmt::format("{}({}{})", package_->macro("impl_words"), placement.member,

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/version.hpp"
+#include "data/number_text.hpp"
 #include "experiment/axes.hpp"
 #include "export/c_text.hpp"
 #include "planner/workload.hpp"
@@ -153,10 +154,20 @@ class Contract {
   }
 
   void add_lengths() {
-    say(package_->subject.has("count")
-            ? "The number of items is the u32 in `count`, which the device reads when the commands "
-              "run. A count over {N}_CAPACITY is clamped to it."
-            : "The number of items is always {N}_CAPACITY. For any other, export with --count.");
+    const Case& subject = package_->subject;
+    if (subject.has("count")) {
+      say(std::string("The number of items is the u32 in `count`, which the device reads when the "
+                      "commands run. ") +
+          (subject.source->domain.limits_count
+               ? "It must meet the constraints of the shaders' manifest."
+               : "A count over {N}_CAPACITY is clamped to it."));
+    } else {
+      say("The number of items is always {N}_CAPACITY. For any other, export with --count.");
+    }
+    if (const std::optional<ItemRange> range = item_range_of(subject)) {
+      say(fmt::format("Every item must be from {} to {}.", item_text(subject.type(), range->low),
+                      item_text(subject.type(), range->high)));
+    }
     if (package_->length_offset())
       say("After a run, the u32 at {N}_OUTPUT_COUNT_OFFSET in the scratch is the number of items "
           "that "
@@ -168,8 +179,14 @@ class Contract {
 
   void add_leeway() {
     const Leeway& leeway = package_->plan.leeway;
-    if (!leeway.is_stable)
+    const Yield yield = package_->subject.primitive->parts().back()->yield;
+    if (leeway.takes_any_order && (yield == Yield::some_items || yield == Yield::best_items)) {
+      say("But these shaders give the chosen items in any order.");
+    } else if (!leeway.is_stable) {
       say("But these shaders are not stable: they may give equal items in any order.");
+    }
+    if (leeway.closes_last_bin && yield == Yield::bins)
+      say("But the last bin includes the top of the range.");
     if (!is_float(package_->subject.type())) return;
     if (leeway.floats == FloatRules::finite) say("The input must have no NaN, infinity or -0.");
     if (leeway.floats == FloatRules::numpy) say("Floats are compared as NumPy compares them.");

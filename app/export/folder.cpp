@@ -1,6 +1,7 @@
 #include "export/folder.hpp"
 
 #include <filesystem>
+#include <regex>
 
 #include "base/errors.hpp"
 #include "data/npy.hpp"
@@ -29,7 +30,10 @@ Names files_of_earlier_export(const fs::path& folder) {
   for (const char* index : {"manifest.json", "example.c"}) {
     if (!has_content(folder / index)) continue;
     for (const fs::path name : split(read_file(folder / index), '"')) {
-      if (has(Names{".spv", ".npy"}, name.extension()) && !name.has_parent_path())
+      // The user may have made the manifest name a module of their own.
+      const bool is_module = name.extension() == ".spv" &&
+                             std::regex_match(name.string(), std::regex(R"(\w+_\d+_\w+\.spv)"));
+      if ((is_module || name.extension() == ".npy") && !name.has_parent_path())
         add_distinct(files, folder / name);
     }
   }

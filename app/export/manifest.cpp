@@ -16,7 +16,7 @@ class ManifestWriter {
     for (const Module& module : package.modules) {
       if (subgroup_ == 0) subgroup_ = module.kernel.full_subgroup;
     }
-    root_ = {{"name", origin_of(package)}, {"primitive", package.subject.primitive}};
+    root_ = {{"name", origin_of(package)}, {"primitive", package.subject.primitive->name}};
     add_supports();
     add_contract();
     add_buffers();
@@ -31,9 +31,9 @@ class ManifestWriter {
   void add_supports() {
     const Case& subject = package_->subject;
     Params supports{{"n", subject.values.at("n")}, {"type", subject.values.at("type")}};
-    for (const Axis* axis : primitive_or_chain(subject.primitive).axes) {
+    for (const Axis* axis : subject.primitive->axes) {
       if (is_read_from_buffer(subject, axis->name)) continue;
-      if (has(subject.shadowed_axes, axis->name)) continue;
+      if (has(subject.source->domain.shadowed_axes, axis->name)) continue;
       if (subject.paths.contains(axis->name)) {
         // Any table of the same size will do.
         const auto size = static_cast<std::uint64_t>(variables_of(subject).at(axis->name));
@@ -54,7 +54,13 @@ class ManifestWriter {
     if (rounds(package_->subject))
       root_["sum_depth"] = std::max<std::uint64_t>(leeway.sum_depth, 1) - 1;
     if (leeway.takes_any_tie) root_["ties"] = "any";
-    if (!leeway.is_stable && !leeway.takes_any_tie) root_["stable"] = false;
+    if (leeway.takes_any_order) root_["stable"] = false;
+    if (leeway.closes_last_bin) root_["last_bin"] = "closed";
+    if (plan_->is_robust()) root_["robust"] = true;
+    if (const Names& ends = package_->subject.source->domain.item_range; !ends.empty())
+      root_["domain"] = ends;
+    if (package_->subject.source->domain.limits_count)
+      root_["constraints"].push_back(fmt::format("count == {}", package_->subject.valid_count()));
     if (plan_->params.contains("floats")) root_["floats"] = plan_->params.at("floats");
     if (plan_->params.contains("outputs"))
       root_["outputs"] = split(plan_->params.at("outputs"), '+');
@@ -64,8 +70,7 @@ class ManifestWriter {
     Names taken{"count"};
     const Case& subject = package_->subject;
     for (const Port& port : input_ports(subject)) taken.push_back(port.name);
-    for (const Port& port : primitive_or_chain(subject.primitive).outputs(subject))
-      taken.push_back(port.name);
+    for (const Port& port : subject.primitive->outputs(subject)) taken.push_back(port.name);
     const Names ports = taken;
     for (const Buffer& buffer : plan_->buffers) {
       if (buffer.role == BufferRole::output && !buffer.starts_as.empty()) root_["in_place"] = true;

@@ -67,7 +67,7 @@ std::size_t Package::module_of(const Step& step) const {
 
 std::vector<Port> Package::ports() const {
   std::vector<Port> all = input_ports(subject);
-  for (const Port& port : primitive_or_chain(subject.primitive).outputs(subject)) {
+  for (const Port& port : subject.primitive->outputs(subject)) {
     if (buffer_of(port).role == BufferRole::output) all.push_back(port);
   }
   return all;

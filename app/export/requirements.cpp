@@ -144,6 +144,7 @@ bool takes_no_ticket(const Module& module) {
 Requirements requirements_of(const Package& package) {
   Collector collector(package);
   collector(flag_named("bufferDeviceAddress"));
+  if (package.plan.is_robust()) collector(flag_named("robustBufferAccess"));
   for (const Module& module : package.modules) {
     for (const Need& need : needs_of(module.facts)) std::visit(collector, need);
   }

@@ -1,9 +1,12 @@
 #include "gate/history.hpp"
 
+#include <ctime>
+#include <iomanip>
 #include <map>
 #include <ranges>
 #include <set>
 #include <span>
+#include <sstream>
 
 #include "base/errors.hpp"
 #include "gate/noise.hpp"
@@ -30,6 +33,7 @@ struct Series {
   std::set<std::pair<std::string, std::vector<double>>> seen;
   /// Its result in the newest file that has one.
   const Result* newest = nullptr;
+  std::size_t newest_run = 0;
   /// The files that have it.
   std::vector<std::size_t> runs;
   std::vector<TrendFailure> failures;
@@ -38,7 +42,7 @@ struct Series {
   void add(const Result& result, const Device& on, std::size_t run, const StoredReport& stored) {
     // Within one file a failure counts most, and a skip least.
     const bool is_new_run = runs.empty() || runs.back() != run;
-    if (is_new_run) runs.push_back(run);
+    if (is_new_run) runs.push_back(newest_run = run);
     if (is_new_run || newest->status == Status::skipped ||
         (is_failure(result.status) && newest->status != Status::wrong))
       newest = &result;
@@ -106,6 +110,47 @@ std::size_t start_of_newest_night(const std::vector<Series>& all) {
   return start;
 }
 
+/// Whether a run belongs to the night of `newest`, and not to that of `before`, which is the run
+/// before `newest` of the same cases on the same card. It goes by their labels, or else by the
+/// clock.
+std::optional<bool> is_of_newest_night(const StoredReport& run, const StoredReport& before,
+                                       const StoredReport& newest) {
+  const Params labels = run.report.labels();
+  if ((labels == newest.report.labels()) != (labels == before.report.labels()))
+    return labels == newest.report.labels();
+  const auto seconds = [](const StoredReport& each) {
+    std::tm time{};
+    std::istringstream(start_of(each)) >> std::get_time(&time, "%Y-%m-%dT%H:%M:%S");
+    return timegm(&time);
+  };
+  const auto since = std::abs(seconds(run) - seconds(before));
+  const auto until = std::abs(seconds(newest) - seconds(run));
+  constexpr int clearly = 4;
+  constexpr int least_s = 60;
+  if (std::max(since, until) <= clearly * std::min(since, until) + least_s) return std::nullopt;
+  return until < since;
+}
+
+/// The shards of the newest file's job whose own newest file is of an earlier night.
+Names stale_shards(const std::vector<StoredReport>& stored) {
+  const StoredReport& newest = stored.back();
+  if (!newest.report.is_one_shard()) return {};
+  const Run& last = newest.report.runs.back();
+  std::map<std::uint64_t, const StoredReport*> by_shard;
+  for (const StoredReport& each : std::span(stored).first(stored.size() - 1)) {
+    if (each.report.is_one_shard() && each.report.runs.back().job == last.job &&
+        each.report.runs.back().shard.of == last.shard.of)
+      by_shard[each.report.runs.back().shard.index] = &each;
+  }
+  const auto before = by_shard.extract(last.shard.index);
+  Names stale;
+  for (const auto& [index, file] : by_shard) {
+    if (before && is_of_newest_night(*file, *before.mapped(), newest) == false)
+      stale.push_back(fmt::format("{}/{}", index, last.shard.of));
+  }
+  return stale;
+}
+
 Names gaps_in(const std::vector<StoredReport>& stored, std::size_t newest_night) {
   Names gaps;
   for (const auto& [file, report] : std::span(stored).subspan(newest_night)) {
@@ -119,6 +164,8 @@ Names gaps_in(const std::vector<StoredReport>& stored, std::size_t newest_night)
     if (!report.missing_shards.empty())
       gaps.push_back(fmt::format("{} lacks shard {}", file, join(report.missing_shards)));
   }
+  if (const Names stale = stale_shards(stored); !stale.empty())
+    gaps.push_back("the newest night lacks shard " + join(stale));
   return gaps;
 }
 
@@ -135,7 +182,7 @@ bool is_overdue(const Series& series, std::size_t files) {
 void judge_absence(Trend& trend, const Series& series, const std::vector<HistoryFile>& files,
                    std::size_t newest_night) {
   const Result& newest = *series.newest;
-  const std::string& file = files[series.runs.back()].file;
+  const std::string& file = files[series.newest_run].file;
   const bool has_vanished = series.runs.back() < newest_night && is_overdue(series, files.size());
   const bool was_timed = !series.observations.empty();
   if (is_failure(newest.status) && !has_vanished) {
@@ -151,6 +198,27 @@ void judge_absence(Trend& trend, const Series& series, const std::vector<History
   } else if (!was_timed || series.observations.back().run < series.runs.back()) {
     if (trend.verdict != Verdict::slower) trend.verdict = Verdict::inconclusive;
     trend.message = fmt::format("it has no time in {}", file);
+  }
+}
+
+/// Cards of one model share a series, and one card's pass must not hide another's failure.
+void keep_failure_of_other_card(Series& series, const std::vector<StoredReport>& stored) {
+  const auto result_in = [&](std::size_t run) -> const Result& {
+    return *std::ranges::find(stored[run].report.results, series.id, &Result::id);
+  };
+  const auto card_of = [&](std::size_t run) {
+    return stored[run].report.device(result_in(run).device).uuid;
+  };
+  const std::size_t last = series.runs.back();
+  const auto earlier = series.runs | std::views::reverse | std::views::drop(1);
+  const auto before = std::ranges::find(earlier, card_of(last), card_of);
+  if (before == earlier.end() || is_failure(series.newest->status)) return;
+  for (const std::size_t run : std::ranges::subrange(earlier.begin(), before)) {
+    if (is_failure(result_in(run).status) &&
+        is_of_newest_night(stored[run], stored[*before], stored[last]) == true) {
+      series.newest = &result_in(run);
+      series.newest_run = run;
+    }
   }
 }
 
@@ -182,7 +250,8 @@ Report history_of(std::vector<StoredReport> stored, const Selection& selection, 
   }
   for (const StoredReport& each : stored)
     history.history.push_back({each.file, start_of(each), each.report.labels()});
-  const std::vector<Series> all = series_in(stored, selection);
+  std::vector<Series> all = series_in(stored, selection);
+  for (Series& series : all) keep_failure_of_other_card(series, stored);
   const std::size_t newest_night = start_of_newest_night(all);
   const double noise = noise_in(all);
   for (const Series& series : all) {

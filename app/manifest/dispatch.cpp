@@ -40,6 +40,7 @@ Binding binding_of(const Node& node, Scope& scope, const std::vector<Binding>& e
   if (is_object && node.find("words") != nullptr) {
     binding.slice = add_words(node, scope);
     binding.bytes = 4 * scope.buffer_of(binding.slice).words.size();
+    binding.is_words = true;
   } else {
     binding.slice = scope.slice_of(node, "buffer");
     binding.bytes = scope.bytes_from(binding.slice);
@@ -87,8 +88,16 @@ std::variant<Grid, Slice> groups_of(const Node& pass, Scope& scope) {
   return grid;
 }
 
-Kernel kernel_of(const Node& pass, const Scope& scope, Kernel kernel) {
+Kernel kernel_of(const Node& pass, const Node& root, const Scope& scope, Kernel kernel) {
   kernel.path = beside(*pass.file, pass.at("shader").text());
+  for (const Node& macro : members_at(root, "defines"))
+    kernel.macros[macro.key] = scope.macro_of(macro, kernel.path);
+  for (const Node* file : items_at(pass, "prelude"))
+    kernel.user->preludes.push_back(beside(*pass.file, file->text()));
+  for (const Node& text : members_at(pass, "replace")) {
+    if (text.key.empty()) text.fail("the text to replace is empty");
+    kernel.user->replacements[text.key] = scope.macro_of(text, kernel.path);
+  }
   if (const Node* entry = pass.find("entry")) kernel.user->entry = entry->text();
   if (const Node* subgroup = pass.find("subgroup")) {
     const Device& device = scope.builder().device();
@@ -106,7 +115,7 @@ Kernel kernel_of(const Node& pass, const Scope& scope, Kernel kernel) {
     kernel.user->constants[id] = scope.word_of(constant);
   }
   for (const Node& macro : members_at(pass, "defines"))
-    kernel.macros[macro.key] = scope.macro_of(macro);
+    kernel.macros[macro.key] = scope.macro_of(macro, kernel.path);
   return kernel;
 }
 
@@ -118,17 +127,18 @@ Argument push_constant_of(const Node& node, Scope& scope) {
 
 }  // namespace
 
-Step dispatch_of(const Node& pass, Scope& scope, const Kernel& common) {
+Step dispatch_of(const Node& pass, const Node& root, Scope& scope, const Kernel& common) {
   const Node* name = pass.find("name");
   Step step{.name = name != nullptr
                         ? name->text()
                         : std::filesystem::path(pass.at("shader").text()).stem().string(),
-            .kernel = kernel_of(pass, scope, common),
+            .kernel = kernel_of(pass, root, scope, common),
             .groups = groups_of(pass, scope),
             .overlaps_previous = pass.find("barrier") != nullptr && !pass.at("barrier").flag(),
             .place = pass.place()};
   for (const Node* node : items_at(pass, "bindings"))
     step.bindings.push_back(binding_of(*node, scope, step.bindings));
+  for (Binding& binding : step.bindings) binding.is_exact |= common.is_robust && !binding.is_words;
   for (const Node* node : items_at(pass, "push"))
     step.arguments.push_back(push_constant_of(*node, scope));
   if (step.push_bytes() > push_constant_bytes)

@@ -5,6 +5,6 @@
 namespace gpuprim {
 
 /// The Step of a pass that has a `shader`. `common` has what all the manifest's kernels share.
-Step dispatch_of(const Node& pass, Scope& scope, const Kernel& common);
+Step dispatch_of(const Node& pass, const Node& root, Scope& scope, const Kernel& common);
 
 }  // namespace gpuprim

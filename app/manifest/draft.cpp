@@ -5,9 +5,11 @@
 #include <filesystem>
 #include <set>
 
+#include "base/errors.hpp"
 #include "data/document.hpp"
 #include "manifest/draft_pass.hpp"
-#include "primitives/catalogue.hpp"
+#include "primitives/primitive.hpp"
+#include "shaders/wgsl.hpp"
 
 namespace gpuprim {
 namespace {
@@ -17,7 +19,7 @@ namespace {
 class BufferGuesser {
  public:
   explicit BufferGuesser(const Case& subject) {
-    const Primitive& primitive = find_primitive(subject.primitive);
+    const Primitive& primitive = *subject.primitive;
     inputs_ = {"input"};
     if (primitive.extra_inputs) {
       for (const ExtraInput& input : primitive.extra_inputs(subject))
@@ -88,7 +90,7 @@ std::string json_list(Names names) {
 
 std::string supports_text(const Case& subject, const std::string& item_type) {
   Names entries;
-  for (const Axis* axis : find_primitive(subject.primitive).axes) {
+  for (const Axis* axis : subject.primitive->axes) {
     std::string value = subject.has(axis->name) ? subject.values.at(axis->name) : "";
     if (axis == &type_axis() && has(axis->choices, item_type)) value = item_type;
     if (axis->unset_value != nullptr) {
@@ -115,9 +117,11 @@ std::string macros_text(const DraftRequest& request, const std::vector<DraftPass
   }
   Names defines;
   for (const auto& [name, value] : request.macros) {
+    const std::string digits = value.substr(0, value.size() - 1);
+    std::string text = R"({"text": )" + json_string(value) + "}";
+    if (value.ends_with('u') && is_whole_number(digits)) text = R"({"u32": )" + digits + "}";
     defines.push_back(
-        fmt::format("{}: {}", json_string(name),
-                    is_whole_number(value) ? value : R"({"text": )" + json_string(value) + "}"));
+        fmt::format("{}: {}", json_string(name), is_whole_number(value) ? value : text));
   }
   Names folders;
   for (const std::string& folder : request.include_dirs)
@@ -155,12 +159,32 @@ std::string buffers_text(const BufferGuesser& guesser) {
   return text;
 }
 
-}  // namespace
-
-std::string draft_manifest(const DraftRequest& request) {
+std::vector<DraftPass> passes_in_all(const DraftRequest& request) {
   std::vector<DraftPass> passes;
   for (const std::string& path : request.shaders)
     std::ranges::move(passes_in_shader(path, request), std::back_inserter(passes));
+  return passes;
+}
+
+/// WGSL takes a bare number for an i32 once it is assigned, so there the macros may have to be u32.
+std::vector<DraftPass> passes_with_typed_macros(DraftRequest& request) {
+  try {
+    return passes_in_all(request);
+  } catch (const InputError& untyped) {
+    if (std::ranges::none_of(request.shaders, is_wgsl)) throw;
+    for (auto& [name, value] : request.macros) value += is_whole_number(value) ? "u" : "";
+    try {
+      return passes_in_all(request);
+    } catch (const InputError&) {
+      throw untyped;  // NOLINT(misc-throw-by-value-catch-by-reference): it is about what was given
+    }
+  }
+}
+
+}  // namespace
+
+std::string draft_manifest(DraftRequest request) {
+  const std::vector<DraftPass> passes = passes_with_typed_macros(request);
   BufferGuesser guesser(request.subject);
   guesser.guess(passes);
   Names texts;
@@ -171,7 +195,7 @@ std::string draft_manifest(const DraftRequest& request) {
       "FILL IN,\n"
       "// and what is marked CHECK is a guess. gpuprim provides these buffers: {}.\n"
       "{{\n  \"primitive\": {},\n{}{}{}  \"passes\": [\n{}\n  ]\n}}\n",
-      join(guesser.own_names()), json_string(request.subject.primitive),
+      join(guesser.own_names()), json_string(request.subject.primitive->name),
       supports_text(request.subject, guesser.item_type()), macros_text(request, passes),
       buffers_text(guesser), join(texts, ",\n"));
 }

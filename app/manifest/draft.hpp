@@ -22,6 +22,6 @@ struct DraftRequest {
 
 /// A first manifest, from what the shaders declare. A comment marks each guess. Throws InputError
 /// for a shader that does not compile.
-std::string draft_manifest(const DraftRequest& request);
+std::string draft_manifest(DraftRequest request);
 
 }  // namespace gpuprim

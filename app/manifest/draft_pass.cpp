@@ -1,6 +1,7 @@
 #include "manifest/draft_pass.hpp"
 
 #include <filesystem>
+#include <regex>
 
 #include "base/errors.hpp"
 #include "data/document.hpp"
@@ -106,6 +107,18 @@ void find_workgroup(DraftPass& pass, const Spirv& code, const Kernel& kernel) {
   }
 }
 
+/// The compilers of HLSL and Slang make a module of one entry point, which they must be told.
+Names entry_points_in(const std::string& source) {
+  const std::regex pattern(
+      R"(\[\s*numthreads\s*\([^\]]{1,200}\](?:\s*\[[^\]]{1,200}\])*\s*void\s+(\w+))",
+      std::regex::icase);
+  Names entries;
+  for (std::sregex_iterator found(source.begin(), source.end(), pattern), end; found != end;
+       ++found)
+    add_distinct(entries, found->str(1));
+  return entries.empty() ? Names{"main"} : entries;
+}
+
 }  // namespace
 
 std::vector<DraftPass> passes_in_shader(const std::string& path, const DraftRequest& request) {
@@ -122,19 +135,28 @@ std::vector<DraftPass> passes_in_shader(const std::string& path, const DraftRequ
   kernel.macros.emplace("SUBGROUP", "32");
   std::vector<DraftPass> passes;
   try {
-    const Spirv code = compile_kernel(kernel, request.settings);
-    for (const std::string& entry : compute_entry_points(code, kernel)) {
-      kernel.user->entry = entry;
-      DraftPass& pass = passes.emplace_back(DraftPass{
-          .path = path, .entry = entry, .shader = reflect(code, kernel), .parameters = parameters});
-      find_workgroup(pass, code, kernel);
+    for (const std::string& wanted : entry_points_in(path.ends_with(".spv") ? "" : source)) {
+      kernel.user->entry = wanted;
+      const Spirv code = compile_kernel(kernel, request.settings);
+      for (const std::string& entry : compute_entry_points(code, kernel)) {
+        kernel.user->entry = entry;
+        DraftPass pass{.path = path,
+                       .entry = entry,
+                       .shader = reflect(code, kernel),
+                       .parameters = parameters};
+        find_workgroup(pass, code, kernel);
+        const bool does_nothing =
+            pass.shader.descriptors.empty() && pass.shader.push_constants.empty();
+        if (!does_nothing && std::ranges::find(passes, entry, &DraftPass::entry) == passes.end())
+          passes.push_back(std::move(pass));
+      }
     }
   } catch (const CaseError& error) {
     throw InputError("{}", error.what());
   }
   std::ranges::stable_sort(
       passes, {}, [&](const DraftPass& pass) { return source.find(" " + pass.entry + "("); });
-  if (passes.empty()) throw InputError("{} has no compute entry point", path);
+  if (passes.empty()) throw InputError("{} has no compute entry point that uses a buffer", path);
   return passes;
 }
 

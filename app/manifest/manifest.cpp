@@ -6,6 +6,7 @@
 #include "base/errors.hpp"
 #include "manifest/transfers.hpp"
 #include "primitives/chain.hpp"
+#include "shaders/wgsl.hpp"
 
 namespace gpuprim {
 namespace {
@@ -31,6 +32,7 @@ struct UsedNames {
 
   explicit UsedNames(const Node& root) {
     add(root);
+    if (root.kind != Node::Kind::object) return;
     for (const char* key : {"params", "variables", "buffers", "persistent"}) {
       const Node* list = root.find(key);
       if (list == nullptr || list->kind != Node::Kind::object) continue;
@@ -40,7 +42,8 @@ struct UsedNames {
 
   void add(const Node& node) {
     const std::string key = normal_name(node.key);
-    if (has(Names{"name", "shader", "entry", "text", "include", "supports"}, key)) return;
+    if (has(Names{"name", "shader", "entry", "text", "include", "supports", "prelude"}, key))
+      return;
     if (key == "index") defined.insert(parameter_name(node.scalar));
     std::string text = lower_case(node.scalar);
     std::ranges::replace_if(
@@ -59,10 +62,10 @@ void find_known_axes(const Primitive& primitive, Manifest& manifest) {
   for (const Axis* axis : primitive.axes) {
     if (axis->reach == Axis::Reach::ordinary) continue;
     if (names.takes(axis->port)) manifest.needed_axes.push_back(axis->name);
-    if (names.takes(axis->port) || manifest.supports.contains(axis->name) ||
-        std::ranges::any_of(axis->variable_names,
-                            [&](const auto& name) { return names.takes(name); }))
-      manifest.known_axes.push_back(axis->name);
+    if (!names.takes(axis->port) && !manifest.domain.supports.contains(axis->name) &&
+        std::ranges::none_of(axis->variable_names,
+                             [&](const auto& name) { return names.takes(name); }))
+      manifest.domain.unknown_axes.push_back(axis->name);
   }
 }
 
@@ -79,7 +82,7 @@ void check_passes(const Node& passes) {
     }
     pass->allow_keys({"shader", "name", "entry", "groups", "indirect", "bindings", "push",
                       "constants", "defines", "clear", "when", "repeat", "fill", "copy", "barrier",
-                      "subgroup"});
+                      "subgroup", "prelude", "replace"});
     if (pass->find("clear") == nullptr) pass->at("shader");
     if (pass->find("shader") != nullptr &&
         (pass->find("groups") == nullptr) == (pass->find("indirect") == nullptr)) {
@@ -111,16 +114,19 @@ void read_supports(const Node& supports, const Primitive& primitive, Manifest& m
     if (axis.items().empty()) axis.fail("the list is empty");
     for (const Node* value : axis.items()) {
       if (normal_name(axis.key) == "n") {
-        manifest.supports["n"].push_back(std::to_string(value->number(0, word_max)));
+        manifest.domain.supports["n"].push_back(std::to_string(value->number(0, word_max)));
       } else if (const Axis& known = *find_axis(normal_name(axis.key)); known.can_be_shadowed) {
         const std::string& text = value->text();
         if (known.names_table != nullptr && known.names_table(text))
           value->fail("'supports' cannot name a file");
         std::ranges::move(at_place(value->place(), [&] { return known.values_of(text); }),
-                          std::back_inserter(manifest.supports[known.name]));
-        if (has(manifest.supports[known.name], "auto")) value->fail("'supports' cannot have auto");
+                          std::back_inserter(manifest.domain.supports[known.name]));
+        if (has(manifest.domain.supports[known.name], "auto"))
+          value->fail("'supports' cannot have auto");
       } else if (normal_name(axis.key) != "subgroup") {
-        manifest.supports[normal_name(axis.key)].push_back(normal_name(value->text()));
+        const std::string text = normal_name(value->text());
+        at_place(value->place() + ": supports", [&] { return known.values_of(text); });
+        manifest.domain.supports[known.name].push_back(text);
       } else if (!has(subgroup_sizes,
                       manifest.subgroups.emplace_back(value->number(1, word_max)))) {
         value->fail("a subgroup size is 1, 4, 8, 16, 32, 64 or 128");
@@ -129,60 +135,83 @@ void read_supports(const Node& supports, const Primitive& primitive, Manifest& m
   }
 }
 
-void read_contract(Manifest& manifest) {
-  if (const Node* ties = manifest.root.find("ties")) {
-    const std::string& text = ties->text();
-    manifest.takes_any_tie = at_place(ties->place(), [&] {
-                               return choose_name("rule for ties", text, {"first", "any"});
-                             }) == "any";
-  }
-  if (const Node* floats = manifest.root.find("floats")) {
-    const std::string& text = floats->text();
-    manifest.floats = at_place(floats->place(), [&] {
-      return enum_named<FloatRules>("rule for floats", text, float_rules_names);
-    });
-  }
+template <class Choices>
+std::size_t choice_at(const Node& root, const char* key, const Choices& choices) {
+  const Node* node = root.find(key);
+  if (node == nullptr) return 0;
+  const std::string& text = node->text();
+  return at_place(node->place(), [&] {
+    return enum_named<std::size_t>(fmt::format("rule for {}", key), text, choices);
+  });
+}
+
+Leeway contract_in(const Node& root) {
+  const bool takes_any_tie = choice_at(root, "ties", Names{"first", "any"}) == 1;
+  const bool is_stable = flag_at(root, "stable", true);
+  return {.is_stable = is_stable && !takes_any_tie,
+          .takes_any_tie = takes_any_tie,
+          .non_finite = NonFiniteSums::not_finite,
+          .floats = static_cast<FloatRules>(choice_at(root, "floats", float_rules_names)),
+          .rounds_bins = true,
+          .closes_last_bin = choice_at(root, "last_bin", Names{"open", "closed"}) == 1,
+          .takes_any_order = !is_stable};
+}
+
+Names item_range_in(const Node& root) {
+  const Node* range = root.find("domain");
+  if (range == nullptr) return {};
+  if (range->items().size() != 2)
+    range->fail(R"('domain' is the lowest item and the highest, as in [0, "2^30 / n"])");
+  return range->texts();
+}
+
+bool has_wgsl(const Node& node) {
+  return (normal_name(node.key) == "shader" && is_wgsl(node.scalar)) ||
+         std::ranges::any_of(node.children, has_wgsl);
 }
 
 }  // namespace
 
-Manifest read_manifest(const std::string& path) {
-  Manifest manifest{.root = read_document(path)};
-  const Node& root = manifest.root;
-  root.allow_keys({"primitive", "name",   "params",    "variables", "constraints",
-                   "supports",  "stable", "sum_depth", "in_place",  "include",
-                   "buffers",   "clear",  "passes",    "defines",   "persistent",
-                   "before",    "after",  "outputs",   "ties",      "floats"});
+Manifest::Manifest(const std::string& path) : root(read_document(path)) {
+  root.allow_keys({"primitive", "name",      "params",     "variables", "constraints", "supports",
+                   "stable",    "sum_depth", "in_place",   "include",   "buffers",     "clear",
+                   "passes",    "defines",   "persistent", "before",    "after",       "outputs",
+                   "ties",      "floats",    "domain",     "last_bin",  "robust"});
   const std::string& name = root.at("primitive").text();
-  const Primitive primitive =
+  const auto primitive =
       at_place(root.at("primitive").place(), [&] { return primitive_or_chain(name); });
-  manifest.primitive = primitive.name;
   check_passes(root.at("passes"));
   for (const char* untimed : {"before", "after"}) {
     for (const Node* step : items_at(root, untimed)) check_transfer(*step);
   }
-  read_contract(manifest);
-  if (const Node* params = root.find("params")) {
-    for (const Node& node : params->members())
-      manifest.parameters.push_back(read_parameter(node, primitive));
-  }
-  for (const Parameter& parameter : manifest.parameters) {
-    const Axis* axis = find_axis(parameter.name);
-    if (axis != nullptr && axis->can_be_shadowed) manifest.shadowed_axes.push_back(axis->name);
-  }
-  if (const Node* supports = root.find("supports")) read_supports(*supports, primitive, manifest);
+  leeway = contract_in(root);
+  is_robust = flag_at(root, "robust", has_wgsl(root.at("passes")));
   const auto binds = [&](const std::string& buffer) {
     return std::ranges::any_of(std::array{"passes", "before", "after"}, [&](const char* key) {
       return root.find(key) != nullptr && mentions(root.at(key), buffer);
     });
   };
-  for (const Axis* axis : primitive.axes) {
-    if (axis->implied_by_bindings != nullptr)
-      manifest.supports.emplace(axis->name, Names{axis->implied_by_bindings(binds)});
+  domain = {.primitive = primitive->name,
+            .takes_count = binds("count"),
+            .limits_count = root.find("constraints") != nullptr &&
+                            UsedNames(root.at("constraints")).used.contains("count"),
+            .keeps_state = root.find("persistent") != nullptr,
+            .needs_finite_input = leeway.floats == FloatRules::finite,
+            .item_range = item_range_in(root),
+            .may_be_slow = true};
+  for (const Node& node : members_at(root, "params")) {
+    const Parameter& parameter =
+        algorithms_.front().parameters.emplace_back(read_parameter(node, *primitive));
+    const Axis* axis = find_axis(parameter.name);
+    if (axis != nullptr && axis->can_be_shadowed) domain.shadowed_axes.push_back(axis->name);
   }
-  find_known_axes(primitive, manifest);
-  manifest.reads_count = binds("count");
-  return manifest;
+  if (const Node* supports = root.find("supports")) read_supports(*supports, *primitive, *this);
+  for (const Axis* axis : primitive->axes) {
+    if (axis->implied_by_bindings != nullptr)
+      domain.supports.emplace(axis->name, Names{axis->implied_by_bindings(binds)});
+    if (!domain.supports.contains(axis->name)) domain.open_axes.push_back(axis->name);
+  }
+  find_known_axes(*primitive, *this);
 }
 
 }  // namespace gpuprim

@@ -1,45 +1,45 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
 #include "data/document.hpp"
-#include "primitives/primitive.hpp"
+#include "planner/planner.hpp"
 
 namespace gpuprim {
 
-/// A user's own shaders, and how to run them.
-struct Manifest {
-  Node root;
-  std::string primitive;
+/// A user's own shaders, and how to run them. manifest.cpp reads it, manifest_plan.cpp plans its
+/// cases, and manifest_trials.cpp says where `check` should try them.
+class Manifest final : public KernelSource {
+ public:
+  /// Throws InputError.
+  explicit Manifest(const std::string& path);
+
+  const std::vector<Algorithm>& algorithms(const Primitive& /*primitive*/) const override {
+    return algorithms_;
+  }
+  /// Also throws InputError, for a mistake in the manifest.
+  std::vector<Plan> plans(const Case& subject, const Target& target) const override;
+
+  std::vector<FactorSet> factors(const Case& base, const Device& device, bool full) const override;
+  Names edge_values(const Axis& axis) const override;
+  Edges edges(const Case& pinned, const Target& target, bool full) const override;
+  std::optional<Case> fitted(Case subject, const Target& target) const override;
+
   /// The first candidate of each is its default.
-  std::vector<Parameter> parameters;
-  /// The axes that it takes only some values of.
-  std::map<std::string, Names> supports;
+  const std::vector<Parameter>& parameters() const { return algorithms_.front().parameters; }
+
+  Node root;
   /// The subgroup sizes that the shaders are written for; empty for any.
   std::vector<std::uint32_t> subgroups;
-  /// The variant axes that it shows it knows of, and those without which it cannot run.
-  Names known_axes;
+  /// The variant axes without which it cannot run.
   Names needed_axes;
-  /// The axes whose name one of its parameters has.
-  Names shadowed_axes;
-  bool takes_any_tie = false;
-  FloatRules floats = FloatRules::total;
-  /// Whether it binds the `count` buffer.
-  bool reads_count = false;
+  /// Its contract, but for what depends on the case.
+  Leeway leeway;
+  bool is_robust = false;
+
+ private:
+  std::vector<Algorithm> algorithms_ = std::vector<Algorithm>(1);
 };
-
-Manifest read_manifest(const std::string& path);
-
-inline bool uses_manifest(const Case& subject) { return subject.paths.contains("kernel"); }
-inline Manifest manifest_of(const Case& subject) {
-  return read_manifest(subject.paths.at("kernel"));
-}
-
-/// Adds the manifest's steps to a builder that holds the case's ports. Throws Unsupported for a
-/// case that it or the device cannot run, and InputError for a mistake in it. `tuned` replaces the
-/// defaults of its parameters.
-void plan_manifest(PlanBuilder& builder, const Case& subject, const Tuning& tuned);
 
 }  // namespace gpuprim

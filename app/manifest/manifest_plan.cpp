@@ -13,21 +13,16 @@ namespace {
 /// Of steps and of turns of loops together.
 constexpr std::size_t most_work = 4096;
 
-bool flag_at(const Node& node, std::string_view key, bool fallback) {
-  const Node* found = node.find(key);
-  return found == nullptr ? fallback : found->flag();
-}
-
 class ManifestPlanner {
  public:
-  ManifestPlanner(PlanBuilder& builder, const Case& subject)
+  ManifestPlanner(const Manifest& manifest, PlanBuilder& builder, const Case& subject)
       : subject_(&subject),
-        primitive_(primitive_or_chain(subject.primitive)),
-        manifest_(manifest_of(subject)),
+        primitive_(subject.primitive.get()),
+        manifest_(&manifest),
         scope_(builder) {}
 
   void plan(const Tuning& tuned) {
-    const Node& root = manifest_.root;
+    const Node& root = manifest_->root;
     require_supported_axes();
     require_known_variants();
     define_axes();
@@ -35,14 +30,12 @@ class ManifestPlanner {
     define_subgroup(tuned);
     for (const Node& node : members_at(root, "variables"))
       scope_.define(node.key, scope_.value_of(node, Scope::size_max));
-    for (const Node* constraint : items_at(root, "constraints")) {
-      if (scope_.value_of(*constraint) == 0)
-        throw Unsupported("the manifest requires {}", constraint->text());
-    }
+    require_constraints();
+    if (const Node* range = root.find("domain"))
+      at_place(range->place(), [&] { return item_range_of(*subject_); });
     for (const Node* folder : items_at(root, "include"))
       common_.user->include_dirs.push_back(beside(*root.file, folder->text()));
-    for (const Node& macro : members_at(root, "defines"))
-      common_.macros[macro.key] = scope_.macro_of(macro);
+    common_.is_robust = manifest_->is_robust;
     add_buffers();
     add_steps_before(root, scope_);
     for (const Node* buffer : items_at(root, "clear")) add_clear(*buffer);
@@ -57,28 +50,38 @@ class ManifestPlanner {
   Plan& built() const { return scope_.builder().plan(); }
 
   void require_supported_axes() const {
-    for (const auto& [axis, values] : manifest_.supports) {
+    for (const auto& [axis, values] : manifest_->domain.supports) {
       std::string value = subject_->has(axis) ? subject_->values.at(axis) : "unset";
       if (!subject_->has(axis) && find_axis(axis)->unset_value != nullptr)
         value = find_axis(axis)->unset_value(*subject_);
       if (!has(values, value))
         throw Unsupported("the manifest supports {} {}, not {}", axis, join(values), value);
     }
-    if (subject_->has("count") && !manifest_.reads_count)
+    if (subject_->has("count") && !manifest_->domain.takes_count)
       throw Unsupported("the manifest does not bind 'count'");
   }
 
   void require_known_variants() const {
-    for (const Axis* axis : primitive_.axes) {
+    for (const Axis* axis : primitive_->axes) {
       if (axis->reach == Axis::Reach::ordinary) continue;
       const bool is_set = subject_->has_axis(axis->name);
-      if (!is_set && has(manifest_.needed_axes, axis->name))
+      if (!is_set && has(manifest_->needed_axes, axis->name))
         throw Unsupported("the manifest binds '{}', so it needs --{}", axis->port, axis->name);
-      if (!is_set || has(manifest_.known_axes, axis->name)) continue;
+      if (!is_set || !has(manifest_->domain.unknown_axes, axis->name)) continue;
       throw Unsupported(
           "the manifest does not take {0}: it neither {1} nor has {0} under 'supports'", axis->name,
           axis->port.empty() ? "uses " + join(axis->variable_names, " or ")
                              : "binds " + in_quotes(axis->port));
+    }
+  }
+
+  /// Nothing else may use the count, which a real caller has only on the device.
+  void require_constraints() const {
+    Scope with_count = scope_;
+    with_count.variables.emplace("count", subject_->number(subject_->has("count") ? "count" : "n"));
+    for (const Node* constraint : items_at(manifest_->root, "constraints")) {
+      if (with_count.value_of(*constraint) == 0)
+        throw Unsupported("the manifest requires {}", constraint->text());
     }
   }
 
@@ -100,7 +103,7 @@ class ManifestPlanner {
   }
 
   void define_parameters(const Tuning& tuned) {
-    for (const Parameter& parameter : manifest_.parameters) {
+    for (const Parameter& parameter : manifest_->parameters()) {
       const std::uint64_t value =
           tuned.contains(parameter.name) ? tuned.at(parameter.name) : parameter.fallback();
       set_parameter(parameter.name,
@@ -116,15 +119,15 @@ class ManifestPlanner {
     const std::uint32_t usual = tuned.contains("subgroup") ? tuned.at("subgroup") : own;
     const bool is_chosen = subject_->chosen("subgroup").has_value();
     const std::uint32_t wanted = is_chosen ? subject_->number("subgroup") : usual;
-    if (manifest_.subgroups.empty()) return wanted;
+    if (manifest_->subgroups.empty()) return wanted;
     std::vector<std::uint32_t> sizes{wanted};
     if (!is_chosen)
-      sizes.insert(sizes.end(), manifest_.subgroups.begin(), manifest_.subgroups.end());
+      sizes.insert(sizes.end(), manifest_->subgroups.begin(), manifest_->subgroups.end());
     for (const std::uint32_t size : sizes) {
-      if (has(manifest_.subgroups, size) && runs_natively(device, size)) return size;
+      if (has(manifest_->subgroups, size) && runs_natively(device, size)) return size;
     }
-    const std::string written_for = fmt::format("{}", fmt::join(manifest_.subgroups, " or "));
-    if (is_chosen && !has(manifest_.subgroups, wanted))
+    const std::string written_for = fmt::format("{}", fmt::join(manifest_->subgroups, " or "));
+    if (is_chosen && !has(manifest_->subgroups, wanted))
       throw Unsupported("the manifest supports subgroup {}, not {}", written_for, wanted);
     throw Unsupported(
         "the shaders need subgroup {}, which the device cannot run: its own size is {}",
@@ -143,16 +146,16 @@ class ManifestPlanner {
 
   /// Refuses a way for the input to reach the output untimed, where that is already the answer.
   void require_work_left(std::string_view way, const Node& node) const {
-    if (!primitive_.is_identity) return;
+    if (!primitive_->is_identity) return;
     node.fail(fmt::format("{} cannot {}: its output could be the right answer with no work done",
-                          primitive_.name, way));
+                          primitive_->name, way));
   }
 
   void start_outputs_as_inputs(const Node& in_place) {
     require_work_left("run in place", in_place);
-    const std::vector<Port> outputs = primitive_.outputs(*subject_);
+    const std::vector<Port> outputs = primitive_->outputs(*subject_);
     if (outputs.front().in_place_of.empty())
-      in_place.fail(primitive_.name + " cannot run in place: its output is not like its input");
+      in_place.fail(primitive_->name + " cannot run in place: its output is not like its input");
     for (const Port& port : outputs)
       built().buffers[*built().find(port.name)].starts_as = port.in_place_of;
   }
@@ -160,7 +163,7 @@ class ManifestPlanner {
   /// The shaders may use an output that they do not claim to write as scratch.
   void keep_only_outputs(const Node& listed) {
     Names known;
-    for (const Port& port : primitive_.outputs(*subject_)) known.push_back(port.name);
+    for (const Port& port : primitive_->outputs(*subject_)) known.push_back(port.name);
     Names kept;
     for (const std::string& name : listed.texts()) {
       // Another value of an axis may have it.
@@ -183,15 +186,15 @@ class ManifestPlanner {
     }
     for (const Node* name : persistent.items()) {
       Buffer& buffer = built().buffers[scope_.buffer_named(*name).buffer];
-      if (manifest_.root.find("buffers") == nullptr ||
-          manifest_.root.at("buffers").find(buffer.name) == nullptr)
+      if (manifest_->root.find("buffers") == nullptr ||
+          manifest_->root.at("buffers").find(buffer.name) == nullptr)
         name->fail("only a buffer of 'buffers' can be persistent, and not " + buffer.name);
       buffer.role = BufferRole::persistent;
     }
   }
 
   void add_buffers() {
-    const Node& root = manifest_.root;
+    const Node& root = manifest_->root;
     if (flag_at(root, "in_place", false)) start_outputs_as_inputs(root.at("in_place"));
     if (const Node* outputs = root.find("outputs")) keep_only_outputs(*outputs);
     if (!scope_.buffers.contains("count")) {
@@ -204,20 +207,20 @@ class ManifestPlanner {
   }
 
   void claim_leeway() {
-    const Node& root = manifest_.root;
+    const Node& root = manifest_->root;
     const Node* depth = root.find("sum_depth");
     Leeway& leeway = built().leeway;
-    leeway = {
-        .sum_depth = depth != nullptr ? scope_.value_of(*depth) + 1 : 1024 + subject_->n() / 256,
-        .is_stable = flag_at(root, "stable", true) && !manifest_.takes_any_tie,
-        .takes_any_tie = manifest_.takes_any_tie,
-        .keeps_non_finite = false,
-        .floats = is_float(subject_->type()) ? manifest_.floats : FloatRules::total,
-        .rounds_bins = true};
-    if (leeway.floats == FloatRules::numpy && !primitive_.has_numpy_rules)
-      throw Unsupported("NumPy's rules for floats are not defined for {}", primitive_.name);
-    if (primitive_.check_leeway) primitive_.check_leeway(*subject_, leeway);
+    leeway = manifest_->leeway;
+    leeway.sum_depth = depth != nullptr ? scope_.value_of(*depth) + 1 : 1024 + subject_->n() / 256;
+    if (!is_float(subject_->type())) leeway.floats = FloatRules::total;
+    if (leeway.floats == FloatRules::numpy && !primitive_->has_numpy_rules)
+      throw Unsupported("NumPy's rules for floats are not defined for {}", primitive_->name);
+    if (primitive_->check_leeway) primitive_->check_leeway(*subject_, leeway);
     if (!flag_at(root, "stable", true)) built().params["stable"] = "false";
+    if (leeway.closes_last_bin) built().params["last_bin"] = "closed";
+    if (manifest_->is_robust) built().params["robust"] = "true";
+    if (!manifest_->domain.item_range.empty())
+      built().params["domain"] = join(manifest_->domain.item_range, " to ");
     if (leeway.takes_any_tie) built().params["ties"] = "any";
     if (leeway.floats != FloatRules::total)
       built().params["floats"] = float_rules_names.at(static_cast<std::size_t>(leeway.floats));
@@ -257,7 +260,7 @@ class ManifestPlanner {
       if (is_transfer(*pass)) {
         add_timed_transfer(*pass, scope_);
       } else if (pass->find("shader") != nullptr) {
-        built().steps.push_back(dispatch_of(*pass, scope_, common_));
+        built().steps.push_back(dispatch_of(*pass, manifest_->root, scope_, common_));
       } else {
         continue;
       }
@@ -266,8 +269,8 @@ class ManifestPlanner {
   }
 
   const Case* subject_;
-  Primitive primitive_;
-  Manifest manifest_;
+  const Primitive* primitive_;
+  const Manifest* manifest_;
   Scope scope_;
   Kernel common_{.user = UserShader()};
   /// The indices of the enclosing loops, for the names of steps.
@@ -275,10 +278,25 @@ class ManifestPlanner {
   std::size_t work_ = 0;
 };
 
+/// What the first choice for the case's manifest says of its parameters.
+Tuning tuning_in(const std::vector<Choice>& choices, const Case& subject) {
+  Tuning tuning;
+  const auto choice =
+      std::ranges::find_if(choices, [&](const Choice& each) { return each.applies_to(subject); });
+  if (choice == choices.end()) return tuning;
+  for (const auto& [name, values] : choice->use) tuning[name] = values.front();
+  return tuning;
+}
+
 }  // namespace
 
-void plan_manifest(PlanBuilder& builder, const Case& subject, const Tuning& tuned) {
-  ManifestPlanner(builder, subject).plan(tuned);
+std::vector<Plan> Manifest::plans(const Case& subject, const Target& target) const {
+  // A manifest is one stage, even if it does the work of a chain.
+  Stage last = stages_of(subject).back();
+  last.label.clear();
+  PlanBuilder builder = builder_with_ports(subject, last, target.device);
+  ManifestPlanner(*this, builder, subject).plan(tuning_in(target.choices, subject));
+  return {std::move(builder.plan())};
 }
 
 }  // namespace gpuprim

@@ -5,6 +5,7 @@
 #include "base/errors.hpp"
 #include "data/number_text.hpp"
 #include "data/order.hpp"
+#include "shaders/wgsl.hpp"
 
 namespace gpuprim {
 
@@ -16,6 +17,11 @@ std::vector<const Node*> items_at(const Node& node, std::string_view key) {
 std::span<const Node> members_at(const Node& node, std::string_view key) {
   const Node* found = node.find(key);
   return found == nullptr ? std::span<const Node>() : found->members();
+}
+
+bool flag_at(const Node& node, std::string_view key, bool fallback) {
+  const Node* found = node.find(key);
+  return found == nullptr ? fallback : found->flag();
 }
 
 Scope::Scope(PlanBuilder& builder) : builder_(&builder) {
@@ -46,9 +52,17 @@ std::uint32_t Scope::word_of(const Node& node) const {
                                          : value_of(node);
 }
 
-std::string Scope::macro_of(const Node& node) const {
+std::string Scope::macro_of(const Node& node, const std::string& shader) const {
   if (node.kind != Node::Kind::object) return std::to_string(value_of(node));
-  node.allow_keys({"text", "float"});
+  node.allow_keys({"text", "float", "u32", "i32"});
+  if (const Node* number = node.find("u32")) return fmt::format("{}u", value_of(*number));
+  if (const Node* number = node.find("i32")) {
+    const std::string text = at_place(node.place(), [&] {
+      const std::string value = fmt::format("{}", evaluate_real(number->text(), variables));
+      return item_text(ElementType::i32, parse_item(ElementType::i32, value));
+    });
+    return is_wgsl(shader) ? "i32(" + text + ")" : text;
+  }
   if (node.find("float") != nullptr) return fmt::format("{:#}", float_of(node));
   return node.at("text").text();
 }

@@ -11,6 +11,7 @@ namespace gpuprim {
 /// These take a missing key for an empty list or object.
 std::vector<const Node*> items_at(const Node& node, std::string_view key);
 std::span<const Node> members_at(const Node& node, std::string_view key);
+bool flag_at(const Node& node, std::string_view key, bool fallback);
 
 /// The names that a manifest may use for one case: its variables and its buffers.
 class Scope {
@@ -29,8 +30,8 @@ class Scope {
   std::uint64_t value_of(const Node& node, std::uint64_t most = word_max) const;
   /// A whole number, or the bits of `{"float": …}`.
   std::uint32_t word_of(const Node& node) const;
-  /// Of a whole number, `{"float": …}` or `{"text": …}`.
-  std::string macro_of(const Node& node) const;
+  /// Of a whole number, or of an object with `float`, `u32`, `i32` or `text`, for this shader.
+  std::string macro_of(const Node& node, const std::string& shader) const;
   /// False if the node has a `when` that is 0.
   bool is_wanted(const Node& node) const;
 

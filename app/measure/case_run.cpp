@@ -2,6 +2,7 @@
 
 #include "base/stopwatch.hpp"
 #include "experiment/axes.hpp"
+#include "measure/diagnosis.hpp"
 #include "measure/second_input.hpp"
 #include "os/files.hpp"
 
@@ -51,29 +52,40 @@ void CaseRun::stop(Status status, const std::string& message, std::optional<Mism
   result_.status = status;
   result_.message = message;
   result_.mismatch = std::move(mismatch);
-  if (result_.mismatch && bound_) result_.message += other_causes(*result_.mismatch);
 }
 
-std::string CaseRun::other_causes(const Mismatch& mismatch) const {
-  std::string causes;
-  if (const auto from = bound_->program().cuts_loops_from; from && items_ >= *from) {
-    causes +=
-        "; this lavapipe silently ends a thread's loops after 65,535 turns, which may be the "
-        "cause, so try a newer one or SwiftShader";
+void CaseRun::reject(const WrongOutput& wrong, const Device& device) {
+  stop(Status::wrong, wrong.what(), wrong.mismatch);
+  try {
+    if (device.driver.starts_with("llvmpipe") && !plan_.steps.empty() &&
+        are_loops_cut(plan_, *pool_, *suspect_)) {
+      const std::string cause = "this lavapipe silently ended a thread's loops after 65,535 turns";
+      // With so few items, only a loop that never ends takes that many.
+      constexpr std::uint64_t few_items = 256;
+      if (suspect_->subject().n() < few_items) {
+        result_.message += "; " + cause;
+      } else {
+        stop(Status::skipped, cause + ", so try SwiftShader or a GPU");
+      }
+    } else if (is_users(plan_)) {
+      result_.message += other_cause(wrong.mismatch);
+    }
+  } catch (const DeviceLost&) {
+    throw;
+  } catch (const std::exception&) {
+    return;  // with no evidence, the answer is simply wrong
   }
-  if (!is_users(plan_)) return causes;
-  // A shader that takes finite floats only is likely to compare them as floats.
-  const bool meets_denormals =
-      result_.param("distribution") == "denormals" ||
-      (result_.param("distribution") == "extremes" && plan_.leeway.floats == FloatRules::finite);
-  if (meets_denormals && result_.param("type").starts_with('f'))
-    causes +=
-        "; float instructions may flush denormals to zero, unless the shader declares "
-        "DenormPreserve";
-  const bool missed_bounds = rounds_ && mismatch.expected.find(" to ") != std::string::npos;
-  if (missed_bounds && plan_.leeway.sum_depth < items_)
-    causes += "; if the shaders add more items in a row than 'sum_depth' allows for, raise it";
-  return causes;
+}
+
+std::string CaseRun::other_cause(const Mismatch& mismatch) {
+  if (is_right_without_denormals(mismatch, *suspect_, plan_.leeway)) {
+    return "; it would be right if denormals were zeros, and float instructions may flush "
+           "denormals "
+           "unless the shader declares DenormPreserve";
+  }
+  if (!is_right_for_a_serial_sum(mismatch, *suspect_, plan_.leeway)) return "";
+  run_second(false);  // Its sums are exact, so it throws if an item is lost.
+  return "; if the shaders add more items in a row than 'sum_depth' allows for, raise it";
 }
 
 void CaseRun::warn(const std::string& warning) {
@@ -95,21 +107,24 @@ void CaseRun::take_plan(Plan plan) {
 void CaseRun::prepare(BufferPool& pool, Dataset& dataset, Dataset* second,
                       std::optional<Region> flush, ClockWatch* clock) {
   clock_ = clock;
+  pool_ = &pool;
+  suspect_ = &dataset;
+  second_dataset_ = second;
   for (const auto& [axis, value] : dataset.workload().resolved_axes()) result_.params[axis] = value;
   bound_ = std::make_unique<BoundPlan>(plan_, pool);
   for (const std::string& warning : bound_->program().warnings) warn(warning);
   sampler_ = std::make_unique<Sampler>(*bound_, dataset, flush);
   shortest_us_ = static_cast<double>(sampler_->bytes_moved()) / most_bytes_per_us;
-  const bool may_be_unverified = method_.is_timed() && !plan_.leeway.keeps_non_finite;
+  const bool may_be_unverified =
+      method_.is_timed() && plan_.leeway.non_finite == NonFiniteSums::anything;
   if (const auto items = may_be_unverified ? sampler_->unverified_items() : 0; items != 0) {
     warn(
-        fmt::format("{} sums are infinite or NaN, which the shader need not preserve, so any value "
+        fmt::format("{} sums are infinite or NaN, which the device need not preserve, so any value "
                     "was accepted there",
                     items));
   }
   if (second == nullptr) return;
   second_ = std::make_unique<Sampler>(*bound_, *second, std::nullopt);
-  second_name_ = second_input_text(*second);
   if (method_.evidence_dir.empty()) return;
   sampler_->save_wrong_outputs_as(method_.evidence_dir + "/actual_");
   second_->save_wrong_outputs_as(method_.evidence_dir + "/second_actual_");
@@ -141,7 +156,9 @@ void CaseRun::run_second(bool inspected) {
       keeping_the_clock_up([&] { second_->run_timed(); });
     }
   } catch (const WrongOutput& wrong) {
-    throw WrongOutput(fmt::format("{}, on {}", wrong.what(), second_name_), wrong.mismatch);
+    suspect_ = second_dataset_;
+    throw WrongOutput(fmt::format("{}, on {}", wrong.what(), second_input_text(*second_dataset_)),
+                      wrong.mismatch);
   }
 }
 

@@ -20,6 +20,8 @@ class CaseRun {
   /// False once it has failed or been skipped.
   bool is_running() const { return result_.status == Status::pass; }
   void stop(Status status, const std::string& message, std::optional<Mismatch> mismatch = {});
+  /// Stops it as wrong, unless there is evidence that the driver could not run it as written.
+  void reject(const WrongOutput& wrong, const Device& device);
   void warn(const std::string& warning);
 
   void take_plan(Plan plan);
@@ -53,8 +55,8 @@ class CaseRun {
   /// A user's persistent buffer could hold on to the answer, and make the next run on the same
   /// input too fast. So the second input runs in between.
   void forget_last_run();
-  /// What may make a right shader give this mismatch, as clauses to follow its message.
-  std::string other_causes(const Mismatch& mismatch) const;
+  /// What may make a right shader give this mismatch, as a clause to follow its message.
+  std::string other_cause(const Mismatch& mismatch);
   void run_second(bool inspected);
   /// The device idles while the host verifies a run, which must not slow the next sample.
   void keeping_the_clock_up(const std::function<void()>& run);
@@ -68,7 +70,10 @@ class CaseRun {
   std::unique_ptr<BoundPlan> bound_;
   std::unique_ptr<Sampler> sampler_;
   std::unique_ptr<Sampler> second_;
-  std::string second_name_;
+  BufferPool* pool_ = nullptr;
+  Dataset* second_dataset_ = nullptr;
+  /// The first, unless the second has had a wrong answer.
+  Dataset* suspect_ = nullptr;
   ClockWatch* clock_ = nullptr;
   std::vector<double> samples_us_;
   double shortest_us_ = 0;

@@ -10,11 +10,17 @@ Dataset::Dataset(const Case& subject, Turn turn)
 Dataset::Dataset(const Case& subject, const Dataset& source)
     : subject_(subject), workload_(subject, source.input("input")), residents_(source.residents_) {}
 
+bool Dataset::sums_exactly() const {
+  if (!subject_.is("distribution", "sparse")) return false;
+  const std::optional<ItemRange> range = item_range_of(subject_);
+  return !range || (range->holds(subject_.type(), 0) && range->high != 0);
+}
+
 const Reference& Dataset::reference(Leeway leeway) {
   // Depths are rounded up to a power of two so that similar Plans share their bounds.
-  const bool is_rounded = rounds(subject_) && !subject_.is("distribution", "sparse");
+  const bool is_rounded = rounds(subject_) && !sums_exactly();
   leeway.sum_depth = is_rounded ? std::bit_ceil(std::min(leeway.sum_depth, subject_.n())) : 0;
-  if (!is_rounded) leeway.keeps_non_finite = true;
+  if (!is_rounded) leeway.non_finite = NonFiniteSums::exact;
   if (!references_.contains(leeway)) references_.emplace(leeway, workload_.reference(leeway));
   return references_.at(leeway);
 }

@@ -20,6 +20,8 @@ class Dataset {
   const Case& subject() const { return subject_; }
   const Workload& workload() const { return workload_; }
   const Array& input(const std::string& port) const { return workload_.inputs().at(port); }
+  /// Whether its floats give the same sums in any order.
+  bool sums_exactly() const;
   const Reference& reference(Leeway leeway);
   /// One of this dataset's arrays on the device, where no kernel under test is told of it.
   Region resident(Backend& backend, const Array& array);

@@ -22,7 +22,8 @@ std::unique_ptr<Backend> open_other(BackendKind kind, const Device& device, cons
     return open_cub(device);
   }
   VulkanOptions options = options_of(setup);
-  options.finds_races = false;
+  options.finds_races = kind != BackendKind::vulkan_without_race_search;
+  options.is_robust = kind == BackendKind::robust_vulkan;
   return Vulkan(options).open(device);
 }
 

@@ -19,6 +19,8 @@ enum class BackendKind : std::uint8_t {
   cub,
   /// Under `--sanitize`, for the kernels that the layer's search for races would misjudge.
   vulkan_without_race_search,
+  /// For the shaders that rely on robustBufferAccess, which would slow the others.
+  robust_vulkan,
 };
 
 /// An open device with all that outlasts a group.

@@ -64,6 +64,10 @@ std::string expected_text(const CheckedRange& range, std::size_t index, std::uin
     return "any value";
   const std::string low = item_text(range.type, range.expected.low.bits(index));
   const std::string high = item_text(range.type, range.expected.high.bits(index));
+  // These ranges wrap round through the NaNs.
+  if (low == "inf" && high == "-inf") return "an infinity or a NaN";
+  if (low == "inf" && high.ends_with("nan")) return "inf or a NaN";
+  if (high == "-inf" && low.ends_with("nan")) return "-inf or a NaN";
   return low == high ? low : fmt::format("{} to {}", low, high);
 }
 
@@ -113,6 +117,14 @@ void inspect(Backend& backend, const CheckedRange& range, std::uint32_t poison) 
   if (found.count == 0) return;
   report(range, {found.first, expected_text(range, found.first, poison_bits), found.count},
          found.first_bits, poison_bits);
+}
+
+void inspect_pairs(Backend& backend, const CheckedRange& range, const CheckedRange& partner,
+                   std::uint32_t poison) {
+  const Array actual = download_array(backend, range.region, range.type);
+  const Array beside = download_array(backend, partner.region, partner.type);
+  if (const auto objection = range.expected.pairing(actual, beside))
+    report(range, *objection, actual.bits(objection->index), poison);
 }
 
 Array download_array(Backend& backend, Region region, ElementType type) {

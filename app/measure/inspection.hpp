@@ -40,6 +40,10 @@ struct CheckedRange {
 /// differs.
 void inspect(Backend& backend, const CheckedRange& range, std::uint32_t poison);
 
+/// The same for what the range's `pairing` demands of it and its partner together.
+void inspect_pairs(Backend& backend, const CheckedRange& range, const CheckedRange& partner,
+                   std::uint32_t poison);
+
 Array download_array(Backend& backend, Region region, ElementType type);
 
 }  // namespace gpuprim

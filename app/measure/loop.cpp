@@ -2,9 +2,7 @@
 
 #include "measure/case_run.hpp"
 #include "measure/second_input.hpp"
-#include "planner/baseline_plan.hpp"
 #include "planner/planner.hpp"
-#include "primitives/catalogue.hpp"
 
 namespace gpuprim {
 namespace {
@@ -47,12 +45,18 @@ class GroupRun {
   void run_batch(const std::vector<std::size_t>& indices) {
     first_in_batch_ = indices.front();
     Batch batch;
+    phase_ = "while it was planned";
     for (const std::size_t index : indices) plan(batch, index);
     if (method_->depth == Method::Depth::detail) plan_copy(batch);
     compile_ahead(batch);
+    phase_ = "while its shaders were compiled";
     each(batch, [&](CaseRun& run) { prepare(run); });
     if (!method_->evidence_dir.empty()) each(batch, &CaseRun::save_driver_notes);
+    phase_ = session_->device().is_software()
+                 ? "in its first run, in which a software driver also compiles the shaders"
+                 : "in its first run";
     each(batch, &CaseRun::verify_on_host);
+    phase_ = "in a later run";
     if (method_->is_timed()) {
       warm_up(batch);
       sample(batch);
@@ -74,7 +78,8 @@ class GroupRun {
   template <class Step>
   void attempt(CaseRun& run, const Step& step) {
     if (!run.is_running()) return;
-    observer_->working_on(run.index().value_or(first_in_batch_));
+    current_ = run.index().value_or(first_in_batch_);
+    observer_->working_on(current_, phase_);
     try {
       std::invoke(step, run);
     } catch (const DeviceLost&) {
@@ -85,7 +90,7 @@ class GroupRun {
       run.stop(Status::skipped, fmt::format("out of host memory: the case's buffers alone need {}",
                                             byte_size_text(run.plan().bytes())));
     } catch (const WrongOutput& wrong) {
-      run.stop(Status::wrong, wrong.what(), wrong.mismatch);
+      run.reject(wrong, session_->device());
     } catch (const std::exception& error) {
       run.stop(Status::error, error.what());
     }
@@ -96,20 +101,26 @@ class GroupRun {
     for (CaseRun& run : batch) attempt(run, step);
   }
 
+  std::shared_ptr<Dataset> make_dataset(const Case& subject, Turn turn) const {
+    observer_->working_on(current_, "while its input was made");
+    auto made = session_->dataset(subject, turn, method_->keep_data_as);
+    observer_->working_on(current_, phase_);
+    return made;
+  }
+
   Dataset& dataset() {
-    if (!dataset_) {
-      dataset_ = session_->dataset(group_->front(), Turn::first, method_->keep_data_as);
-      observer_->working_on(first_in_batch_);
-    }
+    if (!dataset_) dataset_ = make_dataset(group_->front(), Turn::first);
     return *dataset_;
   }
 
   Dataset& second_dataset() {
-    if (!second_dataset_) {
-      second_dataset_ = session_->dataset(second_case_of(group_->front(), *method_), Turn::second,
-                                          method_->keep_data_as);
-      observer_->working_on(first_in_batch_);
-    }
+    if (second_dataset_) return *second_dataset_;
+    const bool is_trimmed =
+        !rounds(group_->front()) && std::ranges::any_of(*group_, [](const Case& subject) {
+          return subject.source->domain.keeps_state;
+        });
+    second_dataset_ = make_dataset(second_case_of(group_->front(), *method_),
+                                   is_trimmed ? Turn::second_trimmed : Turn::second);
     return *second_dataset_;
   }
 
@@ -119,14 +130,19 @@ class GroupRun {
                                                  : default_alternations);
   }
 
+  Target target() const {
+    return {method_->device_to_plan_for(session_->device()), session_->choices()};
+  }
+
   std::vector<Plan> plans_for(const Case& subject) {
-    const Device& device = session_->device();
-    if (!subject.is("backend", "cub"))
-      return {plan_case(subject, method_->device_to_plan_for(device), session_->choices())};
-    Backend& cub = session_->timed_backend(BackendKind::cub).backend();
-    builder_with_ports(subject, device);  // refuses a size before its input is made
-    return plan_baselines(subject, device, dataset().workload().last_stage_inputs(),
-                          std::bind_front(&Backend::dry_run, &cub));
+    Target target = this->target();
+    if (subject.is("backend", "cub")) {
+      Backend& cub = session_->timed_backend(BackendKind::cub).backend();
+      target.device = session_->device();
+      target.inputs = [&]() -> const Arrays& { return dataset().workload().last_stage_inputs(); };
+      target.dry_run = std::bind_front(&Backend::dry_run, &cub);
+    }
+    return subject.source->plans(subject, target);
   }
 
   void plan(Batch& batch, std::size_t index) {
@@ -155,14 +171,16 @@ class GroupRun {
     if (!method_->compile_ahead || session_->device().is_software()) return;
     std::vector<Kernel> kernels;
     for (const CaseRun& run : batch) {
+      if (backend_of(run) != BackendKind::vulkan) continue;
       for (const Step& step : run.plan().steps) kernels.push_back(step.kernel);
     }
-    observer_->working_on(std::nullopt);
+    observer_->working_on(std::nullopt, "while shaders were compiled");
     session_->timed_backend(BackendKind::vulkan).backend().prepare(kernels);
   }
 
   static BackendKind backend_of(const CaseRun& run) {
-    return run.plan().library_call ? BackendKind::cub : BackendKind::vulkan;
+    if (run.plan().library_call) return BackendKind::cub;
+    return run.plan().is_robust() ? BackendKind::robust_vulkan : BackendKind::vulkan;
   }
 
   void prepare(CaseRun& run) {
@@ -240,6 +258,8 @@ class GroupRun {
   const Observer* observer_;
   /// Takes the blame for a crash in work that the batch shares.
   std::size_t first_in_batch_ = 0;
+  std::size_t current_ = 0;
+  std::string_view phase_;
   std::shared_ptr<Dataset> dataset_;
   std::shared_ptr<Dataset> second_dataset_;
   std::optional<Dataset> copy_dataset_;

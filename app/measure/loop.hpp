@@ -12,8 +12,9 @@ namespace gpuprim {
 
 /// Cases are named by their place in the group.
 struct Observer {
-  /// Called at each sign of progress. With no case, kernels are being compiled ahead.
-  std::function<void(std::optional<std::size_t>)> working_on;
+  /// Called at each sign of progress. With no case, kernels are being compiled ahead. The
+  /// phase is in words that can follow "no progress".
+  std::function<void(std::optional<std::size_t>, std::string_view phase)> working_on;
   std::function<void(std::size_t, const Result&)> finished;
 };
 

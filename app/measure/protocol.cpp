@@ -1,6 +1,7 @@
 #include "measure/protocol.hpp"
 
 #include "measure/json.hpp"
+#include "primitives/chain.hpp"
 
 namespace gpuprim {
 namespace {
@@ -28,7 +29,6 @@ void request_fields(AnyRequest& request, const Field& field) {
 
 template <class AnyCase, class Field>
 void case_fields(AnyCase& subject, const Field& field) {
-  field("primitive", subject.primitive);
   field("values", subject.values);
   field("paths", subject.paths);
   field("input_hash", subject.input_hash);
@@ -36,8 +36,6 @@ void case_fields(AnyCase& subject, const Field& field) {
   field("table_copy", subject.table.copy);
   field("table_hash", subject.table.hash);
   field("table_size", subject.table.size);
-  field("shadowed_axes", subject.shadowed_axes);
-  field("needs_finite_input", subject.needs_finite_input);
 }
 
 }  // namespace
@@ -47,19 +45,26 @@ std::string encode(const Request& request) {
   request_fields(request, writer(json));
   write_if_set(json, "samples", request.method.samples);
   write_if_set(json, "cores", request.method.cores);
-  for (const Case& subject : request.group)
-    case_fields(subject, writer(json["group"].emplace_back()));
+  for (const Case& subject : request.group) {
+    Json& fields = json["group"].emplace_back();
+    case_fields(subject, writer(fields));
+    fields["primitive"] = subject.primitive->name;
+  }
   return json_text(json);
 }
 
-Request decode_request(const std::string& line) {
+Request decode_request(const std::string& line, KernelSources& sources) {
   const Json json = Json::parse(line);
   Request request;
   request_fields(request, reader(json));
   read_if_present(json, "samples", request.method.samples);
   read_if_present(json, "cores", request.method.cores);
-  for (const Json& subject : json.at("group"))
-    case_fields(request.group.emplace_back(), reader(subject));
+  for (const Json& fields : json.at("group")) {
+    Case& subject = request.group.emplace_back();
+    case_fields(subject, reader(fields));
+    subject.primitive = primitive_or_chain(fields.at("primitive"));
+    subject.source = sources.of(subject);
+  }
   return request;
 }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "experiment/selection.hpp"
+#include "experiment/sources.hpp"
 #include "measure/result.hpp"
 #include "measure/settings.hpp"
 #include "measure/tool.hpp"
@@ -30,6 +31,7 @@ struct Reply {
   enum class Kind : std::uint8_t {
     /// Ends the replies to a request, and carries `devices`, `tool`, and its version as `text` too.
     done,
+    /// Its `text` is the phase.
     working,
     result,
     /// These carry `text`, and end the worker.
@@ -48,7 +50,7 @@ struct Reply {
 
 std::string encode(const Request& request);
 std::string encode(const Reply& reply);
-Request decode_request(const std::string& line);
+Request decode_request(const std::string& line, KernelSources& sources);
 /// A line that is no reply becomes a fatal one.
 Reply decode_reply(const std::string& line);
 

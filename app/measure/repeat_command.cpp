@@ -14,7 +14,7 @@ std::string flag_value(const Case& subject, const Axis& axis, std::string value,
   // A value that was taken from the items, such as a median that is NaN, may not survive as text.
   if (axis.scope == Axis::Scope::meaning && subject.has(name)) value = subject.values.at(name);
   const bool is_default = !subject.has(name) ? axis.unset_value != nullptr
-                                             : value == default_value(subject.primitive, name);
+                                             : value == subject.primitive->default_value(name);
   // `check` would vary an axis that is left out, and a text file does not say what type it holds.
   const bool is_needed = is_check || name == "n" || (name == "type" && subject.has("input"));
   if (is_default && !is_needed) return "";
@@ -32,12 +32,13 @@ std::string repeat_command(const Case& subject, const Params& ran_with, const La
   for (const auto& [name, value] : launch.environment)
     words.push_back(fmt::format("{}={}", name, shell_word(value)));
   words.insert(words.end(), {launch.executable.empty() ? "gpuprim" : shell_word(launch.executable),
-                             is_check ? "check" : "bench", subject.primitive});
+                             is_check ? "check" : "bench", subject.primitive->name});
   const auto add = [&](const std::string& flag, const std::string& value) {
     if (!value.empty()) words.insert(words.end(), {"--" + flag, shell_word(value)});
   };
   for (const auto& [name, value] : subject.is("backend", "cub") ? subject.values : ran_with) {
-    if (const Axis* axis = find_axis(name); axis != nullptr && !has(subject.shadowed_axes, name)) {
+    if (const Axis* axis = find_axis(name);
+        axis != nullptr && !has(subject.source->domain.shadowed_axes, name)) {
       add(name, flag_value(subject, *axis, value, is_check));
     } else if (is_whole_number(value)) {
       add("param", fmt::format("{}={}", name, value));
@@ -47,7 +48,7 @@ std::string repeat_command(const Case& subject, const Params& ran_with, const La
   add("device", setup.device);
   add("queue", setup.queue == "auto" ? "" : setup.queue);
   // No flag names the algorithm of one stage.
-  add("profile", is_chain(subject.primitive) ? setup.profile : "");
+  add("profile", subject.primitive->stages.empty() ? "" : setup.profile);
   add("kernel-dir", setup.kernel_dir);
   for (const auto& [ending, command] : setup.compilers)
     add("compiler", fmt::format("{}={}", ending, command));

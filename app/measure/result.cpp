@@ -72,8 +72,9 @@ void Result::excuse(const Excuses& given) {
 }
 
 Result result_for(const Case& subject) {
-  Result result{.id = case_id(subject), .primitive = subject.primitive, .params = subject.values};
-  for (const Primitive* stage : stage_primitives(subject.primitive)) {
+  Result result{
+      .id = case_id(subject), .primitive = subject.primitive->name, .params = subject.values};
+  for (const Primitive* stage : subject.primitive->parts()) {
     for (const Axis* axis : stage->axes) {
       if (axis->unset_value != nullptr)
         result.params.emplace(axis->name, axis->unset_value(subject));

@@ -126,6 +126,7 @@ std::optional<std::string> Runner::measure_unfinished(const Group& group, const 
 
   worker_->send(encode(request));
   std::optional<std::size_t> busy_with = 0;
+  std::string phase;
   std::optional<Reply> reply;
   while ((reply = next_reply(*worker_, launch_.timeout_s))) {
     if (reply->kind == Reply::Kind::done) {
@@ -134,15 +135,19 @@ std::optional<std::string> Runner::measure_unfinished(const Group& group, const 
     }
     if (reply->kind == Reply::Kind::working) {
       busy_with = reply->index;
+      phase = reply->text;
     } else if (reply->result && reply->index) {
       finish(*reply->index, *reply->result);
+      phase.clear();
     } else {
       break;
     }
   }
   worker_.reset();
   const Status status = reply ? Status::error : Status::timeout;
-  std::string cause = reply ? reply->text : fmt::format("no progress for {} s", launch_.timeout_s);
+  std::string cause =
+      reply ? reply->text
+            : trimmed(fmt::format("no progress for {} s {}", launch_.timeout_s, phase));
   if (launch_.setup.sanitize && cause.starts_with(worker_ended))
     cause += ", which can be a fault of the layer or the driver if it passes without --sanitize";
   if (!busy_with) return cause;

@@ -186,6 +186,12 @@ Reading Sampler::verified(Reading reading) const {
   for (const CheckedRange& range : ranges_) {
     if (reading.mismatch || range.expected.verifier) inspect_on_host(range);
   }
+  for (const CheckedRange& range : ranges_) {
+    for (const CheckedRange& other : ranges_) {
+      if (other.kind == Kind::output && other.buffer == range.expected.partner)
+        inspect_pairs(bound_->backend(), range, other, poison_of(range.buffer_index));
+    }
+  }
   if (!reading.mismatch) return reading;
   throw CaseError(
       "the device's comparison failed but the host's passed: a kernel or the driver "

@@ -38,7 +38,8 @@ Case second_case_of(const Case& subject, const Method& method) {
     generate_with(second, distribution_beside(subject));
   }
   // A library call has its count built in.
-  if (is_check && subject.has("count") && !subject.is("backend", "cub")) {
+  if (is_check && subject.has("count") && !subject.is("backend", "cub") &&
+      !subject.source->domain.limits_count) {
     second.values["count"] =
         std::to_string((subject.valid_count() + subject.n() / 2 + 1) % (subject.n() + 1));
   }

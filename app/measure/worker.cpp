@@ -13,12 +13,15 @@ namespace {
 constexpr double heartbeat_s = 0.05;
 
 void measure(DeviceSession& session, const Request& request, const ParentChannel& parent) {
-  std::optional<std::size_t> announced = request.group.size();
+  Reply announced{.kind = Reply::Kind::working};
   Stopwatch since_announced;
-  const auto working_on = [&](std::optional<std::size_t> index) {
-    if (index == announced && since_announced.seconds() < heartbeat_s) return;
-    parent.send(encode(Reply{.kind = Reply::Kind::working, .index = index}));
-    announced = index;
+  const auto working_on = [&](std::optional<std::size_t> index, std::string_view phase) {
+    if (index == announced.index && phase == announced.text &&
+        since_announced.seconds() < heartbeat_s)
+      return;
+    announced.index = index;
+    announced.text = phase;
+    parent.send(encode(announced));
     since_announced = {};
   };
   const auto finished = [&](std::size_t index, const Result& result) {
@@ -31,8 +34,9 @@ void measure(DeviceSession& session, const Request& request, const ParentChannel
 
 void serve(const ParentChannel& parent) {
   std::optional<DeviceSession> session;
+  KernelSources sources;
   for (std::string line; ParentChannel::receive(line);) {
-    const Request request = decode_request(line);
+    const Request request = decode_request(line, sources);
     Reply done{.kind = Reply::Kind::done, .text = tool_version(), .tool = this_tool()};
     if (request.kind == Request::Kind::survey) {
       done.devices = survey_devices(request.setup);

@@ -154,4 +154,13 @@ bool is_same_file(const std::string& one, const std::string& other) {
   return fs::equivalent(one, other, missing);
 }
 
+TemporaryFolder::TemporaryFolder() : path_(fs::temp_directory_path() / "gpuprim-XXXXXX") {
+  if (mkdtemp(path_.data()) == nullptr) fail("create", path_);
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
 }  // namespace gpuprim

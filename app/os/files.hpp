@@ -39,4 +39,18 @@ bool has_content(const std::string& path);
 
 bool is_same_file(const std::string& one, const std::string& other);
 
+/// A new folder that is removed, with all in it, with this object.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  std::string file(const std::string& name) const { return path_ + "/" + name; }
+
+ private:
+  std::string path_;
+};
+
 }  // namespace gpuprim

@@ -21,7 +21,6 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
-#include "os/exec_words.hpp"
 
 namespace gpuprim {
 namespace {
@@ -32,6 +31,8 @@ void mask_signals(int how, std::initializer_list<int> signals) {
   for (const int signal : signals) sigaddset(&set, signal);
   pthread_sigmask(how, &set, nullptr);
 }
+
+}  // namespace
 
 /// Other children must not inherit it, or this child's end would go unnoticed.
 class Pipe {
@@ -60,6 +61,8 @@ class Pipe {
   std::array<int, 2> ends_{};
 };
 
+namespace {
+
 std::vector<std::string> environment_with(const Environment& additions) {
   std::vector<std::string> entries;
   for (char** entry = environ; *entry != nullptr; ++entry) {
@@ -67,6 +70,33 @@ std::vector<std::string> environment_with(const Environment& additions) {
   }
   for (const auto& [name, value] : additions) entries.push_back(fmt::format("{}={}", name, value));
   return entries;
+}
+
+/// The list of pointers, ending in null, that exec takes. It points into `words`.
+std::vector<char*> exec_words(Names& words) {
+  std::vector<char*> pointers;
+  for (std::string& word : words) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+/// Gives the program these descriptors as its standard input, output and error. Returns its id, or
+/// nothing if there is no such program.
+std::optional<pid_t> start(Names words, const Environment& environment,
+                           std::array<int, 3> streams) {
+  Names variables = environment_with(environment);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+    posix_spawn_file_actions_adddup2(&actions, streams.at(stream), stream);
+  pid_t id = 0;
+  const int error = posix_spawnp(&id, words.front().c_str(), &actions, nullptr,
+                                 exec_words(words).data(), exec_words(variables).data());
+  posix_spawn_file_actions_destroy(&actions);
+  if (error == ENOENT) return std::nullopt;
+  if (error != 0)
+    throw InputError("cannot run {}: {}", words.front(), std::generic_category().message(error));
+  return id;
 }
 
 void write_line(int descriptor, const std::string& line) {
@@ -120,18 +150,14 @@ struct ChildProcess::State {
 ChildProcess::ChildProcess(const std::string& executable, const std::vector<std::string>& arguments,
                            const Environment& environment)
     : state_(std::make_unique<State>()) {
-  std::vector<std::string> words{executable};
+  // It is a path, and is not looked for on the PATH.
+  Names words{std::filesystem::path(".") / executable};
   words.insert(words.end(), arguments.begin(), arguments.end());
-  std::vector<std::string> variables = environment_with(environment);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, state_->input.source(), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, state_->output.sink(), STDOUT_FILENO);
-  const int error = posix_spawn(&state_->id, executable.c_str(), &actions, nullptr,
-                                exec_words(words).data(), exec_words(variables).data());
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0)
-    throw InputError("cannot run {}: {}", executable, std::generic_category().message(error));
+  const auto id =
+      start(words, environment, {state_->input.source(), state_->output.sink(), STDERR_FILENO});
+  if (!id)
+    throw InputError("cannot run {}: {}", executable, std::generic_category().message(ENOENT));
+  state_->id = *id;
   state_->input.close_source();
   state_->output.close_sink();
 }
@@ -186,6 +212,23 @@ std::vector<std::string> ChildProcess::code_files() const {
       add_distinct(files, path);
   }
   return files;
+}
+
+std::optional<ProgramOutcome> run_program(const Names& words) {
+  Pipe input;
+  Pipe output;
+  const auto id = start(words, {}, {input.source(), output.sink(), output.sink()});
+  if (!id) return std::nullopt;
+  input.close_sink();
+  output.close_sink();
+  ProgramOutcome outcome;
+  std::array<char, 1 << 12> chunk{};
+  for (ssize_t size = 0; (size = read(output.source(), chunk.data(), chunk.size())) > 0;)
+    outcome.output.append(chunk.data(), size);
+  int status = 0;
+  waitpid(*id, &status, 0);
+  outcome.succeeded = WIFEXITED(status) && WEXITSTATUS(status) == 0;
+  return outcome;
 }
 
 ParentChannel::ParentChannel() : descriptor_(dup(STDOUT_FILENO)) {

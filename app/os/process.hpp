@@ -6,6 +6,7 @@
 #include <exception>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -48,6 +49,16 @@ class ChildProcess {
   struct State;
   std::unique_ptr<State> state_;
 };
+
+struct ProgramOutcome {
+  bool succeeded = false;
+  /// Its standard output and standard error together.
+  std::string output;
+};
+
+/// Runs a program from the PATH to its end, with no shell. Returns nothing if there is no such
+/// program.
+std::optional<ProgramOutcome> run_program(const std::vector<std::string>& words);
 
 /// The child's end of those lines. Whatever a driver prints goes to standard error instead.
 class ParentChannel {

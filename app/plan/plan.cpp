@@ -10,13 +10,27 @@ std::optional<std::size_t> Plan::find(const std::string& name) const {
   return found - buffers.begin();
 }
 
+std::vector<Argument> Step::pushed() const {
+  std::vector<Argument> all;
+  bool is_aligned = true;
+  for (const Argument& argument : arguments) {
+    const bool is_address = std::holds_alternative<Slice>(argument);
+    if (is_address && !is_aligned) all.emplace_back(0U);
+    all.push_back(argument);
+    is_aligned = is_address || !is_aligned;
+  }
+  return all;
+}
+
 std::size_t Step::push_bytes() const {
   std::size_t bytes = 0;
-  for (const Argument& argument : arguments) {
-    const std::size_t size = std::holds_alternative<Slice>(argument) ? 8 : 4;
-    bytes = ceil_div(bytes, size) * size + size;
-  }
+  for (const Argument& argument : pushed())
+    bytes += std::holds_alternative<Slice>(argument) ? 8 : 4;
   return bytes;
+}
+
+bool Plan::is_robust() const {
+  return std::ranges::any_of(steps, [](const Step& step) { return step.kernel.is_robust; });
 }
 
 std::uint64_t Plan::bytes() const {

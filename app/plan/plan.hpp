@@ -66,6 +66,9 @@ struct UserShader {
   /// By specialization id.
   std::map<std::uint32_t, std::uint32_t> constants;
   std::vector<std::string> include_dirs;
+  /// The files whose text goes before the shader's, and what to replace in them all.
+  std::vector<std::string> preludes;
+  Macros replacements;
 
   auto operator<=>(const UserShader&) const = default;
 };
@@ -81,6 +84,10 @@ struct Kernel {
   std::optional<UserShader> user;
   /// Whether a built-in kernel has descriptors too, and not only addresses.
   bool has_descriptors = false;
+  /// Whether it relies on robustBufferAccess.
+  bool is_robust = false;
+  /// If set, this binding of set 0 takes the words of shaders/loop_probe.hpp.
+  std::optional<std::uint32_t> loop_probe;
 
   auto operator<=>(const Kernel&) const = default;
 };
@@ -106,6 +113,8 @@ struct Binding {
   /// Unless this is set or the shader asks for the length, the range also takes in the guard after
   /// the buffer, where a write past the end can be seen.
   bool is_exact = false;
+  /// Whether a manifest lists its content word by word.
+  bool is_words = false;
 };
 
 /// A fill or a copy.
@@ -132,6 +141,9 @@ struct Step {
   /// The label of its stage, in a chain.
   std::string stage;
 
+  /// The arguments as they are pushed: a 0 comes before an address wherever that aligns it to 8
+  /// bytes.
+  std::vector<Argument> pushed() const;
   std::size_t push_bytes() const;
 };
 
@@ -145,6 +157,15 @@ enum class FloatRules : std::uint8_t {
 };
 inline constexpr std::array<std::string_view, 3> float_rules_names{"total", "numpy", "finite"};
 
+/// What a float sum must be once it meets an infinity or a NaN.
+enum class NonFiniteSums : std::uint8_t {
+  exact,
+  /// An infinite sum may also be a NaN, as compensated sums make it, and a NaN an infinity.
+  not_finite,
+  /// The kernel would ask the device to preserve them, but the device cannot.
+  anything,
+};
+
 /// The freedom that an implementation claims, which its reference must allow for.
 struct Leeway {
   /// The most roundings that one item meets on its way into a float sum.
@@ -153,12 +174,14 @@ struct Leeway {
   bool is_stable = true;
   /// Whether an index may be that of any item which equals the right one, and not only the first.
   bool takes_any_tie = false;
-  /// If not, a float sum may be anything once it meets an infinity or a NaN. Vulkan promises to
-  /// preserve those only to a shader that asks, on a device that can.
-  bool keeps_non_finite = true;
+  NonFiniteSums non_finite = NonFiniteSums::exact;
   FloatRules floats = FloatRules::total;
   /// Whether a float within rounding of the edge between two bins may be counted in either.
   bool rounds_bins = false;
+  /// Whether the last of a histogram's even bins includes the top of the range.
+  bool closes_last_bin = false;
+  /// Whether the items that compact or top-k choose may come in any order.
+  bool takes_any_order = false;
 
   auto operator<=>(const Leeway&) const = default;
 };
@@ -182,6 +205,7 @@ struct Plan {
   Leeway leeway;
 
   std::optional<std::size_t> find(const std::string& name) const;
+  bool is_robust() const;
   std::uint64_t bytes() const;
   /// All but the inputs and outputs.
   std::uint64_t scratch_bytes() const;

@@ -1,132 +1,39 @@
 #include "planner/planner.hpp"
 
-#include <ranges>
-
 #include "base/errors.hpp"
-#include "manifest/manifest.hpp"
 #include "planner/workload.hpp"
 #include "primitives/catalogue.hpp"
-#include "primitives/chain.hpp"
 
 namespace gpuprim {
-namespace {
 
-/// The fewest items, from the choice's least to `most`, with which `n` needs no more waves of
-/// tiles. A last wave that is partly empty takes nearly as long as a full one.
-std::uint32_t items_for_whole_waves(std::uint64_t n, const Choice& choice, std::uint32_t workgroup,
-                                    std::uint32_t most) {
-  const std::uint64_t threads = choice.tiles_at_once * workgroup;
-  const std::uint64_t waves = std::max<std::uint64_t>(ceil_div(n, threads * most), 1);
-  // Kernels load whole vectors only if the items are a multiple of 4.
-  const std::uint64_t step = most % 4 == 0 ? 4 : 1;
-  const std::uint64_t items = ceil_div(n, waves * threads * step) * step;
-  return std::min<std::uint64_t>(std::max<std::uint64_t>(items, choice.least_items), most);
+Case Target::pin(Case subject) const {
+  for (const auto& [name, value] : plan_case(subject, *this).params) {
+    if (name == "algorithm" || is_whole_number(value)) subject.values[name] = value;
+  }
+  return subject;
 }
 
-void fill_device(Tuning& tuning, const Case& subject, const Choice& choice) {
-  if (choice.tiles_at_once == 0) return;
-  // Either parameter bounds the grid, unless it is 0.
-  const std::string bound = tuning.contains("shares") ? "shares" : "groups";
-  if (tuning.contains(bound) && tuning.at(bound) != 0) {
-    if (!subject.chosen(bound)) tuning[bound] = choice.tiles_at_once;
-  } else if (!subject.chosen("items")) {
-    tuning["items"] =
-        items_for_whole_waves(subject.n(), choice, tuning.at("workgroup"), tuning.at("items"));
+std::optional<Case> Target::pinned(const Case& subject) const {
+  try {
+    return pin(subject);
+  } catch (const Unsupported&) {
+    return std::nullopt;
   }
 }
 
-/// The tunings to try for a choice, in order. What the user fixed comes before the choice's own
-/// values, and what the choice leaves out comes from the last one for the same algorithm.
-std::vector<Tuning> tunings_of(const Case& subject, const Choice& choice,
-                               const std::vector<Choice>& choices) {
-  auto use = choice.use;
-  for (const Choice& other : std::views::reverse(choices)) {
-    if (other.algorithm != choice.algorithm || !other.applies_to(subject)) continue;
-    use.insert(use.end(), other.use.begin(), other.use.end());
-  }
-  if (subject.chosen("subgroup")) use.push_back({"subgroup", {}});
-  std::vector<Tuning> tunings{{}};
-  for (auto& [name, values] : use) {
-    if (tunings.front().contains(name)) continue;
-    if (subject.chosen(name)) values = {static_cast<std::uint32_t>(subject.number(name))};
-    std::vector<Tuning> extended;
-    for (Tuning& tuning : tunings) {
-      for (const std::uint32_t value : values) {
-        tuning[name] = value;
-        extended.push_back(tuning);
-      }
-    }
-    tunings = std::move(extended);
-  }
-  for (Tuning& tuning : tunings) fill_device(tuning, subject, choice);
-  return tunings;
+Plan plan_case(const Case& subject, const Target& target) {
+  return std::move(subject.source->plans(subject, target).front());
 }
 
-void add_algorithm(PlanBuilder& builder, const Case& subject, const Algorithm& algorithm,
-                   const Tuning& tuning) {
-  const Shape shape =
-      fit_shape(builder.device(), tuning.at("workgroup"), tuning.at("items"),
-                tuning.contains("subgroup") ? std::optional(tuning.at("subgroup")) : std::nullopt);
-  Params& params = builder.plan().params;
-  for (const auto& [name, value] : tuning) params[name] = std::to_string(value);
-  params["algorithm"] = algorithm.name;
-  params["subgroup"] = std::to_string(shape.subgroup);
-  params["subgroup_mode"] = shape.emulated ? "emulated" : "native";
-  builder.plan().leeway.keeps_non_finite =
-      builder.device().limits.has_exact_specials(subject.type());
-  algorithm.plan(builder, subject, shape, tuning);
-}
-
-/// Whether the user set a tuning parameter that only other algorithms have.
-bool ignores_a_setting(const Case& subject, const Choice& choice) {
-  const Primitive& primitive = find_primitive(subject.primitive);
-  const auto& own = primitive.algorithm(choice.algorithm).parameters;
-  for (const Algorithm& other : primitive.algorithms) {
-    if (!other.serves(subject)) continue;
-    for (const Parameter& parameter : other.parameters) {
-      if (subject.chosen(parameter.name) &&
-          std::ranges::find(own, parameter.name, &Parameter::name) == own.end())
-        return true;
-    }
+PlanBuilder builder_with_ports(const Case& subject, const Stage& stage, const Device& device) {
+  PlanBuilder builder(device);
+  PlanBuilder::Ports ports;
+  for (const Port& port : input_ports(subject)) {
+    ports[port.name] = builder.add_buffer(port.name, BufferRole::input, port.bytes());
+    builder.plan().buffers.back().starts_as = port.name;
   }
-  return false;
-}
-
-std::vector<Choice> choices_in_order(const Case& subject, std::vector<Choice> choices) {
-  const Names serving = find_primitive(subject.primitive).algorithm_names(subject);
-  const std::optional<std::string> chosen = subject.chosen("algorithm");
-  if (chosen && !has(serving, *chosen)) {
-    const std::string layout = layout_of(subject);
-    throw Unsupported("{} is not for a case with {}; those are {}", *chosen,
-                      layout.empty() ? "one whole input" : in_quotes(layout), join(serving));
-  }
-  std::erase_if(choices, [&](const Choice& choice) {
-    return !choice.applies_to(subject) || !has(serving, choice.algorithm) ||
-           chosen.value_or(choice.algorithm) != choice.algorithm;
-  });
-  std::ranges::stable_partition(choices, [&](const Choice& choice) {
-    return !choice.is_built_in || !ignores_a_setting(subject, choice);
-  });
-  return choices;
-}
-
-void add_first_that_fits(PlanBuilder& builder, const Case& subject,
-                         const std::vector<Choice>& choices) {
-  std::string obstacle = "no profile has a choice for this case";
-  for (const Choice& choice : choices_in_order(subject, choices)) {
-    const Algorithm& algorithm = find_primitive(subject.primitive).algorithm(choice.algorithm);
-    for (const Tuning& tuning : tunings_of(subject, choice, choices)) {
-      try {
-        PlanBuilder attempt = builder;
-        add_algorithm(attempt, subject, algorithm, tuning);
-        builder = std::move(attempt);
-        return;
-      } catch (const Unsupported& reason) {
-        obstacle = reason.what();
-      }
-    }
-  }
-  throw Unsupported("{}", obstacle);
+  begin_stage(builder, stage, ports);
+  return builder;
 }
 
 void begin_stage(PlanBuilder& builder, const Stage& stage, PlanBuilder::Ports ports) {
@@ -138,74 +45,14 @@ void begin_stage(PlanBuilder& builder, const Stage& stage, PlanBuilder::Ports po
   builder.begin_stage(stage.label, stage.subject.n(), std::move(ports));
 }
 
-/// The ports of a finished stage, as the next one's inputs.
-PlanBuilder::Ports handed_on(PlanBuilder::Ports ports, Yield yield) {
-  ports["input"] = ports.at("output");
-  if (yield == Yield::some_items) ports["count"] = ports.at("output_count");
-  if (yield == Yield::bins) ports.erase("count");
-  return ports;
-}
-
-void add_chain(PlanBuilder& builder, const Case& subject, const std::vector<Choice>& choices) {
-  const std::vector<Stage> stages = stages_of(subject);
-  Params params;
-  for (std::size_t index = 0; index < stages.size(); ++index) {
-    const Stage& stage = stages[index];
-    if (index > 0) {
-      begin_stage(builder, stage, handed_on(builder.ports(), stages[index - 1].primitive->yield));
-    }
-    builder.plan().leeway = {};  // only the last stage's sums can be rounded
-    add_first_that_fits(builder, stage.subject, choices);
-    for (const auto& [name, value] : std::exchange(builder.plan().params, {})) {
-      params[name.starts_with("subgroup") ? name : stage_parameter(stage.label, name)] = value;
-    }
-  }
-  builder.plan().params = params;
-}
-
-/// What the first choice for the case's manifest says of its parameters.
-Tuning manifest_choice(const Case& subject, const std::vector<Choice>& choices) {
-  Tuning tuning;
-  const auto choice =
-      std::ranges::find_if(choices, [&](const Choice& each) { return each.applies_to(subject); });
-  if (choice == choices.end()) return tuning;
-  for (const auto& [name, values] : choice->use) tuning[name] = values.front();
-  return tuning;
-}
-
-}  // namespace
-
-std::vector<Algorithm> algorithms_for(const Case& subject) {
-  if (!uses_manifest(subject)) return primitive_or_chain(subject.primitive).algorithms;
-  return {{.parameters = manifest_of(subject).parameters}};
-}
-
-PlanBuilder builder_with_ports(const Case& subject, const Device& device) {
-  PlanBuilder builder(device);
-  PlanBuilder::Ports ports;
-  for (const Port& port : input_ports(subject)) {
-    ports[port.name] = builder.add_buffer(port.name, BufferRole::input, port.bytes());
-    builder.plan().buffers.back().starts_as = port.name;
-  }
-  const std::vector<Stage> stages = stages_of(subject);
-  // A manifest is one stage, even if it does the work of a chain.
-  begin_stage(builder,
-              uses_manifest(subject) ? Stage{stages.back().primitive, "", stages.back().subject}
-                                     : stages.front(),
-              ports);
-  return builder;
-}
-
-Plan plan_case(const Case& subject, const Device& device, const std::vector<Choice>& choices) {
-  PlanBuilder builder = builder_with_ports(subject, device);
-  if (uses_manifest(subject)) {
-    plan_manifest(builder, subject, manifest_choice(subject, choices));
-  } else if (is_chain(subject.primitive)) {
-    add_chain(builder, subject, choices);
-  } else {
-    add_first_that_fits(builder, subject, choices);
-  }
-  return std::move(builder.plan());
+Case ceiling_of(const Case& subject) {
+  const auto copy = std::ranges::find_if(all_primitives(), &Primitive::is_identity);
+  return {.primitive = primitive_or_chain(copy->name),
+          .source = built_in_kernels(),
+          .values = {{"n", std::to_string(subject.valid_count())},
+                     {"type", subject.values.at("type")},
+                     {"cache", subject.values.at("cache")},
+                     {"backend", "vulkan"}}};
 }
 
 }  // namespace gpuprim

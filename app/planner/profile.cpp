@@ -28,6 +28,7 @@ void read_use(const Node& use, const Primitive& primitive, Choice& choice) {
   parameters.push_back({"subgroup", subgroup_sizes.front(), subgroup_sizes.back()});
   Names keys{"algorithm"};
   for (const Parameter& parameter : parameters) keys.push_back(parameter.name);
+  keys.insert(keys.end(), primitive.retired_parameters.begin(), primitive.retired_parameters.end());
   use.allow_keys(keys);
   choice.use.clear();
   for (const Node& node : use.members()) {
@@ -208,7 +209,8 @@ Names choice_conditions() {
 }
 
 bool Choice::applies_to(const Case& subject) const {
-  if (!has(primitives, subject.primitive)) return false;
+  if (!has(primitives, subject.primitive->name)) return false;
+  if (kernel.empty() == subject.paths.contains("kernel")) return false;
   const std::filesystem::path manifest = gpuprim::kernel_path(subject);
   if (kernel != manifest.filename() || (!kernel_path.empty() && manifest != kernel_path))
     return false;
@@ -226,16 +228,27 @@ std::string kernel_path(const Case& subject) {
   return canonical_folder(path.parent_path()) / path.filename();
 }
 
-void check_profile(const std::string& path, const std::set<std::string>& files) {
+void check_profile(const std::string& path, const std::vector<const Case*>& cases) {
   for (const Choice& choice : choices_in(read_document(path), {})) {
-    const bool has_namesake = std::ranges::any_of(
-        files, [&](const std::filesystem::path& file) { return file.filename() == choice.kernel; });
-    if (has_namesake && !choice.kernel_path.empty() &&
-        !std::filesystem::exists(choice.kernel_path)) {
-      throw InputError(
-          "{} was tuned for {}, which is not there; if either file has moved, correct the "
-          "profile's kernel_folder",
-          path, choice.kernel_path);
+    for (const Case* subject : cases) {
+      const std::filesystem::path manifest = kernel_path(*subject);
+      if (choice.kernel.empty() || manifest.filename() != choice.kernel) continue;
+      if (!choice.kernel_path.empty() && !std::filesystem::exists(choice.kernel_path)) {
+        throw InputError(
+            "{} was tuned for {}, which is not there; if either file has moved, correct the "
+            "profile's kernel_folder",
+            path, choice.kernel_path);
+      }
+      if (!has(choice.primitives, subject->primitive->name) ||
+          (!choice.kernel_path.empty() && manifest != choice.kernel_path))
+        continue;
+      Names known{"subgroup"};
+      for (const Parameter& parameter : algorithm_of(*subject, {}).parameters)
+        known.push_back(parameter.name);
+      for (const auto& setting : choice.use)
+        at_place(path, [&] {
+          return choose_name("parameter of " + choice.kernel, setting.first, known);
+        });
     }
   }
 }

@@ -48,9 +48,9 @@ std::string kernel_path(const Case& subject);
 
 inline constexpr std::uint64_t profile_format = 1;
 
-/// Throws InputError for a file that is no profile, whatever the device. So it does if the
-/// profile's manifest is gone, and one of the run's `files` has that name and may be it.
-void check_profile(const std::string& path, const std::set<std::string>& files);
+/// Throws InputError for a file that is no profile, whatever the device. So it does if a choice
+/// for the manifest of one of the cases has a parameter that it lacks, or a folder that is gone.
+void check_profile(const std::string& path, const std::vector<const Case*>& cases);
 
 /// The choices in order of precedence: those of the user's profile if there is a path, those built
 /// in for this architecture, those for its type of device, and the generic ones. Refuses a user's

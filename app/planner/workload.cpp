@@ -18,7 +18,7 @@ std::vector<ExtraInput> extra_inputs_of(const Stage& stage) {
   return declared ? declared(stage.subject) : std::vector<ExtraInput>();
 }
 
-Recipe recipe_of(const Case& subject) {
+Recipe recipe_of(const Case& subject, Turn turn) {
   const Names parts = split(subject.values.at("distribution"), ':');
   const std::size_t last = std::max<std::size_t>(subject.valid_count(), 1) - 1;
   Recipe recipe{
@@ -29,7 +29,8 @@ Recipe recipe_of(const Case& subject) {
       .has_stray_keys = true,
       .lone_index = parts.size() > 1 ? std::min(std::stoul(parts[1]), last) : last,
       .lone_end = subject.valid_count(),
-      .is_finite = subject.needs_finite_input};
+      .is_finite = subject.source->domain.needs_finite_input && !item_range_of(subject),
+      .has_wide_items = turn != Turn::first && is_float(subject.type()) && rounds(subject)};
   // The first stage meets the items first, so it has the last word.
   const std::vector<Stage> stages = stages_of(subject);
   for (const Stage& stage : std::views::reverse(stages)) {
@@ -46,24 +47,41 @@ void require_plain_numbers(const Array& items) {
   }
 }
 
-Array generated_items(const Case& subject) {
-  Array items = generate(recipe_of(subject));
+Array generated_items(const Case& subject, Turn turn) {
+  const Recipe recipe = recipe_of(subject, turn);
+  Array items = generate(recipe);
   const Stage first = stages_of(subject).front();
   if (first.primitive->adapt_items) first.primitive->adapt_items(first.subject, items);
+  if (const std::optional<ItemRange> range = item_range_of(subject)) {
+    const bool seeks_ends = recipe.distribution == Distribution::extremes ||
+                            recipe.distribution == Distribution::strays;
+    (seeks_ends ? clamp_items : squeeze_items)(items, *range);
+  }
   return items;
 }
 
-}  // namespace
-
-Array make_items(const Case& subject, Turn turn) {
-  if (!subject.has("input")) return generated_items(subject);
+Array items_from_file(const Case& subject, Turn turn) {
   const Array items = converted(
       read_input_file(subject.paths.at("input"), subject.type(), subject.input_copy).items,
       subject.type());
   if (content_hash(items) != subject.input_hash)
     throw CaseError("{} changed during the run", subject.paths.at("input"));
   const Array valid = items.prefix(subject.valid_count());
+  const std::optional<ItemRange> range = item_range_of(subject);
+  for (std::size_t i = 0; range && i < valid.size(); ++i) {
+    if (range->holds(valid.type(), valid.bits(i))) continue;
+    throw Unsupported("the item at index {} is {}, which is outside the manifest's 'domain'", i,
+                      item_text(valid.type(), valid.bits(i)));
+  }
   return turn == Turn::first ? items.prefix(subject.n()) : resampled(valid, valid.size());
+}
+
+}  // namespace
+
+Array make_items(const Case& subject, Turn turn) {
+  Array items = (subject.has("input") ? items_from_file : generated_items)(subject, turn);
+  if (turn == Turn::second_trimmed) drop_extremes(items);
+  return items;
 }
 
 std::vector<Port> input_ports(const Case& subject) {
@@ -121,10 +139,10 @@ Workload::Workload(const Case& subject, const Array& items, Turn turn)
 
 void Workload::add_input(const ExtraInput& input, const Port& port, const Array& items, Turn turn) {
   Array& made = inputs_[port.name];
-  if (input.is_scrambled && turn == Turn::second) {
+  if (input.is_scrambled && turn != Turn::first) {
     made = generate({.type = port.type, .size = port.capacity, .seed = scrambling_seed});
     changes_.push_back("random bits in " + port.name);
-  } else if (input.rearranged != nullptr && turn == Turn::second) {
+  } else if (input.rearranged != nullptr && turn != Turn::first) {
     made = input.rearranged(input.make(port, items));
     changes_.push_back(port.name + " rearranged");
   } else {

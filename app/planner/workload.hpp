@@ -8,7 +8,13 @@ namespace gpuprim {
 
 /// Every case runs on two inputs, so that an answer that is kept or computed from the indices
 /// alone is wrong on one of them.
-enum class Turn : std::uint8_t { first, second };
+enum class Turn : std::uint8_t {
+  first,
+  second,
+  /// The second with no item at either end of its range, so that its minimum and maximum differ
+  /// from those of the first.
+  second_trimmed,
+};
 
 /// The items of `input`: generated, or from the case's file, which the second turn resamples.
 Array make_items(const Case& subject, Turn turn);

@@ -16,6 +16,8 @@ namespace gpuprim {
 struct Parameter {
   enum class Kind : std::uint8_t {
     tuning,
+    /// Unless it is 0, it is the most workgroups to dispatch.
+    grid_bound,
     /// When not 0, it plants a delay or a fault that the kernel must recover from, so that `check`
     /// reaches the recovery. `tune` never tries it or writes it to a profile.
     fault_hook,
@@ -27,24 +29,32 @@ struct Parameter {
   /// What `tune` tries. With none it leaves the parameter alone.
   std::vector<std::uint32_t> candidates;
   Kind kind = Kind::tuning;
+  /// A profile's value suits the profile's values of these, so it becomes 0 if the user turns one
+  /// of them on.
+  Names lapses_with;
 
   /// Its value where no profile has a choice for the algorithm.
   std::uint32_t fallback() const { return candidates.empty() ? least : candidates.front(); }
 };
 
+inline Parameter grid_bound(const std::string& name, std::uint32_t least,
+                            std::vector<std::uint32_t> candidates) {
+  return {name, least, 1 << 20, std::move(candidates), Parameter::Kind::grid_bound};
+}
+
 inline Parameter fault_hook(const std::string& name, std::uint32_t most) {
   return {.name = name, .most = most, .kind = Parameter::Kind::fault_hook};
 }
 
-/// The value of each of an algorithm's parameters.
+/// The value of each of an algorithm's parameters, as profiles and results name them.
 using Tuning = std::map<std::string, std::uint32_t>;
 
 struct Algorithm {
   std::string name;
   /// `workgroup` and `items` are among them.
   std::vector<Parameter> parameters;
-  /// Adds the steps for a case, or throws Unsupported.
-  std::function<void(PlanBuilder&, const Case&, const Shape&, const Tuning&)> plan;
+  /// Adds the steps for a case, or throws Unsupported. Returns the values that it ran with.
+  std::function<Tuning(PlanBuilder&, const Case&, Shape, const Tuning&)> plan;
   /// Settings that force its rare paths, for `check`. An empty value leaves an axis unset.
   std::vector<Params> stresses;
   /// The layout axes that it takes. An empty name stands for a case with none.
@@ -56,12 +66,36 @@ struct Algorithm {
   bool serves(const Case& subject) const;
 };
 
-/// `workgroup` and `items`, with `tune`'s candidates for the latter, followed by `others`.
-std::vector<Parameter> tile_parameters(std::vector<std::uint32_t> items,
-                                       const std::vector<Parameter>& others = {});
+/// An algorithm's settings are a struct, whose `bind` calls this with each member and its
+/// parameter.
+using Binder = std::function<void(std::uint32_t& member, const Parameter&)>;
 
-/// Returns the parameter's value if it `applies` and else 0, and records that for the result.
-std::uint32_t setting(PlanBuilder& builder, const Tuning& tuning, const std::string& name,
-                      bool applies);
+/// The settings of an algorithm that has none but its tile.
+struct TileOnly {
+  void bind(const Binder& /*unused*/) {}
+};
+
+/// `workgroup` and `items`, with `tune`'s candidates for the latter.
+std::vector<Parameter> tile_parameters(std::vector<std::uint32_t> items);
+
+/// Completes `algorithm` with its parameters and its plan. `plan` takes the builder, the case, the
+/// shape and the settings. It may lower the shape's items, and sets to 0 what does not apply.
+template <class Settings, class AddSteps>
+Algorithm with_settings(Algorithm algorithm, AddSteps plan) {
+  Settings().bind([&](std::uint32_t& /*member*/, const Parameter& parameter) {
+    algorithm.parameters.push_back(parameter);
+  });
+  algorithm.plan = [plan](PlanBuilder& builder, const Case& subject, Shape shape,
+                          const Tuning& asked) {
+    Settings settings;
+    settings.bind(
+        [&](std::uint32_t& member, const Parameter& each) { member = asked.at(each.name); });
+    plan(builder, subject, shape, settings);
+    Tuning used{{"workgroup", shape.workgroup}, {"items", shape.items}};
+    settings.bind([&](std::uint32_t& member, const Parameter& each) { used[each.name] = member; });
+    return used;
+  };
+  return algorithm;
+}
 
 }  // namespace gpuprim

@@ -75,8 +75,6 @@ struct Axis {
   /// The values that are edges for a case of `size` items in tiles of `tile`. They need no new
   /// pipelines, so `check` tries them on every series that has the axis.
   Names (*values_at_edges)(std::uint64_t tile, std::uint64_t size) = nullptr;
-  /// Whether it is the length of equal parts of the input. A shader may take whole parts only.
-  bool divides_items = false;
   /// Whether it limits the items, so that `check` cannot vary it for those of a file.
   bool limits_items = false;
   /// The value that best exposes a wrong subgroup size, if that is not the default.

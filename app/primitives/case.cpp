@@ -1,9 +1,11 @@
 #include "primitives/case.hpp"
 
+#include "primitives/kernel_source.hpp"
+
 namespace gpuprim {
 
 bool Case::has_axis(const std::string& name) const {
-  return has(name) && !gpuprim::has(shadowed_axes, name);
+  return has(name) && !gpuprim::has(source->domain.shadowed_axes, name);
 }
 
 bool Case::is(const std::string& name, std::string_view value) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -17,9 +18,14 @@ struct TableFile {
   std::uint64_t size = 0;
 };
 
+struct Primitive;
+class KernelSource;
+
 /// One point on the axes. Each primitive parses its own axes from it into a typed struct.
 struct Case {
-  std::string primitive;
+  /// A lone primitive or a chain, and where the kernels come from. Both are resolved once.
+  std::shared_ptr<const Primitive> primitive;
+  std::shared_ptr<const KernelSource> source;
   /// The axes that apply and are set, and any tuning parameters that the user fixed.
   Params values;
   /// For the axes that name a file: where it is. `values` keeps the name as the user wrote it.
@@ -28,14 +34,11 @@ struct Case {
   /// Where the input's bytes are, if they came from a pipe.
   std::string input_copy;
   TableFile table;
-  /// The axes whose entry in `values` is its manifest's own parameter of that name.
-  Names shadowed_axes;
   /// What the user should know of how the input was read.
   Names input_notes;
-  /// Whether its manifest takes no NaN, infinity or −0, so that generated data must have none.
-  bool needs_finite_input = false;
 
   bool has(const std::string& name) const { return values.contains(name); }
+  /// False if the name is that of one of its kernels' own parameters.
   bool has_axis(const std::string& name) const;
   bool is(const std::string& name, std::string_view value) const;
   /// Nothing if the value is unset or `auto`.

@@ -38,12 +38,4 @@ const Primitive& find_primitive(const std::string& name) {
   return find_primitive(choose_name("primitive", name, primitive_names()));
 }
 
-Case ceiling_of(const Case& subject) {
-  return {.primitive = "copy",
-          .values = {{"n", std::to_string(subject.valid_count())},
-                     {"type", subject.values.at("type")},
-                     {"cache", subject.values.at("cache")},
-                     {"backend", "vulkan"}}};
-}
-
 }  // namespace gpuprim

@@ -33,14 +33,14 @@ void settle_stages(Case& subject) {
   const std::string layout = layout_of(subject);
   for (Stage& stage : stages_of(subject)) {
     if (layout_of(stage.subject) != layout) {
-      throw InputError("{}: every stage must take {}, and {} does not", subject.primitive, layout,
-                       stage.primitive->name);
+      throw InputError("{}: every stage must take {}, and {} does not", subject.primitive->name,
+                       layout, stage.primitive->name);
     }
     if (stage.rounds() && !stage.is_last) {
       throw InputError(
           "{}: a float sum may only end a chain, since its rounding leaves the next stage no one "
           "right answer",
-          subject.primitive);
+          subject.primitive->name);
     }
     if (stage.primitive->settle) stage.primitive->settle(stage.subject);
     for (const Axis* axis : stage.primitive->axes) {
@@ -64,9 +64,9 @@ void check_last_leeway(const Case& subject, const Leeway& leeway) {
 }
 
 /// A name picks that algorithm in the stages that have it, so each comes with every parameter.
-std::vector<Algorithm> algorithms_of(const std::string& name) {
-  const std::vector<const Primitive*> stages = stage_primitives(name);
-  const Names labels = stage_labels(name);
+std::vector<Algorithm> algorithms_of(const Primitive& chain) {
+  const std::vector<const Primitive*>& stages = chain.stages;
+  const Names labels = stage_labels(chain.name);
   std::vector<Algorithm> algorithms;
   std::vector<Parameter> parameters;
   for (std::size_t index = 0; index < stages.size(); ++index) {
@@ -104,7 +104,10 @@ void keep_own_values(Stage& stage, const std::vector<const Primitive*>& all) {
   }
 }
 
-}  // namespace
+/// The catalogue outlives every case, so its primitives need no owner.
+std::shared_ptr<const Primitive> shared(const Primitive* primitive) {
+  return {std::shared_ptr<void>(), primitive};
+}
 
 std::vector<const Primitive*> stage_primitives(const std::string& name) {
   const Names names = split(name, '+');
@@ -115,6 +118,8 @@ std::vector<const Primitive*> stage_primitives(const std::string& name) {
   for (const std::string& stage : names) stages.push_back(&find_primitive(stage));
   return stages;
 }
+
+}  // namespace
 
 Names stage_labels(const std::string& name) {
   const Names names = split(name, '+');
@@ -130,13 +135,13 @@ std::string stage_parameter(const std::string& label, const std::string& name) {
 }
 
 std::vector<Stage> stages_of(const Case& subject) {
-  const std::vector<const Primitive*> primitives = stage_primitives(subject.primitive);
-  if (primitives.size() == 1) return {{primitives.front(), "", subject}};
-  const Names labels = stage_labels(subject.primitive);
+  const std::vector<const Primitive*>& primitives = subject.primitive->stages;
+  if (primitives.empty()) return {{subject.primitive.get(), "", subject}};
+  const Names labels = stage_labels(subject.primitive->name);
   std::vector<Stage> stages;
   Case next = subject;
   for (std::size_t index = 0; index < primitives.size(); ++index) {
-    next.primitive = primitives[index]->name;
+    next.primitive = shared(primitives[index]);
     Stage stage{primitives[index], labels[index], next, index + 1 == primitives.size()};
     keep_own_values(stage, primitives);
     const Port output = stage.primitive->outputs(stage.subject).front();
@@ -148,18 +153,22 @@ std::vector<Stage> stages_of(const Case& subject) {
   return stages;
 }
 
-Primitive primitive_or_chain(const std::string& name) {
+std::shared_ptr<const Primitive> primitive_or_chain(const std::string& name) {
   const std::vector<const Primitive*> stages = stage_primitives(name);
-  if (stages.size() == 1) return *stages.front();
-  Primitive chain{.settle = settle_stages,
+  if (stages.size() == 1) return shared(stages.front());
+  Primitive chain{.stages = stages,
+                  .settle = settle_stages,
                   .outputs = last_outputs,
                   .check_leeway = check_last_leeway,
                   .is_identity = std::ranges::all_of(stages, &Primitive::is_identity),
-                  .hardest_distribution = stages.front()->hardest_distribution};
+                  .scrutiny = {stages.front()->scrutiny.hardest_distribution}};
   Names names;
   for (const Primitive* stage : stages) {
     names.push_back(stage->name);
-    chain.is_slow_on_software = chain.is_slow_on_software || stage->is_slow_on_software;
+    chain.scrutiny.is_slow_on_software |= stage->scrutiny.is_slow_on_software;
+    for (const std::string& retired : stage->retired_parameters)
+      chain.retired_parameters.insert(chain.retired_parameters.end(),
+                                      {retired, stage_parameter(stage->name, retired)});
     for (const Axis* axis : stage->axes) {
       if (!has(chain.axes, axis)) chain.axes.push_back(axis);
     }
@@ -174,13 +183,13 @@ Primitive primitive_or_chain(const std::string& name) {
   if (std::ranges::any_of(stages,
                           [](const Primitive* stage) { return stage->check_input != nullptr; }))
     chain.unlocked_by.clear();
-  chain.algorithms = algorithms_of(chain.name);
-  return chain;
+  chain.algorithms = algorithms_of(chain);
+  return std::make_shared<Primitive>(std::move(chain));
 }
 
 bool settles(Case& subject) {
   try {
-    if (const auto settle = primitive_or_chain(subject.primitive).settle) settle(subject);
+    if (subject.primitive->settle) subject.primitive->settle(subject);
     return true;
   } catch (const InputError&) {
     return false;

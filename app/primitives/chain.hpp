@@ -26,8 +26,6 @@ struct Stage {
 
 inline bool is_chain(const std::string& name) { return name.find('+') != std::string::npos; }
 
-/// Throws InputError for an unknown name.
-std::vector<const Primitive*> stage_primitives(const std::string& name);
 /// Each stage's primitive, and its position too if the chain has that one twice.
 Names stage_labels(const std::string& name);
 /// What a chain's case calls one stage's tuning parameter.
@@ -38,8 +36,8 @@ std::vector<Stage> stages_of(const Case& subject);
 inline bool rounds(const Case& subject) { return stages_of(subject).back().rounds(); }
 
 /// For a chain: the axes, defaults, algorithm names and checks of all its stages, and the last
-/// one's outputs. Throws InputError if they do not fit together.
-Primitive primitive_or_chain(const std::string& name);
+/// one's outputs. Throws InputError for an unknown name, or if the stages do not fit together.
+std::shared_ptr<const Primitive> primitive_or_chain(const std::string& name);
 
 /// Whether the case's axes fit together. If so, it spells them in the one way.
 bool settles(Case& subject);

@@ -45,6 +45,9 @@ struct Expected {
   /// must stay untouched.
   std::optional<std::uint32_t> blank;
   std::uint64_t blank_items = 0;
+  /// If set, it must go with the output of this name, which is right by itself, item for item.
+  std::string partner;
+  std::function<std::optional<Objection>(const Array& actual, const Array& partner)> pairing;
 
   std::uint64_t written_bytes() const { return (low.size() - blank_items) * bytes_of(low.type()); }
   static Expected exactly(const Array& items) { return {items, items}; }

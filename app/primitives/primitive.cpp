@@ -2,6 +2,12 @@
 
 namespace gpuprim {
 
+std::string Primitive::default_value(const std::string& axis) const {
+  if (defaults.contains(axis)) return defaults.at(axis);
+  const Axis* found = find_axis(axis);
+  return found == nullptr ? "" : found->default_value;
+}
+
 bool Primitive::has_axis(const std::string& axis) const {
   return std::ranges::find(axes, axis, &Axis::name) != axes.end();
 }

@@ -17,6 +17,7 @@
 #include "primitives/axis.hpp"
 #include "primitives/baseline.hpp"
 #include "primitives/expected.hpp"
+#include "primitives/kernel_source.hpp"
 
 namespace gpuprim {
 
@@ -71,8 +72,27 @@ enum class Yield : std::uint8_t {
   indices,
 };
 
+/// What `check` and `subgroups` must know of a primitive to find its faults.
+struct Scrutiny {
+  /// What `check` runs on most.
+  std::string hardest_distribution = "extremes";
+  /// More edge inputs: each is a distribution, with the axes that make it an edge.
+  std::vector<Params> edge_settings;
+  /// Those of the built-in kernels: see KernelSource::rare_paths.
+  std::vector<Params> rare_paths;
+  /// Whether 65,536 workgroups of it take a software device so long that only `--full` runs them.
+  bool is_slow_on_software = false;
+  /// Whether its kernels are mostly those of other primitives, so that only `--full` covers every
+  /// pair of its settings.
+  bool shares_kernels = false;
+  /// Whether `subgroups` runs it when no primitive is named.
+  bool is_surveyed = false;
+};
+
 struct Primitive {
   std::string name;
+  /// Empty unless it is a chain.
+  std::vector<const Primitive*> stages;
   /// What its outputs hold, in sentences for the contract of an exported header.
   std::string summary;
 
@@ -116,25 +136,16 @@ struct Primitive {
   /// Optional. Throws Unsupported where CUB would give another answer for these inputs.
   std::function<std::vector<Baseline>(const Case&, const Arrays& inputs)> baselines;
 
-  /// What `check` runs on most.
-  std::string hardest_distribution = "extremes";
-  /// More edge inputs for `check`: each is a distribution, with the axes that make it an edge.
-  std::vector<Params> edge_settings;
-  /// Settings that reach a path of the built-in kernels only together, so that `check` would miss
-  /// it by covering pairs. One that names a `distribution` is a single case, and the others are run
-  /// at every edge size.
-  std::vector<Params> rare_paths;
-  /// How many of those come before the variants' cases, whose ids depend on this number. The others
-  /// come last, so that adding one changes no id.
-  std::size_t early_rare_paths = 0;
-  /// Whether 65,536 workgroups of it take a software device so long that only `--full` runs them.
-  bool is_slow_on_software = false;
-  /// Whether its kernels are mostly those of other primitives, so that only `--full` covers every
-  /// pair of its settings.
-  bool shares_kernels = false;
-  /// Whether `subgroups` runs it when no primitive is named.
-  bool is_surveyed = false;
+  /// Tuning parameters that it no longer has. Stored profiles and experiments may still name them.
+  Names retired_parameters;
+  Scrutiny scrutiny;
 
+  /// Its stages, or itself alone.
+  std::vector<const Primitive*> parts() const {
+    return stages.empty() ? std::vector{this} : stages;
+  }
+  /// Empty if the axis is unset by default.
+  std::string default_value(const std::string& axis) const;
   bool has_axis(const std::string& axis) const;
   /// The same, or whether one of the case's axes unlocks it.
   bool has_axis(const std::string& axis, const Case& subject) const;

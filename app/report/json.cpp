@@ -55,6 +55,8 @@ void sparse_fields(AnyReport& report, const Field& field) {
   field("fail_inconclusive", report.fail_inconclusive);
   field("gaps", report.gaps);
   field("missing_shards", report.missing_shards);
+  field("largest_n", report.largest_n);
+  field("left_out", report.left_out);
   field("warnings", report.warnings);
 }
 

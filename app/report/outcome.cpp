@@ -150,10 +150,12 @@ Outcome passed_results(const Report& report) {
   const std::size_t right = report.count(Status::pass);
   const bool has_flakes = std::ranges::any_of(report.results, &Result::has_flaked);
   const std::string excused = expected_failures(report, {});
-  return {passed, has_flakes || !excused.empty() ? doubtful : good, "Passed",
-          fmt::format("{} gave the right answer{}{}.{}", some_of(right, all),
-                      has_flakes ? ", some only when run again" : "",
-                      excused.empty() ? "" : ", with " + excused, lead_over_cub(report))};
+  return {
+      passed, has_flakes || !excused.empty() ? doubtful : good, "Passed",
+      fmt::format("{} gave the right answer{}{}{}.{}", some_of(right, all),
+                  report.largest_n == 0 ? "" : ", on up to " + counted(report.largest_n, "item"),
+                  has_flakes ? ", some only when run again" : "",
+                  excused.empty() ? "" : ", with " + excused, lead_over_cub(report))};
 }
 
 template <class Enum, class Labels, class Count>

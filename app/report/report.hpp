@@ -62,6 +62,9 @@ struct Report {
   Names gaps;
   /// Of a merged job, each as K/N.
   Names missing_shards;
+  /// Of `check`: the most items on which a case passed, and what it did not try, with the reasons.
+  std::uint64_t largest_n = 0;
+  Names left_out;
   /// Those of the run as a whole. Each result has its own too.
   Names warnings;
   std::optional<std::vector<Trend>> trends;

@@ -58,6 +58,12 @@ std::vector<Section> sections_of(const Report& report) {
   for (const Device& device : report.devices) {
     if (!report.trends) sections.push_back(results_section(report, device));
   }
+  if (report.largest_n != 0 || !report.left_out.empty()) {
+    Section& coverage = sections.emplace_back(
+        Section{"Coverage", {fmt::format("The largest n that passed is {}.", report.largest_n)}});
+    for (const std::string& part : report.left_out)
+      coverage.intro.push_back("Left out for " + part);
+  }
   std::erase_if(sections, [](const Section& section) { return section.is_empty(); });
   return sections;
 }

@@ -22,9 +22,6 @@ Behaviour behaviour_of(const Spirv& code) {
     const auto variable = [&](std::size_t index) {
       return variable_of_pointer.emplace(word(index), word(index)).first->second;
     };
-    const auto is_shared_with_others = [](std::uint32_t decoration) {
-      return decoration == spv::DecorationCoherent || decoration == spv::DecorationVolatile;
-    };
     switch (op) {
       case spv::OpAccessChain:
       case spv::OpInBoundsAccessChain:
@@ -39,18 +36,8 @@ Behaviour behaviour_of(const Spirv& code) {
       case spv::OpArrayLength:
         found.measured.insert(variable(2));
         break;
-      case spv::OpLoopMerge:
-        ++found.loops;
-        break;
-      case spv::OpAtomicLoad:
-      case spv::OpAtomicExchange:
-      case spv::OpAtomicCompareExchange:
-      case spv::OpAtomicOr:
-        found.can_poll = true;
-        break;
-      case spv::OpDecorate:
-      case spv::OpMemberDecorate:
-        found.can_poll |= is_shared_with_others(word(op == spv::OpDecorate ? 1 : 2));
+      case spv::OpSource:
+        found.is_from_hlsl = word(0) == spv::SourceLanguageHLSL;
         break;
       default:
         break;

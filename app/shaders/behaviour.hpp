@@ -14,9 +14,7 @@ struct Behaviour {
   std::set<std::uint32_t> measured;
   /// Those that it adds to atomically, which must start from a known value.
   std::set<std::uint32_t> accumulated;
-  std::uint32_t loops = 0;
-  /// Whether it reads memory in a way that could see another workgroup's stores, as a wait does.
-  bool can_poll = false;
+  bool is_from_hlsl = false;
 };
 
 Behaviour behaviour_of(const Spirv& code);

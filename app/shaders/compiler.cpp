@@ -4,14 +4,17 @@
 #include <filesystem>
 #include <functional>
 #include <list>
+#include <ranges>
 #include <shaderc/shaderc.hpp>
 
 #include "base/embedded.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "os/files.hpp"
+#include "shaders/instructions.hpp"
 #include "shaders/module_facts.hpp"
 #include "shaders/other_compilers.hpp"
+#include "shaders/wgsl.hpp"
 
 namespace gpuprim {
 namespace {
@@ -76,12 +79,46 @@ Source user_source(const std::string& name, const std::string& includer, const U
   return {path, text};
 }
 
+/// In GLSL nothing may come before #version, so the preludes then follow that line.
+std::string completed(std::string text, const Kernel& kernel) {
+  const UserShader& shader = *kernel.user;
+  if (is_spirv(kernel.path) && !(shader.preludes.empty() && shader.replacements.empty()))
+    throw CaseError("{} is compiled, so it takes no 'prelude' or 'replace'", kernel.path);
+  const std::size_t version = ("\n" + text).find("\n#version");
+  const bool has_version = version != std::string::npos;
+  const std::size_t start =
+      has_version ? std::min(text.find('\n', version), text.size() - 1) + 1 : 0;
+  std::string prelude;
+  for (const std::string& file : shader.preludes) {
+    if (has_version) prelude += fmt::format("#line 1 \"{}\"\n", file);
+    prelude += user_source(file, "", shader).text + '\n';
+  }
+  if (!prelude.empty() && !is_wgsl(kernel.path)) {
+    prelude += fmt::format("#line {} \"{}\"\n", std::ranges::count(text.substr(0, start), '\n') + 1,
+                           kernel.path);
+  }
+  text.insert(start, prelude);
+  // Of two placeholders that start alike, the longer comes first.
+  for (const auto& [placeholder, value] : std::views::reverse(shader.replacements))
+    text = replaced(text, placeholder, value);
+  return text;
+}
+
+/// SPIRV-Tools refuses a source language that is newer than itself, though it means nothing.
+void forget_new_language(Spirv& code) {
+  for_each_instruction(code, [&](spv::Op op, std::span<const std::uint32_t> words) {
+    if (op == spv::OpSource && !words.empty() && words[0] > spv::SourceLanguageHLSL)
+      code[words.data() - code.data()] = spv::SourceLanguageUnknown;
+  });
+}
+
 Spirv valid_spirv(const Source& source, const Kernel& kernel) {
   constexpr std::uint32_t magic = 0x07230203;
   Spirv code(source.text.size() / 4);
   std::memcpy(code.data(), source.text.data(), 4 * code.size());
   if (source.text.size() % 4 != 0 || code.size() < 5 || code[0] != magic)
     throw CaseError("{} is not SPIR-V", source.name);
+  forget_new_language(code);
   require_valid(code, kernel);
   return code;
 }
@@ -148,6 +185,7 @@ Spirv compile_kernel(const Kernel& kernel, const CompileSettings& settings) {
   const Finder find = [&](const std::string& name, const std::string& includer) {
     Source found = kernel.user ? user_source(name, includer, *kernel.user)
                                : built_in_source(name, replacements);
+    if (kernel.user && includer.empty()) found.text = completed(found.text, kernel);
     if (settings.on_source && !is_spirv(name))
       settings.on_source(kernel.user ? found.name : name, found.text);
     return found;

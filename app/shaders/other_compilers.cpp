@@ -6,7 +6,7 @@
 
 #include "base/errors.hpp"
 #include "os/files.hpp"
-#include "os/programs.hpp"
+#include "os/process.hpp"
 #include "shaders/wgsl.hpp"
 
 namespace gpuprim {
@@ -83,12 +83,16 @@ std::optional<std::string> compiled_by_program(const Kernel& kernel, const std::
   const std::string output = folder.file("output.spv");
   // A relative path might start with a dash, and be taken for a flag.
   std::string input = std::filesystem::absolute(kernel.path);
-  if (ending == ".wgsl") {
-    input = folder.file("source.wgsl");
-    replace_file(input, {with_macros_in_wgsl(source, kernel)});
+  Kernel compiled = kernel;
+  if (is_wgsl(kernel.path) || !kernel.user->preludes.empty() ||
+      !kernel.user->replacements.empty()) {
+    compiled.user->include_dirs.insert(compiled.user->include_dirs.begin(),
+                                       std::filesystem::path(input).parent_path());
+    input = folder.file("source" + ending);
+    replace_file(input, {is_wgsl(kernel.path) ? with_macros_in_wgsl(source, kernel) : source});
   }
   const Names words =
-      filled_in(compiler->command, kernel, {{"{source}", input}, {"{output}", output}});
+      filled_in(compiler->command, compiled, {{"{source}", input}, {"{output}", output}});
   const std::optional<ProgramOutcome> outcome = run_program(words);
   if (!outcome) {
     throw CaseError(
@@ -106,7 +110,8 @@ Params::value_type parse_compiler(const std::string& text) {
   const std::string command = equals == std::string::npos ? "" : text.substr(equals + 1);
   if (!text.starts_with('.') || command.find("{source}") == std::string::npos ||
       command.find("{output}") == std::string::npos || words_of_command(command).empty()) {
-    throw InputError("{} is not like '.wgsl=tint {{source}} -o {{output}}'", in_quotes(text));
+    throw InputError("{} is not like '.wgsl=tint -ep {{entry}} {{source}} -o {{output}}'",
+                     in_quotes(text));
   }
   return {lower_case(trimmed(text.substr(0, equals))), command};
 }

@@ -136,6 +136,13 @@ class Reflector {
     return members;
   }
 
+  bool is_read_only(const spvc_reflected_resource& block) const {
+    const SpvDecoration* decorations = nullptr;
+    std::size_t count = 0;
+    check(spvc_compiler_get_buffer_block_decorations(compiler_, block.id, &decorations, &count));
+    return has(std::span(decorations, count), SpvDecorationNonWritable);
+  }
+
   void add_descriptor(const spvc_reflected_resource& resource, bool is_uniform,
                       ShaderInterface& shader) const {
     const auto decoration = [&](SpvDecoration which) {
@@ -146,14 +153,26 @@ class Reflector {
     if (spvc_type_get_num_array_dimensions(type_of(resource.type_id)) != 0)
       throw CaseError("{}: '{}' must be a single buffer, not an array", kernel_->path,
                       resource.name);
+    const char kind = is_uniform ? 'b' : is_read_only(resource) ? 't' : 'u';
     // Several blocks may be views of one binding.
     ShaderInterface::Descriptor& descriptor =
         shader.descriptors
             .emplace(place,
                      ShaderInterface::Descriptor{.name = resource.name,
                                                  .is_uniform = is_uniform,
-                                                 .members = members_of(resource.base_type_id)})
+                                                 .members = members_of(resource.base_type_id),
+                                                 .register_class = kind})
             .first->second;
+    if (descriptor.is_uniform != is_uniform ||
+        (behaviour_.is_from_hlsl && descriptor.register_class != kind)) {
+      throw CaseError(
+          "{}: '{}' and '{}' are different buffers, but both have binding {}. HLSL's registers t, "
+          "u "
+          "and b each count from 0, so give each buffer its own number or a [[vk::binding(N)]], or "
+          "shift the registers apart, as dxc's -fvk-u-shift and -fvk-b-shift do",
+          kernel_->path, descriptor.name, resource.name, place.binding);
+    }
+    if (const auto used = used_members(resource); !used.empty()) descriptor.last_used = used.back();
     descriptor.is_written |= behaviour_.written.contains(resource.id);
     descriptor.is_accumulated |= behaviour_.accumulated.contains(resource.id);
     descriptor.is_measured |= behaviour_.measured.contains(resource.id);
@@ -182,7 +201,15 @@ ShaderInterface reflect(const Spirv& code, const Kernel& kernel) {
 
 void require_fit(const ShaderInterface& shader, const Step& step) {
   for (const auto& [place, descriptor] : shader.descriptors) {
-    if (std::ranges::find(step.bindings, place, &Binding::place) != step.bindings.end()) continue;
+    const auto binding = std::ranges::find(step.bindings, place, &Binding::place);
+    if (binding != step.bindings.end()) {
+      if (!binding->is_words ||
+          descriptor.last_used.offset < std::max<std::uint64_t>(binding->bytes, 1))
+        continue;
+      throw CaseError("{}: {} reads '{}' at byte {} of binding {}, but its 'words' give {} bytes",
+                      step.place, step.kernel.path, descriptor.last_used.name,
+                      descriptor.last_used.offset, place.binding, binding->bytes);
+    }
     throw CaseError("{}: {} uses binding {}{} ('{}'), which the pass's 'bindings' lacks",
                     step.place, step.kernel.path, place.binding,
                     place.set == 0 ? "" : fmt::format(" of set {}", place.set), descriptor.name);
@@ -193,6 +220,18 @@ void require_fit(const ShaderInterface& shader, const Step& step) {
         step.place, step.kernel.path, shader.push_bytes(), shader.push_constants.back().name,
         step.push_bytes());
   }
+}
+
+BoundRange bound_range(const Binding& binding, const ShaderInterface::Descriptor& descriptor,
+                       std::uint64_t room, const DeviceLimits& limits) {
+  constexpr std::uint64_t promised_uniform_bytes = 16384;
+  const std::uint64_t offset = binding.slice.offset;
+  const std::uint64_t bytes =
+      binding.is_exact || descriptor.is_measured ? binding.bytes : room - offset;
+  // A range cannot be empty. The buffer's first byte stands in, which no access fits into.
+  if (bytes == 0) return {0, 1};
+  return {offset, std::min(bytes, descriptor.is_uniform ? promised_uniform_bytes
+                                                        : limits.max_binding_bytes)};
 }
 
 }  // namespace gpuprim

@@ -29,6 +29,10 @@ struct ShaderInterface {
     /// Whether the shader asks how long the buffer is.
     bool is_measured = false;
     std::vector<Member> members;
+    /// The last of them that the shader uses.
+    Member last_used;
+    /// That of its register in HLSL: `b` for a uniform block, `t` if it is read-only, and else `u`.
+    char register_class = 'u';
   };
 
   /// Those that it really uses.
@@ -45,5 +49,15 @@ struct ShaderInterface {
 Names compute_entry_points(const Spirv& code, const Kernel& kernel);
 ShaderInterface reflect(const Spirv& code, const Kernel& kernel);
 void require_fit(const ShaderInterface& shader, const Step& step);
+
+struct BoundRange {
+  std::uint64_t offset = 0;
+  std::uint64_t bytes = 0;
+};
+
+/// The part of its buffer that a descriptor gets. `room` is the buffer's size with the guard after
+/// it.
+BoundRange bound_range(const Binding& binding, const ShaderInterface::Descriptor& descriptor,
+                       std::uint64_t room, const DeviceLimits& limits);
 
 }  // namespace gpuprim

@@ -60,10 +60,12 @@ std::string with_declared_values(const std::string& source, const Kernel& kernel
   const std::string code = without_line_comments(source);
   std::string result;
   std::size_t copied = 0;
+  auto unknown_ids = kernel.user->constants;
   for (std::sregex_iterator found(code.begin(), code.end(), pattern), end; found != end; ++found) {
     const Declaration each{found->str(1), found->str(2), found->str(3), trimmed(found->str(4)),
                            trimmed(found->str(5))};
     declared.insert(each.name);
+    if (!each.id.empty()) unknown_ids.erase(std::stoul(each.id));
     const std::optional<std::string> value = given_value(each, kernel);
     if (!value) continue;
     result += source.substr(copied, found->position() - copied);
@@ -72,6 +74,8 @@ std::string with_declared_values(const std::string& source, const Kernel& kernel
     result.append(std::ranges::count(found->str(), '\n'), '\n');
     copied = found->position() + found->length();
   }
+  if (!unknown_ids.empty())
+    throw CaseError("{} has no override with @id({})", kernel.path, unknown_ids.begin()->first);
   return result + source.substr(copied);
 }
 

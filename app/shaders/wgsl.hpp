@@ -6,6 +6,8 @@
 
 namespace gpuprim {
 
+inline bool is_wgsl(const std::string& path) { return lower_case(path).ends_with(".wgsl"); }
+
 /// WGSL has no preprocessor, so a kernel's macros are written into its source. A macro replaces
 /// `{{NAME}}`, and the value of a `const` or an `override` of its name. One that the source uses
 /// and does not declare is declared at the end. Lines keep their numbers.

@@ -8,11 +8,9 @@
 
 #include "base/version.hpp"
 #include "experiment/axes.hpp"
-#include "manifest/manifest.hpp"
 #include "measure/json.hpp"
 #include "plan/shape.hpp"
 #include "planner/profile.hpp"
-#include "primitives/catalogue.hpp"
 #include "report/grid.hpp"
 
 namespace gpuprim {
@@ -26,7 +24,7 @@ Params conditions_of(const Case& subject) {
     if (!subject.has_axis(axis)) continue;
     const std::string& value = subject.values.at(axis);
     if (find_axis(axis)->in_profiles == Axis::InProfiles::always ||
-        value != default_value(subject.primitive, axis)) {
+        value != subject.primitive->default_value(axis)) {
       conditions[axis] = value;
     }
   }
@@ -66,9 +64,7 @@ std::optional<std::uint64_t> halfway_to_next_size(const Case& subject,
 std::optional<std::uint64_t> largest_size_served(const Case& subject, const Winner& winner,
                                                  const std::vector<TunedCase>& tuned) {
   const std::optional<std::uint64_t> halfway = halfway_to_next_size(subject, tuned);
-  if (uses_manifest(subject) ||
-      find_primitive(subject.primitive).algorithm(winner.use.at("algorithm")).most_items == 0)
-    return halfway;
+  if (algorithm_of(subject, winner.use).most_items == 0) return halfway;
   return std::min(halfway.value_or(2 * subject.n()), 2 * subject.n());
 }
 
@@ -100,12 +96,13 @@ std::string write_profile(const Device& device, std::vector<TunedCase> tuned,
                           const std::string& path) {
   // The first choice that applies is taken, so the narrowest must come first.
   std::ranges::stable_sort(tuned, {}, [](const TunedCase& each) {
-    return std::tuple(each.subject.primitive, -std::ssize(conditions_of(each.subject)),
+    return std::tuple(each.subject.primitive->name, -std::ssize(conditions_of(each.subject)),
                       each.subject.n());
   });
   Names choices;
   for (const auto& [subject, winner] : tuned) {
-    Json choice{{"primitive", subject.primitive}, {"when", params_json(conditions_of(subject))}};
+    Json choice{{"primitive", subject.primitive->name},
+                {"when", params_json(conditions_of(subject))}};
     choice["when"]["type"] = types_served(subject, tuned);
     if (const std::filesystem::path manifest = kernel_path(subject); !manifest.empty()) {
       choice["kernel"] = manifest.filename();
@@ -133,7 +130,7 @@ std::string write_header(const Device& device, const std::vector<TunedCase>& tun
       "// Tuned by gpuprim {} on {}, {}.\n#ifndef GPUPRIM_TUNED_H\n#define GPUPRIM_TUNED_H\n",
       tool_version(), on_one_line(device.name), on_one_line(device.driver));
   std::map<std::string, std::vector<const TunedCase*>> by_primitive;
-  for (const TunedCase& each : tuned) by_primitive[each.subject.primitive].push_back(&each);
+  for (const TunedCase& each : tuned) by_primitive[each.subject.primitive->name].push_back(&each);
   for (const auto& [primitive, classes] : by_primitive) {
     // The plain names go to the first of the largest size, and each class gets its id's too.
     const TunedCase* largest =

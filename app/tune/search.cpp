@@ -143,7 +143,7 @@ class Tournament {
     subject.values.insert({{"distribution", "uniform"}, {"seed", "1"}});
     subject.values["n"] = std::to_string(subject.valid_count());
     return std::ranges::all_of(
-        edge_sizes(subject, search_->target.device, false), [&](std::uint64_t size) {
+        subject.source->edges(subject, search_->target, false).sizes, [&](std::uint64_t size) {
           return std::ranges::none_of(
               measure({resized(subject, size)}, {.depth = Method::Depth::correctness}), is_failure,
               &Result::status);

@@ -6,7 +6,6 @@
 #include "experiment/applicability.hpp"
 #include "experiment/axes.hpp"
 #include "experiment/expand.hpp"
-#include "manifest/manifest.hpp"
 #include "planner/planner.hpp"
 #include "primitives/catalogue.hpp"
 #include "primitives/chain.hpp"
@@ -24,10 +23,10 @@ bool is_tuned(const std::string& name) {
 Names shadowed_axes_of(const ExperimentSet& set) {
   Names names;
   if (!set.overrides.contains("kernel")) return names;
-  for (const std::string& kernel : set.overrides.at("kernel").values) {
-    if (kernel != "builtin")
-      std::ranges::copy(read_manifest(kernel).shadowed_axes, std::back_inserter(names));
-  }
+  const Sweep& kernels = set.overrides.at("kernel");
+  for (const std::string& kernel : kernels.values)
+    std::ranges::copy(set.source_of(kernel, kernels).domain.shadowed_axes,
+                      std::back_inserter(names));
   return names;
 }
 
@@ -72,7 +71,7 @@ Case TuningClass::common() const { return without_data(inputs.front()); }
 
 std::vector<TuningClass> classes_of(ExperimentSet set) {
   const Names& primitives = set.experiments.at(0).primitives;
-  require_used(set.overrides, primitives, set.overrides);
+  require_used(set.overrides, primitives, set.overrides, set);
   if (set.overrides.contains("backend") && set.overrides.at("backend").values != Names{"vulkan"}) {
     throw InputError("--backend: only vulkan has parameters to tune");
   }
@@ -82,7 +81,7 @@ std::vector<TuningClass> classes_of(ExperimentSet set) {
                        replaced(primitive, "+", ","));
     }
     if (set.overrides.contains("algorithm"))
-      narrowed("algorithm", set.overrides.at("algorithm"), find_primitive(primitive));
+      narrowed("algorithm", set.overrides.at("algorithm"), find_primitive(primitive), set);
   }
   const Names shadowed = shadowed_axes_of(set);
   std::erase_if(set.overrides, [&](const auto& sweep) {
@@ -110,13 +109,11 @@ Case with(Case subject, const Params& candidate) {
 Params candidate_of(const Case& pinned, const Case& subject) {
   Params candidate;
   for (const auto& [name, value] : pinned.values) {
-    if ((is_tuned(name) || has(pinned.shadowed_axes, name)) && !subject.is(name, value))
+    if ((is_tuned(name) || has(pinned.source->domain.shadowed_axes, name)) &&
+        !subject.is(name, value))
       candidate[name] = value;
   }
-  if (uses_manifest(pinned)) return candidate;
-  const Algorithm& algorithm =
-      find_primitive(pinned.primitive).algorithm(pinned.values.at("algorithm"));
-  for (const Parameter& parameter : algorithm.parameters) {
+  for (const Parameter& parameter : algorithm_of(pinned, pinned.values).parameters) {
     if (parameter.kind == Parameter::Kind::fault_hook && pinned.is(parameter.name, "0"))
       candidate.erase(parameter.name);
   }
@@ -128,12 +125,12 @@ std::vector<Params> candidates_for(const Case& subject, const Target& target,
   const Names allowed = bounds.contains("algorithm") ? bounds.at("algorithm").values : Names{"all"};
   std::vector<Params> candidates;
   std::set<Params> seen;
-  for (const Algorithm& algorithm : algorithms_for(subject)) {
-    const bool is_manifest = algorithm.name.empty();
-    if (!is_manifest && !has(allowed, algorithm.name) && !has(allowed, "all") &&
+  for (const Algorithm& algorithm : subject.source->algorithms(*subject.primitive)) {
+    const bool is_nameless = algorithm.name.empty();
+    if (!is_nameless && !has(allowed, algorithm.name) && !has(allowed, "all") &&
         !has(allowed, "auto"))
       continue;
-    std::vector<Params> product{is_manifest ? Params() : Params{{"algorithm", algorithm.name}}};
+    std::vector<Params> product{is_nameless ? Params() : Params{{"algorithm", algorithm.name}}};
     for (const auto& [name, values] : ranges_of(algorithm, target.device, bounds)) {
       for (Params& partial : std::exchange(product, {})) {
         for (const std::string& value : values) {

@@ -1,11 +1,10 @@
 #version 460
-// Counts the items in each of BUCKETS bins, and ignores those that have no bin. With COPIES, a
-// workgroup counts in shared memory first. Neighbouring lanes then use different copies of a bin,
-// which lie in different banks, so that their atomics do not wait for each other on equal items.
+// Counts the items in each of BUCKETS bins, and ignores those that have no bin. With SHARED_BINS, a
+// workgroup counts in shared memory first.
 //
 // Reads:  args.source
 // Writes: args.bins, which must start at zero unless there are tallies; args.tallies
-// Needs:  BUCKETS, COPIES, ARRIVAL_BITS, HAS_RANGE, and the macros of lib/tile.glsl and, with a range,
+// Needs:  BUCKETS, SHARED_BINS, ARRIVAL_BITS, HAS_RANGE, and the macros of lib/tile.glsl and, with a range,
 //         even_bins.glsl. With a range, ITEMS is at most 32.
 #include "lib/tile.glsl"
 
@@ -29,27 +28,20 @@ void add_to_bin(uint bin, uint count) {
 }
 #endif
 
-#if COPIES
+#if SHARED_BINS
 
-shared uint copies[BUCKETS * COPIES];
+shared uint own_bins[BUCKETS];
 
 void start_counting() {
-  for (uint at = thread_index(); at < BUCKETS * COPIES; at += WORKGROUP) copies[at] = 0;
+  for (uint bin = thread_index(); bin < BUCKETS; bin += WORKGROUP) own_bins[bin] = 0;
   barrier();
 }
 
-void count(uint bin) { atomicAdd(copies[bin * COPIES + thread_index() % COPIES], 1); }
+void count(uint bin) { atomicAdd(own_bins[bin], 1); }
 
 void finish_counting() {
   barrier();
-  for (uint bin = thread_index(); bin < BUCKETS; bin += WORKGROUP) {
-    uint total = 0;
-    // Each lane starts at a different copy, which avoids bank conflicts.
-    for (uint copy = 0; copy < COPIES; ++copy) {
-      total += copies[bin * COPIES + (bin + copy) % COPIES];
-    }
-    add_to_bin(bin, total);
-  }
+  for (uint bin = thread_index(); bin < BUCKETS; bin += WORKGROUP) add_to_bin(bin, own_bins[bin]);
 }
 
 #else

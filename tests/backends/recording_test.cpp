@@ -15,7 +15,7 @@ constexpr std::uint32_t poison = 0x5EEDF00D;
 void check_one_recording(DeviceSession& session, Case subject) {
   Backend& backend = session.timed_backend(BackendKind::vulkan).backend();
   BufferPool pool(backend);
-  const BoundPlan bound(plan_case(subject, session.device(), session.choices()), pool);
+  const BoundPlan bound(plan_case(subject, {session.device(), session.choices()}), pool);
   const std::vector<Buffer>& buffers = bound.plan().buffers;
   const Dataset first(subject);
   Sample sample{.program = &bound.program()};

@@ -1,6 +1,7 @@
 #include <set>
 
 #include "check/edge_cases.hpp"
+#include "check/pace.hpp"
 #include "check/pairwise.hpp"
 #include "check/shrink.hpp"
 #include "check/subgroup_survey.hpp"
@@ -27,7 +28,7 @@ TEST_CASE("check varies what is free, around the tile, and keeps what is fixed")
   const Target target{modest_gpu(), choices_for(modest_gpu())};
   std::set<std::string> seen;
   for (const Series& series :
-       series_to_check(case_of("scan", {{"type", "i64"}}), target, {{"type"}})) {
+       trials_for(case_of("scan", {{"type", "i64"}}), target, {{"type"}}).series) {
     std::set<std::uint64_t> sizes;
     for (const Case& subject : series) {
       CHECK(subject.is("type", "i64"));
@@ -36,7 +37,8 @@ TEST_CASE("check varies what is free, around the tile, and keeps what is fixed")
       sizes.insert(subject.valid_count());
     }
     const std::uint64_t tile = series[0].number("workgroup") * series[0].number("items");
-    const bool is_folded_grid = sizes == std::set{65535 * tile + 1, 65536 * tile + 1};
+    const bool is_folded_grid =
+        sizes == std::set{65535 * tile + 1} || sizes == std::set{65536 * tile + 1};
     CHECK((is_folded_grid || (sizes.contains(tile - 1) && sizes.contains(tile + 1))));
   }
   for (const char* wanted :
@@ -50,9 +52,21 @@ TEST_CASE("check varies what is free, around the tile, and keeps what is fixed")
 TEST_CASE("a count that the user set stays, on a folded grid too") {
   const Target target{modest_gpu(), choices_for(modest_gpu())};
   for (const Series& series :
-       series_to_check(case_of("copy", {{"count", "5"}}), target, {{"count"}})) {
+       trials_for(case_of("copy", {{"count", "5"}}), target, {{"count"}}).series) {
     for (const Case& subject : series) CHECK(subject.is("count", "5"));
   }
+}
+
+TEST_CASE("the pace of a series follows how its time grows") {
+  Pace linear;
+  Pace quadratic;
+  for (const double size : {1e4, 1e5}) {
+    linear.record(static_cast<std::uint64_t>(size), size / 1e5);
+    quadratic.record(static_cast<std::uint64_t>(size), size * size / 1e10);
+  }
+  CHECK(linear.seconds_for(1'000'000) == doctest::Approx(10));
+  CHECK(quadratic.seconds_for(1'000'000) == doctest::Approx(100));
+  CHECK(Pace().seconds_for(1'000'000) == 0);
 }
 
 TEST_CASE("a failure shrinks to where it starts") {

@@ -91,13 +91,13 @@ TEST_CASE("distributions have their shapes") {
   CHECK(std::abs(std::reduce(normal.begin(), normal.end())) < 1000);
 }
 
-TEST_CASE("only `extremes` gives NaN or -0, and bucket keys stay in range") {
+TEST_CASE("only `extremes` and `one-nan` give NaN or -0, and bucket keys stay in range") {
   for (std::size_t index = 0; index < distribution_names.size(); ++index) {
     const auto distribution = static_cast<Distribution>(index);
     const Recipe floats{.type = f32, .size = 50'000, .distribution = distribution, .identity = 0};
     const auto is_odd = [](float item) { return std::isnan(item) || to_bits(item) == 0x80000000; };
     CHECK(std::ranges::any_of(vector_of<float>(generate(floats)), is_odd) ==
-          (distribution == Distribution::extremes));
+          (distribution == Distribution::extremes || distribution == Distribution::one_nan));
     CHECK(std::ranges::max(
               vector_of<std::uint32_t>(generate({u32, 50'000, distribution, 1, 257}))) < 257);
   }

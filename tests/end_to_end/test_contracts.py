@@ -90,10 +90,10 @@ def test_a_running_minimum_that_a_nan_wins(tmp_path, keys, status):
 
 
 @pytest.mark.parametrize("store, status", [("if (!isnan(sum))", "wrong"), ("", "pass")])
-def test_a_sum_that_may_be_anything_must_still_be_written(tmp_path, store, status):
+def test_a_sum_that_is_nan_must_still_be_written(tmp_path, store, status):
     path = manifest(tmp_path, "reduce", "float sum = 0; for (uint j = 0; j < n; ++j) sum += source[j];\n"
                     f"if (i == 0) {store} total = sum;",
                     {"float source[]": "input", "float total": "output"})
     result = verdict(tmp_path, changed(path, groups=1), [1, NAN, 2])
     assert result["status"] == status
-    assert "any value" in result.get("message", "") + "".join(result["warnings"])
+    assert ("expected an infinity or a NaN" in result.get("message", "")) == (status == "wrong")

@@ -196,12 +196,13 @@ def test_the_shader_that_writes_constant_data_is_named(tmp_path):
     assert f"constant data was overwritten by {tmp_path}/k.comp" in result["message"]
 
 
-@pytest.mark.parametrize("first, n, names_limit", [(0, 70000, True), (1, 999, False)])
-def test_lavapipes_loop_limit_is_named_where_it_may_be_the_cause(tmp_path, first, n, names_limit):
+@pytest.mark.parametrize("first, step, n, status, names_limit", [
+    (0, 1, 70000, "skipped", True), (1, 1, 60000, "wrong", False), (0, 0, 9, "wrong", True)])
+def test_lavapipes_loop_limit_is_named_where_it_was_met(tmp_path, first, step, n, status, names_limit):
     if "Mesa 22." not in run("devices").stdout:
         pytest.skip("this lavapipe has no such limit")
     path = manifest(tmp_path, "reduce",
-                    f"uint sum = 0; for (uint j = {first}; j < n; ++j) sum += source[j];"
+                    f"uint sum = 0; for (uint j = {first}; j < n; j += {step}) sum += source[j];"
                     "if (i == 0) target[0] = sum;", groups=1)
-    [result] = results(f"bench --n {n} --kernel", path, code=1)
-    assert ("65,535 turns" in result["message"]) == names_limit
+    [result] = results(f"bench --n {n} --kernel", path, code=1 if status == "wrong" else 3)
+    assert result["status"] == status and ("65,535 turns" in result["message"]) == names_limit

@@ -209,6 +209,38 @@ def test_history_sees_an_interrupted_shard_that_is_not_the_last_to_start(tmp_pat
     assert "4.json was interrupted" in run("history", *files, code=1).stdout
 
 
+def two_files_a_night(folder, vary):
+    """Three nights, each with two files that are a minute apart."""
+    files = []
+    for night, path in enumerate(nights(folder, [1] * 3)):
+        for part in (0, 1):
+            stored = json.loads(path.read_text())
+            stored["runs"] = [{"id": f"{night}-{part}", "started": f"2025-01-0{night + 1}T02:0{part}:00Z"}]
+            vary(stored, part)
+            files.append(folder / f"{night}-{part}.json")
+            files[-1].write_text(json.dumps(stored))
+    return files
+
+
+def test_history_misses_the_last_shard_of_the_newest_night(tmp_path):
+    def shard(stored, part):
+        stored["runs"][0].update(shard=f"{part + 1}/2", job="job")
+        stored["results"] = stored["results"][part::2]
+    files = two_files_a_night(tmp_path, shard)
+    run("history", *files)
+    assert report("history", *files[:-1], code=1)["gaps"] == ["the newest night lacks shard 2/2"]
+
+
+def test_a_second_card_does_not_hide_the_first_ones_wrong_answer(tmp_path):
+    files = two_files_a_night(tmp_path, lambda stored, part: stored["devices"][0].update(uuid=str(part)))
+    for spoilt, code in ((files[2], 0), (files[4], 1)):
+        stored = json.loads(spoilt.read_text())
+        kept = {key: stored["results"][0][key] for key in ("id", "primitive", "params", "device")}
+        stored["results"][0] = {**kept, "status": "wrong", "message": "planted"}
+        spoilt.write_text(json.dumps(stored))
+        run("history", *files, code=code)
+
+
 def test_a_listed_slowdown_passes_a_strict_gate(tmp_path):
     files = nights(tmp_path, [1, 1, 2, 2])
     slow = json.loads(files[0].read_text())["results"][0]["id"]

@@ -82,9 +82,11 @@ def test_lidar_returns_match_the_surveys_own_header(tmp_path):
     assert np.load(tmp_path / "output.npy").tolist() == [0, 99257, 9021, 1623, 99] + [0] * 251
 
 
-def test_params_leave_out_what_the_fall_back_does_not_use():
-    [result] = results("bench histogram --n 100 --buckets 65536 --param copies=4 --samples 1")
-    assert result["params"]["algorithm"] == "global-bins" and "copies" not in result["params"]
+def test_an_experiment_that_names_a_retired_parameter_still_runs(tmp_path):
+    path = tmp_path / "old.json"
+    path.write_text('{"experiments": [{"primitive": "histogram", "n": 100, "params": {"copies": 4}}]}')
+    [result] = results("run --samples 1", path)
+    assert result["status"] == "pass" and "copies" not in result["params"]
 
 
 def test_bins_that_do_not_fit_shared_memory():

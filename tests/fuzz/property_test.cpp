@@ -137,7 +137,7 @@ TEST_CASE("a manifest's loops and sizes come out as written") {
         {{"shader": "a", "groups": "ceil(n / tile)", "bindings": ["tmp"], "push": ["i"]}}]}}]}})json",
         tile, turns));
     const Plan plan = plan_case(
-        case_of("copy", {{"n", std::to_string(n)}, {"kernel", file.path()}}), modest_gpu(), {});
+        case_of("copy", {{"n", std::to_string(n)}, {"kernel", file.path()}}), {modest_gpu()});
     REQUIRE(plan.steps.size() == turns);
     for (std::uint32_t turn = 0; turn < turns; ++turn) {
       const Step& step = plan.steps[turn];

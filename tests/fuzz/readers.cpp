@@ -35,7 +35,7 @@ void read_experiment(const std::string& text) {
   }
   const std::vector<Case> cases = expand(set);
   require(!cases.empty() && cases.size() <= most_cases, "a file has 1 to 100,000 cases");
-  plan_case(cases.back(), modest_gpu(), choices_for(modest_gpu()));
+  plan_case(cases.back(), {modest_gpu(), choices_for(modest_gpu())});
 }
 
 void read_npy(const std::string& bytes) {
@@ -56,8 +56,8 @@ void require_within_buffer(const Plan& plan, Slice slice) {
 void read_kernel_manifest(const std::string& text) {
   const TemporaryFile file(text);
   const Case subject =
-      case_of(read_manifest(file.path()).primitive, {{"n", "5000"}, {"kernel", file.path()}});
-  const Plan plan = plan_case(subject, modest_gpu(), {});
+      case_of(Manifest(file.path()).domain.primitive, {{"n", "5000"}, {"kernel", file.path()}});
+  const Plan plan = plan_case(subject, {modest_gpu()});
   for (const Step& step : plan.steps) {
     require(step.push_bytes() <= push_constant_bytes, "push constants fit");
     for (const Binding& binding : step.bindings) require_within_buffer(plan, binding.slice);

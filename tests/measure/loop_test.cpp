@@ -18,7 +18,8 @@ Result measured(const Params& flags, const Timer& timer, const std::string& type
                         choices_for(device));
   Result result;
   measure_group(session, {case_of("copy", flags)}, {.depth = Method::Depth::time, .samples = 5},
-                {[](auto /*index*/) {}, [&](std::size_t, const Result& each) { result = each; }});
+                {[](auto /*index*/, auto /*phase*/) {},
+                 [&](std::size_t, const Result& each) { result = each; }});
   return result;
 }
 

@@ -8,7 +8,7 @@ namespace {
 
 Plan plan_of(const std::string& primitive, const Params& flags,
              const Device& device = modest_gpu()) {
-  return plan_case(case_of(primitive, flags), device, choices_for(device));
+  return plan_case(case_of(primitive, flags), {device, choices_for(device)});
 }
 
 Device h100(const std::string& queue = "compute") {
@@ -23,7 +23,7 @@ Device h100(const std::string& queue = "compute") {
 
 Params params_with_profile(const std::string& choice, const Params& flags, const Device& device) {
   const TemporaryFile profile(R"({"format": 1, "choices": [)" + choice + "]}");
-  return plan_case(case_of("radix-sort", flags), device, choices_for(device, profile.path()))
+  return plan_case(case_of("radix-sort", flags), {device, choices_for(device, profile.path())})
       .params;
 }
 
@@ -56,13 +56,13 @@ TEST_CASE("auto takes each of Hopper's choices at the largest size that it serve
     std::size_t taken = 0;
     for (const Choice& choice : choices) {
       const Case subject = largest_case_of(choice);
-      const Names serving = find_primitive(subject.primitive).algorithm_names(subject);
+      const Names serving = subject.primitive->algorithm_names(subject);
       const auto applies = [&](const Choice& each) {
         return each.applies_to(subject) && has(serving, each.algorithm);
       };
       if (std::to_address(std::ranges::find_if(choices, applies)) != &choice) continue;
       INFO(case_id(subject));
-      const Params params = plan_case(subject, h100(queue), choices_for(h100(queue))).params;
+      const Params params = plan_case(subject, {h100(queue), choices_for(h100(queue))}).params;
       CHECK(params.at("algorithm") == choice.algorithm);
       for (const auto& [name, values] : choice.use) {
         if (name != "items") CHECK(params.at(name) == std::to_string(values.front()));
@@ -106,7 +106,7 @@ TEST_CASE("a profile's way of staging lapses where the user sets the tile or the
     return plan_of("radix-sort", flags, h100()).params;
   };
   CHECK(params({}).at("rounds") == "2");
-  CHECK(!params({{"items", "42"}}).contains("rounds"));
+  CHECK(params({{"items", "42"}}).at("rounds") == "0");
   CHECK(params({{"aligned_runs", "1"}}).at("aligned_runs") == "1");
   CHECK(params({{"items", "30"}, {"rounds", "3"}}).at("rounds") == "3");
   CHECK(params({{"values", "none"}, {"rounds", "3"}}).at("rounds") == "0");
@@ -122,7 +122,7 @@ TEST_CASE("on the graphics queue, large tiles of keys alone or of buckets pass i
   CHECK(params("bucket-sort", {}).at("rounds") == "4");
   const Params late = params("bucket-sort", {{"late_stage", "1"}});
   CHECK(late.at("late_stage") == "1");
-  CHECK(!late.contains("rounds"));
+  CHECK(late.at("rounds") == "0");
 }
 
 TEST_CASE("a bucket sort's late_stage selects counting on any device") {
@@ -133,7 +133,7 @@ TEST_CASE("pairs that no buffer holds interleaved are kept apart, in a tuned til
   for (const Params& params :
        {plan_of("radix-sort", {{"n", "6e8"}, {"values", "u32"}}, h100()).params,
         plan_of("argsort", {{"n", "6e8"}}, h100()).params}) {
-    CHECK(!params.contains("rounds"));
+    CHECK(params.at("rounds") == "0");
     CHECK(params.at("items") == "42");
   }
 }
@@ -163,9 +163,9 @@ TEST_CASE("a choice of collect without shares gives each tile a workgroup") {
   const TemporaryFile profile(R"({"format": 1, "choices": [{"primitive": "reduce", "resident": 2,
       "use": {"algorithm": "collect", "workgroup": 256, "items": 21}}]})");
   const Case subject = case_of("reduce", {{"n", std::to_string(50 * 2 * 132 * 256)}});
-  const Params params = plan_case(subject, h100(), choices_for(h100(), profile.path())).params;
+  const Params params = plan_case(subject, {h100(), choices_for(h100(), profile.path())}).params;
   CHECK(params.at("items") == "17");
-  CHECK(!params.contains("shares"));
+  CHECK(params.at("shares") == "0");
 }
 
 TEST_CASE("a large reduction on Hopper is one dispatch, even with a count") {
@@ -269,8 +269,8 @@ TEST_CASE("auto prefers an algorithm that has the parameters that were set") {
 TEST_CASE("a user's profile keeps its algorithm, whatever parameters were set") {
   const TemporaryFile profile(
       R"({"format": 1, "choices": [{"primitive": "scan", "use": {"algorithm": "hierarchical"}}]})");
-  const Plan plan = plan_case(case_of("scan", {{"patience", "8"}}), modest_gpu(),
-                              choices_for(modest_gpu(), profile.path()));
+  const Plan plan = plan_case(case_of("scan", {{"patience", "8"}}),
+                              {modest_gpu(), choices_for(modest_gpu(), profile.path())});
   CHECK(plan.params.at("algorithm") == "hierarchical");
 }
 

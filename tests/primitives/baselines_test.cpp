@@ -1,7 +1,7 @@
 #include "primitives/sort/baselines.hpp"
 
 #include "fixtures.hpp"
-#include "planner/baseline_plan.hpp"
+#include "planner/planner.hpp"
 #include "planner/workload.hpp"
 
 namespace gpuprim::test {
@@ -12,8 +12,10 @@ std::vector<Plan> cub_plans(const std::string& primitive, Params flags, LibraryN
   flags.insert({{"backend", "cub"}, {"n", "100000"}});
   const Case subject = case_of(primitive, flags);
   const Workload workload(subject, make_items(subject, Turn::first));
-  return plan_baselines(subject, modest_gpu(), workload.last_stage_inputs(),
-                        [&](const LibraryFunction&, bool) { return needs; });
+  return subject.source->plans(
+      subject, {.device = modest_gpu(),
+                .inputs = [&]() -> const Arrays& { return workload.last_stage_inputs(); },
+                .dry_run = [&](const LibraryFunction&, bool) { return needs; }});
 }
 
 std::string cub_ways(const std::string& primitive, const Params& flags) {

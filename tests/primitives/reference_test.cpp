@@ -39,16 +39,17 @@ TEST_CASE("float sums that are not finite") {
   check_refused<Unsupported>([] { float_sum({3e38F, -3e38F}, 4); }, "no sum is certain");
 }
 
-TEST_CASE("where a kernel cannot ask to keep infinities, only the finite totals are judged") {
+TEST_CASE("for a user's shader, an infinite total may be a NaN") {
   const Case subject = case_of("scan", {{"n", "3"}, {"type", "f32"}});
   const Expected totals = Workload(subject, array_of<float>(f32, {1, infinity, 1}))
-                              .reference({.sum_depth = 4, .keeps_non_finite = false})
+                              .reference({.sum_depth = 4, .non_finite = NonFiniteSums::not_finite})
                               .at("output");
   const auto allows_at = [&](std::size_t index, float value) {
     return is_between(f32, to_bits(value), totals.low.bits(index), totals.high.bits(index));
   };
   CHECK_FALSE(allows_at(1, 7));
-  for (const float value : {7.0F, -infinity, std::numeric_limits<float>::quiet_NaN()})
+  for (const float value : {7.0F, -infinity}) CHECK_FALSE(allows_at(2, value));
+  for (const float value : {infinity, std::numeric_limits<float>::quiet_NaN()})
     CHECK(allows_at(2, value));
 }
 

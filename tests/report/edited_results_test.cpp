@@ -2,9 +2,9 @@
 #include "fixtures.hpp"
 #include "gate/compare.hpp"
 #include "gate/history.hpp"
+#include "gate/merge.hpp"
 #include "report/formats.hpp"
 #include "report/json.hpp"
-#include "report/merge.hpp"
 
 namespace gpuprim::test {
 namespace {

@@ -50,7 +50,8 @@ std::map<std::string, Extremes> compile_all(Backend& backend, const Device& devi
   const std::vector<Choice> choices = choices_for(device);
   std::set<Kernel> kernels;
   for (const Case& subject : default_cases(subgroup)) {
-    for (const Step& step : plan_case(subject, device, choices).steps) kernels.insert(step.kernel);
+    for (const Step& step : plan_case(subject, {device, choices}).steps)
+      kernels.insert(step.kernel);
   }
   backend.prepare({kernels.begin(), kernels.end()});
   std::map<std::string, Extremes> files;

@@ -4,7 +4,8 @@
 namespace gpuprim {
 
 std::unique_ptr<Backend> open_cub(const Device& /*device*/) {
-  throw Unsupported("this gpuprim was built without a CUDA toolkit, so it has no CUB");
+  throw Unsupported(
+      "this gpuprim was built without CUB, which needs a CUDA toolkit and -DGPUPRIM_CUB=ON");
 }
 
 std::string cub_version() { return {}; }

@@ -8,6 +8,7 @@
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "shaders/compiler.hpp"
+#include "shaders/loop_probe.hpp"
 
 namespace gpuprim::vulkan {
 namespace {
@@ -62,7 +63,7 @@ Context::Context(std::shared_ptr<VulkanInstance> instance, Device description,
       options_(std::move(options)),
       gpu_(&instance_->gpus.at(std::stoul(description_.key))),
       family_(timed_compute_family(*gpu_, description_.queue == "graphics").value_or(0)),
-      features_(*gpu_),
+      features_(*gpu_, options_.is_robust),
       device_(create_device(*gpu_, family_, features_)),
       allocator_(*gpu_, device_, description_,
                  {features_.has_extension("VK_EXT_memory_budget"), options_.sanitize}),
@@ -120,11 +121,11 @@ void Context::add_layouts(Pipeline& built, const Kernel& kernel) const {
 }
 
 Pipeline Context::build(const Kernel& kernel, vk::PipelineCreateFlags flags) const {
-  const Spirv code = compile_kernel(kernel, settings_for(description_, options_.kernel_dir,
-                                                         options_.compilers, options_.sanitize));
+  Spirv code = compile_kernel(kernel, settings_for(description_, options_.kernel_dir,
+                                                   options_.compilers, options_.sanitize));
+  if (kernel.loop_probe) code = with_loop_probe(code, *kernel.loop_probe);
   Pipeline built;
   if (kernel.user || kernel.has_descriptors) built.shader = reflect(code, kernel);
-  if (kernel.user) built.behaviour = behaviour_of(code);
   const ModuleFacts facts = facts_of(code, kernel);
   require_supported(facts, kernel);
   if (options_.sanitize && options_.finds_races)

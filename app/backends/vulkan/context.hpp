@@ -9,7 +9,6 @@
 #include "backends/vulkan/instance.hpp"
 #include "backends/vulkan/timestamps.hpp"
 #include "base/recent.hpp"
-#include "shaders/behaviour.hpp"
 #include "shaders/reflection.hpp"
 
 namespace gpuprim::vulkan {
@@ -17,7 +16,6 @@ namespace gpuprim::vulkan {
 struct Pipeline {
   /// Empty for a built-in kernel, which takes addresses.
   ShaderInterface shader;
-  Behaviour behaviour;
   /// For each set up to the last that the shader uses.
   std::vector<vk::raii::DescriptorSetLayout> set_layouts;
   vk::raii::PipelineLayout layout{nullptr};

@@ -6,7 +6,7 @@
 
 namespace gpuprim::vulkan {
 
-Features::Features(const vk::raii::PhysicalDevice& gpu)
+Features::Features(const vk::raii::PhysicalDevice& gpu, bool is_robust)
     : is_1_3_(gpu.getProperties().apiVersion >= VK_API_VERSION_1_3) {
   core_.pNext = &version_1_1_;
   version_1_1_.pNext = &version_1_2_;
@@ -16,10 +16,16 @@ Features::Features(const vk::raii::PhysicalDevice& gpu)
     const auto type = static_cast<VkStructureType>(flag_named(extension.feature).type);
     core_.pNext = &blocks_.emplace_back(FlagBlock{type, core_.pNext, {}});
   }
+  // Without this one, a stray write may land anywhere in its buffer.
+  if (is_robust && vulkan::has_extension(gpu, VK_EXT_ROBUSTNESS_2_EXTENSION_NAME)) {
+    extensions_.push_back(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME);
+    core_.pNext = &blocks_.emplace_back(
+        FlagBlock{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT, core_.pNext, {}});
+  }
   gpu.getDispatcher()->vkGetPhysicalDeviceFeatures2(
       *gpu, &static_cast<VkPhysicalDeviceFeatures2&>(core_));
   // This one would slow the kernels and hide their overruns.
-  core_.features.robustBufferAccess = VK_FALSE;
+  if (!is_robust) core_.features.robustBufferAccess = VK_FALSE;
   // Without its device scope, the memory model would forbid the kernels' atomics.
   if (version_1_2_.vulkanMemoryModelDeviceScope == VK_FALSE)
     version_1_2_.setVulkanMemoryModel(VK_FALSE).setVulkanMemoryModelAvailabilityVisibilityChains(

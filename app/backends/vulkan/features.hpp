@@ -14,7 +14,7 @@ namespace gpuprim::vulkan {
 /// since the device is opened before the users' shaders are known.
 class Features {
  public:
-  explicit Features(const vk::raii::PhysicalDevice& gpu);
+  explicit Features(const vk::raii::PhysicalDevice& gpu, bool is_robust = false);
   Features(const Features&) = delete;
   Features& operator=(const Features&) = delete;
   ~Features() = default;

@@ -29,7 +29,7 @@ namespace {
 
 const std::vector<Flag>& known_flags() {
   static const std::vector<Flag> flags{
-    CORE(shaderFloat64), CORE(shaderInt64), CORE(shaderInt16),
+    CORE(robustBufferAccess), CORE(shaderFloat64), CORE(shaderInt64), CORE(shaderInt16),
     IN_1_1(storageBuffer16BitAccess), IN_1_1(uniformAndStorageBuffer16BitAccess),
     IN_1_1(storagePushConstant16), IN_1_1(variablePointers), IN_1_1(variablePointersStorageBuffer),
     IN_1_2(shaderFloat16), IN_1_2(shaderInt8), IN_1_2(storageBuffer8BitAccess),

@@ -26,7 +26,6 @@ struct BoundStep {
 
 void bind_descriptors(const Context& context, const Step& step, const std::vector<Region>& buffers,
                       BoundStep& bound) {
-  constexpr std::uint64_t promised_uniform_bytes = 16384;
   const vk::raii::Device& device = context.device();
   const auto& wanted = bound.pipeline->shader.descriptors;
   const auto count = static_cast<std::uint32_t>(wanted.size());
@@ -38,20 +37,16 @@ void bind_descriptors(const Context& context, const Step& step, const std::vecto
                                            layouts.size(), sizes));
   bound.sets = std::make_shared<vk::raii::DescriptorSets>(
       device, vk::DescriptorSetAllocateInfo(**bound.pool, layouts));
-  for (const auto& [place, slice, bytes, is_exact] : step.bindings) {
-    const auto descriptor = wanted.find(place);
+  for (const Binding& binding : step.bindings) {
+    const auto descriptor = wanted.find(binding.place);
     if (descriptor == wanted.end()) continue;
-    Region region = buffers.at(slice.buffer).after(slice.offset);
-    if (is_exact || descriptor->second.is_measured) region = region.first(bytes);
-    const std::uint64_t most_bytes = descriptor->second.is_uniform
-                                         ? promised_uniform_bytes
-                                         : context.description().limits.max_binding_bytes;
-    // A range cannot be empty. The buffer's first byte stands in, which no access fits into.
-    const vk::DescriptorBufferInfo range(*Allocation::of(region).buffer,
-                                         region.bytes == 0 ? 0 : region.offset,
-                                         std::clamp<std::uint64_t>(region.bytes, 1, most_bytes));
+    const Region buffer = buffers.at(binding.slice.buffer);
+    const auto [offset, bytes] =
+        bound_range(binding, descriptor->second, buffer.bytes, context.description().limits);
+    const vk::DescriptorBufferInfo range(*Allocation::of(buffer).buffer, buffer.offset + offset,
+                                         bytes);
     device.updateDescriptorSets(
-        vk::WriteDescriptorSet(*bound.sets->at(place.set), place.binding, 0,
+        vk::WriteDescriptorSet(*bound.sets->at(binding.place.set), binding.place.binding, 0,
                                descriptor_type(descriptor->second), {}, range),
         {});
   }
@@ -68,11 +63,10 @@ BoundStep bind_step(Context& context, const Step& step, const std::vector<Region
   } else {
     bound.groups = std::get<Grid>(step.groups);
   }
-  for (const Argument& argument : step.arguments) {
+  for (const Argument& argument : step.pushed()) {
     if (const auto* slice = std::get_if<Slice>(&argument)) {
       const Region region = region_of(*slice);
       const vk::DeviceAddress address = Allocation::of(region).address + region.offset;
-      bound.push.resize(ceil_div(bound.push.size(), 2) * 2);  // an address aligns to 8 bytes
       bound.push.push_back(static_cast<std::uint32_t>(address));
       bound.push.push_back(static_cast<std::uint32_t>(address >> 32));
     } else {
@@ -284,15 +278,6 @@ void note_writers(Program& program, const Step& step, const ShaderInterface& sha
   }
 }
 
-/// Lavapipe 22.3 ends a thread's loops after 65,535 turns in all. One loop over the items may reach
-/// that at about so many items, two nested loops at its square root, and a wait at any size.
-void note_loop_limit(Program& program, const Behaviour& shader, const Device& device) {
-  if (shader.loops == 0 || !device.driver.starts_with("llvmpipe Mesa 22.")) return;
-  const std::uint64_t by_size = shader.loops > 1 ? 256 : 65'000;
-  const std::uint64_t from = shader.can_poll ? 0 : by_size;
-  program.cuts_loops_from = std::min(program.cuts_loops_from.value_or(from), from);
-}
-
 }  // namespace
 
 std::unique_ptr<Program> bind_program(Context& context, const Plan& plan,
@@ -305,7 +290,6 @@ std::unique_ptr<Program> bind_program(Context& context, const Plan& plan,
           "races in shared memory were not looked for in {}: {}", step.kernel.path, reason));
     }
     note_writers(*program, step, bound.pipeline->shader);
-    note_loop_limit(*program, bound.pipeline->behaviour, context.description());
   }
   return program;
 }

@@ -15,6 +15,8 @@ struct VulkanOptions {
   bool sanitize = false;
   /// Whether that includes its search for races in shared memory.
   bool finds_races = true;
+  /// Whether an access past a bound range does no harm.
+  bool is_robust = false;
   std::string kernel_dir;
   Params compilers;
   std::string queue;

@@ -9,8 +9,7 @@ namespace gpuprim {
 
 TotalsWriter::TotalsWriter(const Arithmetic& arithmetic, std::size_t size, std::size_t items,
                            const Leeway& leeway)
-    : expected_(Expected::exactly(Array(arithmetic.type, size))),
-      keeps_non_finite_(leeway.keeps_non_finite) {
+    : expected_(Expected::exactly(Array(arithmetic.type, size))), non_finite_(leeway.non_finite) {
   const std::uint64_t depth = leeway.sum_depth;
   if (!arithmetic.sums_floats() || depth == 0) return;
   expected_.high = Array(arithmetic.type, size);
@@ -30,10 +29,17 @@ void TotalsWriter::set_bounds(std::size_t index, const FloatSum& total) const {
                       name_of(expected_.low.type()));
   }
   const double value = total.value();
-  if (!std::isfinite(value) && !keeps_non_finite_) {
-    const ElementType type = expected_.low.type();
+  const ElementType type = expected_.low.type();
+  if (!std::isfinite(value) && non_finite_ == NonFiniteSums::anything) {
     expected_.low.set_bits(index, bits_at_rank(type, 0));
     expected_.high.set_bits(index, bits_at_rank(type, all_bits(type)));
+    return;
+  }
+  if (!std::isfinite(value) && non_finite_ == NonFiniteSums::not_finite) {
+    // The range wraps round through the NaNs, and leaves out only the infinity of the wrong sign.
+    const std::uint64_t infinity = infinity_bits(type);
+    expected_.low.set_bits(index, infinity + (value < 0 ? 1 : 0));
+    expected_.high.set_bits(index, sign_bit(type) + infinity + (value > 0 ? 1 : 0));
     return;
   }
   const bool any_nan = std::isnan(value);

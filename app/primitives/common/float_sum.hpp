@@ -65,7 +65,7 @@ class TotalsWriter {
   void set_bounds(std::size_t index, const FloatSum& total) const;
 
   Expected expected_;
-  bool keeps_non_finite_;
+  NonFiniteSums non_finite_;
   double relative_error_ = 0;
   double flushed_denormals_ = 0;
 };

@@ -9,14 +9,14 @@ namespace gpuprim {
 std::size_t add_hierarchical_scan(PlanBuilder& builder, const Shape& shape, HierarchicalScan scan) {
   require_shrinking_tile(shape);
   const Kernel add_back = shape.kernel("scan/add_back.comp", scan.constants);
-  struct Level {
+  struct Tier {
     Extent extent;
     Slice source;
     Slice target;
   };
-  std::vector<Level> levels{{{shape.tile(), scan.divisor}, scan.source, scan.target}};
+  std::vector<Tier> levels{{{shape.tile(), scan.divisor}, scan.source, scan.target}};
   for (std::size_t depth = 0; depth < levels.size(); ++depth) {
-    const Level level = levels[depth];
+    const Tier level = levels[depth];
     const std::uint64_t tiles =
         ceil_div(ceil_div(builder.capacity(), level.extent.divisor), shape.tile());
     const Slice totals =

@@ -12,17 +12,15 @@ constexpr std::uint32_t state_bytes = 32;
 
 }  // namespace
 
-std::vector<Parameter> ticket_parameters(const std::vector<Parameter>& others) {
-  std::vector<Parameter> all{
-      {"ticket", 0, 1, {0, 1}}, {"patience", 0, 4096, {}}, fault_hook("stall", 1024)};
-  all.insert(all.end(), others.begin(), others.end());
-  return all;
+void Waiting::bind(const Binder& bind) {
+  bind(ticket, {"ticket", 0, 1, {0, 1}});
+  bind(patience, {"patience", 0, 4096});
+  bind(stall, fault_hook("stall", 1024));
 }
 
-std::vector<Parameter> lookback_parameters(const std::vector<Parameter>& others) {
-  std::vector<Parameter> all = ticket_parameters({{"gather", 0, 1, {0, 1}}});
-  all.insert(all.end(), others.begin(), others.end());
-  return all;
+void LookBack::bind(const Binder& bind) {
+  Waiting::bind(bind);
+  bind(gather, {"gather", 0, 1, {0, 1}});
 }
 
 std::vector<Params> lookback_stresses() {
@@ -43,25 +41,25 @@ Constants waiting_constants(const PlanBuilder& builder, const Shape& shape, std:
           {"STATE_BYTES", state_bytes}};
 }
 
-Constants ticket_constants(const PlanBuilder& builder, const Shape& shape, const Tuning& tuning) {
-  Constants constants =
-      waiting_constants(builder, shape, tuning.at("patience"), tuning.at("stall"));
+Constants ticket_constants(const PlanBuilder& builder, const Shape& shape,
+                           const Waiting& settings) {
+  Constants constants = waiting_constants(builder, shape, settings.patience, settings.stall);
   // Software drivers give each thread a distant range of workgroups, and lavapipe 22.3 silently
   // ends the loop that would recompute the tiles between them.
-  if (tuning.at("ticket") == 0 && builder.device().is_software()) {
+  if (settings.ticket == 0 && builder.device().is_software()) {
     throw Unsupported("ticket=0 needs workgroups that start in order, which a CPU device's do not");
   }
-  constants["TICKET"] = tuning.at("ticket");
+  constants["TICKET"] = settings.ticket;
   return constants;
 }
 
-Constants lookback_constants(PlanBuilder& builder, const Shape& shape, const Tuning& tuning) {
-  Constants constants = ticket_constants(builder, shape, tuning);
+Constants lookback_constants(const PlanBuilder& builder, const Shape& shape, LookBack& settings) {
+  Constants constants = ticket_constants(builder, shape, settings);
   // A gather's work grows with the square of the tiles, so it is for small cases only.
   constexpr std::uint64_t most_items = std::uint64_t{1} << gather_count_bits;
   constexpr std::uint64_t most_tiles = std::uint64_t{1} << (32 - gather_count_bits);
-  const bool is_small = builder.capacity() <= std::min(most_tiles * shape.tile(), most_items);
-  constants["GATHER"] = setting(builder, tuning, "gather", is_small);
+  if (builder.capacity() > std::min(most_tiles * shape.tile(), most_items)) settings.gather = 0;
+  constants["GATHER"] = settings.gather;
   return constants;
 }
 

@@ -12,10 +12,21 @@ namespace gpuprim {
 /// rest of a word for a count of tiles. That sets the largest case that any primitive gathers.
 inline constexpr std::uint32_t gather_count_bits = 23;
 
-/// `ticket`, `patience` and `stall`, followed by `others`.
-std::vector<Parameter> ticket_parameters(const std::vector<Parameter>& others);
-/// The same with `gather`.
-std::vector<Parameter> lookback_parameters(const std::vector<Parameter>& others = {});
+/// The settings of tiles that wait for the tiles before them.
+struct Waiting {
+  std::uint32_t ticket = 0;
+  std::uint32_t patience = 0;
+  std::uint32_t stall = 0;
+
+  void bind(const Binder& bind);
+};
+
+/// The same, where a small case may gather in place of a look-back.
+struct LookBack : Waiting {
+  std::uint32_t gather = 0;
+
+  void bind(const Binder& bind);
+};
 
 /// Tiles that seem never to run, with and without `gather`.
 std::vector<Params> lookback_stresses();
@@ -24,10 +35,10 @@ std::vector<Params> lookback_stresses();
 Constants waiting_constants(const PlanBuilder& builder, const Shape& shape, std::uint32_t patience,
                             std::uint32_t stall);
 
-/// The same from `ticket_parameters`, with TICKET.
-Constants ticket_constants(const PlanBuilder& builder, const Shape& shape, const Tuning& tuning);
-/// The same from `lookback_parameters`, with GATHER too.
-Constants lookback_constants(PlanBuilder& builder, const Shape& shape, const Tuning& tuning);
+/// The same with TICKET.
+Constants ticket_constants(const PlanBuilder& builder, const Shape& shape, const Waiting& settings);
+/// The same with GATHER too, which it turns off for a case that is too large.
+Constants lookback_constants(const PlanBuilder& builder, const Shape& shape, LookBack& settings);
 
 /// Adds `count` states, all of which every run must write. They then need no clearing.
 Slice add_fixed_states(PlanBuilder& builder, std::uint64_t count);

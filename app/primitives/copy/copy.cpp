@@ -4,7 +4,7 @@ namespace gpuprim {
 namespace {
 
 void plan_copy(PlanBuilder& builder, const Case& subject, const Shape& shape,
-               const Tuning& /*tuning*/) {
+               TileOnly /*settings*/) {
   builder.dispatch("copy", shape.kernel("copy/copy.comp", element_constants(subject.type())),
                    {shape.tile()},
                    {{"source", builder.port("input")}, {"target", builder.port("output")}});
@@ -25,7 +25,8 @@ Primitive copy_primitive() {
           .outputs = outputs,
           .reference = reference,
           .is_identity = true,
-          .algorithms = {{"tiles", tile_parameters({2, 4, 8, 16}), plan_copy}}};
+          .algorithms = {
+              with_settings<TileOnly>({"tiles", tile_parameters({2, 4, 8, 16})}, plan_copy)}};
 }
 
 }  // namespace gpuprim

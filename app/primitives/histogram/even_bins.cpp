@@ -67,9 +67,10 @@ std::uint64_t EvenBins::rank_from(long double edge) const {
   return rank;
 }
 
-std::vector<std::uint64_t> EvenBins::counts_below(const Array& items, long double shift) const {
+std::vector<std::uint64_t> EvenBins::counts_below(const Array& items, long double shift,
+                                                  bool is_closed) const {
   std::vector<long double> edges = edges_;
-  for (std::size_t bin = 1; bin < edges.size(); ++bin)
+  for (std::size_t bin = 1; bin < edges.size() - (is_closed ? 1 : 0); ++bin)
     edges[bin] = std::clamp(edges[bin] + shift, edges_.front(), edges_.back());
   std::vector<std::uint64_t> counts(edges.size());
   std::mutex mutex;
@@ -79,6 +80,7 @@ std::vector<std::uint64_t> EvenBins::counts_below(const Array& items, long doubl
       const long double value = value_of(type_, items.bits(i));
       if (value >= edges.front() && value < edges.back())
         ++own[std::ranges::upper_bound(edges, value) - edges.begin()];
+      if (is_closed && value == edges.back()) ++own.back();
     }
     const std::scoped_lock lock(mutex);
     std::ranges::transform(counts, own, counts.begin(), std::plus{});
@@ -88,7 +90,7 @@ std::vector<std::uint64_t> EvenBins::counts_below(const Array& items, long doubl
 }
 
 Expected EvenBins::counts(const Array& items, const Leeway& leeway) const {
-  const std::vector<std::uint64_t> below = counts_below(items, 0);
+  const std::vector<std::uint64_t> below = counts_below(items, 0, leeway.closes_last_bin);
   const Array bins(ElementType::u32, below.size() - 1);
   for (std::size_t bin = 0; bin < bins.size(); ++bin)
     bins.set_bits(bin, below[bin + 1] - below[bin]);
@@ -101,8 +103,8 @@ Expected EvenBins::counts(const Array& items, const Leeway& leeway) const {
   const long double smallest_normal = type_ == ElementType::f32 ? 0x1p-126L : 0x1p-1022L;
   const long double error =
       6 * ulp * (std::abs(edges_.front()) + std::abs(edges_.back())) + smallest_normal;
-  const std::vector<std::uint64_t> least = counts_below(items, -error);
-  const std::vector<std::uint64_t> most = counts_below(items, error);
+  const std::vector<std::uint64_t> least = counts_below(items, -error, leeway.closes_last_bin);
+  const std::vector<std::uint64_t> most = counts_below(items, error, leeway.closes_last_bin);
   if (least == most) return expected;
   expected.verifier = [least, most](const Array& actual) -> std::optional<Objection> {
     std::uint64_t earlier = 0;
@@ -121,7 +123,7 @@ Expected EvenBins::counts(const Array& items, const Leeway& leeway) const {
 void EvenBins::adapt(const Array& items, const Case& subject) const {
   const bool is_hard =
       subject.is("distribution", "extremes") || subject.is("distribution", "strays");
-  const bool avoids_specials = subject.needs_finite_input && is_float(type_);
+  const bool avoids_specials = subject.source->domain.needs_finite_input && is_float(type_);
   const std::uint64_t lowest = rank_from(edges_.front());
   const std::uint64_t end = rank_from(edges_.back());
   for_each_block(items.size(), [&](Block block) {

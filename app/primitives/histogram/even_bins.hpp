@@ -32,8 +32,9 @@ class EvenBins {
   /// The rank of the lowest item that is at least `edge`, or of the highest if there is none.
   std::uint64_t rank_from(long double edge) const;
   /// For each edge: how many items lie below it, with all edges but the first moved by `shift`
-  /// within the range.
-  std::vector<std::uint64_t> counts_below(const Array& items, long double shift) const;
+  /// within the range. A closed range keeps its last edge, and counts the items on it.
+  std::vector<std::uint64_t> counts_below(const Array& items, long double shift,
+                                          bool is_closed) const;
 
   ElementType type_;
   std::vector<long double> edges_;

@@ -19,21 +19,31 @@ std::uint32_t arrival_bits(std::uint64_t items, std::uint32_t groups) {
   return bits + std::bit_width(items) <= 32 ? bits : 0;
 }
 
-/// With no `copies` of the bins in shared memory, each key is added to the output itself.
-void add_count(PlanBuilder& builder, const Case& subject, const Shape& shape, std::uint32_t groups,
-               std::uint32_t copies) {
+struct Striding {
+  std::uint32_t groups = 0;
+
+  void bind(const Binder& bind) {
+    bind(groups, grid_bound("groups", 1, {128, 256, 512, 1024, 2048}));
+  }
+};
+
+/// With no bins in shared memory, each key is added to the output itself.
+void plan_count(bool shared_bins, PlanBuilder& builder, const Case& subject, const Shape& shape,
+                Striding settings) {
   const Histogram histogram = subject;
   const std::uint32_t buckets = histogram.buckets;
-  builder.require_shared_memory(std::uint64_t{4} * buckets * copies + shape.library_shared_bytes());
+  builder.require_shared_memory((shared_bins ? std::uint64_t{4} * buckets : 0) +
+                                shape.library_shared_bytes());
   if (histogram.has_range && shape.items > 32)
     throw Unsupported("a histogram over a range takes at most 32 items for each thread");
   Constants constants = element_constants(subject.type());
-  constants.insert({{"BUCKETS", buckets}, {"COPIES", copies}, {"HAS_RANGE", histogram.has_range}});
+  constants.insert(
+      {{"BUCKETS", buckets}, {"SHARED_BINS", shared_bins}, {"HAS_RANGE", histogram.has_range}});
   NamedArguments arguments{{"source", builder.port("input")}, {"bins", builder.port("output")}};
   if (histogram.has_range) EvenBins(subject).describe(builder, constants, arguments);
-  const Extent extent = strided_extent(builder.capacity(), shape.tile(), groups);
+  const Extent extent = strided_extent(builder.capacity(), shape.tile(), settings.groups);
   // Each workgroup adds to every tally, even where it has counted nothing, so they must be few.
-  const bool suits_tallies = copies != 0 && buckets <= shape.workgroup;
+  const bool suits_tallies = shared_bins && buckets <= shape.workgroup;
   const std::uint32_t bits =
       suits_tallies ? arrival_bits(builder.capacity(), extent.max_groups) : 0;
   constants["ARRIVAL_BITS"] = bits;
@@ -44,16 +54,6 @@ void add_count(PlanBuilder& builder, const Case& subject, const Shape& shape, st
                                                          std::uint64_t{4} * buckets));
   }
   builder.dispatch("count", shape.kernel("histogram/count.comp", constants), extent, arguments);
-}
-
-void plan_shared_bins(PlanBuilder& builder, const Case& subject, const Shape& shape,
-                      const Tuning& tuning) {
-  add_count(builder, subject, shape, tuning.at("groups"), tuning.at("copies"));
-}
-
-void plan_global_bins(PlanBuilder& builder, const Case& subject, const Shape& shape,
-                      const Tuning& tuning) {
-  add_count(builder, subject, shape, tuning.at("groups"), 0);
 }
 
 std::vector<Port> outputs(const Histogram& histogram) {
@@ -103,9 +103,7 @@ Histogram::Histogram(const Case& subject)
     : buckets(subject.number("buckets")), has_range(subject.has_axis("range")) {}
 
 Primitive histogram_primitive() {
-  const std::vector<std::uint32_t> items{4, 8, 16, 32};
-  const Parameter groups{"groups", 1, 1 << 20, {128, 256, 512, 1024, 2048}};
-  const Parameter copies{"copies", 1, 128, {1, 4, 16, 32}};
+  const std::vector<Parameter> tile = tile_parameters({4, 8, 16, 32});
   return {.name = "histogram",
           .summary =
               "output[b] is how many items equal b. Items of `buckets` or more are ignored. With "
@@ -122,16 +120,16 @@ Primitive histogram_primitive() {
           .yield = Yield::bins,
           .reference = reference,
           .has_numpy_rules = true,
-          .algorithms = {{"shared-bins",
-                          tile_parameters(items, {groups, copies}),
-                          plan_shared_bins,
-                          {{{"groups", "3"}}}},
-                         {"global-bins", tile_parameters(items, {groups}), plan_global_bins}},
+          .algorithms =
+              {with_settings<Striding>(
+                   {.name = "shared-bins", .parameters = tile, .stresses = {{{"groups", "3"}}}},
+                   std::bind_front(plan_count, true)),
+               with_settings<Striding>({"global-bins", tile}, std::bind_front(plan_count, false))},
           .baselines = baselines,
-          .edge_settings = {{{"distribution", "strays"}}},
-          // So many bins leave room for fewer copies than the workgroup has subgroups.
-          .rare_paths = {{{"algorithm", "shared-bins"}, {"buckets", "2000"}}},
-          .early_rare_paths = 1};
+          .retired_parameters = {"copies"},
+          .scrutiny = {.edge_settings = {{{"distribution", "strays"}}},
+                       // Each thread then clears and adds up several bins.
+                       .rare_paths = {{{"algorithm", "shared-bins"}, {"buckets", "2000"}}}}};
 }
 
 }  // namespace gpuprim

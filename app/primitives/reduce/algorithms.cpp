@@ -34,10 +34,18 @@ NamedArguments with_results(const PlanBuilder& builder, const Reduce& reduce,
   return arguments;
 }
 
+struct SinglePass {
+  std::uint32_t groups = 0;
+
+  void bind(const Binder& bind) {
+    bind(groups, grid_bound("groups", 1, {128, 256, 512, 1024, 2048, 4096, 8192}));
+  }
+};
+
 void plan_single_pass(PlanBuilder& builder, const Reduce& reduce, const Shape& shape,
-                      const Tuning& tuning) {
+                      SinglePass settings) {
   builder.require_shared_memory(shape.library_shared_bytes());
-  const Extent extent = strided_extent(builder.capacity(), shape.tile(), tuning.at("groups"));
+  const Extent extent = strided_extent(builder.capacity(), shape.tile(), settings.groups);
   const std::uint32_t groups = extent.max_groups;
   const Grid grid = fold_grid(groups, builder.device().limits);
   const Slice partials = builder.add_buffer("partials", BufferRole::scratch,
@@ -64,28 +72,35 @@ void require_short_fall_back(const PlanBuilder& builder, const Shape& shape) {
   }
 }
 
-void plan_collect(PlanBuilder& builder, const Case& subject, const Shape& shape,
-                  const Tuning& tuning) {
+struct Collect {
+  /// With 0, each tile has a workgroup of its own.
+  std::uint32_t shares = 0;
+  std::uint32_t stall = 0;
+
+  void bind(const Binder& bind) {
+    bind(shares, grid_bound("shares", 0, {0, 256, 1024}));
+    bind(stall, fault_hook("collect_stall", 1024));
+  }
+};
+
+void plan_collect(PlanBuilder& builder, const Case& subject, const Shape& shape, Collect settings) {
   builder.require_shared_memory(shape.library_shared_bytes());
-  const bool is_strided = tuning.at("shares") != 0;
-  // Results list `shares` only where it matters, so it changes no id of a case without it.
-  if (!is_strided && !subject.chosen("shares")) builder.plan().params.erase("shares");
+  const bool is_strided = settings.shares != 0;
   const std::uint64_t tiles =
       std::max<std::uint64_t>(ceil_div(builder.capacity(), shape.tile()), 1);
   Extent extent{shape.tile()};
   std::uint64_t shares = tiles;
   if (is_strided) {
     require_short_fall_back(builder, shape);
-    extent = strided_extent(builder.capacity(), shape.tile(), tuning.at("shares"));
+    extent = strided_extent(builder.capacity(), shape.tile(), settings.shares);
     const Grid grid = fold_grid(extent.max_groups, builder.device().limits);
     shares = std::uint64_t{grid[0]} * grid[1];
   }
   const std::uint32_t further_tiles = ceil_div(tiles, shares) - 1;
   Constants constants = reduce_constants(builder, subject);
   constants["STRIDED"] = is_strided ? 1 : 0;
-  constants.merge(waiting_constants(builder, shape,
-                                    collect_patience + patience_for_each_tile * further_tiles,
-                                    tuning.at("collect_stall")));
+  constants.merge(waiting_constants(
+      builder, shape, collect_patience + patience_for_each_tile * further_tiles, settings.stall));
   const Slice states =
       is_strided ? add_fixed_states(builder, shares) : add_tile_states(builder, shape);
   builder.dispatch(
@@ -97,7 +112,7 @@ void plan_collect(PlanBuilder& builder, const Case& subject, const Shape& shape,
 }
 
 void plan_hierarchical(PlanBuilder& builder, const Reduce& reduce, const Shape& shape,
-                       const Tuning& /*tuning*/) {
+                       TileOnly /*settings*/) {
   require_shrinking_tile(shape);
   builder.require_shared_memory(shape.library_shared_bytes());
   Constants constants = reduce_constants(builder, reduce);
@@ -124,7 +139,7 @@ void plan_hierarchical(PlanBuilder& builder, const Reduce& reduce, const Shape& 
 }
 
 void plan_rows(PlanBuilder& builder, const Case& subject, const Shape& shape,
-               const Tuning& /*tuning*/) {
+               TileOnly /*settings*/) {
   builder.plan().leeway.sum_depth = add_row_reduction(
       builder, shape,
       {.name = "reduce",
@@ -172,16 +187,14 @@ std::uint64_t add_row_reduction(PlanBuilder& builder, const Shape& shape, RowRed
 }
 
 std::vector<Algorithm> reduce_algorithms() {
-  const std::vector<std::uint32_t> items{4, 8, 16, 32};
-  const Parameter groups{"groups", 1, 1 << 20, {128, 256, 512, 1024, 2048, 4096, 8192}};
-  const Parameter shares{"shares", 0, groups.most, {0, 256, 1024}};
-  std::vector<Algorithm> all{{"single-pass", tile_parameters(items, {groups}), plan_single_pass},
-                             {"hierarchical", tile_parameters(items), plan_hierarchical},
-                             {"collect",
-                              tile_parameters(items, {shares, fault_hook("collect_stall", 1024)}),
-                              plan_collect,
-                              {{{"collect_stall", "2"}}}},
-                             {"rows", tile_parameters(items), plan_rows, {}, {"row"}}};
+  const std::vector<Parameter> tile = tile_parameters({4, 8, 16, 32});
+  std::vector<Algorithm> all{
+      with_settings<SinglePass>({"single-pass", tile}, plan_single_pass),
+      with_settings<TileOnly>({"hierarchical", tile}, plan_hierarchical),
+      with_settings<Collect>(
+          {.name = "collect", .parameters = tile, .stresses = {{{"collect_stall", "2"}}}},
+          plan_collect),
+      with_settings<TileOnly>({.name = "rows", .parameters = tile, .layouts = {"row"}}, plan_rows)};
   std::ranges::move(segmented_algorithms(segmented_pass), std::back_inserter(all));
   return all;
 }

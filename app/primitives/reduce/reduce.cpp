@@ -115,8 +115,7 @@ Primitive reduce_primitive() {
       .rounds = sums_floats,
       .algorithms = reduce_algorithms(),
       .baselines = baselines,
-      .rare_paths = reduce_rare_paths(),
-      .is_surveyed = true};
+      .scrutiny = {.rare_paths = reduce_rare_paths(), .is_surveyed = true}};
 }
 
 }  // namespace gpuprim

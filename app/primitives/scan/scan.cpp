@@ -10,11 +10,10 @@
 namespace gpuprim {
 namespace {
 
-void plan_lookback(PlanBuilder& builder, const Scan& scan, const Shape& shape,
-                   const Tuning& tuning) {
+void plan_lookback(PlanBuilder& builder, const Scan& scan, const Shape& shape, LookBack& settings) {
   builder.require_shared_memory(shape.library_shared_bytes());
   Constants constants = operator_constants(scan, builder.device().limits);
-  constants.merge(lookback_constants(builder, shape, tuning));
+  constants.merge(lookback_constants(builder, shape, settings));
   constants["INCLUSIVE"] = scan.inclusive ? 1 : 0;
   builder.dispatch("scan", shape.kernel("scan/lookback.comp", constants), {shape.tile()},
                    {{"source", builder.port("input")},
@@ -26,7 +25,7 @@ void plan_lookback(PlanBuilder& builder, const Scan& scan, const Shape& shape,
 }
 
 void plan_hierarchical(PlanBuilder& builder, const Scan& scan, const Shape& shape,
-                       const Tuning& /*tuning*/) {
+                       TileOnly /*settings*/) {
   builder.require_shared_memory(shape.library_shared_bytes());
   const std::size_t levels =
       add_hierarchical_scan(builder, shape,
@@ -44,9 +43,12 @@ SegmentedPass segmented_pass(const PlanBuilder& builder, const Case& subject,
 
 std::vector<Algorithm> algorithms() {
   const std::vector<std::uint32_t> items{2, 4, 8, 12, 16, 20, 24, 32, 40, 48};
-  std::vector<Algorithm> all{{"lookback", tile_parameters(items, lookback_parameters()),
-                              plan_lookback, lookback_stresses()},
-                             {"hierarchical", tile_parameters(items), plan_hierarchical}};
+  std::vector<Algorithm> all{
+      with_settings<LookBack>({.name = "lookback",
+                               .parameters = tile_parameters(items),
+                               .stresses = lookback_stresses()},
+                              plan_lookback),
+      with_settings<TileOnly>({"hierarchical", tile_parameters(items)}, plan_hierarchical)};
   std::ranges::move(segmented_algorithms(segmented_pass), std::back_inserter(all));
   return all;
 }
@@ -121,7 +123,7 @@ Primitive scan_primitive() {
       .rounds = sums_floats,
       .algorithms = algorithms(),
       .baselines = baselines,
-      .is_surveyed = true};
+      .scrutiny = {.is_surveyed = true}};
 }
 
 }  // namespace gpuprim

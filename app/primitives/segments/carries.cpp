@@ -24,8 +24,9 @@ Slice add_carries(PlanBuilder& builder, const Shape& shape, const Constants& con
   return carries;
 }
 
+/// Without `waiting`, earlier dispatches find the carries.
 void plan_segmented(PlanBuilder& builder, const Case& subject, const Shape& shape,
-                    const Tuning& tuning, SegmentedPass pass) {
+                    const Waiting* waiting, SegmentedPass pass) {
   const Segments segments = subject;
   // The subgroups' tails take as much as the library's totals, and their flags a word each.
   builder.require_shared_memory(shape.library_shared_bytes() + 20 * shape.subgroups() +
@@ -36,8 +37,8 @@ void plan_segmented(PlanBuilder& builder, const Case& subject, const Shape& shap
   constants["WINDOW"] = shape.tile();
 
   const bool has_carries = segments.has_offsets || shape.tile() % segments.row != 0;
-  if (has_carries && tuning.contains("ticket")) {
-    pass.constants.merge(ticket_constants(builder, shape, tuning));
+  if (has_carries && waiting != nullptr) {
+    pass.constants.merge(ticket_constants(builder, shape, *waiting));
     pass.constants["LOOKS_BACK"] = 1;
     pass.arguments.emplace_back("states", add_tile_states(builder, shape));
   } else if (has_carries) {
@@ -61,18 +62,24 @@ void plan_segmented(PlanBuilder& builder, const Case& subject, const Shape& shap
 }  // namespace
 
 std::vector<Algorithm> segmented_algorithms(MakeSegmentedPass make_pass) {
-  const auto plan = [make_pass](PlanBuilder& builder, const Case& subject, const Shape& shape,
-                                const Tuning& tuning) {
-    plan_segmented(builder, subject, shape, tuning, make_pass(builder, subject, shape));
-  };
-  const std::vector<std::uint32_t> items{4, 8, 12, 16, 24, 32, 48};
+  const std::vector<Parameter> tile = tile_parameters({4, 8, 12, 16, 24, 32, 48});
   const Names layouts{"row", "segments"};
-  return {{"segmented-lookback",
-           tile_parameters(items, ticket_parameters({})),
-           plan,
-           {{{"stall", "2"}, {"patience", "2"}}},
-           layouts},
-          {"segmented-carry", tile_parameters(items), plan, {}, layouts}};
+  return {
+      with_settings<Waiting>({.name = "segmented-lookback",
+                              .parameters = tile,
+                              .stresses = {{{"stall", "2"}, {"patience", "2"}}},
+                              .layouts = layouts},
+                             [make_pass](PlanBuilder& builder, const Case& subject,
+                                         const Shape& shape, Waiting settings) {
+                               plan_segmented(builder, subject, shape, &settings,
+                                              make_pass(builder, subject, shape));
+                             }),
+      with_settings<TileOnly>({.name = "segmented-carry", .parameters = tile, .layouts = layouts},
+                              [make_pass](PlanBuilder& builder, const Case& subject,
+                                          const Shape& shape, TileOnly /*settings*/) {
+                                plan_segmented(builder, subject, shape, nullptr,
+                                               make_pass(builder, subject, shape));
+                              })};
 }
 
 }  // namespace gpuprim

@@ -139,7 +139,6 @@ const Axis& row_axis() {
       .edge_values = {"7", "64", "1500", "4100"},
       .manifest_edge_values = {"1", "32", "100", "128", "256", "768", "1000", "1024", "4096"},
       .values_at_edges = rows_at_edges,
-      .divides_items = true,
       .variables = row_variables,
       .variable_names = {"row", "rows"}};
   return axis;
@@ -173,7 +172,7 @@ void settle_segments(Case& subject) {
     throw InputError(
         "row and segments exclude each other, but a {} has row {} and segments {}; give one of "
         "them",
-        subject.primitive, subject.values.at("row"), subject.values.at("segments"));
+        subject.primitive->name, subject.values.at("row"), subject.values.at("segments"));
   }
   at_place("row", [&] { return parse_row(subject.values.at("row")); });
 }

@@ -4,6 +4,7 @@
 #include "base/errors.hpp"
 #include "data/number_text.hpp"
 #include "data/order.hpp"
+#include "primitives/common/any_order.hpp"
 #include "primitives/select/cub.hpp"
 #include "primitives/select/select.hpp"
 
@@ -81,16 +82,21 @@ std::vector<Port> outputs(const Case& subject) {
   return {output_per_item(subject), output_count_port()};
 }
 
-Reference reference(const Compact& compact, const Arrays& inputs, const Leeway& /*leeway*/) {
+Reference reference(const Compact& compact, const Arrays& inputs, const Leeway& leeway) {
   const Array& input = inputs.at("input");
   const Array output(compact.type, input.size());
   return with_type(compact.type, [&]<class T>(T /*zero*/) {
     const T threshold = inputs.at("below").items<const T>()[0];
     const auto kept = output.items<T>();
     const auto end = std::ranges::copy_if(input.items<const T>(), kept.begin(), [&](T item) {
-                       return TotalLess{}(item, threshold);
+                       return leeway.floats == FloatRules::numpy ? item < threshold
+                                                                 : TotalLess{}(item, threshold);
                      }).out;
-    return first_items(output, end - kept.begin());
+    const std::size_t count = end - kept.begin();
+    Reference expected = first_items(output, count);
+    if (leeway.takes_any_order)
+      expected["output"] = in_any_order(output.prefix(count), {{0, count}});
+    return expected;
   });
 }
 
@@ -116,10 +122,11 @@ Primitive compact_primitive() {
           .outputs = outputs,
           .yield = Yield::some_items,
           .reference = reference,
+          .has_numpy_rules = true,
           .algorithms = select_algorithms(SelectRule::below_threshold),
           .baselines = baselines,
           // Every item is kept, which the median never does. Narrow items have 16 bits.
-          .edge_settings = {{{"distribution", "narrow"}, {"below", "65536"}}}};
+          .scrutiny = {.edge_settings = {{{"distribution", "narrow"}, {"below", "65536"}}}}};
 }
 
 }  // namespace gpuprim

@@ -8,15 +8,9 @@ namespace gpuprim {
 namespace {
 
 /// A tile waits in registers, whose number Vulkan does not report, so the size of shared memory
-/// stands in for it. Profiles' lists of shapes, and so the ids of `check`, depend on this limit.
+/// stands in for it.
 void require_modest_tile(const PlanBuilder& builder, const Shape& shape, std::uint64_t item_bytes) {
-  const std::uint64_t bytes = item_bytes * shape.tile() + shape.library_shared_bytes();
-  const std::uint64_t most = builder.device().limits.shared_bytes;
-  if (bytes > most) {
-    throw Unsupported(
-        "a tile and the scan's storage may take {} bytes, the size of shared memory, but take {}",
-        most, bytes);
-  }
+  builder.require_shared_memory(item_bytes * shape.tile() + shape.library_shared_bytes());
 }
 
 /// What every kernel of kernels/select takes.
@@ -37,16 +31,16 @@ struct SelectKernels {
 };
 
 void plan_lookback(SelectRule rule, PlanBuilder& builder, const Case& subject, const Shape& shape,
-                   const Tuning& tuning) {
+                   LookBack& settings) {
   auto [constants, arguments] = SelectKernels(builder, rule, subject.type(), shape);
-  constants.merge(lookback_constants(builder, shape, tuning));
+  constants.merge(lookback_constants(builder, shape, settings));
   arguments.emplace_back("states", add_tile_states(builder, shape));
   builder.dispatch("select", shape.kernel("select/lookback.comp", constants), {shape.tile()},
                    arguments);
 }
 
 void plan_count_scan_scatter(SelectRule rule, PlanBuilder& builder, const Case& subject,
-                             const Shape& shape, const Tuning& /*tuning*/) {
+                             const Shape& shape, TileOnly /*settings*/) {
   auto [constants, arguments] = SelectKernels(builder, rule, subject.type(), shape);
   std::map<std::string, Operator> operators{{"counts", Operator::sum}};
   if (rule == SelectRule::ends_of_runs) operators["ends"] = Operator::max;
@@ -73,10 +67,12 @@ void plan_count_scan_scatter(SelectRule rule, PlanBuilder& builder, const Case& 
 
 std::vector<Algorithm> select_algorithms(SelectRule rule) {
   const std::vector<std::uint32_t> items{4, 8, 12, 16, 20, 24, 32, 40};
-  return {{"lookback", tile_parameters(items, lookback_parameters()),
-           std::bind_front(plan_lookback, rule), lookback_stresses()},
-          {"count-scan-scatter", tile_parameters(items),
-           std::bind_front(plan_count_scan_scatter, rule)}};
+  return {with_settings<LookBack>({.name = "lookback",
+                                   .parameters = tile_parameters(items),
+                                   .stresses = lookback_stresses()},
+                                  std::bind_front(plan_lookback, rule)),
+          with_settings<TileOnly>({"count-scan-scatter", tile_parameters(items)},
+                                  std::bind_front(plan_count_scan_scatter, rule))};
 }
 
 }  // namespace gpuprim

@@ -1,70 +1,24 @@
 #include "primitives/sort/algorithms.hpp"
 
-#include "primitives/common/lookback.hpp"
-#include "primitives/sort/layout.hpp"
 #include "primitives/sort/plans.hpp"
 
 namespace gpuprim {
 namespace {
 
-/// kernels/sort/top_digits/segments.glsl has one bit of a word for each of a thread's items.
-constexpr std::uint32_t most_local_sort_items = 31;
-constexpr std::uint32_t most_rounds = 16;
-
-/// The parameters that say how a tile is staged. A profile's go with its tile and its way of
-/// storing, so they lapse where the user sets those. Results list them only where they are in use
-/// or were set, so that the ids of `check`'s other cases do not depend on them.
-void settle_staging(PlanBuilder& builder, const Case& subject, Tuning& tuning, bool fills_keys) {
-  const bool has_values = Sort(subject).value_type.has_value();
-  const bool has_own_way = subject.chosen("items") ||
-                           (has_values && subject.is("aligned_runs", "1")) ||
-                           (fills_keys && subject.chosen("late_stage"));
-  const auto settle = [&](const std::string& name, bool suits) {
-    const bool is_chosen = subject.chosen(name).has_value();
-    const bool applies = tuning.contains(name) && suits && (is_chosen || !has_own_way);
-    const bool is_listed = tuning.contains(name) && is_chosen;
-    tuning[name] = setting(builder, tuning, name, applies);
-    if (tuning[name] == 0 && !is_listed) builder.plan().params.erase(name);
-  };
-  settle("rounds", has_values);
-  // `late_stage` is for a stage that holds keys alone, or values alone if the keys are filled in.
-  settle("late_stage", fills_keys ? has_values && tuning["rounds"] == 0 : !has_values);
+std::vector<Parameter> sort_tile() {
+  return tile_parameters({4, 6, 8, 12, 15, 19, 23, 30, 37, 42});
 }
 
-auto with_steps(void (*plan)(SortSteps&, const Tuning&)) {
-  return [plan](PlanBuilder& builder, const Case& subject, const Shape& shape, Tuning tuning) {
-    settle_staging(builder, subject, tuning, plan == plan_counting);
-    SortSteps sort(builder, subject, shape, tuning.at("digit_bits"), tuning.at("rounds"));
-    sort.demands_top_digits = subject.chosen("finish_items") && !subject.chosen("digit_bits");
-    plan(sort, tuning);
-  };
-}
-
-std::vector<Parameter> sort_parameters(std::vector<Parameter> others = {}) {
-  // A 32-bit mask has a bit for each pass, so a 64-bit key needs digits of at least 2 bits.
-  others.push_back({"digit_bits", 2, 8, {}});
-  return tile_parameters({4, 6, 8, 12, 15, 19, 23, 30, 37, 42}, others);
-}
-
-Parameter look_back_depth() { return {"window", 1, sort_layout::deepest_look_back, {4, 16}}; }
-
-Parameter rounds() { return {"rounds", 0, most_rounds, {0, 2, 4}}; }
-
-std::vector<Algorithm> whole_input_algorithms() {
+Algorithm onesweep(bool has_top_digit_route) {
   std::vector<Params> stresses = lookback_stresses();
   stresses.push_back({{"atomic_ranks", "1"}, {"misrank", "1"}, {"values", "none"}, {"bits", ""}});
-  stresses.push_back({{"finish_items", "3"}, {"misjudge", "1"}, {"bits", ""}});
-  return {{"onesweep",
-           sort_parameters(lookback_parameters({look_back_depth(),
-                                                {"atomic_ranks", 0, 1, {0, 1}},
-                                                {"aligned_runs", 0, 1, {0, 1}},
-                                                rounds(),
-                                                {"finish_items", 0, most_local_sort_items, {0, 11}},
-                                                {"finish_workgroup", 0, 1024, {256, 512}},
-                                                fault_hook("misrank", 1),
-                                                fault_hook("misjudge", 1)})),
-           with_steps(plan_onesweep), stresses},
-          {"count-scan-scatter", sort_parameters(), with_steps(plan_count_scan_scatter)}};
+  if (has_top_digit_route)
+    stresses.push_back({{"finish_items", "3"}, {"misjudge", "1"}, {"bits", ""}});
+  return {.name = "onesweep", .parameters = sort_tile(), .stresses = stresses};
+}
+
+Algorithm count_scan_scatter() {
+  return with_settings<Digits>({"count-scan-scatter", sort_tile()}, plan_count_scan_scatter);
 }
 
 /// Whole pairs, with a last round that is shorter than the others.
@@ -80,24 +34,20 @@ Params with_rounds(Params settings) {
 }  // namespace
 
 std::vector<Algorithm> radix_sort_algorithms() {
-  std::vector<Algorithm> algorithms = whole_input_algorithms();
-  algorithms.front().parameters.push_back({"late_stage", 0, most_rounds, {0, 2}});
-  const Parameter groups{"groups", 1, 1 << 20, {1024, 4096}};
-  algorithms.push_back({"merge",
-                        tile_parameters({4, 7, 8, 11, 15, 16, 19}, {groups}),
-                        plan_merge,
-                        {{{"groups", "3"}}},
-                        {"row", "segments"}});
+  std::vector<Algorithm> algorithms{with_settings<Onesweep>(onesweep(true), plan_onesweep),
+                                    count_scan_scatter()};
   algorithms.push_back(
-      {"row-onesweep",
-       sort_parameters(ticket_parameters({look_back_depth(), {"atomic_ranks", 0, 1, {0, 1}}})),
-       plan_row_onesweep,
-       {},
-       {"row"}});
-  algorithms.push_back({.name = "rank",
-                        .parameters = tile_parameters({1, 2, 4, 8}),
-                        .plan = plan_rank,
-                        .most_items = most_ranked_items});
+      with_settings<Merge>({.name = "merge",
+                            .parameters = tile_parameters({4, 7, 8, 11, 15, 16, 19}),
+                            .stresses = {{{"groups", "3"}}},
+                            .layouts = {"row", "segments"}},
+                           plan_merge));
+  algorithms.push_back(with_settings<RowOnesweep>(
+      {.name = "row-onesweep", .parameters = sort_tile(), .layouts = {"row"}}, plan_row_onesweep));
+  algorithms.push_back(with_settings<TileOnly>({.name = "rank",
+                                                .parameters = tile_parameters({1, 2, 4, 8}),
+                                                .most_items = most_ranked_items},
+                                               plan_rank));
   return algorithms;
 }
 
@@ -166,12 +116,11 @@ std::vector<Params> bucket_sort_rare_paths() {
 }
 
 std::vector<Algorithm> bucket_sort_algorithms() {
-  std::vector<Algorithm> algorithms = whole_input_algorithms();
-  algorithms.front().stresses.pop_back();  // A bucket sort never takes the top-digit route.
-  algorithms.push_back({"counting",
-                        sort_parameters(lookback_parameters(
-                            {look_back_depth(), {"late_stage", 0, 1, {0, 1}}, rounds()})),
-                        with_steps(plan_counting), lookback_stresses()});
+  std::vector<Algorithm> algorithms{with_settings<BucketOnesweep>(onesweep(false), plan_onesweep),
+                                    count_scan_scatter()};
+  algorithms.push_back(with_settings<Counting>(
+      {.name = "counting", .parameters = sort_tile(), .stresses = lookback_stresses()},
+      plan_counting));
   return algorithms;
 }
 

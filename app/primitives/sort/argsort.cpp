@@ -43,8 +43,7 @@ Primitive argsort_primitive() {
       .has_numpy_rules = true,
       .algorithms = argsort_algorithms(),
       .baselines = sort_baselines,
-      .rare_paths = argsort_rare_paths(),
-      .is_slow_on_software = true};
+      .scrutiny = {.rare_paths = argsort_rare_paths(), .is_slow_on_software = true}};
 }
 
 }  // namespace gpuprim

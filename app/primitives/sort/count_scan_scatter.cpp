@@ -6,8 +6,9 @@
 
 namespace gpuprim {
 
-void plan_count_scan_scatter(SortSteps& sort, const Tuning& /*tuning*/) {
-  PlanBuilder& builder = sort.builder();
+void plan_count_scan_scatter(PlanBuilder& builder, const Sort& problem, const Shape& shape,
+                             Digits settings) {
+  SortSteps sort(builder, problem, shape, settings.digit_bits);
   const Constants scatter = sort.scatter_constants({.stages_while_ranking = !sort.has_values()});
   const std::uint64_t tiles = ceil_div(builder.capacity(), sort.shape().tile());
   sort.share("global_histogram",

@@ -5,16 +5,19 @@
 
 namespace gpuprim {
 
-void plan_counting(SortSteps& sort, const Tuning& tuning) {
-  PlanBuilder& builder = sort.builder();
-  Constants scatter = chained_scan_constants(sort, tuning);
+void plan_counting(PlanBuilder& builder, const Sort& problem, const Shape& shape,
+                   Counting& settings) {
+  // With no values there is no scatter.
+  if (!problem.value_type) settings.pair_rounds = settings.gather = 0;
+  if (!problem.value_type || settings.pair_rounds != 0) settings.stages_late = 0;
+  SortSteps sort(builder, problem, shape, settings.digit_bits, settings.pair_rounds);
+  Constants scatter = chained_scan_constants(sort, settings);
   if (sort.passes() > 1) {
     throw Unsupported("counting takes at most {} buckets, not {}, with digit_bits={}", sort.radix(),
-                      sort.problem().buckets, tuning.at("digit_bits"));
+                      sort.problem().buckets, settings.digit_bits);
   }
   if (!sort.has_values()) {
-    if (tuning.at("stall") != 0) throw Unsupported("counting without values has no wait to stall");
-    setting(builder, tuning, "gather", false);
+    if (settings.stall != 0) throw Unsupported("counting without values has no wait to stall");
     sort.add_histogram({});
     builder.dispatch("fill",
                      sort.kernel("counting/fill", sort_layout::fill_memory(sort.radix()).macros),
@@ -24,7 +27,7 @@ void plan_counting(SortSteps& sort, const Tuning& tuning) {
   // Four neighbouring lanes share each word of packed keys.
   if (sort.shape().subgroup < 4)
     throw Unsupported("counting with values needs a subgroup of 4 or more");
-  const bool is_staged_late = tuning.at("late_stage") == 1;
+  const bool is_staged_late = settings.stages_late == 1;
   const bool has_rounds = sort.rounds() != 0;
   sort.define("LATE_STAGE", is_staged_late ? 1 : 0);
   sort.define("FILLS_KEYS", 1);

@@ -62,7 +62,7 @@ NamedArguments sort_arguments(PlanBuilder& builder, const Sort& sort, bool has_p
 
 }  // namespace
 
-void plan_merge(PlanBuilder& builder, const Sort& sort, const Shape& shape, const Tuning& tuning) {
+void plan_merge(PlanBuilder& builder, const Sort& sort, const Shape& shape, Merge settings) {
   const Windows windows = windows_for(sort.segments, shape, builder.capacity());
   const std::uint32_t passes = std::bit_width(std::max<std::uint64_t>(windows.most_spanned, 1) - 1);
   // A tile has a job for its first segment, and one for its last.
@@ -92,7 +92,7 @@ void plan_merge(PlanBuilder& builder, const Sort& sort, const Shape& shape, cons
     own.emplace_back("pass", pass);
     builder.dispatch_fixed(fmt::format("merge {}", pass),
                            merge_sort_kernel(builder, shape, "sort/merge/pass.comp", constants, 0),
-                           strided_extent(most_jobs, 1, tuning.at("groups")).max_groups, own);
+                           strided_extent(most_jobs, 1, settings.groups).max_groups, own);
   }
 }
 

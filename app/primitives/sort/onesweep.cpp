@@ -1,14 +1,13 @@
 // Onesweep: one histogram of all digits, then one scatter for each pass.
 #include "base/errors.hpp"
-#include "primitives/common/lookback.hpp"
 #include "primitives/sort/plans.hpp"
 
 namespace gpuprim {
 
-Constants chained_scan_constants(const SortSteps& sort, const Tuning& tuning) {
-  Constants constants = lookback_constants(sort.builder(), sort.shape(), tuning);
-  constants["LOOK_BACK_DEPTH"] = tuning.at("window");
-  constants.merge(sort_layout::gather_macros(tuning.at("window")));
+Constants chained_scan_constants(const SortSteps& sort, ChainedScan& settings) {
+  Constants constants = lookback_constants(sort.builder(), sort.shape(), settings);
+  constants["LOOK_BACK_DEPTH"] = settings.window;
+  constants.merge(sort_layout::gather_macros(settings.window));
   return constants;
 }
 
@@ -18,29 +17,32 @@ sort_layout::StateBlock states_for(const SortSteps& sort, const Constants& const
                                     static_cast<std::uint32_t>(constants.at("LOOK_BACK_DEPTH")));
 }
 
-void plan_onesweep(SortSteps& sort, const Tuning& tuning) {
-  PlanBuilder& builder = sort.builder();
-  Constants scatter = chained_scan_constants(sort, tuning);
+void plan_onesweep(PlanBuilder& builder, const Case& subject, const Shape& shape,
+                   Onesweep& settings) {
+  const Sort problem = subject;
+  const bool has_values = problem.value_type.has_value();
+  (has_values ? settings.key_rounds : settings.pair_rounds) = 0;
+  if (!has_values || settings.pair_rounds != 0) settings.aligned_runs = 0;
   // Atomic ranks are checked by the order of the keys. That cannot show a swap of two keys that
   // tie, which would matter if they had values or differed in bits that are not sorted.
-  const bool can_check_ranks = !sort.has_values() && sort.problem().is_on_whole_keys;
-  const std::uint32_t atomic_ranks = setting(builder, tuning, "atomic_ranks", can_check_ranks);
-  sort.define("ATOMIC_RANKS", atomic_ranks);
-  sort.define("MISRANK", setting(builder, tuning, "misrank", atomic_ranks == 1));
-  const std::uint32_t late_rounds = tuning.at("late_stage");
-  scatter.merge(
-      sort.scatter_constants({.stages_while_ranking = !sort.has_values() && late_rounds == 0,
-                              .aligned_runs = setting(builder, tuning, "aligned_runs",
-                                                      sort.has_values() && sort.rounds() == 0) == 1,
-                              .rounds = late_rounds}));
+  if (has_values || !problem.is_on_whole_keys) settings.atomic_ranks = 0;
+  if (settings.atomic_ranks == 0) settings.misrank = 0;
 
-  const bool top_digits = setting(builder, tuning, "finish_items", can_take_top_digits(sort)) != 0;
-  setting(builder, tuning, "finish_workgroup", top_digits);
-  setting(builder, tuning, "misjudge", top_digits);
-  if (top_digits) {
-    plan_top_digits(sort, tuning, scatter);
+  SortSteps sort(builder, problem, shape, settings.digit_bits, settings.pair_rounds);
+  sort.define("ATOMIC_RANKS", settings.atomic_ranks);
+  sort.define("MISRANK", settings.misrank);
+  Constants scatter = chained_scan_constants(sort, settings);
+  scatter.merge(
+      sort.scatter_constants({.stages_while_ranking = !has_values && settings.key_rounds == 0,
+                              .aligned_runs = settings.aligned_runs == 1,
+                              .rounds = settings.key_rounds}));
+
+  const bool is_demanded = subject.chosen("finish_items") && !subject.chosen("digit_bits");
+  if (settings.local_sort_items != 0 && can_take_top_digits(sort, is_demanded)) {
+    plan_top_digits(sort, settings, scatter);
     return;
   }
+  settings.local_sort_items = settings.local_sort_workgroup = settings.misjudge = 0;
   sort.add_histogram(states_for(sort, scatter));
   for (std::uint32_t pass = 0; pass < sort.passes(); ++pass) {
     sort.add_pass_step("scatter", sort.kernel("onesweep/scatter", scatter), pass);
@@ -48,30 +50,23 @@ void plan_onesweep(SortSteps& sort, const Tuning& tuning) {
   sort.add_bucket_offsets();
 }
 
-void plan_row_onesweep(PlanBuilder& builder, const Case& subject, Shape shape, Tuning tuning) {
+void plan_row_onesweep(PlanBuilder& builder, const Case& subject, Shape& shape,
+                       RowOnesweep& settings) {
   // Each row has tables of its own, of about 25 KiB.
   constexpr std::uint64_t shortest_row = 1024;
   const Sort sort = subject;
   const std::uint64_t row = sort.segments.row;
   if (row < shortest_row)
     throw Unsupported("row-onesweep needs rows of at least {} items", shortest_row);
-  if (!subject.chosen("items")) {
+  if (!subject.chosen("items"))
     shape.items = ceil_div(row, ceil_div(row, shape.tile()) * shape.workgroup);
-    builder.plan().params["items"] = std::to_string(shape.items);
-  }
   const std::uint64_t key_bytes = row * bytes_of(sort.key_type);
   const std::uint64_t value_bytes = sort.value_type ? row * bytes_of(*sort.value_type) : 0;
   builder.begin_rows(row, {{"input", key_bytes},
                            {"output", sort.gives_indices ? value_bytes : key_bytes},
                            {"input_values", value_bytes},
                            {"values", value_bytes}});
-  // These belong to onesweep's other routes, and are no parameters of this algorithm.
-  const Names unused{"finish_items", "finish_workgroup", "misjudge",  "misrank",
-                     "aligned_runs", "gather",           "late_stage"};
-  for (const std::string& name : unused) tuning[name] = 0;
-  SortSteps steps(builder, sort, shape, tuning.at("digit_bits"));
-  plan_onesweep(steps, tuning);
-  for (const std::string& name : unused) builder.plan().params.erase(name);
+  plan_onesweep(builder, subject, shape, settings);
   builder.end_rows();
 }
 

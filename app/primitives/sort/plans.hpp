@@ -4,35 +4,42 @@
 // kernels/sort, whose README draws its dispatches. They throw Unsupported for what does not fit.
 
 #include "primitives/primitive.hpp"
+#include "primitives/sort/settings.hpp"
 #include "primitives/sort/steps.hpp"
 
 namespace gpuprim {
 
 /// Plans the top-digit route instead if `finish_items` asks for it and the keys allow it.
-void plan_onesweep(SortSteps& sort, const Tuning& tuning);
-void plan_counting(SortSteps& sort, const Tuning& tuning);
-void plan_count_scan_scatter(SortSteps& sort, const Tuning& tuning);
+void plan_onesweep(PlanBuilder& builder, const Case& subject, const Shape& shape,
+                   Onesweep& settings);
+void plan_counting(PlanBuilder& builder, const Sort& problem, const Shape& shape,
+                   Counting& settings);
+void plan_count_scan_scatter(PlanBuilder& builder, const Sort& problem, const Shape& shape,
+                             Digits settings);
 
 /// Onesweep on every row at once. It lowers the shape's items so that the tiles divide a row
 /// evenly, unless the case fixes them.
-void plan_row_onesweep(PlanBuilder& builder, const Case& subject, Shape shape, Tuning tuning);
-void plan_merge(PlanBuilder& builder, const Sort& sort, const Shape& shape, const Tuning& tuning);
+void plan_row_onesweep(PlanBuilder& builder, const Case& subject, Shape& shape,
+                       RowOnesweep& settings);
+void plan_merge(PlanBuilder& builder, const Sort& sort, const Shape& shape, Merge settings);
 
 /// The rank sort's work grows with the square of the items.
 inline constexpr std::uint64_t most_ranked_items = 65536;
-void plan_rank(PlanBuilder& builder, const Sort& sort, const Shape& shape, const Tuning& tuning);
+void plan_rank(PlanBuilder& builder, const Sort& sort, const Shape& shape, TileOnly settings);
 
 /// The macros of kernels/sort/common/comparison.glsl, and its arguments.
 Constants comparison_constants(const Sort& sort);
 NamedArguments key_mask_arguments(const Sort& sort);
 
 /// The macros of kernels/sort/onesweep, which the top-digit route and the counting sort use too.
-Constants chained_scan_constants(const SortSteps& sort, const Tuning& tuning);
+Constants chained_scan_constants(const SortSteps& sort, ChainedScan& settings);
 /// The states that a scatter with those macros needs.
 sort_layout::StateBlock states_for(const SortSteps& sort, const Constants& constants);
 
-bool can_take_top_digits(const SortSteps& sort);
+/// If the user asked for the route, a profile's narrower digits must not silently turn it off. With
+/// `is_demanded` they are accepted here, and plan_top_digits() refuses them.
+bool can_take_top_digits(const SortSteps& sort, bool is_demanded);
 /// `scatter` has the macros of a onesweep pass.
-void plan_top_digits(SortSteps& sort, const Tuning& tuning, Constants scatter);
+void plan_top_digits(SortSteps& sort, Onesweep& settings, Constants scatter);
 
 }  // namespace gpuprim

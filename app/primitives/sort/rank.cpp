@@ -18,8 +18,7 @@ std::uint32_t gaps_for(const Device& device, std::uint64_t items, std::uint32_t 
 
 }  // namespace
 
-void plan_rank(PlanBuilder& builder, const Sort& sort, const Shape& shape,
-               const Tuning& /*tuning*/) {
+void plan_rank(PlanBuilder& builder, const Sort& sort, const Shape& shape, TileOnly /*settings*/) {
   constexpr std::uint32_t least_workgroup = 8;
   if (builder.capacity() > most_ranked_items)
     throw Unsupported("rank needs an n of at most {}", most_ranked_items);

@@ -15,12 +15,11 @@
 namespace gpuprim {
 namespace {
 
-bool is_argsort(const Case& subject) {
-  return subject.primitive == "argsort" || subject.primitive == "top-k";
-}
+/// A sort that takes no values carries the keys' indices.
+bool carries_indices(const Case& subject) { return !subject.primitive->has_axis("values"); }
 
 std::optional<ElementType> value_type_of(const Case& subject) {
-  if (is_argsort(subject)) return ElementType::u32;
+  if (carries_indices(subject)) return ElementType::u32;
   if (!subject.has("values") || subject.is("values", "none")) return std::nullopt;
   return enum_named<ElementType>("type", subject.values.at("values"), element_type_names);
 }
@@ -44,7 +43,8 @@ const Axis& values_axis() {
       .hardest_value = "u32",
       .variables =
           [](const Case& subject) {
-            const auto type = value_type_of(subject);
+            const bool is_sort = subject.has("values") || subject.has("order");
+            const auto type = is_sort ? value_type_of(subject) : std::nullopt;
             return Variables{{"value_bytes", type ? bytes_of(*type) : 0}};
           },
       .implied_by_bindings =
@@ -136,8 +136,7 @@ Primitive any_sort() {
           .check_leeway = require_verifiable,
           .has_numpy_rules = true,
           .baselines = sort_baselines,
-          .is_slow_on_software = true,
-          .is_surveyed = true};
+          .scrutiny = {.is_slow_on_software = true, .is_surveyed = true}};
 }
 
 }  // namespace
@@ -150,7 +149,7 @@ Sort::Sort(const Case& subject)
       bits(buckets == 0 ? bits_axis_of(subject)
                         : BitRange{0, static_cast<std::uint32_t>(std::bit_width(buckets - 1))}),
       is_on_whole_keys(!subject.has("bits")),
-      gives_indices(is_argsort(subject)),
+      gives_indices(carries_indices(subject)),
       segments(subject) {}
 
 const Axis& order_axis() {
@@ -189,8 +188,7 @@ Primitive radix_sort_primitive() {
     settle_segments(subject);
   };
   sort.algorithms = radix_sort_algorithms();
-  sort.rare_paths = radix_sort_rare_paths();
-  sort.early_rare_paths = 2;
+  sort.scrutiny.rare_paths = radix_sort_rare_paths();
   return sort;
 }
 
@@ -206,7 +204,7 @@ Primitive bucket_sort_primitive() {
   sort.check_input = require_keys_below_buckets;
   sort.input_rule = "keys below buckets";
   sort.algorithms = bucket_sort_algorithms();
-  sort.rare_paths = bucket_sort_rare_paths();
+  sort.scrutiny.rare_paths = bucket_sort_rare_paths();
   return sort;
 }
 

@@ -50,9 +50,6 @@ class SortSteps {
   /// Finds the buckets' offsets, unless a single pass has already written them.
   void add_bucket_offsets() const;
 
-  /// The user set `finish_items` but left `digit_bits` to the profile.
-  bool demands_top_digits = false;
-
  private:
   bool is_interleaved() const { return rounds_ != 0 && key_bytes_ == 4 && value_bytes_ == 4; }
   void add_ping_pong(const std::string& name, Slice input, Slice output, std::uint32_t item_bytes);

@@ -10,11 +10,11 @@ namespace {
 
 constexpr std::uint32_t required_radix = 256;
 
-Shape local_sort_shape(const SortSteps& sort, const Tuning& tuning) {
-  const std::uint32_t workgroup = tuning.at("finish_workgroup");
+Shape local_sort_shape(const SortSteps& sort, const Onesweep& settings) {
+  const std::uint32_t workgroup = settings.local_sort_workgroup;
   const Shape shape =
       fit_shape(sort.builder().device(), workgroup != 0 ? workgroup : sort.shape().workgroup,
-                tuning.at("finish_items"), sort.shape().subgroup);
+                settings.local_sort_items, sort.shape().subgroup);
   if (shape.emulated) {
     throw Unsupported("the local sort needs a native subgroup, which a workgroup of {} cannot have",
                       shape.workgroup);
@@ -24,21 +24,19 @@ Shape local_sort_shape(const SortSteps& sort, const Tuning& tuning) {
 
 }  // namespace
 
-bool can_take_top_digits(const SortSteps& sort) {
+bool can_take_top_digits(const SortSteps& sort, bool is_demanded) {
   const Sort& problem = sort.problem();
   // The two top digits of an f32 are mostly its exponent, so they tell too few keys apart.
   if (!problem.is_on_whole_keys || problem.buckets != 0 || problem.key_type == ElementType::f32)
     return false;
-  // If the user asked for the route, a profile's narrower digits must not silently turn it off.
-  // plan_top_digits() refuses them instead.
-  return sort.radix() == required_radix || sort.demands_top_digits;
+  return sort.radix() == required_radix || is_demanded;
 }
 
-void plan_top_digits(SortSteps& sort, const Tuning& tuning, Constants scatter) {
+void plan_top_digits(SortSteps& sort, Onesweep& settings, Constants scatter) {
   PlanBuilder& builder = sort.builder();
   // A gather has rows of states for each scatter, and none are set aside for the top-digit ones.
-  scatter["GATHER"] = setting(builder, tuning, "gather", false);
-  const Shape local_shape = local_sort_shape(sort, tuning);
+  scatter["GATHER"] = settings.gather = 0;
+  const Shape local_shape = local_sort_shape(sort, settings);
   const sort_layout::Layout local_memory =
       sort_layout::local_sort_memory(local_shape, sort.item_words());
   builder.require_shared_memory(local_memory.bytes);
@@ -55,7 +53,7 @@ void plan_top_digits(SortSteps& sort, const Tuning& tuning, Constants scatter) {
   sort.add_histogram(states_for(sort, scatter));
   builder.dispatch_fixed("choose",
                          sort.kernel("top_digits/choose", {{"LOCAL_SORT_TILE", local_shape.tile()},
-                                                           {"MISJUDGE", tuning.at("misjudge")}}),
+                                                           {"MISJUDGE", settings.misjudge}}),
                          1, sort.arguments());
 
   const auto add_step = [&](const std::string& name, const Kernel& kernel, std::uint32_t pass) {

@@ -67,7 +67,17 @@ std::vector<Slice> add_tree(PlanBuilder& builder, const TopK& top, const Tree& t
   return levels;
 }
 
-void plan_select(PlanBuilder& builder, const TopK& top, const Shape& shape, const Tuning& tuning) {
+struct TreeSettings {
+  std::uint32_t fan = 0;
+  std::uint32_t tree_items = 0;
+
+  void bind(const Binder& bind) {
+    bind(fan, {"fan", 2, 4096, {32, 64, 128, 256}});
+    bind(tree_items, {"tree_items", 1, 128, {4, 16}});
+  }
+};
+
+void plan_select(PlanBuilder& builder, const TopK& top, const Shape& shape, TreeSettings settings) {
   if (!top.segments.is_plain()) {
     builder.begin_rows(top.segments.row,
                        {{"input", std::uint64_t{top.segments.row} * bytes_of(top.type)},
@@ -80,11 +90,11 @@ void plan_select(PlanBuilder& builder, const TopK& top, const Shape& shape, cons
   if (k > most_k)
     throw Unsupported("a tile of {} items can select at most {}", shape.tile(), most_k);
   const std::uint32_t most_chosen = std::min(std::bit_ceil(std::max(k, 64U)), std::max(most_k, 1U));
-  const Tree tree = tree_for(builder.capacity(), k, tuning.at("fan"), shape.tile());
+  const Tree tree = tree_for(builder.capacity(), k, settings.fan, shape.tile());
   const std::vector<Slice> levels =
       add_tree(builder, top, tree,
                fit_shape(builder.device(), std::min(shape.workgroup, most_tree_workgroup),
-                         tuning.at("tree_items"), shape.subgroup));
+                         settings.tree_items, shape.subgroup));
 
   Constants constants = element_constants(top.type);
   constants.insert({{"DESCENDING", top.descending},
@@ -110,7 +120,7 @@ Algorithm by_sorting(Algorithm argsort) {
     const Slice output = builder.port("output");
     const Slice order = builder.add_buffer("order", BufferRole::scratch, 4 * builder.capacity());
     builder.redirect("output", order);
-    sort(builder, subject, shape, tuning);
+    Tuning used = sort(builder, subject, shape, tuning);
     builder.redirect("output", output);
 
     SegmentAccess access = segment_access(builder, top.segments);
@@ -123,6 +133,7 @@ Algorithm by_sorting(Algorithm argsort) {
                                         {"order", order},
                                         {"result", output},
                                         {"result_index", builder.port("values")}}));
+    return used;
   };
   if (has(argsort.layouts, "segments")) argsort.layouts.emplace_back();  // as one segment
   argsort.stresses.clear();  // They are argsort's, and are checked there.
@@ -132,12 +143,12 @@ Algorithm by_sorting(Algorithm argsort) {
 }  // namespace
 
 std::vector<Algorithm> top_k_algorithms() {
-  std::vector<Algorithm> all{{"select",
-                              tile_parameters({1, 3, 5, 9}, {{"fan", 2, 4096, {32, 64, 128, 256}},
-                                                             {"tree_items", 1, 128, {4, 16}}}),
-                              plan_select,
-                              {{{"fan", "5"}}},
-                              {"", "row"}}};
+  std::vector<Algorithm> all{
+      with_settings<TreeSettings>({.name = "select",
+                                   .parameters = tile_parameters({1, 3, 5, 9}),
+                                   .stresses = {{{"fan", "5"}}},
+                                   .layouts = {"", "row"}},
+                                  plan_select)};
   for (const Algorithm& sort : argsort_algorithms()) {
     if (sort.most_items == 0) all.push_back(by_sorting(sort));
   }

@@ -6,6 +6,7 @@
 
 #include "data/number_text.hpp"
 #include "data/order.hpp"
+#include "primitives/common/any_order.hpp"
 #include "primitives/common/numpy_floats.hpp"
 #include "primitives/segments/segments.hpp"
 
@@ -54,6 +55,10 @@ struct AnyTie {
     return keys.bits(segment.begin + stable.bits(place));
   }
 
+  Stretch filled_by(Segment segment) const {
+    return {segment.index * k, segment.index * k + std::min(k, segment.size())};
+  }
+
   std::optional<Objection> operator()(const Array& actual) const {
     std::optional<Objection> objection;
     std::set<std::uint64_t> used;
@@ -92,15 +97,79 @@ struct AnyTie {
   }
 };
 
+/// Writes the keys that these indices lead to, or objects to one that is out of range or repeated.
+std::optional<Objection> pick_keys(const AnyTie& right, const Array& indices, const Array& picked) {
+  for (std::size_t each = 0; each < right.segments.size(); ++each) {
+    const Segment segment = right.segments[each];
+    std::set<std::uint64_t> used;
+    for (std::size_t place = each * right.k; place < std::min((each + 1) * right.k, indices.size());
+         ++place) {
+      const std::uint64_t index = indices.bits(place);
+      if (place >= right.filled_by(segment).end) {
+        if (index != blank) return Objection{place, "no write", 1};
+      } else if (index < segment.size() && used.insert(index).second) {
+        picked.set_bits(place, right.keys.bits(segment.begin + index));
+      } else {
+        return Objection{place, "an unused index", 1};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+/// Each row's best items may come in any order, and each index must lead to the item beside it.
+void allow_any_order(Reference& expected, const AnyTie& right,
+                     const std::function<Array(const Array&)>& as_keys) {
+  std::vector<Stretch> stretches(right.segments.size());
+  for (std::size_t each = 0; each < stretches.size(); ++each)
+    stretches[each] = right.filled_by(right.segments[each]);
+  Expected& output = expected["output"];
+  Expected& values = expected["values"];
+  const Expected best = in_any_order(as_keys(output.low), stretches);
+  output = in_any_order(output.low, stretches);
+  output.verifier = [best, as_keys](const Array& actual) { return best.verifier(as_keys(actual)); };
+  values.verifier = [best, right](const Array& indices) {
+    const Array picked = blank_array(right.keys.type(), indices.size());
+    std::optional<Objection> objection = pick_keys(right, indices, picked);
+    if (!objection && (objection = best.verifier(picked)))
+      objection->expected = "the index of " + objection->expected;
+    return objection;
+  };
+  values.ties = [right, stretches] {
+    std::vector<Tie> rows;
+    for (const Tie& tie : right.ties()) {
+      const Stretch row = stretches[tie.first / right.k];
+      if (rows.empty() || rows.back().first != row.first) rows.push_back({row.first, row.end});
+      rows.back().items.insert(rows.back().items.end(), tie.items.begin(), tie.items.end());
+    }
+    return rows;
+  };
+  output.partner = "values";
+  output.pairing = [right, as_keys](const Array& actual,
+                                    const Array& indices) -> std::optional<Objection> {
+    const Array picked = blank_array(actual.type(), indices.size());
+    pick_keys(right, indices, picked);
+    const Array keys = as_keys(actual);
+    for (std::size_t place = 0; place < keys.size(); ++place) {
+      if (keys.bits(place) != picked.bits(place))
+        return Objection{
+            place, item_text(actual.type(), picked.bits(place)) + ", which its index leads to", 1};
+    }
+    return std::nullopt;
+  };
+}
+
 }  // namespace
 
 Reference top_k_reference(const TopK& top, const Arrays& inputs, const Leeway& leeway) {
   const Array& input = inputs.at("input");
   const bool is_numpy = leeway.floats == FloatRules::numpy;
   // As in the sort, NumPy's NaN comes last in either order.
-  const Array keys =
-      is_numpy ? with_one_zero_and_nan(input, top.descending ? NanPlace::first : NanPlace::last)
-               : input;
+  const auto as_keys = [is_numpy, place = top.descending ? NanPlace::first
+                                                         : NanPlace::last](const Array& items) {
+    return is_numpy ? with_one_zero_and_nan(items, place) : items;
+  };
+  const Array keys = as_keys(input);
   const SegmentList segments(top.segments, inputs);
   const Array items = blank_array(top.type, top.places_for(input.size()));
   const Array indices = blank_array(ElementType::u32, items.size());
@@ -114,10 +183,14 @@ Reference top_k_reference(const TopK& top, const Arrays& inputs, const Leeway& l
 
   Reference expected{{"output", Expected::exactly(items)}, {"values", Expected::exactly(indices)}};
   if (leeway.takes_any_tie || !leeway.is_stable) {
-    if (is_numpy) expected["output"] = same_numbers_as(items);
     const AnyTie any_tie{keys, segments, indices, top.k};
-    expected["values"].verifier = any_tie;
-    expected["values"].ties = [any_tie] { return any_tie.ties(); };
+    if (leeway.takes_any_order) {
+      allow_any_order(expected, any_tie, as_keys);
+    } else {
+      if (is_numpy) expected["output"] = same_numbers_as(items);
+      expected["values"].verifier = any_tie;
+      expected["values"].ties = [any_tie] { return any_tie.ties(); };
+    }
   }
   std::uint64_t unfilled = items.size();
   for (std::size_t each = 0; each < segments.size(); ++each)

@@ -99,8 +99,7 @@ Primitive top_k_primitive() {
       .has_numpy_rules = true,
       .algorithms = top_k_algorithms(),
       .baselines = baselines,
-      .is_slow_on_software = true,
-      .shares_kernels = true};
+      .scrutiny = {.is_slow_on_software = true, .shares_kernels = true}};
 }
 
 }  // namespace gpuprim

@@ -1,4 +1,4 @@
-#include "cli/job.hpp"
+#include "campaign/job.hpp"
 
 #include <fmt/chrono.h>
 

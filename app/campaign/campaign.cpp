@@ -1,4 +1,4 @@
-#include "cli/campaign.hpp"
+#include "campaign/campaign.hpp"
 
 #include <fmt/core.h>
 

@@ -1,11 +1,7 @@
-#include "planner/baseline_plan.hpp"
-
 #include <limits>
 
 #include "base/errors.hpp"
 #include "planner/planner.hpp"
-#include "primitives/catalogue.hpp"
-#include "primitives/chain.hpp"
 
 namespace gpuprim {
 namespace {
@@ -45,10 +41,9 @@ LibraryFunction bound(const LibraryFunction& function, const Case& subject,
   };
 }
 
-Plan plan_baseline(const Case& subject, const Device& device, const Baseline& baseline,
+/// `plan` has the case's ports.
+Plan plan_baseline(Plan plan, const Case& subject, const Baseline& baseline,
                    const LibraryNeeds& needs) {
-  PlanBuilder builder = builder_with_ports(subject, device);
-  Plan plan = std::move(builder.plan());
   std::erase_if(plan.buffers,
                 [&](const Buffer& buffer) { return has(baseline.missing_outputs, buffer.name); });
   // Vulkan's limit on the size of a buffer does not bind these.
@@ -76,23 +71,42 @@ Plan plan_baseline(const Case& subject, const Device& device, const Baseline& ba
   return plan;
 }
 
+class CubBaselines final : public KernelSource {
+ public:
+  const std::vector<Algorithm>& algorithms(const Primitive& /*primitive*/) const override {
+    return none_;
+  }
+
+  std::vector<Plan> plans(const Case& subject, const Target& target) const override {
+    const Primitive& primitive = *subject.primitive;
+    if (!target.dry_run) throw Unsupported("CUB has no Vulkan kernels");
+    if (!primitive.stages.empty())
+      throw Unsupported("CUB has no chains: each of its calls needs the count on the host");
+    if (subject.valid_count() > std::numeric_limits<int>::max())
+      throw Unsupported("CUB is given a 32-bit signed count, its fastest, and this one is larger");
+    if (!primitive.baselines) throw Unsupported("CUB has no baseline for {}", primitive.name);
+    // This refuses a size before its input is made.
+    PlanBuilder ports = builder_with_ports(subject, stages_of(subject).front(), target.device);
+    std::vector<Plan> all;
+    for (const Baseline& baseline : primitive.baselines(subject, target.inputs())) {
+      const LibraryNeeds needs =
+          target.dry_run(bound(baseline.call, subject), !baseline.ping_pong.empty());
+      if (needs.obstacle == nullptr)
+        all.push_back(plan_baseline(ports.plan(), subject, baseline, needs));
+      if (all.empty()) throw Unsupported("{}", needs.obstacle);
+    }
+    return all;
+  }
+
+ private:
+  std::vector<Algorithm> none_;
+};
+
 }  // namespace
 
-std::vector<Plan> plan_baselines(const Case& subject, const Device& device, const Arrays& inputs,
-                                 const DryRun& dry_run) {
-  if (is_chain(subject.primitive))
-    throw Unsupported("CUB has no chains: each of its calls needs the count on the host");
-  if (subject.valid_count() > std::numeric_limits<int>::max())
-    throw Unsupported("CUB is given a 32-bit signed count, its fastest, and this one is larger");
-  const Primitive& primitive = find_primitive(subject.primitive);
-  if (!primitive.baselines) throw Unsupported("CUB has no baseline for {}", primitive.name);
-  std::vector<Plan> plans;
-  for (const Baseline& baseline : primitive.baselines(subject, inputs)) {
-    const LibraryNeeds needs = dry_run(bound(baseline.call, subject), !baseline.ping_pong.empty());
-    if (needs.obstacle == nullptr) plans.push_back(plan_baseline(subject, device, baseline, needs));
-    if (plans.empty()) throw Unsupported("{}", needs.obstacle);
-  }
-  return plans;
+std::shared_ptr<const KernelSource> cub_baselines() {
+  static const auto source = std::make_shared<const CubBaselines>();
+  return source;
 }
 
 }  // namespace gpuprim

@@ -76,7 +76,4 @@ struct Options {
   std::string format = "table";
 };
 
-/// Nothing if help or the version was asked for, and printed. Throws InputError.
-std::optional<Options> parse_options(const Names& arguments);
-
 }  // namespace gpuprim

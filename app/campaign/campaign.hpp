@@ -4,9 +4,9 @@
 #include <mutex>
 #include <vector>
 
-#include "cli/checkpoint.hpp"
-#include "cli/job.hpp"
-#include "cli/log.hpp"
+#include "campaign/checkpoint.hpp"
+#include "campaign/job.hpp"
+#include "campaign/log.hpp"
 
 namespace gpuprim {
 

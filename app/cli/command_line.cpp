@@ -1,5 +1,3 @@
-#include "cli/options.hpp"
-
 #include "base/version.hpp"
 #include "cli/command_builder.hpp"
 #include "cli/commands.hpp"

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "cli/options.hpp"
+#include "campaign/options.hpp"
 #include "report/report.hpp"
 
 namespace gpuprim {

@@ -1,4 +1,4 @@
-#include "cli/log.hpp"
+#include "campaign/log.hpp"
 
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_color_sinks.h>

@@ -1,12 +1,11 @@
-#include "cli/output.hpp"
+#include "campaign/output.hpp"
 
 #include <cerrno>
 #include <cstdio>
 #include <system_error>
 
 #include "base/errors.hpp"
-#include "cli/commands.hpp"
-#include "cli/log.hpp"
+#include "campaign/log.hpp"
 #include "os/files.hpp"
 #include "os/terminal.hpp"
 #include "report/formats.hpp"
@@ -39,7 +38,7 @@ void check_outputs(const Options& options, Names inputs) {
   for (const CaseList* list : {&options.expect_fail, &options.flaky})
     inputs.insert(inputs.end(), list->files().begin(), list->files().end());
   const auto own_ending = [&](const std::string& path) {
-    return options.command == tune_command && lower_case(path).ends_with(".h");
+    return options.command_name == "tune" && lower_case(path).ends_with(".h");
   };
   for (const std::string& path : options.output_paths) {
     at_place("-o", [&] {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/options.hpp"
+#include "campaign/options.hpp"
 #include "report/provenance.hpp"
 
 namespace gpuprim {

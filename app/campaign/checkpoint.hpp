@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "cli/output.hpp"
+#include "campaign/output.hpp"
 
 namespace gpuprim {
 

@@ -1,10 +1,10 @@
-#include "cli/checkpoint.hpp"
+#include "campaign/checkpoint.hpp"
 
 #include <filesystem>
 #include <ranges>
 
 #include "base/errors.hpp"
-#include "cli/log.hpp"
+#include "campaign/log.hpp"
 #include "os/files.hpp"
 #include "report/formats.hpp"
 #include "report/journal.hpp"

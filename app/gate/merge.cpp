@@ -1,4 +1,4 @@
-#include "report/merge.hpp"
+#include "gate/merge.hpp"
 
 #include <map>
 #include <set>
@@ -123,9 +123,11 @@ void add_summaries(Report& merged, const std::vector<Report>& reports) {
                  all([](const Report& each) { return each.tool.commit; }),
                  all([](const Report& each) { return each.tool.cub_version; })};
   for (const Report& report : reports) {
-    for (const auto list : {&Report::changes, &Report::gaps, &Report::warnings}) {
+    for (const auto list :
+         {&Report::changes, &Report::gaps, &Report::left_out, &Report::warnings}) {
       for (const std::string& line : report.*list) add_distinct(merged.*list, line);
     }
+    merged.largest_n = std::max(merged.largest_n, report.largest_n);
     for (const auto flag : {&Report::stopped_early, &Report::strict, &Report::fail_inconclusive})
       merged.*flag = merged.*flag || report.*flag;
     if (report.interrupted && !is_resumed(report, merged.runs)) merged.interrupted = true;

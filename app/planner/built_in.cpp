@@ -1,0 +1,187 @@
+#include "planner/built_in.hpp"
+
+#include <ranges>
+#include <utility>
+
+#include "base/errors.hpp"
+
+namespace gpuprim {
+namespace {
+
+/// The fewest items, from the choice's least to `most`, with which `n` needs no more waves of
+/// tiles. A last wave that is partly empty takes nearly as long as a full one.
+std::uint32_t items_for_whole_waves(std::uint64_t n, const Choice& choice, std::uint32_t workgroup,
+                                    std::uint32_t most) {
+  const std::uint64_t threads = choice.tiles_at_once * workgroup;
+  const std::uint64_t waves = std::max<std::uint64_t>(ceil_div(n, threads * most), 1);
+  // Kernels load whole vectors only if the items are a multiple of 4.
+  const std::uint64_t step = most % 4 == 0 ? 4 : 1;
+  const std::uint64_t items = ceil_div(n, waves * threads * step) * step;
+  return std::min<std::uint64_t>(std::max<std::uint64_t>(items, choice.least_items), most);
+}
+
+void fill_device(Tuning& tuning, const Case& subject, const Choice& choice,
+                 const Algorithm& algorithm) {
+  if (choice.tiles_at_once == 0) return;
+  const auto bound =
+      std::ranges::find(algorithm.parameters, Parameter::Kind::grid_bound, &Parameter::kind);
+  if (bound != algorithm.parameters.end() && tuning.at(bound->name) != 0) {
+    if (!subject.chosen(bound->name)) tuning[bound->name] = choice.tiles_at_once;
+  } else if (!subject.chosen("items")) {
+    tuning["items"] =
+        items_for_whole_waves(subject.n(), choice, tuning.at("workgroup"), tuning.at("items"));
+  }
+}
+
+void lapse_unsuited(Tuning& tuning, const Case& subject, const Algorithm& algorithm) {
+  const auto is_turned_on = [&](const std::string& name) {
+    return subject.chosen(name).value_or("0") != "0";
+  };
+  for (const Parameter& parameter : algorithm.parameters) {
+    if (!subject.chosen(parameter.name) && std::ranges::any_of(parameter.lapses_with, is_turned_on))
+      tuning[parameter.name] = 0;
+  }
+}
+
+/// The tunings to try for a choice, in order. What the user fixed comes before the choice's own
+/// values, and what the choice leaves out comes from the last one for the same algorithm.
+std::vector<Tuning> tunings_of(const Case& subject, const Choice& choice,
+                               const std::vector<Choice>& choices) {
+  auto use = choice.use;
+  for (const Choice& other : std::views::reverse(choices)) {
+    if (other.algorithm != choice.algorithm || !other.applies_to(subject)) continue;
+    use.insert(use.end(), other.use.begin(), other.use.end());
+  }
+  if (subject.chosen("subgroup")) use.push_back({"subgroup", {}});
+  std::vector<Tuning> tunings{{}};
+  for (auto& [name, values] : use) {
+    if (tunings.front().contains(name)) continue;
+    if (subject.chosen(name)) values = {static_cast<std::uint32_t>(subject.number(name))};
+    std::vector<Tuning> extended;
+    for (Tuning& tuning : tunings) {
+      for (const std::uint32_t value : values) {
+        tuning[name] = value;
+        extended.push_back(tuning);
+      }
+    }
+    tunings = std::move(extended);
+  }
+  const Algorithm& algorithm = subject.primitive->algorithm(choice.algorithm);
+  for (Tuning& tuning : tunings) {
+    lapse_unsuited(tuning, subject, algorithm);
+    fill_device(tuning, subject, choice, algorithm);
+  }
+  return tunings;
+}
+
+void add_algorithm(PlanBuilder& builder, const Case& subject, const Algorithm& algorithm,
+                   const Tuning& tuning) {
+  const Shape shape =
+      fit_shape(builder.device(), tuning.at("workgroup"), tuning.at("items"),
+                tuning.contains("subgroup") ? std::optional(tuning.at("subgroup")) : std::nullopt);
+  const bool keeps_non_finite = builder.device().limits.has_exact_specials(subject.type());
+  if (!keeps_non_finite) builder.plan().leeway.non_finite = NonFiniteSums::anything;
+  const Tuning used = algorithm.plan(builder, subject, shape, tuning);
+  Params& params = builder.plan().params;
+  for (const auto& [name, value] : used) params[name] = std::to_string(value);
+  params["algorithm"] = algorithm.name;
+  params["subgroup"] = std::to_string(shape.subgroup);
+  params["subgroup_mode"] = shape.emulated ? "emulated" : "native";
+}
+
+/// Whether the user set a tuning parameter that only other algorithms have.
+bool ignores_a_setting(const Case& subject, const Choice& choice) {
+  const Primitive& primitive = *subject.primitive;
+  const auto& own = primitive.algorithm(choice.algorithm).parameters;
+  for (const Algorithm& other : primitive.algorithms) {
+    if (!other.serves(subject)) continue;
+    for (const Parameter& parameter : other.parameters) {
+      if (subject.chosen(parameter.name) &&
+          std::ranges::find(own, parameter.name, &Parameter::name) == own.end())
+        return true;
+    }
+  }
+  return false;
+}
+
+std::vector<Choice> choices_in_order(const Case& subject, std::vector<Choice> choices) {
+  const Names serving = subject.primitive->algorithm_names(subject);
+  const std::optional<std::string> chosen = subject.chosen("algorithm");
+  if (chosen && !has(serving, *chosen)) {
+    const std::string layout = layout_of(subject);
+    throw Unsupported("{} is not for a case with {}; those are {}", *chosen,
+                      layout.empty() ? "one whole input" : in_quotes(layout), join(serving));
+  }
+  std::erase_if(choices, [&](const Choice& choice) {
+    return !choice.applies_to(subject) || !has(serving, choice.algorithm) ||
+           chosen.value_or(choice.algorithm) != choice.algorithm;
+  });
+  std::ranges::stable_partition(choices, [&](const Choice& choice) {
+    return !choice.is_built_in || !ignores_a_setting(subject, choice);
+  });
+  return choices;
+}
+
+void add_first_that_fits(PlanBuilder& builder, const Case& subject,
+                         const std::vector<Choice>& choices) {
+  std::string obstacle = "no profile has a choice for this case";
+  for (const Choice& choice : choices_in_order(subject, choices)) {
+    const Algorithm& algorithm = subject.primitive->algorithm(choice.algorithm);
+    for (const Tuning& tuning : tunings_of(subject, choice, choices)) {
+      try {
+        PlanBuilder attempt = builder;
+        add_algorithm(attempt, subject, algorithm, tuning);
+        builder = std::move(attempt);
+        return;
+      } catch (const Unsupported& reason) {
+        obstacle = reason.what();
+      }
+    }
+  }
+  throw Unsupported("{}", obstacle);
+}
+
+/// The ports of a finished stage, as the next one's inputs.
+PlanBuilder::Ports handed_on(PlanBuilder::Ports ports, Yield yield) {
+  ports["input"] = ports.at("output");
+  if (yield == Yield::some_items) ports["count"] = ports.at("output_count");
+  if (yield == Yield::bins) ports.erase("count");
+  return ports;
+}
+
+void add_chain(PlanBuilder& builder, const std::vector<Stage>& stages,
+               const std::vector<Choice>& choices) {
+  Params params;
+  for (std::size_t index = 0; index < stages.size(); ++index) {
+    const Stage& stage = stages[index];
+    if (index > 0) {
+      begin_stage(builder, stage, handed_on(builder.ports(), stages[index - 1].primitive->yield));
+    }
+    builder.plan().leeway = {};  // only the last stage's sums can be rounded
+    add_first_that_fits(builder, stage.subject, choices);
+    for (const auto& [name, value] : std::exchange(builder.plan().params, {})) {
+      params[name.starts_with("subgroup") ? name : stage_parameter(stage.label, name)] = value;
+    }
+  }
+  builder.plan().params = params;
+}
+
+}  // namespace
+
+std::vector<Plan> BuiltInKernels::plans(const Case& subject, const Target& target) const {
+  const std::vector<Stage> stages = stages_of(subject);
+  PlanBuilder builder = builder_with_ports(subject, stages.front(), target.device);
+  if (stages.size() > 1) {
+    add_chain(builder, stages, target.choices);
+  } else {
+    add_first_that_fits(builder, subject, target.choices);
+  }
+  return {std::move(builder.plan())};
+}
+
+std::shared_ptr<const KernelSource> built_in_kernels() {
+  static const auto source = std::make_shared<const BuiltInKernels>();
+  return source;
+}
+
+}  // namespace gpuprim
