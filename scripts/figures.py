@@ -11,7 +11,8 @@ Json = dict[str, Any]
 
 ROOT = pathlib.Path(__file__).resolve().parents[1]
 HEADLINE_SIZE = 10**8
-REAL_HEADLINE_SIZES = (5 * 10**6, 3 * 10**7)
+LEAST_REAL_HEADLINE_SIZE = 5 * 10**6
+QUEUES = ("compute", "graphics")
 
 
 def workload(result: Json) -> str:
@@ -23,6 +24,8 @@ def workload(result: Json) -> str:
         words.append("keys" if params["values"] == "none" else "pairs")
     if params["distribution"] != "uniform":
         words.append(params["distribution"])
+    if params.get("order") == "descending" and result["primitive"] != "top-k":
+        words.append("descending")
     words += [f"{axis}={params[axis]}" for axis in ("row", "segments", "k", "range") if axis in params]
     return " ".join(words)
 
@@ -44,7 +47,18 @@ def size_text(size: int) -> str:
 
 def ratio_text(result: Json) -> str:
     text = f"{result['cub_ratio']:.2f}"
+    if result.get("cub_tie"):
+        return f"{text} (tie)"
     return f"**{text}**" if result["cub_ratio"] < 1 else text
+
+
+def lead(result: Json) -> float:
+    return 1.0 if result.get("cub_tie") else float(result["cub_ratio"])
+
+
+def gpu_name(report: Json) -> str:
+    [device] = report["devices"]
+    return str(device["name"])
 
 
 def table(header: list[str], rows: list[list[str]]) -> str:
@@ -54,20 +68,14 @@ def table(header: list[str], rows: list[list[str]]) -> str:
 
 def headline_table(results: list[Json]) -> str:
     return table(["n = 1e8, uniform", "gpuprim, µs", "CUB, µs", "CUB's time over ours"],
-                 [[workload(r), f"{r['median_us']:.0f}", f"{cub_us(r):.0f}", f"{r['cub_ratio']:.2f}"]
+                 [[workload(r), f"{r['median_us']:.0f}", f"{cub_us(r):.0f}", ratio_text(r)]
                   for r in results])
 
 
 def ratio_table(report: Json) -> str:
-    results, [device] = compared(report), report["devices"]
-    tie_us = abs(device["empty_region_us"]["cub"] - device["empty_region_us"]["vulkan"])
-
-    def cell(result: Json) -> str:
-        is_tie = 0 <= cub_us(result) - result["median_us"] <= tie_us
-        return ratio_text(result) + (" (tie)" if is_tie else "")
-
+    results = compared(report)
     sizes = sorted({result["params"]["n"] for result in results})
-    cells = {(workload(result), result["params"]["n"]): cell(result) for result in results}
+    cells = {(workload(result), result["params"]["n"]): ratio_text(result) for result in results}
     names = dict.fromkeys(name for name, _ in cells)
     return table(["n"] + [size_text(size) for size in sizes],
                  [[name] + [cells.get((name, size), "") for size in sizes] for name in names])
@@ -86,40 +94,70 @@ def count_table(results: list[Json]) -> str:
 
 
 def segments_table(results: list[Json]) -> str:
-    cub_ways = {(workload(r), r["params"]["n"]): r["params"]["algorithm"]
-                for r in results if r["params"]["backend"] == "cub"}
     rows = []
     for result in sorted((r for r in results if r["params"]["backend"] == "vulkan"),
                          key=lambda r: -int(r["params"]["n"])):
         name, size = workload(result), result["params"]["n"]
         beside = ["", "", ""]
         if "cub_ratio" in result:
-            beside = [f"{cub_us(result):.1f}", cub_ways[name, size], ratio_text(result)]
+            beside = [f"{cub_us(result):.1f}", f"`{result['cub_way']}`", ratio_text(result)]
         rows.append([name, size_text(size), f"{result['median_us']:.1f}", *beside])
     return table(["", "n", "gpuprim, µs", "CUB, µs", "CUB's fastest way", "ratio"], rows)
 
 
-def summary(report: Json) -> str:
+def setup_text(report: Json) -> str:
     [device] = report["devices"]
-    ratios = [result["cub_ratio"] for result in compared(report)]
     empty = device["empty_region_us"]
-    return (f"{device['name']}, {device['driver']}, {device['queue']} queue. Over these "
-            f"{len(ratios)} cases the geometric mean is {statistics.geometric_mean(ratios):.2f}; "
-            f"CUB is faster in {sum(ratio < 1 for ratio in ratios)}, and the worst is "
-            f"{min(ratios):.2f}. An empty region reads {empty['vulkan']:.2f} µs on Vulkan and "
-            f"{empty['cub']:.2f} µs on CUDA.")
+    return (f"{device['name']}, {device['driver']}, {device['queue']} queue, CUB "
+            f"{report['tool']['cub_version']}. An empty region reads {empty['vulkan']:.2f} µs on Vulkan "
+            f"and {empty['cub']:.2f} µs on CUDA.")
 
 
-def bar_chart(results: list[Json]) -> str:
+def summary_table(reports: dict[str, Json]) -> str:
+    rows = []
+    for name, report in reports.items():
+        results = compared(report)
+        worst = min(results, key=lead)
+        rows.append([name, str(len(results)), f"{statistics.geometric_mean(map(lead, results)):.2f}",
+                     str(sum(lead(result) < 1 for result in results)),
+                     f"{ratio_text(worst)}: {workload(worst)}, {size_text(worst['params']['n'])}"])
+    return table(["CUB's time over ours", "cases", "geometric mean", "CUB wins", "the worst"], rows)
+
+
+def ways_table(reports: list[Json]) -> str:
+    """The sizes at which each of CUB's ways won a sort."""
+    sizes: dict[str, list[int]] = {}
+    for result in (result for report in reports for result in compared(report)):
+        if result["primitive"] in ("radix-sort", "argsort", "bucket-sort"):
+            way = re.sub(r"\[.*", "[LO:HI]", result["cub_way"])
+            sizes.setdefault(way, []).append(result["params"]["n"])
+    return table(["CUB's fastest way", "sorts", "smallest n", "largest n"],
+                 [[f"`{way}`", str(len(won)), size_text(min(won)), size_text(max(won))]
+                  for way, won in sorted(sizes.items())])
+
+
+def queue_table(real: dict[str, dict[str, Json]]) -> str:
+    rows: dict[str, list[str]] = {}
+    for queues in real.values():
+        on_compute = {result["id"]: result["median_us"] for result in compared(queues["compute"])}
+        costs: dict[str, list[float]] = {}
+        for result in compared(queues["graphics"]):
+            costs.setdefault(workload(result), []).append(result["median_us"] / on_compute[result["id"]])
+        for name, factors in costs.items():
+            rows.setdefault(name, [name]).append(f"{max(factors) - 1:+.0%}")
+    return table(["the graphics queue's time, at the worst size", *real], list(rows.values()))
+
+
+def bar_chart(results: list[Json], gpu: str) -> str:
     left, row, top = 190, 26, 44
     unit = round(470 / max(result["cub_ratio"] for result in results))
     bottom = top + row * len(results)
     parts = [f'<svg xmlns="http://www.w3.org/2000/svg" width="720" height="{bottom + 28}" '
              'font-family="sans-serif" font-size="14"><rect width="100%" height="100%" fill="#fff"/>',
-             '<text x="12" y="24" font-weight="bold">Speed against CUB on an H100, n = 1e8, uniform '
+             f'<text x="12" y="24" font-weight="bold">Speed against CUB on an {gpu}, n = 1e8, uniform '
              '(longer is faster)</text>']
     for index, result in enumerate(results):
-        ratio, y = result["cub_ratio"], top + row * index
+        ratio, y = lead(result), top + row * index
         colour = "#2563eb" if ratio >= 1 else "#d9480f"
         parts += [f'<text x="{left - 8}" y="{y + 15}" text-anchor="end">{workload(result)}</text>',
                   f'<rect x="{left}" y="{y}" width="{unit * ratio:.0f}" height="20" fill="{colour}"/>',
@@ -153,7 +191,7 @@ def read_report(path: pathlib.Path) -> Json:
 
 
 def section(report: Json) -> str:
-    return summary(report) + "\n\n" + ratio_table(report)
+    return setup_text(report) + "\n\n" + ratio_table(report)
 
 
 def real_headline_table(columns: dict[str, Json]) -> str:
@@ -162,30 +200,55 @@ def real_headline_table(columns: dict[str, Json]) -> str:
     rows: dict[tuple[str, int], list[str]] = {}
     for result in (result for report in columns.values() for result in compared(report)):
         size = result["params"]["n"]
-        if size in REAL_HEADLINE_SIZES and result["params"]["distribution"] != "uniform":
+        is_real = result["params"]["distribution"] not in ("uniform", "sorted")
+        if is_real and size >= LEAST_REAL_HEADLINE_SIZE:
             row = rows.setdefault((workload(result), size), [workload(result), size_text(size)])
             row.append(ratio_text(result))
     return table(["CUB's time over ours", "n", *columns], list(rows.values()))
 
 
+def example_text(path: pathlib.Path) -> str:
+    """The command, and its output down to the end of the table."""
+    verdict, cases, *_ = path.read_text(encoding="utf-8").split("\n\n")
+    lines = [line for line in verdict.splitlines() if not line.startswith("Started")]
+    return "\n".join(["```console", *lines, "", cases, "…", "```"])
+
+
 def draw(folder: pathlib.Path) -> None:
-    main = read_report(folder / "h100.json")
-    more = read_report(folder / "h100-more.json")
-    segments = read_report(folder / "h100-segments.json")
-    real = {f"{gpu.upper()}, {queue} queue": read_report(folder / f"{gpu}-real-{queue}.json")
-            for gpu in ("h100", "h200") for queue in ("compute", "graphics")}
+    reports = {path.stem: read_report(path) for path in sorted(folder.glob("*.json"))}
+    if len({json.dumps(report["tool"]) for report in reports.values()}) != 1:
+        sys.exit("the runs are not all of one build of gpuprim and one version of CUB; "
+                 "run scripts/reference without --add first")
+    # One GPU has every file, and any others have only those of real keys.
+    [first] = [name.removesuffix("-more") for name in reports if name.endswith("-more")]
+    gpus = [first] + [name.split("-")[0] for name in reports if name.endswith("-real-compute")]
+    main, more, segments, no_profile = (
+        reports[first + part] for part in ("", "-more", "-segments", "-no-profile"))
+    real = {gpu.upper(): {queue: reports[f"{gpu}-real-{queue}"] for queue in QUEUES} for gpu in gpus}
+    columns = {f"{gpu}, {queue} queue": real[gpu][queue] for gpu in real for queue in QUEUES}
     headline = [result for result in compared(main) if result["params"]["n"] == HEADLINE_SIZE
                 and result["params"]["distribution"] == "uniform"]
-    figures = [("README.md", "headline", headline_table(headline)),
-               ("README.md", "real", real_headline_table(real)),
+    summary = summary_table({
+        "scan, reduce and the sorts": main, "the other primitives": more,
+        "rows, segments and top-k": segments, "with the defaults of an unknown GPU": no_profile,
+        **{f"real keys, {name}": report for name, report in columns.items()}})
+    source = (f"Each ratio is from one run with cold caches, against CUB {main['tool']['cub_version']}, "
+              f"on an {gpu_name(main)} unless it names another GPU.")
+    figures = [("README.md", "example", example_text(folder / "example.txt")),
+               ("README.md", "headline", source + "\n\n" + headline_table(headline)),
+               ("README.md", "real", real_headline_table(columns)),
+               ("README.md", "summary", summary),
                ("docs/performance.md", "ratios", section(main)),
+               ("docs/performance.md", "ways", ways_table([main, more, real[first.upper()]["compute"]])),
                ("docs/performance.md", "more", ratio_table(more)),
                ("docs/performance.md", "counts", count_table(more["results"])),
                ("docs/performance.md", "segments", segments_table(segments["results"])),
-               ("docs/performance.md", "real", "\n\n".join(map(section, real.values())))]
+               ("docs/performance.md", "real", "\n\n".join(map(section, columns.values()))),
+               ("docs/performance.md", "no-profile", ratio_table(no_profile)),
+               ("docs/performance.md", "queues", queue_table(real))]
     for path, marker, text in figures:
         fill(path, marker, text)
-    (folder / "h100.svg").write_text(bar_chart(headline), encoding="utf-8")
+    (folder / "speed.svg").write_text(bar_chart(headline, gpu_name(main)), encoding="utf-8")
 
 
 if __name__ == "__main__":

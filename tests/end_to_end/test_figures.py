@@ -37,31 +37,46 @@ def test_the_figures_are_those_of_the_stored_runs(project):
     assert changed(project) == []
 
 
+def test_a_tie_is_marked_in_every_table_and_is_no_lead(project):
+    for path in (project / "results").glob("*.json"):
+        report = json.loads(path.read_text())
+        for result in report["results"]:
+            if "cub_ratio" in result:
+                result.update(cub_ratio=1.23, cub_tie=True)
+        path.write_text(json.dumps(report))
+    assert draw(project).returncode == 0
+    for name in ("README.md", "docs/performance.md"):
+        rows = [line for line in (project / name).read_text().splitlines() if line.startswith("|")]
+        assert any("1.23 (tie)" in row for row in rows) and not any("| 1.23 |" in row for row in rows)
+
+
 @pytest.mark.parametrize("spoil, cause", [
     (lambda report: report["results"][0].update(status="wrong"), "its status is wrong"),
     (lambda report: report["results"][1].update(status="skipped"), "its status is skipped"),
     (lambda report: report.update(interrupted=True), "did not finish"),
+    (lambda report: report["tool"].update(cub_version="3.0.1"), "one version of CUB"),
     (lambda report: report["results"].pop(0), "do not all have the same cases"),
 ])
 def test_a_run_that_lacks_a_case_draws_nothing(project, spoil, cause):
-    path = project / "results" / "h200-real-compute.json"
+    path = min((project / "results").glob("*-real-compute.json"))
     report = json.loads(path.read_text())
     spoil(report)
     path.write_text(json.dumps(report))
     done = draw(project)
     assert done.returncode == 1 and cause in done.stderr
-    assert changed(project) == ["results/h200-real-compute.json"]
+    assert changed(project) == [f"results/{path.name}"]
 
 
 def test_a_run_without_cub_replaces_no_stored_run(project):
     (project / "configs").mkdir()
     (project / "configs" / "real-world.json").write_text(json.dumps(
         {"experiments": [{"primitive": "reduce", "n": 1000, "backend": ["vulkan", "cub"]}]}))
-    as_h200 = project / "as-h200"
-    # This leaves out the flags that choose the device and the queue, which lavapipe does not have.
-    as_h200.write_text(f'#!/bin/bash\nexec "{os.path.abspath(BINARY)}" "${{@:1:2}}" "${{@:5:4}}"\n')
-    as_h200.chmod(0o755)
-    done = subprocess.run([project / "scripts" / "reference", "h200"], capture_output=True, text=True,
-                          env={**environment(), "GPUPRIM": str(as_h200)})
+    as_gpu = project / "as-gpu"
+    # This leaves out the flags that ask for a GPU and its queues, which lavapipe does not have.
+    as_gpu.write_text(f'#!/bin/bash\nwords="$*"\nwords=${{words/--require-gpu}}\n'
+                      f'exec "{os.path.abspath(BINARY)}" ${{words%--queue*}}\n')
+    as_gpu.chmod(0o755)
+    done = subprocess.run([project / "scripts" / "reference", "--add"], capture_output=True, text=True,
+                          env={**environment(), "GPUPRIM": str(as_gpu)})
     assert done.returncode == 1 and "its status is skipped" in done.stderr
     assert changed(project) == []
