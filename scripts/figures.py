@@ -190,8 +190,8 @@ def read_report(path: pathlib.Path) -> Json:
     return report
 
 
-def section(report: Json) -> str:
-    return setup_text(report) + "\n\n" + ratio_table(report)
+def section(report: Json, remark: str = "") -> str:
+    return setup_text(report) + remark + "\n\n" + ratio_table(report)
 
 
 def real_headline_table(columns: dict[str, Json]) -> str:
@@ -214,8 +214,20 @@ def example_text(path: pathlib.Path) -> str:
     return "\n".join(["```console", *lines, "", cases, "…", "```"])
 
 
+def take_faster_cub(main: Json, other: Json) -> str:
+    """Puts each of the other run's cases whose CUB is faster in the main run. Returns a remark."""
+    if other["tool"]["commit"] != main["tool"]["commit"]:
+        sys.exit("the run with another CUB is of another commit of gpuprim")
+    theirs = {result["id"]: result for result in compared(other)}
+    for result in compared(main):
+        if result["id"] in theirs and cub_us(theirs[result["id"]]) < cub_us(result):
+            result.update({"cub_tie": False, **theirs[result["id"]]})
+    return f" Each scan here is against CUB {other['tool']['cub_version']} if that is faster."
+
+
 def draw(folder: pathlib.Path) -> None:
     reports = {path.stem: read_report(path) for path in sorted(folder.glob("*.json"))}
+    other_cubs = [reports.pop(name) for name in list(reports) if name.endswith("-other-cub")]
     if len({json.dumps(report["tool"]) for report in reports.values()}) != 1:
         sys.exit("the runs are not all of one build of gpuprim and one version of CUB; "
                  "run scripts/reference without --add first")
@@ -224,6 +236,7 @@ def draw(folder: pathlib.Path) -> None:
     gpus = [first] + [name.split("-")[0] for name in reports if name.endswith("-real-compute")]
     main, more, segments, no_profile = (
         reports[first + part] for part in ("", "-more", "-segments", "-no-profile"))
+    remark = "".join(take_faster_cub(main, other) for other in other_cubs)
     real = {gpu.upper(): {queue: reports[f"{gpu}-real-{queue}"] for queue in QUEUES} for gpu in gpus}
     columns = {f"{gpu}, {queue} queue": real[gpu][queue] for gpu in real for queue in QUEUES}
     headline = [result for result in compared(main) if result["params"]["n"] == HEADLINE_SIZE
@@ -233,12 +246,12 @@ def draw(folder: pathlib.Path) -> None:
         "rows, segments and top-k": segments, "with the defaults of an unknown GPU": no_profile,
         **{f"real keys, {name}": report for name, report in columns.items()}})
     source = (f"Each ratio is from one run with cold caches, against CUB {main['tool']['cub_version']}, "
-              f"on an {gpu_name(main)} unless it names another GPU.")
+              f"on an {gpu_name(main)} unless it names another GPU.{remark}")
     figures = [("README.md", "example", example_text(folder / "example.txt")),
                ("README.md", "headline", source + "\n\n" + headline_table(headline)),
                ("README.md", "real", real_headline_table(columns)),
                ("README.md", "summary", summary),
-               ("docs/performance.md", "ratios", section(main)),
+               ("docs/performance.md", "ratios", section(main, remark)),
                ("docs/performance.md", "ways", ways_table([main, more, real[first.upper()]["compute"]])),
                ("docs/performance.md", "more", ratio_table(more)),
                ("docs/performance.md", "counts", count_table(more["results"])),

@@ -122,6 +122,7 @@ class TrialFinder {
   /// Pinned cases among which every pair of levels occurs, or in a brief set every level.
   std::vector<Case> covering(FactorSet set) {
     std::vector<std::size_t> sizes;
+    sizes.reserve(set.factors.size());
     for (Factor& factor : set.factors) sizes.push_back((factor = within_scope(factor)).size());
     std::vector<std::size_t> largest = sizes;
     largest.push_back(1);
@@ -136,9 +137,8 @@ class TrialFinder {
     std::map<Level, std::string> obstacles;
     std::set<Level> covered;
     const auto try_to_add = [&](const Combination& combination) {
-      std::vector<Level> levels;
-      for (std::size_t i = 0; i < sizes.size(); ++i)
-        levels.push_back(set.factors[i][combination[i]]);
+      std::vector<Level> levels(sizes.size());
+      for (std::size_t i = 0; i < sizes.size(); ++i) levels[i] = set.factors[i][combination[i]];
       try {
         const std::optional<Case> subject = pinned(*base_, levels);
         if (!subject) return false;

@@ -8,6 +8,7 @@
 #include "base/parallel.hpp"
 #include "base/stopwatch.hpp"
 #include "campaign/campaign.hpp"
+#include "check/coverage.hpp"
 #include "check/edge_cases.hpp"
 #include "check/pace.hpp"
 #include "check/shrink.hpp"
@@ -66,23 +67,7 @@ class Checker {
   /// Adds what the run has and has not covered.
   void describe(Report& report) const {
     report.stopped_early = has_stopped_ && case_count(all_) > finished_;
-    report.largest_n = largest_n_;
-    // Cases that are all skipped from some size on show a limit, which one line can state.
-    std::erase_if(report.results, [&](const Result& result) {
-      const auto skipped = skipped_sizes_.find(result.id);
-      if (skipped == skipped_sizes_.end() || largest_n_ == 0 || skipped->second <= largest_n_ ||
-          options_->sweeps.contains("n"))
-        return false;
-      add_distinct(report.left_out, fmt::format("{}: over {} items: {}", result.primitive,
-                                                largest_n_, result.message));
-      return true;
-    });
-    for (const auto& [primitive, size] : too_slow_) {
-      report.left_out.push_back(fmt::format(
-          "{}: cases from {} items on, which would take too long by the times of smaller ones; "
-          "give --n to run them",
-          primitive, size));
-    }
+    coverage_.describe(report);
   }
 
   /// A failure at a value that the shaders were never meant for is mended in the manifest.
@@ -122,32 +107,34 @@ class Checker {
         const std::optional<Result> result =
             has_stopped_ ? std::nullopt : run_case(runner, subject, pace, examine);
         if (!result) return;
-        if (campaign_->stops_at(*result)) has_stopped_ = true;
-        const std::scoped_lock lock(mutex_);
-        ++finished_;
-        if (result->status == Status::pass)
-          largest_n_ = std::max(largest_n_, subject.valid_count());
-        if (result->status == Status::skipped && subject.source->domain.may_be_slow)
-          skipped_sizes_[result->id] = subject.valid_count();
-        if (!is_failure(result->status)) continue;
-        causes_.insert(cause_of(*result));  // it may have come from an earlier part
-        note_open_axes(subject);
+        take_note(subject, *result);
         // Each further size would cost another timeout.
         if (result->status == Status::timeout) break;
       }
     }
   }
 
+  void take_note(const Case& subject, const Result& result) {
+    if (campaign_->stops_at(result)) has_stopped_ = true;
+    const std::scoped_lock lock(mutex_);
+    ++finished_;
+    coverage_.add(result, subject.valid_count(), may_limit_sizes(subject));
+    if (!is_failure(result.status)) return;
+    causes_.insert(cause_of(result));  // it may have come from an earlier part
+    note_open_axes(subject);
+  }
+
+  bool may_limit_sizes(const Case& subject) const {
+    return subject.source->domain.may_be_slow && !options_->sweeps.contains("n");
+  }
+
   bool leaves_out(const Case& subject, const Pace& pace) {
     const double limit = options_->full ? most_case_s_when_full : most_case_s;
-    if (!subject.source->domain.may_be_slow || options_->sweeps.contains("n") ||
-        pace.seconds_for(subject.n()) <= limit)
-      return false;
+    if (!may_limit_sizes(subject) || pace.seconds_for(subject.n()) <= limit) return false;
     progress_.advance();
     const std::scoped_lock lock(mutex_);
     ++finished_;
-    const auto least = too_slow_.emplace(subject.primitive->name, subject.n()).first;
-    least->second = std::min(least->second, subject.n());
+    coverage_.add_too_slow(subject.primitive->name, subject.n());
     return true;
   }
 
@@ -231,11 +218,7 @@ class Checker {
   std::mutex mutex_;
   std::set<std::string> causes_;
   std::size_t finished_ = 0;
-  std::uint64_t largest_n_ = 0;
-  /// By id.
-  std::map<std::string, std::uint64_t> skipped_sizes_;
-  /// By primitive: the least size that was left out for its time.
-  std::map<std::string, std::uint64_t> too_slow_;
+  Coverage coverage_;
   /// By manifest: the axes that it leaves open, where a failed case did not have the default.
   std::map<std::string, std::set<std::string>> open_axes_;
   ProgressBar progress_;

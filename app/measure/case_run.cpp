@@ -25,6 +25,13 @@ bool is_users(const Plan& plan) {
                              [](const Step& step) { return step.kernel.user.has_value(); });
 }
 
+/// totalOrder takes integer comparisons, but a user's other rules and bins take those of floats.
+bool may_compare_as_f32(const Plan& plan, const Case& subject) {
+  const bool has_bins = plan.leeway.rounds_bins && subject.primitive->yield == Yield::bins;
+  return subject.type() == ElementType::f32 &&
+         (plan.leeway.floats != FloatRules::total || has_bins);
+}
+
 /// A stage takes as long as the medians of its passes add up to.
 std::vector<PassTime> stage_times(const Plan& plan, const std::vector<std::vector<double>>& times) {
   std::vector<PassTime> stages;
@@ -67,6 +74,12 @@ void CaseRun::reject(const WrongOutput& wrong, const Device& device) {
       } else {
         stop(Status::skipped, cause + ", so try SwiftShader or a GPU");
       }
+    } else if (may_compare_as_f32(plan_, suspect_->subject()) &&
+               are_denormals_flushed(*bound_, *suspect_)) {
+      stop(Status::skipped,
+           "this device compares denormals as zeros unless a shader declares DenormPreserve, and "
+           "the "
+           "answer is right only without them");
     } else if (is_users(plan_)) {
       result_.message += other_cause(wrong.mismatch);
     }

@@ -14,6 +14,7 @@ class Dataset {
  public:
   /// Reads or generates the input.
   explicit Dataset(const Case& subject, Turn turn = Turn::first);
+  Dataset(const Case& subject, const Array& items) : subject_(subject), workload_(subject, items) {}
   /// The same items as the input of another case, which shares their copies on the devices.
   Dataset(const Case& subject, const Dataset& source);
 

@@ -70,6 +70,19 @@ void probe_device(Backend& backend, Device& device) {
   throw NoDevice("a test of its comparison missed a difference that was put there");
 }
 
+bool flushes_denormals(Backend& backend) {
+  const auto memory = backend.allocate(12);
+  const Region words{memory.get(), 0, 12};
+  const Plan plan{
+      .steps = {make_step("compare floats", plain_kernel("harness/compare_floats.comp", {}),
+                          Grid{1, 1, 1}, {{"words", Slice{}}, {"capacity", 0U}})}};
+  const auto program = backend.compile(plan, {words});
+  // The first word is the least denormal, and the second is +0.
+  backend.record({.fills = {{words.first(4), 1}, {words.after(4), 0}}, .program = program.get()})
+      ->run();
+  return download_array(backend, words, ElementType::u32).bits(2) == 1;
+}
+
 Names faults_the_layer_misses(Backend& backend) {
   commit_fault(backend, {});  // so that a message about anything else is not taken for a finding
   Names missed;

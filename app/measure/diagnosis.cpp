@@ -2,6 +2,7 @@
 
 #include "data/number_text.hpp"
 #include "data/order.hpp"
+#include "measure/device_probes.hpp"
 #include "measure/sampler.hpp"
 #include "shaders/loop_probe.hpp"
 
@@ -10,6 +11,21 @@ namespace {
 
 std::uint64_t flushed(ElementType type, std::uint64_t bits) {
   return is_float(type) && (bits & infinity_bits(type)) == 0 ? 0 : bits;
+}
+
+/// The input with zeros for its denormals. Nothing if it has none, or if the answer is a sum, whose
+/// bounds allow for them already.
+std::optional<Array> without_denormals(const Dataset& dataset) {
+  const Array& items = dataset.input("input");
+  if (!is_float(items.type()) || rounds(dataset.subject())) return std::nullopt;
+  const Array plain(items.type(), items.size());
+  bool has_denormals = false;
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    const std::uint64_t bits = items.bits(i);
+    plain.set_bits(i, bits == sign_bit(items.type()) ? bits : flushed(items.type(), bits));
+    has_denormals |= plain.bits(i) != bits;
+  }
+  return has_denormals ? std::optional(plain) : std::nullopt;
 }
 
 bool allows(const Reference& reference, const Mismatch& mismatch) {
@@ -45,18 +61,22 @@ bool are_loops_cut(Plan plan, BufferPool& pool, Dataset& dataset) {
   return download_array(bound.backend(), bound.region(words.buffer), ElementType::u32).bits(2) == 1;
 }
 
-bool is_right_without_denormals(const Mismatch& mismatch, const Dataset& dataset, Leeway leeway) {
-  const Array& items = dataset.input("input");
-  const Array plain(items.type(), items.size());
-  bool has_denormals = false;
-  for (std::size_t i = 0; i < items.size(); ++i) {
-    plain.set_bits(i, flushed(items.type(), items.bits(i)));
-    has_denormals |= plain.bits(i) != items.bits(i) && items.bits(i) != sign_bit(items.type());
+bool are_denormals_flushed(const BoundPlan& bound, const Dataset& dataset) {
+  const std::optional<Array> items = without_denormals(dataset);
+  if (!items || !flushes_denormals(bound.backend())) return false;
+  Dataset plain(dataset.subject(), *items);
+  try {
+    Sampler(bound, plain, std::nullopt).run_timed();
+    return true;
+  } catch (const WrongOutput&) {
+    return false;
   }
-  // The bounds of a sum allow for them already.
-  if (!has_denormals || rounds(dataset.subject())) return false;
+}
+
+bool is_right_without_denormals(const Mismatch& mismatch, const Dataset& dataset, Leeway leeway) {
+  const std::optional<Array> items = without_denormals(dataset);
   leeway.sum_depth = 0;
-  return allows(Workload(dataset.subject(), plain).reference(leeway), mismatch);
+  return items && allows(Workload(dataset.subject(), *items).reference(leeway), mismatch);
 }
 
 bool is_right_for_a_serial_sum(const Mismatch& mismatch, Dataset& dataset, Leeway leeway) {

@@ -26,7 +26,8 @@ def serial(folder, op, body, element="f32", **keys):
 
 def test_sizes_lie_on_both_sides_of_the_tile_and_of_a_new_pass(tmp_path):
     path = manifest(tmp_path, "copy", COPY, groups="ceil(n / 700)", supports=U32)
-    step = {"shader": "k.comp", "groups": "ceil(n / 700)", "bindings": ["input", "output"], "push": ["n"]}
+    step = {"shader": "k.comp", "groups": "ceil(n / 700)", "bindings": ["input", "output"],
+            "push": ["n"]}
     changed(path, {"passes": [step, {**step, "when": "n > 777777"}]})
     assert {699, 700, 701, 700 * 700 + 1, 777777, 777778, 65536, 2**24 + 2} <= sizes(path)
 
@@ -55,8 +56,8 @@ def test_sizes_reach_the_ends_of_any_limit(tmp_path, limit, wanted):
 
 
 def test_integers_that_are_compared_as_floats_are_found(tmp_path):
-    body = ("uint best = 0; for (uint j = 0; j < n; ++j) if (KEY(source[j]) > KEY(best)) best = source[j];"
-            "target[0] = best;")
+    body = ("uint best = 0; for (uint j = 0; j < n; ++j)"
+            "if (KEY(source[j]) > KEY(best)) best = source[j]; target[0] = best;")
     path = serial(tmp_path, "max", body, "u32", defines={"KEY": {"text": "uint"}})
     run("check --kernel", path)
     run("bench --n 999 --distribution neighbours --kernel",
@@ -69,7 +70,8 @@ def test_integers_that_are_compared_as_floats_are_found(tmp_path):
     ("uintBitsToFloat(floatBitsToUint(x) + 0x400u & ~0x7ffu)", ""),
 ])
 def test_a_sum_that_drops_or_rounds_items_gets_no_time(tmp_path, item, flags):
-    body = "float sum = 0; for (uint j = 0; j < n; ++j) {{ float x = source[j]; sum += {}; }} target[0] = sum;"
+    body = ("float sum = 0; for (uint j = 0; j < n; ++j) {{ float x = source[j]; sum += {}; }}"
+            "target[0] = sum;")
     passes(f"--n 3000 {flags} --kernel", serial(tmp_path, "sum", body.format("x")))
     run(f"bench --n 3000 {flags} --kernel", serial(tmp_path, "sum", body.format(item)), code=1)
 
@@ -90,7 +92,8 @@ def test_denormals_are_blamed_only_where_they_explain_the_answer(tmp_path):
     for extra, is_blamed in ((0, True), (0x3f800000, False)):
         path = manifest(tmp_path, "reduce", body, groups=1, workgroup=1, declarations=flush,
                         defines={"EXTRA": extra})
-        [result] = results("bench --op max --type f32 --n 99 --distribution denormals --kernel", path, code=1)
+        [result] = results("bench --op max --type f32 --n 99 --distribution denormals --kernel", path,
+                           code=1)
         assert ("DenormPreserve" in result["message"]) == is_blamed
 
 
@@ -108,3 +111,12 @@ def test_many_parameter_values_are_planned_by_value_and_not_by_pair(tmp_path):
     path = manifest(tmp_path, "copy", COPY, supports=U32, params={"a": values, "b": values})
     ids = run("check --dry-run --kernel", path).stdout
     assert len(set(re.findall(r"/a=(\d+)/b=(\d+)", ids))) == 40
+
+
+def test_sizes_that_the_driver_cannot_run_become_one_line(tmp_path):
+    if "Mesa 22." not in run("devices").stdout:
+        pytest.skip("this lavapipe has no limit on loops")
+    body = "uint sum = 0; for (uint j = 0; j < n; ++j) sum += source[j]; target[0] = sum;"
+    found = report("check --kernel", serial(tmp_path, "sum", body, "u32", constraints=["n <= 99999"]))
+    assert {result["status"] for result in found["results"]} == {"pass"}
+    assert any("65,535 turns" in reason for reason in found["left_out"])

@@ -210,3 +210,13 @@ def test_a_pass_may_need_a_subgroup_size_of_its_own(tmp_path):
     passes("--n 100 --kernel", changed(path, subgroup=8))
     [result] = results("bench --n 100 --kernel", changed(path, subgroup=64), code=3)
     assert "needs subgroup 64" in result["message"]
+
+
+def test_a_second_export_keeps_a_module_that_the_user_put_in_the_manifest(tmp_path):
+    run("export copy --n 99 --name k -o", tmp_path)
+    [module] = tmp_path.glob("*.spv")
+    (tmp_path / "mine.spv").write_bytes(module.read_bytes())
+    path = tmp_path / "manifest.json"
+    path.write_text(path.read_text().replace(module.name, "mine.spv"))
+    run("export scan --n 99 --name k -o", tmp_path)
+    assert (tmp_path / "mine.spv").exists()

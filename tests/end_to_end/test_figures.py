@@ -50,6 +50,18 @@ def test_a_tie_is_marked_in_every_table_and_is_no_lead(project):
         assert any("1.23 (tie)" in row for row in rows) and not any("| 1.23 |" in row for row in rows)
 
 
+def test_a_scan_is_published_against_the_faster_version_of_cub(project):
+    [path] = (project / "results").glob("*-other-cub.json")
+    report = json.loads(path.read_text())
+    for result in report["results"]:
+        if "cub_ratio" in result:
+            result["cub_ratio"] = 0.12 if result["params"]["type"] == "u32" else 9.87
+    path.write_text(json.dumps(report))
+    assert draw(project).returncode == 0
+    readme = (project / "README.md").read_text()
+    assert "**0.12**" in readme and "9.87" not in readme
+
+
 @pytest.mark.parametrize("spoil, cause", [
     (lambda report: report["results"][0].update(status="wrong"), "its status is wrong"),
     (lambda report: report["results"][1].update(status="skipped"), "its status is skipped"),

@@ -46,7 +46,8 @@ def test_every_distribution_keeps_to_the_domain(tmp_path, element, ends):
 def test_a_float_sum_in_a_domain_still_has_an_exact_second_input(tmp_path):
     body = "float sum = 0; for (uint j = {}; j < n; ++j) sum += min(source[j], 1); target[0] = sum;"
     for first, code in ((0, 0), (1, 1)):
-        path = manifest(tmp_path, "reduce", body.format(first), {"float source[]": "input", "float target[]": "output"},
+        path = manifest(tmp_path, "reduce", body.format(first), {"float source[]": "input",
+                                                                 "float target[]": "output"},
                         groups=1, workgroup=1, domain=[0, 1], sum_depth="n")
         run("bench --type f32 --n 50000 --samples 1 --kernel", path, code=code)
 
@@ -81,7 +82,8 @@ def test_top_k_in_any_order_keeps_each_index_beside_its_item(tmp_path, stores, c
 
 def test_top_k_in_any_order_of_fewer_items_than_k(tmp_path):
     path = manifest(tmp_path, "top-k", "if (i < n) { best[i] = source[i]; at[i] = i; }",
-                    {"uint source[]": "input", "uint best[]": "output", "uint at[]": "values"}, stable=False)
+                    {"uint source[]": "input", "uint best[]": "output",
+                     "uint at[]": "values"}, stable=False)
     passes("--k 33 --n 0,5,33 --kernel", path)
 
 

@@ -127,14 +127,16 @@ PADDING = [{"fill": "own", "with": 0}, {"copy": "input", "to": "own"}]
     ([{"fill": "state", "with": 0}], ["fill state with 0"]),
     # The word is that of the padding, but the buffer is no twin of the padded one.
     (PADDING + [{"fill": "state", "with": 0}], ["fill state with 0"]),
-    ([{"fill": "own", "with": 7}, {"copy": "own", "to": "state"}], ["fill own with 7", "copy own to state"]),
+    ([{"fill": "own", "with": 7}, {"copy": "own", "to": "state"}], ["fill own with 7",
+                                                                    "copy own to state"]),
     ([{"fill": "state", "with": 0}, {"copy": "count", "to": "state"}],
      ["fill state with 0", "copy count to state"]),
     ([{"fill": "state", "with": 0}, {"copy": "input", "to": "state"}],
      ["fill state with 0", "copy input to state"]),
 ])
 def test_a_fill_that_pads_nothing_is_timed(tmp_path, before, timed):
-    path = changed(manifest(tmp_path, "copy", COPY), {"buffers": {"state": 8, "own": 64}, "before": before})
+    path = changed(manifest(tmp_path, "copy", COPY), {"buffers": {"state": 8, "own": 64},
+                                                      "before": before})
     [result] = passes("--n 9 --strict --kernel", path)
     assert [each["name"] for each in result["passes"]][:-1] == timed
     assert len(result.get("untimed", [])) == len(before) - len(timed)
@@ -146,7 +148,8 @@ def test_a_timed_fill_ends_before_a_first_pass_with_no_barrier(tmp_path):
     changed(path, {"buffers": {"total": 4}, "before": [{"fill": "total", "with": 0}]}, barrier=False)
     stored = json.loads(path.read_text())
     (tmp_path / "take.comp").write_text(
-        "#version 450\nlayout(binding = 0) buffer A { uint a; };\nlayout(binding = 1) buffer B { uint b; };"
+        "#version 450\nlayout(binding = 0) buffer A { uint a; };\n"
+        "layout(binding = 1) buffer B { uint b; };"
         "\nvoid main() { b = a; }")
     stored["passes"].append({"shader": "take.comp", "groups": 1, "bindings": ["total", "output"]})
     path.write_text(json.dumps(stored))

@@ -171,7 +171,8 @@ def test_a_stored_kind_goes_on_excusing_that_kind_alone(tmp_path):
     assert "unexpectedly" in run("compare", *[tmp_path / "base.json"] * 2, "--strict", code=1).stdout
     faulty = ["--kernel-dir", plant(tmp_path, "main", "", "copy")]
     run("bench copy --n 10 --expect-fail timeout:copy/*", *faulty, code=1)
-    assert "with 1 expected failure (1 wrong)" in run("bench copy --n 10 --expect-fail wrong:*", *faulty).stdout
+    assert "with 1 expected failure (1 wrong)" in run("bench copy --n 10 --expect-fail wrong:*",
+                                                      *faulty).stdout
     assert "choose from wrong, error" in refused("bench copy --expect-fail crash:copy/*")
     assert "only --expect-fail" in refused("bench copy --flaky wrong:copy/*")
 
@@ -215,7 +216,8 @@ def two_files_a_night(folder, vary):
     for night, path in enumerate(nights(folder, [1] * 3)):
         for part in (0, 1):
             stored = json.loads(path.read_text())
-            stored["runs"] = [{"id": f"{night}-{part}", "started": f"2025-01-0{night + 1}T02:0{part}:00Z"}]
+            stored["runs"] = [{"id": f"{night}-{part}",
+                               "started": f"2025-01-0{night + 1}T02:0{part}:00Z"}]
             vary(stored, part)
             files.append(folder / f"{night}-{part}.json")
             files[-1].write_text(json.dumps(stored))

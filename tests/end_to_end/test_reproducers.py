@@ -55,7 +55,8 @@ def test_a_planted_fault_is_repeated_and_mended(tmp_path, fault):
 @pytest.mark.parametrize("as_gpu", [{}, {"as_gpu": 1}])
 def test_the_script_compiles_the_very_spirv_that_failed(tmp_path, as_gpu):
     axes, *planted = FAULTS["a write past the end"]
-    [folder] = reproducers(tmp_path / "saved", axes + " --type u32 --subgroup 8 --workgroup 32 --items 4",
+    [folder] = reproducers(tmp_path / "saved",
+                           axes + " --type u32 --subgroup 8 --workgroup 32 --items 4",
                            "--kernel-dir", plant(tmp_path, *planted),
                            env=under_test_layer(device="amd", **as_gpu))
     failed = {path: path.read_bytes() for path in folder.glob("*.spv")}

@@ -108,7 +108,8 @@ def assert_resumed_only_unchanged(folder, words, edits, env=None):
     for path in edits:
         before = path.read_bytes() if path.exists() else None
         path.write_bytes((before or b"") + b"\n")
-        assert f"{path.name} has changed" in run(words, "-o", "out.json", "--resume", cwd=folder, env=env,
+        assert f"{path.name} has changed" in run(words, "-o", "out.json", "--resume", cwd=folder,
+                                                 env=env,
                                                  code=2).stderr
         path.unlink() if before is None else path.write_bytes(before)
     first, second = report(words, "-o", "out.json", "--resume", *FEW, cwd=folder, env=env)["runs"]
@@ -137,7 +138,8 @@ def test_a_run_is_not_resumed_after_its_kernels_profile_or_driver_have_changed(t
     (tmp_path / "icd.json").write_text(json.dumps(icd))
     assert_resumed_only_unchanged(
         tmp_path, f"{LONG} --kernel-dir mine --profile p.json",
-        [tmp_path / name for name in ("mine/copy/copy.comp", "mine/lib/tile.glsl", "p.json", "driver.so")],
+        [tmp_path / name for name in ("mine/copy/copy.comp", "mine/lib/tile.glsl", "p.json",
+                                      "driver.so")],
         env={"VK_DRIVER_FILES": str(tmp_path / "icd.json")})
 
 

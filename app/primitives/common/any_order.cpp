@@ -17,16 +17,37 @@ Bits sorted_within(const Array& items, const std::vector<Stretch>& stretches) {
   return bits;
 }
 
+/// SplitMix64's finaliser.
+std::uint64_t mixed(std::uint64_t word) {
+  word = (word ^ word >> 30) * 0xBF58'476D'1CE4'E5B9;
+  word = (word ^ word >> 27) * 0x94D0'49BB'1331'11EB;
+  return word ^ word >> 31;
+}
+
+/// A 64-bit hash that no order within the stretches changes. It saves sorting a right answer.
+std::uint64_t fingerprint(const Array& items, const std::vector<Stretch>& stretches) {
+  std::uint64_t sum = 0;
+  auto stretch = stretches.begin();
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    while (stretch != stretches.end() && stretch->end <= i) ++stretch;
+    const bool is_within = stretch != stretches.end() && stretch->first <= i;
+    sum += mixed(items.bits(i) + mixed(1 + (is_within ? stretch->first : i)));
+  }
+  return sum;
+}
+
 struct Shuffle {
-  ElementType type;
+  Array items;
   std::vector<Stretch> stretches;
-  Bits right;
+  std::uint64_t hash = fingerprint(items, stretches);
 
   /// It names the first place that has an item too many, and an item that is lacking.
   std::optional<Objection> judge(const Array& actual) const {
+    if (fingerprint(actual, stretches) == hash) return std::nullopt;
+    const ElementType type = items.type();
+    const Bits right = sorted_within(items, stretches);
     const Bits found = sorted_within(actual, stretches);
     const std::size_t at = std::ranges::mismatch(found, right).in1 - found.begin();
-    if (at == found.size()) return std::nullopt;
     const auto stretch = std::ranges::find_if(
         stretches, [&](const Stretch& each) { return each.first <= at && at < each.end; });
     if (stretch == stretches.end()) return Objection{at, item_text(type, right[at]), 1};
@@ -45,6 +66,7 @@ struct Shuffle {
   }
 
   std::vector<Tie> ties() const {
+    const Bits right = sorted_within(items, stretches);
     std::vector<Tie> all;
     for (const auto& [first, end] : stretches) {
       if (first != end) all.push_back({first, end, {right.data() + first, right.data() + end}});
@@ -56,9 +78,7 @@ struct Shuffle {
 }  // namespace
 
 Expected in_any_order(const Array& items, std::vector<Stretch> stretches) {
-  Bits right = sorted_within(items, stretches);
-  const auto shuffle = std::make_shared<const Shuffle>(
-      Shuffle{items.type(), std::move(stretches), std::move(right)});
+  const auto shuffle = std::make_shared<const Shuffle>(Shuffle{items, std::move(stretches)});
   Expected expected = Expected::exactly(items);
   expected.verifier = [shuffle](const Array& actual) { return shuffle->judge(actual); };
   expected.ties = [shuffle] { return shuffle->ties(); };

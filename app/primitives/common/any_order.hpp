@@ -12,7 +12,8 @@ struct Stretch {
   std::size_t end = 0;
 };
 
-/// These items, in any order within each stretch. Every other place has its own item.
+/// These items, in any order within each stretch. The stretches ascend, and every other place has
+/// its own item.
 Expected in_any_order(const Array& items, std::vector<Stretch> stretches);
 
 }  // namespace gpuprim

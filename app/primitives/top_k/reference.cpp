@@ -130,9 +130,9 @@ void allow_any_order(Reference& expected, const AnyTie& right,
   output.verifier = [best, as_keys](const Array& actual) { return best.verifier(as_keys(actual)); };
   values.verifier = [best, right](const Array& indices) {
     const Array picked = blank_array(right.keys.type(), indices.size());
-    std::optional<Objection> objection = pick_keys(right, indices, picked);
-    if (!objection && (objection = best.verifier(picked)))
-      objection->expected = "the index of " + objection->expected;
+    if (auto objection = pick_keys(right, indices, picked)) return objection;
+    std::optional<Objection> objection = best.verifier(picked);
+    if (objection) objection->expected = "the index of " + objection->expected;
     return objection;
   };
   values.ties = [right, stretches] {
