@@ -227,7 +227,7 @@ def take_faster_cub(main: Json, other: Json) -> str:
 
 def draw(folder: pathlib.Path) -> None:
     reports = {path.stem: read_report(path) for path in sorted(folder.glob("*.json"))}
-    other_cubs = [reports.pop(name) for name in list(reports) if name.endswith("-other-cub")]
+    other_cubs = [read_report(path) for path in folder.glob("other-cub/*.json")]
     if len({json.dumps(report["tool"]) for report in reports.values()}) != 1:
         sys.exit("the runs are not all of one build of gpuprim and one version of CUB; "
                  "run scripts/reference without --add first")

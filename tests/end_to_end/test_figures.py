@@ -10,7 +10,7 @@ import pytest
 from tool import BINARY, ROOT, environment
 
 PUBLISHED = ["README.md", "docs/performance.md",
-             *(f"results/{path.name}" for path in (ROOT / "results").iterdir())]
+             *(f"results/{path.name}" for path in (ROOT / "results").glob("*.*"))]
 
 
 @pytest.fixture
@@ -51,7 +51,7 @@ def test_a_tie_is_marked_in_every_table_and_is_no_lead(project):
 
 
 def test_a_scan_is_published_against_the_faster_version_of_cub(project):
-    [path] = (project / "results").glob("*-other-cub.json")
+    [path] = (project / "results").glob("other-cub/*.json")
     report = json.loads(path.read_text())
     for result in report["results"]:
         if "cub_ratio" in result:
