@@ -86,9 +86,11 @@ std::vector<Params> SeriesMaker::inputs(bool all) const {
   if (is_float(pinned_.type())) names.insert(names.end(), {"denormals", "one-infinity", "one-nan"});
   // A sum of the highest floats has no right answer.
   if (!rounds(pinned_) || !pinned_.source->domain.item_range.empty()) names.emplace_back("highest");
-  if (all)
+  if (all) {
+    names.insert(names.end(), {"cancelling", "strided"});
     names.insert(names.end(), distribution_names.begin(),
                  distribution_names.begin() + rotating_distributions);
+  }
   std::vector<Params> settings = each_of("distribution", names);
   const auto is_fixed = [&](const auto& setting) {
     return scope_->fixed.contains(setting.first) ||

@@ -90,6 +90,10 @@ class Generator {
         return with_one(infinity_bits(recipe_.type), index);
       case Distribution::one_nan:
         return with_one(all_bits(recipe_.type) >> 1, index);
+      case Distribution::cancelling:
+        return cancelling(index);
+      case Distribution::strided:
+        return strided(index);
     }
     return 0;
   }
@@ -230,6 +234,20 @@ class Generator {
   Word with_one(Word special, Word index) const {
     const bool is_there = is_float(recipe_.type) && index == valid() * 2 / 3;
     return is_there ? special : from_fraction(random(index)[0]);
+  }
+
+  /// Each second item is the negative of the one before, so every tile adds up to zero.
+  Word cancelling(Word index) const {
+    const Word item = from_fraction(random(index / 2)[0]);
+    if (index % 2 == 0 || item == 0 || recipe_.key_limit != 0) return item;
+    return is_float(recipe_.type) ? item | sign_bit(recipe_.type) : -item & all_bits(recipe_.type);
+  }
+
+  /// The highest items all fall to one thread of a strided loop, and the lowest to the next.
+  Word strided(Word index) const {
+    constexpr Word stride = 256;
+    const Word quarter = index % stride == 0 ? 3 : index % stride == 1 ? 0 : 1 + index % 2;
+    return from_fraction(quarter << 62 | random(index)[0] >> 2);
   }
 
   /// Three values. The lowest and the highest are rare, and absent from the first third, so that

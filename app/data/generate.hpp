@@ -36,13 +36,16 @@ enum class Distribution : std::uint8_t {
   highest,
   one_infinity,
   one_nan,
+  cancelling,
+  strided,
 };
 
-inline constexpr std::array<std::string_view, 25> distribution_names{
-    "uniform",     "normal",    "zipf",         "sorted", "reversed", "constant",   "few-unique",
-    "low-entropy", "narrow",    "extremes",     "sparse", "runs",     "identity",   "lone",
-    "ties",        "denormals", "strays",       "depth",  "morton",   "tile-depth", "permutation",
-    "neighbours",  "highest",   "one-infinity", "one-nan"};
+inline constexpr std::array<std::string_view, 27> distribution_names{
+    "uniform",    "normal",      "zipf",        "sorted",     "reversed", "constant",
+    "few-unique", "low-entropy", "narrow",      "extremes",   "sparse",   "runs",
+    "identity",   "lone",        "ties",        "denormals",  "strays",   "depth",
+    "morton",     "tile-depth",  "permutation", "neighbours", "highest",  "one-infinity",
+    "one-nan",    "cancelling",  "strided"};
 
 struct Recipe {
   ElementType type = ElementType::u32;

@@ -120,3 +120,18 @@ def test_sizes_that_the_driver_cannot_run_become_one_line(tmp_path):
     found = report("check --kernel", serial(tmp_path, "sum", body, "u32", constraints=["n <= 99999"]))
     assert {result["status"] for result in found["results"]} == {"pass"}
     assert any("65,535 turns" in reason for reason in found["left_out"])
+
+
+def test_a_scan_that_takes_a_total_of_zero_for_items_of_zero_is_found(tmp_path):
+    body = ("uint total = 0, sum = 0; for (uint j = 0; j < n; ++j) total += source[j];"
+            "for (uint j = 0; j < n; sum += source[j++]) target[j] = total == 0 ? 0 : sum;")
+    path = manifest(tmp_path, "scan", body, groups=1, workgroup=1)
+    run("bench --n 1000 --samples 1 --kernel", path)
+    run("bench --n 1000 --distribution cancelling --kernel", path, code=1)
+    assert "distribution=cancelling" in run("check --dry-run --type u32 --kernel", path).stdout
+
+
+def test_strided_items_put_all_the_best_in_one_thread(tmp_path):
+    passes("copy --n 5000 --distribution strided --save", tmp_path)
+    order = np.argsort(np.load(tmp_path / "input.npy"))
+    assert set(order[-20:] % 256) == {0} and set(order[:20] % 256) == {1}

@@ -47,11 +47,15 @@ vk::raii::Instance create_instance(const vk::raii::Context& context, const Vulka
   }
 }
 
-VKAPI_ATTR VkBool32 VKAPI_CALL keep_message(VkDebugUtilsMessageSeverityFlagBitsEXT /*severity*/,
+VKAPI_ATTR VkBool32 VKAPI_CALL keep_message(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
                                             VkDebugUtilsMessageTypeFlagsEXT /*type*/,
                                             const VkDebugUtilsMessengerCallbackDataEXT* data,
                                             void* owner) {
   auto& instance = *static_cast<VulkanInstance*>(owner);
+  // With robustBufferAccess, the layer still warns of what that makes harmless.
+  if (instance.is_robust && severity == VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT &&
+      std::string_view(data->pMessage).find("out of bounds") != std::string_view::npos)
+    return VK_FALSE;
   const std::scoped_lock lock(instance.mutex);
   if (instance.first_message.empty()) instance.first_message = data->pMessage;
   return VK_FALSE;
@@ -151,7 +155,9 @@ DeviceLimits describe_limits(const vk::raii::PhysicalDevice& gpu) {
 }  // namespace
 
 VulkanInstance::VulkanInstance(const VulkanOptions& options)
-    : context(open_loader()), instance(create_instance(context, options)) {
+    : is_robust(options.is_robust),
+      context(open_loader()),
+      instance(create_instance(context, options)) {
   if (options.validate || options.sanitize) {
     using Severity = vk::DebugUtilsMessageSeverityFlagBitsEXT;
     const VkDebugUtilsMessengerCreateInfoEXT info{

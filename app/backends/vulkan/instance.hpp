@@ -18,6 +18,7 @@ struct VulkanInstance {
   /// That message, or an empty string.
   std::string take_message();
 
+  bool is_robust;
   std::mutex mutex;
   std::string first_message;
   vk::raii::Context context;
