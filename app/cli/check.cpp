@@ -29,7 +29,7 @@ constexpr std::uint32_t most_default_jobs = 4;
 constexpr std::size_t most_shrunk = 16;
 constexpr double most_shrinking_s = 5;
 /// A case that would take longer is left out, unless it is asked for.
-constexpr double most_case_s = 20;
+constexpr double most_case_s = 10;
 constexpr double most_case_s_when_full = 100;
 /// From this size on, each input runs once.
 constexpr std::uint64_t least_large_size = 1 << 20;

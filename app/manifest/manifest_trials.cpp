@@ -18,18 +18,25 @@ constexpr std::uint64_t most_without_limit = 4096;
 /// Where its grids show no tile, as when one workgroup loops over the input.
 constexpr std::uint64_t likeliest_tile = 1024;
 
-/// The whole numbers from 2 on that are written in the values under `key`.
-std::set<std::uint64_t> numbers_in(const Node& root, const char* key) {
+/// The whole numbers from 2 on that are written in the values under `key`, or in those of them that
+/// use `name`.
+std::set<std::uint64_t> numbers_in(const Node& root, const char* key,
+                                   const std::string& name = "") {
   constexpr std::size_t most_digits = 8;
   std::set<std::uint64_t> numbers;
   const Node* list = root.find(key);
   if (list == nullptr) return numbers;
-  std::string text = list->scalar;
-  for (const Node& node : list->children) text += " " + node.scalar;
-  std::ranges::replace_if(text, [](char letter) { return letter < '0' || letter > '9'; }, ' ');
-  for (const std::string& word : split(text, ' ')) {
-    if (!word.empty() && word.size() <= most_digits && std::stoull(word) > 1)
-      numbers.insert(std::stoull(word));
+  Names texts{list->scalar};
+  for (const Node& node : list->children) texts.push_back(node.scalar);
+  for (std::string& text : texts) {
+    std::ranges::replace_if(
+        text, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; }, ' ');
+    const Names words = split(lower_case(text), ' ');
+    if (!name.empty() && !has(words, name)) continue;
+    for (const std::string& word : words) {
+      if (is_whole_number(word) && word.size() <= most_digits && std::stoull(word) > 1)
+        numbers.insert(std::stoull(word));
+    }
   }
   return numbers;
 }
@@ -243,13 +250,16 @@ std::vector<FactorSet> Manifest::factors(const Case& /*base*/, const Device& /*d
   return {set};
 }
 
-/// A constraint often names the length at which a shader reaches its limit.
+/// A constraint often names the value at which a shader reaches its limit, or the first beyond it.
 Names Manifest::edge_values(const Axis& axis) const {
-  constexpr std::uint64_t longest = 1 << 18;
+  constexpr std::uint64_t most = 1 << 18;
   Names values = axis.manifest_edge_values;
-  if (!is_length(axis)) return values;
-  for (const std::uint64_t length : numbers_in(root, "constraints")) {
-    if (length <= longest) add_distinct(values, std::to_string(length));
+  if (axis.kind != Axis::Kind::number || axis.edge_values.empty()) return values;
+  for (const std::uint64_t limit :
+       numbers_in(root, "constraints", is_length(axis) ? "" : axis.name)) {
+    if (limit > most) continue;
+    add_distinct(values, std::to_string(limit));
+    if (!is_length(axis)) add_distinct(values, std::to_string(limit - 1));
   }
   return values;
 }

@@ -135,3 +135,8 @@ def test_strided_items_put_all_the_best_in_one_thread(tmp_path):
     passes("copy --n 5000 --distribution strided --save", tmp_path)
     order = np.argsort(np.load(tmp_path / "input.npy"))
     assert set(order[-20:] % 256) == {0} and set(order[:20] % 256) == {1}
+
+
+def test_k_goes_up_to_the_limit_that_a_constraint_names(tmp_path):
+    path = manifest(tmp_path, "top-k", "", supports=U32, constraints=["k <= 12", "n <= 999"])
+    assert "distribution=strided/k=12/" in run("check --dry-run --kernel", path).stdout
