@@ -187,7 +187,8 @@ std::vector<Sized> octaves_of(SizeSearch& search, std::string& limit) {
   std::optional<Sized> top = search.from(most_checked);
   if (!top || top->size > most_checked + most_small) {
     top = search.last_like(octaves.back(), most_checked, [](const Sized& /*any*/) { return true; });
-    if (!search.from(top->size + 1)) limit = search.obstacle();
+    // The next size may be refused only because it is no multiple of something.
+    if (!search.from(2 * top->size) || !search.from(top->size + 1)) limit = search.obstacle();
   }
   if (top->size > octaves.back().size) octaves.push_back(*top);
   return octaves;
@@ -254,7 +255,7 @@ std::vector<FactorSet> Manifest::factors(const Case& /*base*/, const Device& /*d
 Names Manifest::edge_values(const Axis& axis) const {
   constexpr std::uint64_t most = 1 << 18;
   Names values = axis.manifest_edge_values;
-  if (axis.kind != Axis::Kind::number || axis.edge_values.empty()) return values;
+  if (axis.kind != Axis::Kind::number || axis.values_at_edges == nullptr) return values;
   for (const std::uint64_t limit :
        numbers_in(root, "constraints", is_length(axis) ? "" : axis.name)) {
     if (limit > most) continue;
