@@ -43,6 +43,7 @@ USERS = {
     "sort/merge/*": "sort/.*=merge/",
     "sort/onesweep/*": "sort/.*=(row-)?onesweep/",
     "sort/rank/*": "sort/.*=rank/",
+    "sort/sample_sort/*": "sort/.*=sample-sort/",
     "sort/top_digits/*": "sort/.*/finish_items=[1-9]",
     "top_k/select.comp": "^top-k/.*=select/",
     "top_k/take.comp": "^top-k/(?!.*=select/)",

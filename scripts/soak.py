@@ -31,6 +31,7 @@ STRESSES = {
     "counting": ["stall"],
     "collect": ["collect_stall"],
     "onesweep": ["stall", "misrank", "misjudge", "finish_items"],
+    "sample-sort": ["misjudge", "missample"],
     "segmented-lookback": ["stall"],
 }
 FOR_SEGMENTS = ["segmented-lookback", "segmented-carry", "merge"]
@@ -74,6 +75,8 @@ def cases_of(choice: dict[str, Any], n: int) -> list[tuple[str, ...]]:
     for name, value in (dict.fromkeys(STRESSES.get(use["algorithm"], []), 0) | use).items():
         is_axis = name in ("algorithm", "workgroup", "items", "subgroup")
         words += [f"--{name}", str(value)] if is_axis else ["--param", f"{name}={value}"]
+    if "min_n" in choice:
+        n = max(min(n, choice.get("max_n", n)), choice["min_n"])
     return [(*words, "--n", str(size)) for size in sizes_of(use, n)]
 
 

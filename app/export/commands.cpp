@@ -80,13 +80,17 @@ class Recorder {
     first_set_ += module.set_count();
   }
 
-  void dispatch(const Step& step, bool waits) {
+  void dispatch(std::size_t place) {
+    const Step& step = package_->plan.steps.at(place);
     const std::size_t index = package_->module_of(step);
     const auto* grid = std::get_if<Grid>(&step.groups);
     line("{{ /* {} */", identifier_for(step.name));
     line("  const uint32_t push[32] = {{{}    }};",
          replaced(c_list(push_words(step), 2), "\n  ", "\n      "));
-    if (waits) line("  {}_impl_wait(kernels, commands, {:d});", package_->name, grid == nullptr);
+    if (place != 0 && !step.overlaps_previous) {
+      line("  {}_impl_wait(kernels, commands, {:d});", package_->name,
+           package_->plan.reads_grids_from(place));
+    }
     line("  {}_impl_bind(kernels, commands, {}, push);", package_->name, index);
     if (const std::uint32_t sets = package_->modules[index].set_count(); sets != 0) {
       line(
@@ -168,8 +172,7 @@ std::string record_code(const Package& package) {
     recorder.transfer(step);
     recorder.wait_for_all();
   }
-  for (const Step& step : plan.steps)
-    recorder.dispatch(step, &step != plan.steps.data() && !step.overlaps_previous);
+  for (std::size_t place = 0; place < plan.steps.size(); ++place) recorder.dispatch(place);
   for (const Transfer& step : plan.after) {
     recorder.wait_for_all();
     recorder.transfer(step);

@@ -13,6 +13,8 @@ namespace {
 constexpr std::uint32_t quad_bytes = 16;
 constexpr std::uint32_t item_count_offset = 12;
 constexpr std::uint32_t clear_groups = 1024;
+/// On an H100, so many workgroups return in the time that an indirect dispatch adds.
+constexpr std::uint32_t most_idle_groups = 2048;
 
 std::uint32_t word(std::uint64_t value) { return static_cast<std::uint32_t>(value); }
 
@@ -86,6 +88,31 @@ void PlanBuilder::begin_rows(std::uint64_t length,
   }
 }
 
+void PlanBuilder::begin_fallback(Slice count, std::size_t beside) {
+  fallback_ = {beside, plan_.steps.size(), ports_};
+  ports_["count"] = count;
+  planning_.reset();
+}
+
+void PlanBuilder::end_fallback() {
+  const auto step_at = [&](std::size_t index) {
+    return plan_.steps.begin() + static_cast<std::ptrdiff_t>(index);
+  };
+  const auto next_barrier = [](auto step, auto end) {
+    return std::find_if(step + 1, end, [](const Step& each) { return !each.overlaps_previous; });
+  };
+  auto own = step_at(fallback_->beside);
+  for (auto other = step_at(fallback_->first_step); own != other && other != plan_.steps.end();) {
+    const auto others_end = next_barrier(other, plan_.steps.end());
+    other->overlaps_previous = true;
+    own = std::rotate(next_barrier(own, other), other, others_end);
+    other = others_end;
+  }
+  ports_ = fallback_->ports;
+  fallback_.reset();
+  planning_.reset();
+}
+
 Slice PlanBuilder::add_buffer(const std::string& name, BufferRole role, std::uint64_t bytes) {
   if (rows_) {
     const std::uint64_t stride = ceil_div(bytes, quad_bytes) * quad_bytes;
@@ -95,6 +122,10 @@ Slice PlanBuilder::add_buffer(const std::string& name, BufferRole role, std::uin
   if (bytes > device_->limits.max_buffer_bytes) {
     throw Unsupported("'{}' needs {} bytes, over the device's limit of {} bytes for one buffer",
                       name, bytes, device_->limits.max_buffer_bytes);
+  }
+  if (const auto earlier = plan_.find(labelled(name)); earlier && fallback_) {
+    plan_.buffers[*earlier].bytes = std::max(plan_.buffers[*earlier].bytes, bytes);
+    return {*earlier};
   }
   plan_.buffers.push_back({.name = labelled(name), .role = role, .bytes = bytes});
   return {plan_.buffers.size() - 1};
@@ -119,7 +150,7 @@ void PlanBuilder::dispatch(const std::string& name, Kernel kernel, Extent extent
   const Grid grid = fold_grid(groups, device_->limits);
   // A bounded grid's spare workgroups cost less than waiting for the planning kernel would.
   const bool bounded = extent.max_groups != Extent::unbounded && extent.divisor == 1;
-  if (!is_indirect() || bounded) {
+  if (!is_indirect() || bounded || (fallback_ && groups <= most_idle_groups)) {
     add_step(name, std::move(kernel), grid, std::move(arguments), count_port(), items);
     return;
   }
@@ -198,6 +229,7 @@ void PlanBuilder::add_step(const std::string& name, Kernel kernel, std::variant<
     arguments.emplace_back("count", *count);
     kernel.macros["COUNT_ON_DEVICE"] = "1";
   }
+  if (fallback_) kernel.macros["IS_FALLBACK"] = "1";
   if (rows_) add_row_macros(kernel, arguments, rows_->strides);
   if (device_->limits.int64) kernel.macros["HAS_INT64"] = "1";
   if (device_->limits.subgroup_uniform_control_flow) kernel.macros["HAS_RECONVERGENCE"] = "1";

@@ -69,6 +69,14 @@ class PlanBuilder {
   void end_rows() { rows_.reset(); }
   std::uint64_t row_count() const { return rows_ ? ceil_div(capacity_, rows_->length) : 1; }
 
+  /// Until `end_fallback`, the steps do the stage's work in another way, on as many items as the
+  /// word at `count` says. That is 0 unless the stage's own steps have left the work to them. It
+  /// must be final before the step `beside` starts, because the fall-back's steps go beside those
+  /// from there on, which spares them barriers of their own.
+  void begin_fallback(Slice count, std::size_t beside);
+  void end_fallback();
+
+  /// In a fall-back, a buffer that the stage already has under this name is used again.
   Slice add_buffer(const std::string& name, BufferRole role, std::uint64_t bytes);
   void require_shared_memory(std::uint64_t bytes) const;
 
@@ -96,6 +104,13 @@ class PlanBuilder {
     std::map<std::size_t, std::uint64_t> strides;
   };
 
+  struct Fallback {
+    std::size_t beside;
+    std::size_t first_step;
+    /// Of the stage.
+    Ports ports;
+  };
+
   void dispatch_on_rows(const std::string& name, Kernel kernel, std::uint64_t row_groups,
                         std::uint32_t divisor, NamedArguments arguments);
   /// Makes the next step the one that plans, and returns the buffer for its grids.
@@ -114,6 +129,7 @@ class PlanBuilder {
   std::size_t first_step_ = 0;
   std::optional<Planning> planning_;
   std::optional<Rows> rows_;
+  std::optional<Fallback> fallback_;
 };
 
 }  // namespace gpuprim

@@ -29,6 +29,13 @@ std::size_t Step::push_bytes() const {
   return bytes;
 }
 
+bool Plan::reads_grids_from(std::size_t step) const {
+  while (!std::holds_alternative<Slice>(steps.at(step).groups)) {
+    if (++step == steps.size() || !steps[step].overlaps_previous) return false;
+  }
+  return true;
+}
+
 bool Plan::is_robust() const {
   return std::ranges::any_of(steps, [](const Step& step) { return step.kernel.is_robust; });
 }

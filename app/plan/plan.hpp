@@ -205,6 +205,9 @@ struct Plan {
   Leeway leeway;
 
   std::optional<std::size_t> find(const std::string& name) const;
+  /// Whether this step, or one that no barrier separates from it, is indirect. The barrier before
+  /// them must then also make their grids visible.
+  bool reads_grids_from(std::size_t step) const;
   bool is_robust() const;
   std::uint64_t bytes() const;
   /// All but the inputs and outputs.

@@ -74,17 +74,24 @@ std::vector<Tuning> tunings_of(const Case& subject, const Choice& choice,
   return tunings;
 }
 
-void add_algorithm(PlanBuilder& builder, const Case& subject, const Algorithm& algorithm,
-                   const Tuning& tuning) {
+/// A case, and one of the tunings to try for it.
+struct Candidate {
+  Case subject;
+  const Algorithm* algorithm;
+  Tuning tuning;
+};
+
+void add_algorithm(PlanBuilder& builder, const Candidate& candidate) {
+  const auto& [subject, algorithm, tuning] = candidate;
   const Shape shape =
       fit_shape(builder.device(), tuning.at("workgroup"), tuning.at("items"),
                 tuning.contains("subgroup") ? std::optional(tuning.at("subgroup")) : std::nullopt);
   const bool keeps_non_finite = builder.device().limits.has_exact_specials(subject.type());
   if (!keeps_non_finite) builder.plan().leeway.non_finite = NonFiniteSums::anything;
-  const Tuning used = algorithm.plan(builder, subject, shape, tuning);
+  const Tuning used = algorithm->plan(builder, subject, shape, tuning);
   Params& params = builder.plan().params;
   for (const auto& [name, value] : used) params[name] = std::to_string(value);
-  params["algorithm"] = algorithm.name;
+  params["algorithm"] = algorithm->name;
   params["subgroup"] = std::to_string(shape.subgroup);
   params["subgroup_mode"] = shape.emulated ? "emulated" : "native";
 }
@@ -122,23 +129,58 @@ std::vector<Choice> choices_in_order(const Case& subject, std::vector<Choice> ch
   return choices;
 }
 
-void add_first_that_fits(PlanBuilder& builder, const Case& subject,
-                         const std::vector<Choice>& choices) {
-  std::string obstacle = "no profile has a choice for this case";
+std::vector<Candidate> candidates_for(const Case& subject, const std::vector<Choice>& choices) {
+  std::vector<Candidate> candidates;
   for (const Choice& choice : choices_in_order(subject, choices)) {
-    const Algorithm& algorithm = subject.primitive->algorithm(choice.algorithm);
-    for (const Tuning& tuning : tunings_of(subject, choice, choices)) {
-      try {
-        PlanBuilder attempt = builder;
-        add_algorithm(attempt, subject, algorithm, tuning);
-        builder = std::move(attempt);
-        return;
-      } catch (const Unsupported& reason) {
-        obstacle = reason.what();
-      }
+    for (Tuning& tuning : tunings_of(subject, choice, choices))
+      candidates.push_back(
+          {subject, &subject.primitive->algorithm(choice.algorithm), std::move(tuning)});
+  }
+  return candidates;
+}
+
+/// Calls `add` on a copy of the builder for each candidate, and keeps the first that fits.
+template <class Add>
+void keep_first_that_fits(PlanBuilder& builder, const std::vector<Candidate>& candidates, Add add) {
+  std::string obstacle = "no profile has a choice for this case";
+  for (const Candidate& candidate : candidates) {
+    try {
+      PlanBuilder attempt = builder;
+      add(attempt, candidate);
+      builder = std::move(attempt);
+      return;
+    } catch (const Unsupported& reason) {
+      obstacle = reason.what();
     }
   }
   throw Unsupported("{}", obstacle);
+}
+
+/// The user's parameters are for the algorithm itself, and only its own are reported.
+void add_fallback(PlanBuilder& builder, const Candidate& chosen,
+                  const std::vector<Choice>& choices) {
+  std::vector<Candidate> candidates;
+  for (const Params& settings : chosen.algorithm->fallbacks) {
+    Case subject = chosen.subject;
+    for (const Parameter& parameter : chosen.algorithm->parameters)
+      subject.values.erase(parameter.name);
+    for (const auto& [name, value] : settings) subject.values[name] = value;
+    std::ranges::move(candidates_for(subject, choices), std::back_inserter(candidates));
+  }
+  const Params params = builder.plan().params;
+  keep_first_that_fits(builder, candidates, add_algorithm);
+  builder.end_fallback();
+  builder.plan().params = params;
+}
+
+void add_first_that_fits(PlanBuilder& builder, const Case& subject,
+                         const std::vector<Choice>& choices) {
+  keep_first_that_fits(builder, candidates_for(subject, choices),
+                       [&](PlanBuilder& attempt, const Candidate& candidate) {
+                         add_algorithm(attempt, candidate);
+                         if (!candidate.algorithm->fallbacks.empty())
+                           add_fallback(attempt, candidate, choices);
+                       });
 }
 
 /// The ports of a finished stage, as the next one's inputs.

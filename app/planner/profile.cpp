@@ -120,7 +120,8 @@ void read_manifest_choice(const Node& node, Choice& choice) {
 
 Choice read_choice(const Node& node, const Device& device) {
   node.allow_keys({"primitive", "kernel", "kernel_folder", "queue", "when", "at_least", "at_most",
-                   "max_n", "max_n_per_multiprocessor", "resident", "least_items", "use", "note"});
+                   "min_n", "max_n", "max_n_per_multiprocessor", "resident", "least_items", "use",
+                   "note"});
   Choice choice;
   if (node.find("kernel") != nullptr || node.find("kernel_folder") != nullptr)
     read_manifest_choice(node, choice);
@@ -131,6 +132,7 @@ Choice read_choice(const Node& node, const Device& device) {
     if (choice.kernel.empty()) read_use(node.at("use"), primitive, choice);
   }
   if (const Node* when = node.find("when")) read_conditions(*when, choice);
+  if (const Node* min_n = node.find("min_n")) choice.min_n = min_n->number(0, word_max);
   if (const Node* max_n = node.find("max_n")) choice.max_n = max_n->number(0, word_max);
   choice.at_least = read_limits(node.find("at_least"));
   choice.at_most = read_limits(node.find("at_most"));
@@ -214,8 +216,8 @@ bool Choice::applies_to(const Case& subject) const {
   const std::filesystem::path manifest = gpuprim::kernel_path(subject);
   if (kernel != manifest.filename() || (!kernel_path.empty() && manifest != kernel_path))
     return false;
-  return subject.n() <= max_n.value_or(word_max) && is_within_limits(*this, subject) &&
-         std::ranges::all_of(when, [&](const auto& axis) {
+  return subject.n() >= min_n && subject.n() <= max_n.value_or(word_max) &&
+         is_within_limits(*this, subject) && std::ranges::all_of(when, [&](const auto& axis) {
            if (subject.has(axis.first)) return has(axis.second, subject.values.at(axis.first));
            const auto unset_value = find_axis(axis.first)->unset_value;
            return unset_value != nullptr && has(axis.second, unset_value(subject));

@@ -18,6 +18,7 @@ struct Choice {
   Names primitives;
   /// It applies where each of these axes has one of the values.
   std::map<std::string, Names> when;
+  std::uint64_t min_n = 0;
   std::optional<std::uint64_t> max_n;
   /// And where each of these variables of the axes, such as a row's length, is within its limit.
   std::map<std::string, std::uint64_t> at_least;

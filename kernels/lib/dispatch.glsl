@@ -62,6 +62,12 @@ Address advance(Address address, uint bytes) {
 
 uint ceil_div(uint value, uint divisor) { return value == 0 ? 0 : (value - 1) / divisor + 1; }
 
+uint high_product(uint left, uint right) {
+  uint high, low;
+  umulExtended(left, right, high, low);
+  return high;
+}
+
 // A grid is never empty, and is folded into rows if it exceeds the device's limit on one row. So it
 // may have more workgroups than there are tiles, and every kernel must check for that.
 uint index_in_grid() { return gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x; }
@@ -92,6 +98,13 @@ uint group_count() { return args.row_groups; }
 uint item_count() { return whole_count(); }
 uint tile_index() { return index_in_grid(); }
 uint group_count() { return gl_NumWorkGroups.x * gl_NumWorkGroups.y; }
+#endif
+
+// Whether the kernel belongs to a fall-back that is not needed, and so must do nothing.
+#if IS_FALLBACK
+bool is_idle() { return item_count() == 0; }
+#else
+bool is_idle() { return false; }
 #endif
 
 uvec3 folded_grid(uint groups, uint max_row) {

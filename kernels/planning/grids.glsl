@@ -3,7 +3,8 @@
 // would delay every dispatch that follows.
 //
 // Writes: one uvec4 of args.grids for each dispatch
-// Needs:  MAX_ROW, the most workgroups in a row of a grid
+// Needs:  MAX_ROW, the most workgroups in a row of a grid. With IS_FALLBACK, a count of 0 gets no
+//         workgroups.
 #ifndef PLANNING_GRIDS_GLSL
 #define PLANNING_GRIDS_GLSL
 
@@ -12,7 +13,11 @@
 void plan_grid(uint index, uint items_per_group, uint divisor, uint most_groups) {
   uint items = ceil_div(item_count(), divisor);
   uint groups = min(ceil_div(items, items_per_group), most_groups);
-  Quads(args.grids).at[index] = uvec4(folded_grid(groups, MAX_ROW), items);
+  uvec3 grid = folded_grid(groups, MAX_ROW);
+#if IS_FALLBACK
+  grid.x = min(grid.x, groups);
+#endif
+  Quads(args.grids).at[index] = uvec4(grid, items);
 }
 
 #endif

@@ -19,6 +19,7 @@ struct BoundStep {
   std::variant<Grid, Region> groups;
   std::vector<std::uint32_t> push;
   bool overlaps_previous;
+  bool waits_for_grids = false;
   /// These are set if the kernel has descriptors.
   std::shared_ptr<vk::raii::DescriptorPool> pool;
   std::shared_ptr<vk::raii::DescriptorSets> sets;
@@ -97,7 +98,7 @@ void dispatch(const Commands& commands, const BoundStep& step) {
 void barrier_before(const Commands& commands, const BoundStep& step) {
   vk::PipelineStageFlags stages = Stage::eComputeShader;
   vk::AccessFlags reads = Access::eShaderRead | Access::eShaderWrite | Access::eUniformRead;
-  if (std::holds_alternative<Region>(step.groups)) {
+  if (step.waits_for_grids) {
     stages |= Stage::eDrawIndirect;
     reads |= Access::eIndirectCommandRead;
   }
@@ -284,7 +285,8 @@ std::unique_ptr<Program> bind_program(Context& context, const Plan& plan,
                                       const std::vector<Region>& buffers) {
   auto program = std::make_unique<BoundProgram>();
   for (const Step& step : plan.steps) {
-    const BoundStep& bound = program->steps.emplace_back(bind_step(context, step, buffers));
+    BoundStep& bound = program->steps.emplace_back(bind_step(context, step, buffers));
+    bound.waits_for_grids = plan.reads_grids_from(program->steps.size() - 1);
     if (const std::string& reason = bound.pipeline->race_blind_spot; !reason.empty()) {
       program->warnings.push_back(fmt::format(
           "races in shared memory were not looked for in {}: {}", step.kernel.path, reason));

@@ -21,6 +21,16 @@ Algorithm count_scan_scatter() {
   return with_settings<Digits>({"count-scan-scatter", sort_tile()}, plan_count_scan_scatter);
 }
 
+Algorithm sample_sort() {
+  return with_settings<SampleSort>(
+      {.name = "sample-sort",
+       .parameters = tile_parameters({5, 7, 9, 11}),
+       .stresses = {{{"misjudge", "1"}}, {{"misjudge", "1"}, {"missample", "1"}}},
+       .fallbacks = {{{"algorithm", "onesweep"}, {"finish_items", "0"}},
+                     {{"algorithm", "count-scan-scatter"}}}},
+      plan_sample_sort);
+}
+
 /// Whole pairs, with a last round that is shorter than the others.
 Params with_rounds(Params settings) {
   settings.insert({{"algorithm", "onesweep"},
@@ -29,6 +39,37 @@ Params with_rounds(Params settings) {
                    {"items", "7"},
                    {"rounds", "3"}});
   return settings;
+}
+
+/// Each of the sample sort's paths, with these settings too. Its shape has
+/// one part up to 12,288 items.
+std::vector<Params> sample_sort_paths(const Params& settings) {
+  // clang-format off
+  std::vector<Params> paths{
+      // The map; splitters that all differ, and crowded cells; and splitters that repeat.
+      {{"n", "12288"}, {"type", "f32"}, {"distribution", "depth"}},
+      {{"n", "12000"}, {"type", "u32"}, {"distribution", "morton"}},
+      {{"n", "12000"}, {"type", "u64"}, {"distribution", "tile-depth"}},
+      {{"n", "12000"}, {"type", "u32"}, {"distribution", "zipf"}},
+      {{"n", "12000"}, {"type", "u64"}, {"distribution", "extremes"}},
+      // Keys that the first word of their fractions cannot tell apart.
+      {{"n", "12000"}, {"type", "u64"}, {"distribution", "runs"}},
+      // The way out, and onesweep.
+      {{"n", "12288"}, {"type", "u32"}, {"distribution", "zipf"}, {"missample", "1"}, {"misjudge", "1"}},
+      {{"n", "12000"}, {"type", "u64"}, {"distribution", "uniform"}, {"missample", "1"}},
+      {{"n", "12000"}, {"type", "u32"}, {"distribution", "narrow"}},
+      // Parts, by each of those routes.
+      {{"n", "50000"}, {"type", "f32"}, {"distribution", "depth"}},
+      {{"n", "50000"}, {"type", "u64"}, {"distribution", "tile-depth"}},
+      {{"n", "50000"}, {"type", "u64"}, {"distribution", "extremes"}},
+      {{"n", "50000"}, {"type", "f32"}, {"distribution", "uniform"}, {"missample", "1"}},
+      {{"n", "50000"}, {"type", "u64"}, {"distribution", "narrow"}}};
+  // clang-format on
+  for (Params& path : paths) {
+    path.insert({{"algorithm", "sample-sort"}, {"workgroup", "64"}, {"items", "3"}});
+    path.insert(settings.begin(), settings.end());
+  }
+  return paths;
 }
 
 }  // namespace
@@ -48,6 +89,7 @@ std::vector<Algorithm> radix_sort_algorithms() {
                                                 .parameters = tile_parameters({1, 2, 4, 8}),
                                                 .most_items = most_ranked_items},
                                                plan_rank));
+  algorithms.push_back(sample_sort());
   return algorithms;
 }
 
@@ -66,7 +108,7 @@ std::vector<Params> radix_sort_rare_paths() {
     return settings;
   };
   // clang-format off
-  return {
+  std::vector<Params> paths{
       // Segments long enough that some subgroups of the local sort own none of their keys.
       u32_keys({{"n", "1000000"}, {"workgroup", "128"}, {"items", "4"}, {"finish_items", "3"},
                 {"misjudge", "1"}}),
@@ -95,10 +137,14 @@ std::vector<Params> radix_sort_rare_paths() {
       u32_keys({{"n", "10000"}, {"workgroup", "64"}, {"items", "7"}, {"late_stage", "2"},
                 {"atomic_ranks", "0"}})};
   // clang-format on
+  std::ranges::move(sample_sort_paths({{"values", "u32"}}), std::back_inserter(paths));
+  return paths;
 }
 
 std::vector<Params> argsort_rare_paths() {
-  return {with_rounds({{"type", "f32"}}), with_rounds({{"type", "u64"}})};
+  std::vector<Params> paths = sample_sort_paths({});
+  paths.insert(paths.end(), {with_rounds({{"type", "f32"}}), with_rounds({{"type", "u64"}})});
+  return paths;
 }
 
 std::vector<Params> bucket_sort_rare_paths() {

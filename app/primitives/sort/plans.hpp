@@ -23,6 +23,14 @@ void plan_row_onesweep(PlanBuilder& builder, const Case& subject, Shape& shape,
                        RowOnesweep& settings);
 void plan_merge(PlanBuilder& builder, const Sort& sort, const Shape& shape, Merge settings);
 
+/// It ends with PlanBuilder::begin_fallback. It lowers the shape's items where that takes
+/// no more waves of batches, unless the case fixes them.
+void plan_sample_sort(PlanBuilder& builder, const Case& subject, Shape& shape, SampleSort settings);
+
+/// The gaps of kernels/sort/rank/ranks.glsl, for a dispatch that ranks so many keys in all.
+std::uint32_t gaps_for(const Device& device, std::uint64_t items, std::uint32_t workgroup);
+/// The shared memory that it takes.
+std::uint64_t ranking_bytes(const Sort& sort, const Shape& shape, std::uint32_t gaps);
 /// The rank sort's work grows with the square of the items.
 inline constexpr std::uint64_t most_ranked_items = 65536;
 void plan_rank(PlanBuilder& builder, const Sort& sort, const Shape& shape, TileOnly settings);

@@ -5,7 +5,6 @@
 #include "primitives/sort/plans.hpp"
 
 namespace gpuprim {
-namespace {
 
 /// A workgroup owns one key fewer than it has gaps. It reads all the keys however few it owns, so
 /// it owns as few as will give each multiprocessor no more than one workgroup.
@@ -16,7 +15,9 @@ std::uint32_t gaps_for(const Device& device, std::uint64_t items, std::uint32_t 
   return std::min<std::uint64_t>(std::bit_ceil(owned + 1), std::bit_floor(workgroup));
 }
 
-}  // namespace
+std::uint64_t ranking_bytes(const Sort& sort, const Shape& shape, std::uint32_t gaps) {
+  return std::uint64_t{gaps} * (2 * bytes_of(sort.key_type) + 8) + shape.library_shared_bytes();
+}
 
 void plan_rank(PlanBuilder& builder, const Sort& sort, const Shape& shape, TileOnly /*settings*/) {
   constexpr std::uint32_t least_workgroup = 8;
@@ -25,8 +26,7 @@ void plan_rank(PlanBuilder& builder, const Sort& sort, const Shape& shape, TileO
   if (shape.workgroup < least_workgroup)
     throw Unsupported("rank needs a workgroup of {} or more", least_workgroup);
   const std::uint32_t gaps = gaps_for(builder.device(), builder.capacity(), shape.workgroup);
-  builder.require_shared_memory(std::uint64_t{gaps} * (2 * bytes_of(sort.key_type) + 8) +
-                                shape.library_shared_bytes());
+  builder.require_shared_memory(ranking_bytes(sort, shape, gaps));
   Constants constants = comparison_constants(sort);
   constants["TREE_LEVELS"] = std::countr_zero(gaps);
   NamedArguments arguments = key_mask_arguments(sort);

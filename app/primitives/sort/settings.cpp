@@ -63,6 +63,11 @@ void Counting::bind(const Binder& bind) {
   bind(pair_rounds, staging("rounds", most_rounds, {0, 2, 4}, "late_stage"));
 }
 
+void SampleSort::bind(const Binder& bind) {
+  bind(misjudge, fault_hook("misjudge", 1));
+  bind(missample, fault_hook("missample", 1));
+}
+
 void Merge::bind(const Binder& bind) { bind(groups, grid_bound("groups", 1, {1024, 4096})); }
 
 }  // namespace gpuprim

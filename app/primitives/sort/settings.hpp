@@ -54,6 +54,13 @@ struct Counting : ChainedScan {
   void bind(const Binder& bind);
 };
 
+struct SampleSort {
+  std::uint32_t misjudge = 0;
+  std::uint32_t missample = 0;
+
+  void bind(const Binder& bind);
+};
+
 struct Merge {
   std::uint32_t groups = 0;
 

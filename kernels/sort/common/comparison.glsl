@@ -18,4 +18,8 @@ Element to_key(Element element) {
 #endif
 }
 
+bool precedes(Element key, Element other, bool wins_ties) {
+  return mix(is_below(key, other), !is_below(other, key), wins_ties);
+}
+
 #endif

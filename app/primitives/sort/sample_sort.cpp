@@ -1,0 +1,341 @@
+// The sample sort. Onesweep is planned beside it, and the GPU decides which of them does the work.
+#include <bit>
+
+#include "base/errors.hpp"
+#include "primitives/sort/plans.hpp"
+#include "primitives/sort/sample_layout.hpp"
+
+namespace gpuprim {
+namespace {
+
+using sample_layout::Division;
+
+/// The words of the buffer `control`. The first three each start a grid.
+enum ControlWord : std::uint8_t {
+  control_input_tiles = 0,
+  control_group_tiles = 4,
+  control_batches = 8,
+  control_declined = 12,
+  control_defeated = 13,
+  control_onesweep_count = 14,
+  control_words = 16,
+};
+
+/// Where a pass's items are. If it has only keys or only values, both name that buffer.
+struct ItemBuffers {
+  Slice keys;
+  Slice values;
+  bool has_keys = true;
+  /// False for an argsort's input, whose values are its indices.
+  bool has_values = true;
+};
+
+/// One dispatch, with the macros and arguments that only it has.
+struct SampleStep {
+  std::string name;
+  /// Under kernels/sort/sample_sort, without ".comp".
+  std::string kernel;
+  Shape shape;
+  /// With a word of `control`, the dispatch is indirect.
+  std::variant<std::uint64_t, ControlWord> groups;
+  Constants constants;
+  NamedArguments arguments;
+
+  SampleStep& with(const NamedArguments& more) {
+    arguments.insert(arguments.end(), more.begin(), more.end());
+    return *this;
+  }
+  SampleStep& from(const ItemBuffers& source) {
+    constants["INDEX_VALUES"] = source.has_values ? 0 : 1;
+    return with({{"keys_in", source.keys}, {"values_in", source.values}});
+  }
+  SampleStep& to(const ItemBuffers& target) {
+    constants["WRITES_KEYS"] = target.has_keys ? 1 : 0;
+    return with({{"keys_out", target.keys}, {"values_out", target.values}});
+  }
+};
+
+class SampleSortSteps {
+ public:
+  SampleSortSteps(PlanBuilder& builder, const Sort& sort, const Shape& shape, SampleSort settings);
+
+  /// With fewer bytes that differ between the keys, onesweep is faster.
+  std::uint32_t least_digits() const { return has_parts() ? 4 : 3; }
+  void add_steps() const;
+
+ private:
+  bool has_parts() const { return bins_.parts > 1; }
+  Slice scratch(const std::string& name, std::uint64_t bytes) const {
+    return builder_->add_buffer(name, BufferRole::scratch, bytes);
+  }
+  Slice control(ControlWord word) const { return control_ + std::uint64_t{4} * word; }
+  Shape narrow_shape(std::uint32_t workgroup) const;
+  Shape wide_shape() const;
+
+  void add_item_buffers();
+  void add_tables();
+  /// The kernels that sort are slow to compile. They take no division, and so serve every `n`.
+  void add(const SampleStep& step, const std::optional<Division>& division = {}) const;
+  void add_division(const std::string& prefix, const Division& division,
+                    const ItemBuffers& source) const;
+  void add_partition() const;
+  void add_group_and_finish() const;
+  void add_way_out() const;
+
+  PlanBuilder* builder_;
+  Sort sort_;
+  Shape shape_;
+  Division bins_;
+  /// Of the spare buffers, in which each part starts a tile.
+  std::uint64_t most_tiles_;
+  /// Whether only the way that an item moved in its tile can order it among those with its key.
+  bool keeps_moves_;
+  Constants constants_;
+  ItemBuffers input_;
+  ItemBuffers spare_;
+  ItemBuffers output_;
+  Slice moves_;
+  Slice control_;
+  Slice samples_;
+  Slice bin_starts_;
+  Slice batches_;
+  Slice parts_;
+  Slice tiles_;
+  /// Those of kernels/sort/sample_sort/bins.glsl.
+  NamedArguments bin_arguments_;
+};
+
+SampleSortSteps::SampleSortSteps(PlanBuilder& builder, const Sort& sort, const Shape& shape,
+                                 SampleSort settings)
+    : builder_(&builder),
+      sort_(sort),
+      shape_(shape),
+      bins_(sample_layout::into_bins(builder.capacity(), shape)),
+      most_tiles_(std::max<std::uint64_t>(ceil_div(builder.capacity(), shape.tile()), 1) +
+                  bins_.parts - 1),
+      keeps_moves_(sort.gives_indices ? !has_parts() : sort.value_type || !sort.is_on_whole_keys),
+      constants_(comparison_constants(sort)) {
+  constants_.insert({{"SORT_TILE", shape.tile()},
+                     {"KEEPS_MOVES", keeps_moves_},
+                     {"MISJUDGE", settings.misjudge},
+                     {"MISSAMPLE", settings.missample},
+                     {"CONTROL_INPUT_TILES", control_input_tiles},
+                     {"CONTROL_GROUP_TILES", control_group_tiles},
+                     {"CONTROL_BATCHES", control_batches},
+                     {"CONTROL_DECLINED", control_declined},
+                     {"CONTROL_DEFEATED", control_defeated},
+                     {"CONTROL_ONESWEEP_COUNT", control_onesweep_count}});
+  add_item_buffers();
+  add_tables();
+}
+
+/// For the kernels with little work, which many small workgroups start soonest.
+Shape SampleSortSteps::narrow_shape(std::uint32_t workgroup) const {
+  return fit_shape(builder_->device(), std::min(workgroup, shape_.workgroup), 1, shape_.subgroup);
+}
+
+/// For the kernels in which one workgroup goes through a whole sample or a whole row.
+Shape SampleSortSteps::wide_shape() const {
+  const bool doubles = shape_.workgroup == 512 && builder_->device().limits.max_workgroup >= 1024;
+  return fit_shape(builder_->device(), doubles ? 1024 : shape_.workgroup, 2, shape_.subgroup);
+}
+
+/// The spare buffers have onesweep's names, and so are its too.
+void SampleSortSteps::add_item_buffers() {
+  const Slice input = builder_->port("input");
+  const Slice output = builder_->port("output");
+  const bool has_own_values = sort_.value_type && !sort_.gives_indices;
+  input_ = {.keys = input,
+            .values = has_own_values ? builder_->port("input_values") : input,
+            .has_values = has_own_values};
+  output_ = {.keys = output,
+             .values = has_own_values ? builder_->port("values") : output,
+             .has_keys = !sort_.gives_indices};
+
+  const std::uint64_t items = most_tiles_ * shape_.tile();
+  const std::uint64_t key_bytes = items * bytes_of(sort_.key_type);
+  spare_.keys = scratch("spare keys", key_bytes + (keeps_moves_ ? 2 * items : 0));
+  spare_.values =
+      sort_.value_type ? scratch("spare values", items * bytes_of(*sort_.value_type)) : spare_.keys;
+  moves_ = spare_.keys + (keeps_moves_ ? key_bytes : 0);
+}
+
+void SampleSortSteps::add_tables() {
+  const Division parts = has_parts() ? sample_layout::into_parts(bins_.parts) : bins_;
+  // The division into parts is over before that into bins starts, so they share these.
+  const auto table = [&](const std::string& name, auto entries, std::uint64_t entry_bytes) {
+    return scratch(name,
+                   entry_bytes * std::max((parts.*entries)(), bins_.parts * (bins_.*entries)()));
+  };
+  const std::uint32_t key_bytes = bytes_of(sort_.key_type);
+  control_ = scratch("control", std::uint64_t{4} * control_words);
+  samples_ = table("samples", &Division::samples, key_bytes);
+  bin_arguments_ = {{"maps", table("maps", &Division::map_words, 4)},
+                    {"splitters", table("splitters", &Division::nodes, key_bytes)},
+                    {"splitter_indices", table("splitter indices", &Division::nodes, 4)}};
+  bin_starts_ = table("bin starts", &Division::row, 4);
+  batches_ = table("batches", &Division::row, 16);
+  if (!has_parts()) return;
+  if (std::uint64_t{bins_.parts} * bins_.bins > builder_->device().limits.max_groups[0])
+    throw Unsupported("the batches would not fit in one row of a grid");
+  parts_ = scratch("parts", std::uint64_t{8} * bins_.parts);
+  tiles_ = scratch("tiles", 16 * most_tiles_);
+}
+
+void SampleSortSteps::add(const SampleStep& step, const std::optional<Division>& division) const {
+  Constants constants = step.constants;
+  if (division) constants.merge(division->macros());
+  constants.insert(constants_.begin(), constants_.end());
+  if (constants.contains("STAGE_WORDS"))
+    builder_->require_shared_memory(4 * constants.at("STAGE_WORDS") +
+                                    step.shape.library_shared_bytes());
+  const Kernel kernel =
+      step.shape.kernel(fmt::format("sort/sample_sort/{}.comp", step.kernel), constants);
+  NamedArguments arguments = key_mask_arguments(sort_);
+  arguments.emplace_back("control", control_);
+  if (has_parts()) arguments.emplace_back("parts", parts_);
+  arguments.insert(arguments.end(), step.arguments.begin(), step.arguments.end());
+  if (const auto* word = std::get_if<ControlWord>(&step.groups)) {
+    builder_->dispatch_indirect(step.name, kernel, control(*word), arguments);
+  } else {
+    builder_->dispatch_fixed(step.name, kernel, std::get<std::uint64_t>(step.groups), arguments);
+  }
+}
+
+void SampleSortSteps::add_division(const std::string& prefix, const Division& division,
+                                   const ItemBuffers& source) const {
+  const Shape gather = narrow_shape(256);
+  add(SampleStep{prefix + "sample",
+                 "sample",
+                 gather,
+                 division.parts * ceil_div(division.samples(), gather.workgroup),
+                 {{"CHOOSES", division.parts == 1},
+                  {"MAKES_PARTS", has_parts()},
+                  {"LEAST_DIGITS", least_digits()}},
+                 {{"samples", samples_}, {"bin_starts", bin_starts_}, {"batches", batches_}}}
+          .with(bin_arguments_)
+          .from(source),
+      division);
+
+  constexpr std::uint32_t most_gaps = 256;
+  const Shape shape = wide_shape();
+  const std::uint32_t gaps =
+      std::min(gaps_for(builder_->device(), std::uint64_t{division.parts} * division.samples(),
+                        shape.workgroup),
+               most_gaps);
+  Constants constants = sample_layout::stage_to_fit(shape, division);
+  builder_->require_shared_memory(4 * constants.at("STAGE_WORDS") +
+                                  ranking_bytes(sort_, shape, gaps));
+  constants["TREE_LEVELS"] = std::countr_zero(gaps);
+  const auto add_divide = [&](const std::string& name, bool fits, bool ranks) {
+    constants["FITS"] = fits ? 1 : 0;
+    constants["RANKS"] = ranks ? 1 : 0;
+    const std::uint64_t groups =
+        division.parts * (ranks ? ceil_div(division.samples(), gaps - 1) : 1);
+    add(SampleStep{prefix + name, "divide", shape, groups, constants, {{"samples", samples_}}}.with(
+            bin_arguments_),
+        division);
+  };
+  // Several parts have too many ranking workgroups for each to fit the map again.
+  if (division.parts > 1) add_divide("fit", true, false);
+  add_divide("divide", division.parts == 1, true);
+}
+
+void SampleSortSteps::add_partition() const {
+  const Division parts = sample_layout::into_parts(bins_.parts);
+  const NamedArguments counts{{"counts", scratch("part counts", 4 * most_tiles_ * parts.bins)},
+                              {"row_length", static_cast<std::uint32_t>(most_tiles_)}};
+  add_division("part ", parts, input_);
+  add(SampleStep{"part count", "parts/count", shape_, control_input_tiles,
+                 sample_layout::stage_to_count(shape_, parts), counts}
+          .with(bin_arguments_)
+          .from(input_),
+      parts);
+  add(SampleStep{"part scan", "parts/scan", wide_shape(), std::uint64_t{parts.bins}, {}, counts}
+          .with({{"tiles", tiles_}}),
+      parts);
+  add(SampleStep{"part scatter", "parts/scatter", shape_, control_input_tiles,
+                 sample_layout::stage_to_scatter(shape_, parts), counts}
+          .with(bin_arguments_)
+          .from(input_)
+          .to(spare_),
+      parts);
+}
+
+/// An indirect dispatch costs an H100 3 microseconds more, so only a sort in parts has any.
+void SampleSortSteps::add_group_and_finish() const {
+  const NamedArguments grouped{
+      {"tile_starts", scratch("tile starts", 2 * most_tiles_ * bins_.row())}, {"moves", moves_}};
+  SampleStep group{
+      "group", "group", shape_, most_tiles_, sample_layout::stage_to_group(shape_, bins_), grouped};
+  if (has_parts()) group.with({{"tiles", tiles_}}).groups = control_group_tiles;
+  add(group.with({{"bin_starts", bin_starts_}})
+          .with(bin_arguments_)
+          .from(has_parts() ? spare_ : input_)
+          .to(spare_),
+      bins_);
+
+  const Shape packing = narrow_shape(128);
+  const std::uint64_t stretches = bins_.parts * ceil_div(bins_.bins, packing.workgroup - 1);
+  // A direct grid has a workgroup for each batch unless they are under 77% full.
+  std::uint64_t most_batches = std::uint64_t{bins_.parts} * bins_.bins;
+  if (!has_parts()) most_batches = std::min(most_batches, most_tiles_ * 13 / 10 + stretches + 8);
+  add({"batch",
+       "batch",
+       packing,
+       stretches,
+       {{"MOST_BATCHES", most_batches}, {"MOST_RUNS", shape_.workgroup}},
+       {{"bin_starts", bin_starts_}, {"batches", batches_}}},
+      bins_);
+
+  SampleStep finish{"finish", "finish", shape_, most_batches, sample_layout::stage_to_sort(shape_),
+                    grouped};
+  if (has_parts()) finish.groups = control_batches;
+  add(finish.with({{"batches", batches_}, {"row_length", bins_.row()}}).from(spare_).to(output_));
+}
+
+void SampleSortSteps::add_way_out() const {
+  // These nearly always have nothing to do, so each workgroup takes several tiles.
+  constexpr std::uint64_t most_tiles_each = 8;
+  const std::uint64_t groups =
+      std::clamp<std::uint64_t>(builder_->device().multiprocessors_or_guess(),
+                                ceil_div(most_tiles_, most_tiles_each), most_tiles_);
+  const Constants stage = sample_layout::stage_to_sort(shape_);
+  add(SampleStep{"sort tiles", "way_out/sort_tiles", shape_, groups, stage}.from(input_).to(
+      spare_));
+  // It works only if `finish` does not.
+  builder_->plan().steps.back().overlaps_previous = true;
+  add(SampleStep{"merge", "way_out/merge", shape_, groups, stage}.from(spare_).to(output_));
+}
+
+void SampleSortSteps::add_steps() const {
+  const std::vector<Step>& steps = builder_->plan().steps;
+  const std::size_t first = steps.size();
+  if (has_parts()) add_partition();
+  add_division("", bins_, has_parts() ? spare_ : input_);
+  add_group_and_finish();
+  if (!has_parts()) add_way_out();
+  // With one part, the first step decides whether onesweep runs. With several, `batch` does.
+  builder_->begin_fallback(control(control_onesweep_count),
+                           has_parts() ? steps.size() - 1 : first + 1);
+}
+
+}  // namespace
+
+void plan_sample_sort(PlanBuilder& builder, const Case& subject, Shape& shape,
+                      SampleSort settings) {
+  // The kernels keep ranks and counts in 16 bits, and two of those in a word.
+  if (shape.workgroup < 8 || shape.workgroup > 1024 || shape.workgroup % 2 != 0)
+    throw Unsupported("sample-sort needs an even workgroup from 8 to 1024");
+  if (shape.tile() > 0x7FFF) throw Unsupported("sample-sort's tile must hold under 32768 items");
+  const std::uint32_t multiprocessors = builder.device().multiprocessors;
+  if (!subject.chosen("items") && multiprocessors != 0)
+    shape.items = sample_layout::items_for_fewest_waves(builder.capacity(), shape, multiprocessors);
+  const Sort sort = subject;
+  const SampleSortSteps steps(builder, sort, shape, settings);
+  if (!subject.chosen("algorithm") && ceil_div(sort.bits.width(), 8) < steps.least_digits())
+    throw Unsupported("onesweep is faster on so few bits");
+  steps.add_steps();
+}
+
+}  // namespace gpuprim

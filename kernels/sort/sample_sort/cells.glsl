@@ -1,0 +1,88 @@
+// Ranks a batch's items by interpolation. Each item is in a cell, and has a fraction that orders it there.
+//
+// Counting and scanning the cells gives each its first rank. Then each item is compared with the few others
+// in its cell. While any cell is crowded, another round comes first: a cell of c items whose first rank is
+// r hands them on to the c cells from r on, by the whole part of c times their fractions.
+//
+// It touches shared memory only.
+// Needs: the macros of fractions.glsl
+#ifndef SORT_SAMPLE_SORT_CELLS_GLSL
+#define SORT_SAMPLE_SORT_CELLS_GLSL
+
+#include "sort/sample_sort/fractions.glsl"
+
+const uint MOST_IN_CELL = 16, UNROLLED_COMPARISONS = 4;
+// A round uses up over 4 bits of a crowded cell's fractions, or 31 bits after a tie.
+const uint MOST_ROUNDS = FRACTION_WORDS * (32 / 4 + 2);
+
+shared uint last_crowded_round, rank_sum;
+
+// A barrier must come between this and count_cells().
+void reset_rounds() {
+  if (is_first_thread()) last_crowded_round = 0;
+}
+
+// Turns each item's cell into halves(the cell, the item's turn of arrival), and each cleared counter into
+// halves(the cell's first rank, its count). Returns whether any cell is crowded.
+bool count_cells(inout uint cells[ITEMS], uint round_number) {
+  EACH_ITEM cells[item] = arrive_at(cells[item]);
+  barrier();
+  if (scan_counters(ITEMS) > MOST_IN_CELL) atomicStore(last_crowded_round, round_number, gl_ScopeWorkgroup, 0, 0);
+  barrier();
+  return last_crowded_round == round_number;
+}
+
+// Words of 31 bits are compared by the sign of their difference, which takes fewer instructions than a test.
+uint compared_bits(Fraction item) { return item[TOP_WORD] >> 1; }
+uint is_lower(uint word, uint other) { return word - other >> 31; }
+
+uint rank_in_cell(uint first, uint count, uint word) {
+  uint rank = first + is_lower(stage[first], word);
+  UNROLL for (uint other = 1; other < UNROLLED_COMPARISONS; ++other) {
+    if (other < count) rank += is_lower(stage[first + other], word);
+  }
+  // NVIDIA's compiler would unroll this rare loop if it knew the step.
+  for (uint other = UNROLLED_COMPARISONS; other < count; other += opaque_one()) rank += is_lower(stage[first + other], word);
+  return rank;
+}
+
+// Takes what count_cells() left, and ranks the items by their compared bits. Returns false if two of a cell
+// are equal. Such items share a rank, which makes the sum of the ranks fall short.
+bool compare_within_cells(Fraction items[ITEMS], uint size, inout uint ranks[ITEMS]) {
+  // Each becomes halves(the first rank, the count), with the turn of arrival in the top byte.
+  EACH_ITEM ranks[item] = stage[low_half(ranks[item])] + (high_half(ranks[item]) << 24);
+  barrier();
+  if (is_first_thread()) rank_sum = 0;
+  EACH_ITEM stage[low_half(ranks[item]) + (ranks[item] >> 24)] = compared_bits(items[item]);
+  barrier();
+  uint sum = 0;
+  EACH_ITEM {
+    ranks[item] = rank_in_cell(low_half(ranks[item]), high_half(ranks[item]) & 0xFF, compared_bits(items[item]));
+    sum += ranks[item];
+  }
+  atomicAdd(rank_sum, sum);
+  barrier();
+  uint ranked = ceil_div(size, SUBGROUP_ITEMS) * SUBGROUP_ITEMS;
+  return rank_sum == ranked * (ranked - 1) / 2;
+}
+
+// Goes on where the first round left crowded cells, or else ties. Tied items' shared rank is their next cell.
+void rank_in_more_rounds(Fraction items[ITEMS], uint size, bool is_crowded, inout uint ranks[ITEMS]) {
+  [[dont_unroll]] for (uint round_number = 2; round_number <= MOST_ROUNDS; ++round_number) {
+    if (is_crowded) {
+      EACH_ITEM {
+        uint cell = stage[low_half(ranks[item])];
+        ranks[item] = low_half(cell) + multiply(items[item], high_half(cell));
+      }
+      barrier();
+    } else {
+      EACH_ITEM multiply(items[item], 1u << 31);
+    }
+    clear_counters(ITEMS);
+    barrier();
+    is_crowded = count_cells(ranks, round_number);
+    if (!is_crowded && compare_within_cells(items, size, ranks)) return;
+  }
+}
+
+#endif

@@ -1,0 +1,76 @@
+#version 460
+// Gathers a sample of each part's keys, and prepares the part's tables. The first dispatch of a sort also
+// chooses between the sample sort and onesweep.
+//
+// Reads:  args.keys_in
+// Writes: args.samples, args.bin_starts, args.batches, args.splitter_indices; with CHOOSES, args.control
+// Needs:  ROW, LEVELS, SORT_TILE; with CHOOSES, LEAST_DIGITS, MISJUDGE and MAKES_PARTS; and the macros of
+//         what it includes
+#include "lib/subgroup.glsl"
+#include "sort/common/comparison.glsl"
+#include "sort/sample_sort/control.glsl"
+#include "sort/sample_sort/items.glsl"
+#include "sort/sample_sort/part.glsl"
+#include "sort/sample_sort/samples.glsl"
+
+const uint GROUPS_PER_PART = (SAMPLES + WORKGROUP - 1) / WORKGROUP;
+
+shared Element first_key;
+shared uint varying_digits;
+
+// The number of bytes in which the keys of this workgroup's threads differ.
+uint count_varying_digits(Element key) {
+  if (is_first_thread()) {
+    first_key = key;
+    varying_digits = 0;
+  }
+  barrier();
+  uvec2 difference = uvec2(key ^ first_key);
+  uint digits = 0;
+  [[unroll]] for (uint digit = 0; digit < ELEMENT_BYTES; ++digit) {
+    digits |= uint((difference[digit / 4] >> digit % 4 * 8 & 0xFF) != 0) << digit;
+  }
+  atomicOr(varying_digits, digits);
+  barrier();
+  return bitCount(varying_digits);
+}
+
+void set_grid(uint at, uint groups) { Quads(args.control).at[at / 4] = uvec4(groups, 1, 1, 0); }
+
+// Onesweep skips the digits that all keys share, and so wins where there are few others.
+void choose(Element key) {
+  bool is_worth_it = count_varying_digits(key) >= LEAST_DIGITS || MISJUDGE == 1;
+  if (!is_first_thread()) return;
+  uint count = is_worth_it ? item_count() : 0;
+  control(CONTROL_DECLINED) = uint(count == 0);
+  control(CONTROL_ONESWEEP_COUNT) = item_count() - count;
+  control(CONTROL_DEFEATED) = 0;
+  set_grid(CONTROL_INPUT_TILES, ceil_div(count, SORT_TILE));
+  // With parts, parts/scan.comp counts the tiles to group.
+  set_grid(CONTROL_GROUP_TILES, MAKES_PARTS == 1 ? 0 : ceil_div(count, SORT_TILE));
+  set_grid(CONTROL_BATCHES, 0);
+}
+
+void prepare_tables(uint part, uint first) {
+  for (uint at = first; at < max(ROW, 1u << LEVELS); at += GROUPS_PER_PART * WORKGROUP) {
+    if (at < ROW) {
+      Words(args.bin_starts).at[part * ROW + at] = 0;
+      Quads(args.batches).at[part * ROW + at] = uvec4(0);
+    }
+    // The nodes of the tree that get no splitter must precede no item.
+    if (at < 1u << LEVELS) Words(args.splitter_indices).at[(part << LEVELS) + at] = ~0u;
+  }
+}
+
+void main() {
+  if (CHOOSES == 0 && is_declined()) return;
+  uint part_index = tile_index() / GROUPS_PER_PART, group = tile_index() % GROUPS_PER_PART;
+  Part part = part_at(part_index);
+  // The workgroups take turns, so the first one's samples come from all over the input.
+  uint number = thread_index() * GROUPS_PER_PART + group;
+  uint index = part.first_tile * SORT_TILE + index_of_sample(min(number, SAMPLES - 1), part.size);
+  Element element = part.size != 0 ? key_in(index, 0) : Element(0);
+  prepare_tables(part_index, group * WORKGROUP + thread_index());
+  if (number < SAMPLES) Elements(args.samples).at[part_index * SAMPLES + number] = element;
+  if (CHOOSES == 1 && tile_index() == 0) choose(to_key(element));
+}
