@@ -88,28 +88,28 @@ void PlanBuilder::begin_rows(std::uint64_t length,
   }
 }
 
-void PlanBuilder::begin_fallback(Slice count, std::size_t beside) {
-  fallback_ = {beside, plan_.steps.size(), ports_};
+void PlanBuilder::begin_stand_in(Slice count, std::size_t beside) {
+  stand_in_ = {beside, plan_.steps.size(), ports_};
   ports_["count"] = count;
   planning_.reset();
 }
 
-void PlanBuilder::end_fallback() {
+void PlanBuilder::end_stand_in() {
   const auto step_at = [&](std::size_t index) {
     return plan_.steps.begin() + static_cast<std::ptrdiff_t>(index);
   };
   const auto next_barrier = [](auto step, auto end) {
     return std::find_if(step + 1, end, [](const Step& each) { return !each.overlaps_previous; });
   };
-  auto own = step_at(fallback_->beside);
-  for (auto other = step_at(fallback_->first_step); own != other && other != plan_.steps.end();) {
+  auto own = step_at(stand_in_->beside);
+  for (auto other = step_at(stand_in_->first_step); own != other && other != plan_.steps.end();) {
     const auto others_end = next_barrier(other, plan_.steps.end());
     other->overlaps_previous = true;
     own = std::rotate(next_barrier(own, other), other, others_end);
     other = others_end;
   }
-  ports_ = fallback_->ports;
-  fallback_.reset();
+  ports_ = stand_in_->ports;
+  stand_in_.reset();
   planning_.reset();
 }
 
@@ -123,7 +123,7 @@ Slice PlanBuilder::add_buffer(const std::string& name, BufferRole role, std::uin
     throw Unsupported("'{}' needs {} bytes, over the device's limit of {} bytes for one buffer",
                       name, bytes, device_->limits.max_buffer_bytes);
   }
-  if (const auto earlier = plan_.find(labelled(name)); earlier && fallback_) {
+  if (const auto earlier = plan_.find(labelled(name)); earlier && stand_in_) {
     plan_.buffers[*earlier].bytes = std::max(plan_.buffers[*earlier].bytes, bytes);
     return {*earlier};
   }
@@ -150,7 +150,7 @@ void PlanBuilder::dispatch(const std::string& name, Kernel kernel, Extent extent
   const Grid grid = fold_grid(groups, device_->limits);
   // A bounded grid's spare workgroups cost less than waiting for the planning kernel would.
   const bool bounded = extent.max_groups != Extent::unbounded && extent.divisor == 1;
-  if (!is_indirect() || bounded || (fallback_ && groups <= most_idle_groups)) {
+  if (!is_indirect() || bounded || (stand_in_ && groups <= most_idle_groups)) {
     add_step(name, std::move(kernel), grid, std::move(arguments), count_port(), items);
     return;
   }
@@ -229,7 +229,7 @@ void PlanBuilder::add_step(const std::string& name, Kernel kernel, std::variant<
     arguments.emplace_back("count", *count);
     kernel.macros["COUNT_ON_DEVICE"] = "1";
   }
-  if (fallback_) kernel.macros["IS_FALLBACK"] = "1";
+  if (stand_in_) kernel.macros["IS_STAND_IN"] = "1";
   if (rows_) add_row_macros(kernel, arguments, rows_->strides);
   if (device_->limits.int64) kernel.macros["HAS_INT64"] = "1";
   if (device_->limits.subgroup_uniform_control_flow) kernel.macros["HAS_RECONVERGENCE"] = "1";

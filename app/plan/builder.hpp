@@ -69,14 +69,14 @@ class PlanBuilder {
   void end_rows() { rows_.reset(); }
   std::uint64_t row_count() const { return rows_ ? ceil_div(capacity_, rows_->length) : 1; }
 
-  /// Until `end_fallback`, the steps do the stage's work in another way, on as many items as the
-  /// word at `count` says. That is 0 unless the stage's own steps have left the work to them. It
-  /// must be final before the step `beside` starts, because the fall-back's steps go beside those
-  /// from there on, which spares them barriers of their own.
-  void begin_fallback(Slice count, std::size_t beside);
-  void end_fallback();
+  /// Until `end_stand_in`, the steps are a stand-in: they do the stage's work in another way, on as
+  /// many items as the word at `count` says. That is 0 unless the stage's own steps have left the
+  /// work to them. It must be final before the step `beside` starts, because the stand-in's steps
+  /// go beside those from there on, which spares them barriers of their own.
+  void begin_stand_in(Slice count, std::size_t beside);
+  void end_stand_in();
 
-  /// In a fall-back, a buffer that the stage already has under this name is used again.
+  /// In a stand-in, a buffer that the stage already has under this name is used again.
   Slice add_buffer(const std::string& name, BufferRole role, std::uint64_t bytes);
   void require_shared_memory(std::uint64_t bytes) const;
 
@@ -104,7 +104,7 @@ class PlanBuilder {
     std::map<std::size_t, std::uint64_t> strides;
   };
 
-  struct Fallback {
+  struct StandIn {
     std::size_t beside;
     std::size_t first_step;
     /// Of the stage.
@@ -129,7 +129,7 @@ class PlanBuilder {
   std::size_t first_step_ = 0;
   std::optional<Planning> planning_;
   std::optional<Rows> rows_;
-  std::optional<Fallback> fallback_;
+  std::optional<StandIn> stand_in_;
 };
 
 }  // namespace gpuprim

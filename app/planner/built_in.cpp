@@ -157,10 +157,10 @@ void keep_first_that_fits(PlanBuilder& builder, const std::vector<Candidate>& ca
 }
 
 /// The user's parameters are for the algorithm itself, and only its own are reported.
-void add_fallback(PlanBuilder& builder, const Candidate& chosen,
+void add_stand_in(PlanBuilder& builder, const Candidate& chosen,
                   const std::vector<Choice>& choices) {
   std::vector<Candidate> candidates;
-  for (const Params& settings : chosen.algorithm->fallbacks) {
+  for (const Params& settings : chosen.algorithm->stand_ins) {
     Case subject = chosen.subject;
     for (const Parameter& parameter : chosen.algorithm->parameters)
       subject.values.erase(parameter.name);
@@ -169,7 +169,7 @@ void add_fallback(PlanBuilder& builder, const Candidate& chosen,
   }
   const Params params = builder.plan().params;
   keep_first_that_fits(builder, candidates, add_algorithm);
-  builder.end_fallback();
+  builder.end_stand_in();
   builder.plan().params = params;
 }
 
@@ -178,8 +178,8 @@ void add_first_that_fits(PlanBuilder& builder, const Case& subject,
   keep_first_that_fits(builder, candidates_for(subject, choices),
                        [&](PlanBuilder& attempt, const Candidate& candidate) {
                          add_algorithm(attempt, candidate);
-                         if (!candidate.algorithm->fallbacks.empty())
-                           add_fallback(attempt, candidate, choices);
+                         if (!candidate.algorithm->stand_ins.empty())
+                           add_stand_in(attempt, candidate, choices);
                        });
 }
 

@@ -62,9 +62,9 @@ struct Algorithm {
   /// Unless this is 0, it is for small cases, of up to so many items. `check` covers it apart from
   /// the other algorithms.
   std::uint64_t most_items = 0;
-  /// If there are any, its plan ends with PlanBuilder::begin_fallback. Each of these settings names
+  /// If there are any, its plan ends with PlanBuilder::begin_stand_in. Each of these settings names
   /// another algorithm. The first that fits is planned there, and otherwise tuned as by `auto`.
-  std::vector<Params> fallbacks;
+  std::vector<Params> stand_ins;
 
   bool serves(const Case& subject) const;
 };

@@ -6,8 +6,8 @@
 // in `args`, item_count(), tile_index() and group_count() are all the row's own.
 //
 // Reads: args.capacity; with COUNT_ON_DEVICE, the word at args.count
-// Needs: WORKGROUP, and ARGUMENTS, which declares the members of `args`. HAS_INT64, EMULATED and
-//        COUNT_ON_DEVICE are 0 if they are not defined.
+// Needs: WORKGROUP, and ARGUMENTS, which declares the members of `args`. HAS_INT64, EMULATED,
+//        COUNT_ON_DEVICE and IS_STAND_IN are 0 if they are not defined.
 #ifndef LIB_DISPATCH_GLSL
 #define LIB_DISPATCH_GLSL
 
@@ -100,8 +100,8 @@ uint tile_index() { return index_in_grid(); }
 uint group_count() { return gl_NumWorkGroups.x * gl_NumWorkGroups.y; }
 #endif
 
-// Whether the kernel belongs to a fall-back that is not needed, and so must do nothing.
-#if IS_FALLBACK
+// Whether the kernel belongs to a stand-in algorithm that is not needed, and so must do nothing.
+#if IS_STAND_IN
 bool is_idle() { return item_count() == 0; }
 #else
 bool is_idle() { return false; }

@@ -62,7 +62,8 @@ def test_the_example_can_fail(tmp_path):
     assert "output is wrong" in output_of(built(example), code=1)
 
 
-@pytest.mark.parametrize("words", ["", "--algorithm count-scan-scatter", "--param finish_items=3"])
+@pytest.mark.parametrize("words", ["", "--algorithm count-scan-scatter", "--param finish_items=3",
+                                   "--algorithm sample-sort"])
 def test_a_sort_is_recorded_for_many_frames(tmp_path, words):
     exported(tmp_path, f"radix-sort --n 20011 --values u32 --name sort {words} --count")
     header = (tmp_path / "sort.h").read_text()

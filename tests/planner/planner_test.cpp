@@ -18,6 +18,7 @@ Device h100(const std::string& queue = "compute") {
   device.multiprocessors = 132;
   device.queue = queue;
   device.limits.shared_bytes = 49152;
+  device.limits.max_groups[0] = 0x7FFFFFFF;
   return device;
 }
 
@@ -75,7 +76,7 @@ TEST_CASE("auto takes each of Hopper's choices at the largest size that it serve
 
 TEST_CASE("only an architecture that is known to start workgroups in order goes without tickets") {
   for (const char* primitive : {"scan", "radix-sort", "bucket-sort", "argsort", "compact"}) {
-    for (const char* n : {"1e5", "1e6", "1e8"}) {
+    for (const char* n : {"1e5", "5e5", "1e8"}) {
       Device unknown = h100();
       unknown.architecture.clear();
       CHECK(plan_of(primitive, {{"n", n}}, h100()).params.at("ticket") == "0");
@@ -102,7 +103,7 @@ TEST_CASE("every parameter has a default, without which a user's setting would b
 
 TEST_CASE("a profile's way of staging lapses where the user sets the tile or the stores") {
   const auto params = [](Params flags) {
-    flags.insert({{"n", "1e7"}, {"values", "u32"}});
+    flags.insert({{"n", "2e7"}, {"values", "u32"}});
     return plan_of("radix-sort", flags, h100()).params;
   };
   CHECK(params({}).at("rounds") == "2");
@@ -110,6 +111,45 @@ TEST_CASE("a profile's way of staging lapses where the user sets the tile or the
   CHECK(params({{"aligned_runs", "1"}}).at("aligned_runs") == "1");
   CHECK(params({{"items", "30"}, {"rounds", "3"}}).at("rounds") == "3");
   CHECK(params({{"values", "none"}, {"rounds", "3"}}).at("rounds") == "0");
+}
+
+TEST_CASE("auto takes the sample sort only where it wins, and with a tile of its own") {
+  const auto params = [](Params flags) {
+    flags.insert({{"n", "5e6"}, {"values", "u32"}});
+    return plan_of("radix-sort", flags, h100()).params;
+  };
+  CHECK(params({}).at("algorithm") == "sample-sort");
+  CHECK(params({}).at("items") == "11");
+  CHECK(params({{"n", "1e6"}}).at("items") == "9");
+  CHECK(params({{"bits", "0:24"}}).at("algorithm") == "sample-sort");
+  for (const Params& flags : std::vector<Params>{{{"n", "1e5"}},
+                                                 {{"n", "2e7"}},
+                                                 {{"values", "none"}},
+                                                 {{"bits", "8:24"}},
+                                                 {{"items", "19"}},
+                                                 {{"workgroup", "256"}}})
+    CHECK(params(flags).at("algorithm") == "onesweep");
+}
+
+TEST_CASE("the sample sort's stand-in runs between the same barriers, in the same scratch") {
+  const Plan plan = plan_of("radix-sort", {{"n", "5e6"}, {"values", "u32"}}, h100());
+  std::string order;
+  for (const Step& step : plan.steps) order += (step.overlaps_previous ? ", " : "; ") + step.name;
+  CHECK(order ==
+        "; sample; divide, histogram; group, scatter 0; batch, scatter 1; "
+        "finish, sort tiles, scatter 2; merge, scatter 3");
+  CHECK(plan.scratch_bytes() < 5'000'000 * 8 * 5 / 2);
+}
+
+TEST_CASE("a barrier makes the grids visible if any dispatch before the next one is indirect") {
+  Plan plan;
+  plan.steps = {{.groups = Grid{}},
+                {.groups = Grid{}},
+                {.groups = Slice{}, .overlaps_previous = true},
+                {.groups = Grid{}}};
+  CHECK_FALSE(plan.reads_grids_from(0));
+  CHECK(plan.reads_grids_from(1));
+  CHECK_FALSE(plan.reads_grids_from(3));
 }
 
 TEST_CASE("on the graphics queue, large tiles of keys alone or of buckets pass in rounds") {

@@ -25,8 +25,8 @@ Algorithm sample_sort() {
   return with_settings<SampleSort>(
       {.name = "sample-sort",
        .parameters = tile_parameters({5, 7, 9, 11}),
-       .stresses = {{{"misjudge", "1"}}, {{"misjudge", "1"}, {"missample", "1"}}},
-       .fallbacks = {{{"algorithm", "onesweep"}, {"finish_items", "0"}},
+       .stresses = {{{"misjudge", "1"}}, {{"missample", "1"}}},
+       .stand_ins = {{{"algorithm", "onesweep"}, {"finish_items", "0"}},
                      {{"algorithm", "count-scan-scatter"}}}},
       plan_sample_sort);
 }
@@ -53,9 +53,9 @@ std::vector<Params> sample_sort_paths(const Params& settings) {
       {{"n", "12000"}, {"type", "u32"}, {"distribution", "zipf"}},
       {{"n", "12000"}, {"type", "u64"}, {"distribution", "extremes"}},
       // Keys that the first word of their fractions cannot tell apart.
-      {{"n", "12000"}, {"type", "u64"}, {"distribution", "runs"}},
+      {{"n", "12000"}, {"type", "u64"}, {"distribution", "runs"}, {"misjudge", "1"}},
       // The way out, and onesweep.
-      {{"n", "12288"}, {"type", "u32"}, {"distribution", "zipf"}, {"missample", "1"}, {"misjudge", "1"}},
+      {{"n", "12288"}, {"type", "u32"}, {"distribution", "zipf"}, {"missample", "1"}},
       {{"n", "12000"}, {"type", "u64"}, {"distribution", "uniform"}, {"missample", "1"}},
       {{"n", "12000"}, {"type", "u32"}, {"distribution", "narrow"}},
       // Parts, by each of those routes.

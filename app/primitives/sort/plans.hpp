@@ -23,7 +23,7 @@ void plan_row_onesweep(PlanBuilder& builder, const Case& subject, Shape& shape,
                        RowOnesweep& settings);
 void plan_merge(PlanBuilder& builder, const Sort& sort, const Shape& shape, Merge settings);
 
-/// It ends with PlanBuilder::begin_fallback. It lowers the shape's items where that takes
+/// It ends with PlanBuilder::begin_stand_in. It lowers the shape's items where that takes
 /// no more waves of batches, unless the case fixes them.
 void plan_sample_sort(PlanBuilder& builder, const Case& subject, Shape& shape, SampleSort settings);
 

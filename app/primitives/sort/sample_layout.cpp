@@ -17,11 +17,16 @@ std::uint64_t counter_words(const Shape& shape, std::uint64_t counters) {
 
 /// The map or the splitters' tree.
 std::uint64_t search_words(const Division& division) {
-  return std::max(division.cells(), division.nodes());
+  return std::max(division.cells, division.nodes());
 }
 
 std::uint64_t run_list_words(const Shape& shape, std::uint32_t runs) {
   return shape.tile() / std::min(shape.subgroup, 16U) + runs;
+}
+
+/// Every tile loads its map, which must therefore be much smaller.
+std::uint32_t cells_for(const Shape& shape) {
+  return std::clamp(std::bit_floor(shape.tile() / 4), 16U, 2048U);
 }
 
 /// A batch has a run in each tile of its part, and a thread to list each run.
@@ -44,11 +49,7 @@ std::uint32_t parts_for(std::uint64_t items, const Shape& shape) {
 
 std::uint32_t Division::levels() const { return std::bit_width(bins - 1); }
 
-std::uint32_t Division::cells() const {
-  return std::clamp(std::bit_ceil(samples() / 8), 64U, 1024U);
-}
-
-std::uint32_t Division::map_words() const { return map_header_words + cells(); }
+std::uint32_t Division::map_words() const { return map_header_words + cells; }
 
 Constants Division::macros() const {
   return {{"PARTS", parts},
@@ -56,7 +57,7 @@ Constants Division::macros() const {
           {"SAMPLES", samples()},
           {"MOST_SAMPLES_IN_BIN", most_samples_in_bin},
           {"LEVELS", levels()},
-          {"CELLS", cells()},
+          {"CELLS", cells},
           {"MAP_HEADER_WORDS", map_header_words},
           {"ROW", row()}};
 }
@@ -71,11 +72,12 @@ Division into_bins(std::uint64_t items, const Shape& shape) {
   const std::uint64_t part_items = parts == 1 ? items : items * 13 / 10 / parts;
   const std::uint32_t bins =
       std::max<std::uint64_t>(ceil_div(part_items * bins_per_tile, shape.tile()), 2);
-  return {parts, bins, samples_per_bin, most_samples_in_bin};
+  return {parts, bins, samples_per_bin, most_samples_in_bin, cells_for(shape)};
 }
 
-Division into_parts(std::uint32_t parts) {
-  return {.bins = parts, .samples_per_bin = 64, .most_samples_in_bin = 88};
+Division into_parts(std::uint32_t parts, const Shape& shape) {
+  return {
+      .bins = parts, .samples_per_bin = 64, .most_samples_in_bin = 88, .cells = cells_for(shape)};
 }
 
 std::uint32_t items_for_fewest_waves(std::uint64_t items, Shape shape,
@@ -93,8 +95,8 @@ std::uint32_t items_for_fewest_waves(std::uint64_t items, Shape shape,
 }
 
 Constants stage_to_fit(const Shape& shape, const Division& division) {
-  return {{"STAGE_WORDS",
-           counter_words(shape, division.cells()) + counter_words(shape, division.bins)}};
+  return {
+      {"STAGE_WORDS", counter_words(shape, division.cells) + counter_words(shape, division.bins)}};
 }
 
 Constants stage_to_count(const Shape& shape, const Division& division) {

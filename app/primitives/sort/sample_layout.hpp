@@ -16,13 +16,13 @@ struct Division {
   std::uint32_t samples_per_bin = 0;
   /// A map that gives a bin more does not suit the keys.
   std::uint32_t most_samples_in_bin = 0;
+  /// Of the map.
+  std::uint32_t cells = 0;
 
   std::uint32_t samples() const { return bins * samples_per_bin; }
   /// Of the splitters' search tree.
   std::uint32_t levels() const;
   std::uint32_t nodes() const { return 1U << levels(); }
-  /// Of the map.
-  std::uint32_t cells() const;
   std::uint32_t map_words() const;
   /// The entries in a row of starts: one for each bin and one for the end, rounded up to even.
   std::uint32_t row() const { return bins / 2 * 2 + 2; }
@@ -33,7 +33,7 @@ struct Division {
 /// cannot make that many.
 Division into_bins(std::uint64_t items, const Shape& shape);
 /// The division of the whole input whose bins are so many parts.
-Division into_parts(std::uint32_t parts);
+Division into_parts(std::uint32_t parts, const Shape& shape);
 
 /// The fewest items for each thread, up to the shape's, with which a multiprocessor that runs one
 /// batch at a time gets no more batches.

@@ -161,7 +161,7 @@ void SampleSortSteps::add_item_buffers() {
 }
 
 void SampleSortSteps::add_tables() {
-  const Division parts = has_parts() ? sample_layout::into_parts(bins_.parts) : bins_;
+  const Division parts = has_parts() ? sample_layout::into_parts(bins_.parts, shape_) : bins_;
   // The division into parts is over before that into bins starts, so they share these.
   const auto table = [&](const std::string& name, auto entries, std::uint64_t entry_bytes) {
     return scratch(name,
@@ -242,7 +242,7 @@ void SampleSortSteps::add_division(const std::string& prefix, const Division& di
 }
 
 void SampleSortSteps::add_partition() const {
-  const Division parts = sample_layout::into_parts(bins_.parts);
+  const Division parts = sample_layout::into_parts(bins_.parts, shape_);
   const NamedArguments counts{{"counts", scratch("part counts", 4 * most_tiles_ * parts.bins)},
                               {"row_length", static_cast<std::uint32_t>(most_tiles_)}};
   add_division("part ", parts, input_);
@@ -316,7 +316,7 @@ void SampleSortSteps::add_steps() const {
   add_group_and_finish();
   if (!has_parts()) add_way_out();
   // With one part, the first step decides whether onesweep runs. With several, `batch` does.
-  builder_->begin_fallback(control(control_onesweep_count),
+  builder_->begin_stand_in(control(control_onesweep_count),
                            has_parts() ? steps.size() - 1 : first + 1);
 }
 
@@ -324,6 +324,9 @@ void SampleSortSteps::add_steps() const {
 
 void plan_sample_sort(PlanBuilder& builder, const Case& subject, Shape& shape,
                       SampleSort settings) {
+  const bool is_by_auto = !subject.chosen("algorithm");
+  if (is_by_auto && (subject.chosen("workgroup") || subject.chosen("items")))
+    throw Unsupported("auto leaves sample-sort out where the tile is fixed");
   // The kernels keep ranks and counts in 16 bits, and two of those in a word.
   if (shape.workgroup < 8 || shape.workgroup > 1024 || shape.workgroup % 2 != 0)
     throw Unsupported("sample-sort needs an even workgroup from 8 to 1024");
@@ -333,7 +336,7 @@ void plan_sample_sort(PlanBuilder& builder, const Case& subject, Shape& shape,
     shape.items = sample_layout::items_for_fewest_waves(builder.capacity(), shape, multiprocessors);
   const Sort sort = subject;
   const SampleSortSteps steps(builder, sort, shape, settings);
-  if (!subject.chosen("algorithm") && ceil_div(sort.bits.width(), 8) < steps.least_digits())
+  if (is_by_auto && ceil_div(sort.bits.width(), 8) < steps.least_digits())
     throw Unsupported("onesweep is faster on so few bits");
   steps.add_steps();
 }

@@ -150,7 +150,7 @@ std::vector<Algorithm> top_k_algorithms() {
                                    .layouts = {"", "row"}},
                                   plan_select)};
   for (const Algorithm& sort : argsort_algorithms()) {
-    if (sort.most_items == 0 && sort.fallbacks.empty()) all.push_back(by_sorting(sort));
+    if (sort.most_items == 0 && sort.stand_ins.empty()) all.push_back(by_sorting(sort));
   }
   return all;
 }

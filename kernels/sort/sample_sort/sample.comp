@@ -15,14 +15,23 @@
 
 const uint GROUPS_PER_PART = (SAMPLES + WORKGROUP - 1) / WORKGROUP;
 
-shared Element first_key;
-shared uint varying_digits;
+// Whether a key has a copy a little after it, without being common everywhere.
+bool is_in_run(Element key, uint index) {
+  const uint NEAR = 8;
+  uint count = item_count();
+  Element near = to_key(key_in(min(index + NEAR, count - 1), 0)), far = to_key(key_in((index + count / 2) % count, 0));
+  return all(bvec2(key == near, key != far));
+}
 
-// The number of bytes in which the keys of this workgroup's threads differ.
-uint count_varying_digits(Element key) {
+shared Element first_key;
+shared uint varying_digits, keys_in_runs;
+
+// Onesweep skips the bytes that all keys share, and so wins where there are few others. It also wins on runs
+// of copies, whose keys and indices agree in so many bits that a batch needs many rounds to part them.
+bool suits_onesweep(Element key, bool in_run) {
   if (is_first_thread()) {
     first_key = key;
-    varying_digits = 0;
+    varying_digits = keys_in_runs = 0;
   }
   barrier();
   uvec2 difference = uvec2(key ^ first_key);
@@ -31,17 +40,17 @@ uint count_varying_digits(Element key) {
     digits |= uint((difference[digit / 4] >> digit % 4 * 8 & 0xFF) != 0) << digit;
   }
   atomicOr(varying_digits, digits);
+  atomicAdd(keys_in_runs, uint(in_run));
   barrier();
-  return bitCount(varying_digits);
+  return bitCount(varying_digits) < LEAST_DIGITS || keys_in_runs > WORKGROUP / 3;
 }
 
 void set_grid(uint at, uint groups) { Quads(args.control).at[at / 4] = uvec4(groups, 1, 1, 0); }
 
-// Onesweep skips the digits that all keys share, and so wins where there are few others.
-void choose(Element key) {
-  bool is_worth_it = count_varying_digits(key) >= LEAST_DIGITS || MISJUDGE == 1;
+void choose(Element key, bool in_run) {
+  bool declines = suits_onesweep(key, in_run) && MISJUDGE == 0 && MISSAMPLE == 0;
   if (!is_first_thread()) return;
-  uint count = is_worth_it ? item_count() : 0;
+  uint count = declines ? 0 : item_count();
   control(CONTROL_DECLINED) = uint(count == 0);
   control(CONTROL_ONESWEEP_COUNT) = item_count() - count;
   control(CONTROL_DEFEATED) = 0;
@@ -67,10 +76,16 @@ void main() {
   uint part_index = tile_index() / GROUPS_PER_PART, group = tile_index() % GROUPS_PER_PART;
   Part part = part_at(part_index);
   // The workgroups take turns, so the first one's samples come from all over the input.
+  bool chooses = CHOOSES == 1 && tile_index() == 0;
   uint number = thread_index() * GROUPS_PER_PART + group;
-  uint index = part.first_tile * SORT_TILE + index_of_sample(min(number, SAMPLES - 1), part.size);
-  Element element = part.size != 0 ? key_in(index, 0) : Element(0);
+  uint first = part.first_tile * SORT_TILE, index = index_of_sample(min(number, SAMPLES - 1), part.size);
+  Element element = Element(0);
+  bool in_run = false;
+  if (part.size != 0) {
+    element = key_in(first + index, 0);
+    if (chooses) in_run = is_in_run(to_key(element), index);
+  }
   prepare_tables(part_index, group * WORKGROUP + thread_index());
   if (number < SAMPLES) Elements(args.samples).at[part_index * SAMPLES + number] = element;
-  if (CHOOSES == 1 && tile_index() == 0) choose(to_key(element));
+  if (chooses) choose(to_key(element), in_run);
 }
