@@ -41,6 +41,16 @@ def copies_far_apart(size):
     return np.tile(random(64, size // 2), 2)
 
 
+def with_sentinels(size):
+    """They would just overfill a bin, so the map must not be trusted."""
+    return np.where(random(30, size, 6) % size < 200, 2**32 - 1, random(32, size)).astype("u4")
+
+
+def staircase(size):
+    """Each step is a little over half a tile, so its batch cannot take the next."""
+    return (np.arange(size) // 110 * 2**25 + random(8, size)).astype("u4")
+
+
 def narrow(size):
     return (random(16, size) << 8).astype("u4")
 
@@ -80,6 +90,9 @@ def routes_taken(folder, keys, routes):
     (periodic, ONE_PART, {"map"}, {"way out"}),
     (clustered, ONE_PART, {"splitters", "more rounds"}, {"map", "way out"}),
     (copies_far_apart, ONE_PART, {"more rounds"}, set()),
+    (with_sentinels, ONE_PART, {"splitters"}, {"way out"}),
+    (staircase, ONE_PART, set(), {"way out"}),
+    (smooth, 400, {"map"}, {"onesweep"}),
     (narrow, ONE_PART, {"onesweep"}, {"map"}),
     (in_runs, ONE_PART, {"onesweep"}, set()),
     (against_the_sample, ONE_PART, {"way out"}, {"onesweep"}),

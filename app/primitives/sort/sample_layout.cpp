@@ -95,8 +95,8 @@ std::uint32_t items_for_fewest_waves(std::uint64_t items, Shape shape,
 }
 
 Constants stage_to_fit(const Shape& shape, const Division& division) {
-  return {
-      {"STAGE_WORDS", counter_words(shape, division.cells) + counter_words(shape, division.bins)}};
+  return {{"STAGE_WORDS",
+           counter_words(shape, division.cells) + 2 * counter_words(shape, division.bins)}};
 }
 
 Constants stage_to_count(const Shape& shape, const Division& division) {

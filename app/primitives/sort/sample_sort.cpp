@@ -277,17 +277,17 @@ void SampleSortSteps::add_group_and_finish() const {
 
   const Shape packing = narrow_shape(128);
   const std::uint64_t stretches = bins_.parts * ceil_div(bins_.bins, packing.workgroup - 1);
-  // A direct grid has a workgroup for each batch unless they are under 77% full.
-  std::uint64_t most_batches = std::uint64_t{bins_.parts} * bins_.bins;
-  if (!has_parts()) most_batches = std::min(most_batches, most_tiles_ * 13 / 10 + stretches + 8);
   add({"batch",
        "batch",
        packing,
        stretches,
-       {{"MOST_BATCHES", most_batches}, {"MOST_RUNS", shape_.workgroup}},
+       {{"MOST_RUNS", shape_.workgroup}},
        {{"bin_starts", bin_starts_}, {"batches", batches_}}},
       bins_);
 
+  // Two batches in a row hold more than a tile, except where a stretch or a tail cuts them apart.
+  const std::uint64_t most_batches =
+      std::min<std::uint64_t>(bins_.bins, 2 * most_tiles_ + stretches + 2);
   SampleStep finish{"finish", "finish", shape_, most_batches, sample_layout::stage_to_sort(shape_),
                     grouped};
   if (has_parts()) finish.groups = control_batches;

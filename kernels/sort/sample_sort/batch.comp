@@ -6,7 +6,7 @@
 //
 // Reads:  args.bin_starts
 // Writes: args.batches, args.control
-// Needs:  BINS, ROW, SORT_TILE, MOST_RUNS, MOST_BATCHES, and the macros of what it includes
+// Needs:  BINS, ROW, SORT_TILE, MOST_RUNS, and the macros of what it includes
 #include "lib/counting.glsl"
 #include "lib/workgroup.glsl"
 #include "sort/sample_sort/control.glsl"
@@ -59,7 +59,7 @@ void main() {
   uint end = ends[first], size = starts[end] - starts[first], tiles = ceil_div(part.size, SORT_TILE);
   if (size == 0) return;
   uint at = atomicAdd(control(CONTROL_BATCHES), 1);
-  if (size > SORT_TILE || tiles > MOST_RUNS || at >= MOST_BATCHES) {
+  if (size > SORT_TILE || tiles > MOST_RUNS) {
     declare_defeat();
     return;
   }

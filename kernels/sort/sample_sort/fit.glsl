@@ -14,9 +14,9 @@ const uint SAMPLES_EACH = (SAMPLES + WORKGROUP - 1) / WORKGROUP;
 #define EACH_SAMPLE UNROLL for (uint turn = 0; turn < SAMPLES_EACH; ++turn)
 bool is_sample(uint turn) { return turn * WORKGROUP + thread_index() < SAMPLES; }
 
-// The cells' counters come first in the stage.
+// The cells' counters come first in the stage. Then each bin has two words, which count its four quarters.
 const uint CELLS_EACH = (CELLS + WORKGROUP - 1) / WORKGROUP, BINS_EACH = (BINS + WORKGROUP - 1) / WORKGROUP;
-#define samples_in_bin(bin) stage[CELLS_EACH * WORKGROUP + (bin)]
+#define samples_in_half_bin(half_bin) stage[CELLS_EACH * WORKGROUP + (half_bin)]
 
 shared uint lowest_words[2], highest_words[2], has_full_bin;
 
@@ -46,13 +46,22 @@ void share_out_bins(uint part, bool writes) {
   }
 }
 
+// A bin that is four times too full can pass for a fair one by chance. But it is mostly one common key or a
+// narrow cluster that fills it so, and that shows much more surely in one of its quarters.
+bool is_too_full(uvec2 halves_of_bin) {
+  uvec4 quarters = uvec4(halves_of_bin & 0xFFFF, halves_of_bin >> 16);
+  uint samples = quarters.x + quarters.y + quarters.z + quarters.w;
+  return any(bvec2(samples > MOST_SAMPLES_IN_BIN, any(greaterThan(quarters, uvec4(MOST_SAMPLES_IN_BIN / 2)))));
+}
+
 bool fills_bins_evenly(uint positions[SAMPLES_EACH]) {
-  uint bins[SAMPLES_EACH];
-  EACH_SAMPLE bins[turn] = bin_of(positions[turn], stage[cell_of(positions[turn])]);
-  EACH_SAMPLE atomicAdd(samples_in_bin(bins[turn]), uint(is_sample(turn)));
+  uint quarters[SAMPLES_EACH];
+  EACH_SAMPLE quarters[turn] = place_among_bins(positions[turn], stage[cell_of(positions[turn])]) >> 30 - LEVELS;
+  EACH_SAMPLE atomicAdd(samples_in_half_bin(quarters[turn] / 2), uint(is_sample(turn)) << quarters[turn] % 2 * 16);
   barrier();
   UNROLL for (uint turn = 0; turn < BINS_EACH; ++turn) {
-    if (samples_in_bin(turn * WORKGROUP + thread_index()) > MOST_SAMPLES_IN_BIN) RAISE(has_full_bin);
+    uint first = 2 * (turn * WORKGROUP + thread_index());
+    if (is_too_full(uvec2(samples_in_half_bin(first), samples_in_half_bin(first + 1)))) RAISE(has_full_bin);
   }
   barrier();
   return has_full_bin == 0;
@@ -62,7 +71,7 @@ bool fills_bins_evenly(uint positions[SAMPLES_EACH]) {
 bool fit_map(Address samples, uint part, bool writes) {
   Element keys[SAMPLES_EACH];
   EACH_SAMPLE keys[turn] = Elements(samples).at[min(turn * WORKGROUP + thread_index(), SAMPLES - 1)];
-  clear_counters(CELLS_EACH + BINS_EACH);
+  clear_counters(CELLS_EACH + 2 * BINS_EACH);
   if (is_first_thread()) {
     lowest_words = uint[](~0u, ~0u);
     highest_words = uint[](0, 0);

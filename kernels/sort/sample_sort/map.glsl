@@ -45,9 +45,9 @@ uint position_of(uvec2 key, Map map) {
 
 uint cell_of(uint position) { return position >> 32 - findMSB(CELLS); }
 
-// The entry's low half adds less than the last bit of the start, which cannot reach the next cell's share.
-uint bin_of(uint position, uint entry) {
-  return entry + (position * CELLS >> 16) * (entry & 0xFFFF) >> 32 - LEVELS;
-}
+// The bin, with 32 - LEVELS bits after the point. The entry's low half adds less than the last bit of the
+// start, which cannot reach the next cell's share.
+uint place_among_bins(uint position, uint entry) { return entry + (position * CELLS >> 16) * (entry & 0xFFFF); }
+uint bin_of(uint position, uint entry) { return place_among_bins(position, entry) >> 32 - LEVELS; }
 
 #endif

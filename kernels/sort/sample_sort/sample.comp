@@ -20,7 +20,7 @@ bool is_in_run(Element key, uint index) {
   const uint NEAR = 8;
   uint count = item_count();
   Element near = to_key(key_in(min(index + NEAR, count - 1), 0)), far = to_key(key_in((index + count / 2) % count, 0));
-  return all(bvec2(key == near, key != far));
+  return all(bvec3(index + NEAR < count, key == near, key != far));
 }
 
 shared Element first_key;
@@ -42,7 +42,7 @@ bool suits_onesweep(Element key, bool in_run) {
   atomicOr(varying_digits, digits);
   atomicAdd(keys_in_runs, uint(in_run));
   barrier();
-  return bitCount(varying_digits) < LEAST_DIGITS || keys_in_runs > WORKGROUP / 3;
+  return bitCount(varying_digits) < LEAST_DIGITS || keys_in_runs > SAMPLES / GROUPS_PER_PART / 3;
 }
 
 void set_grid(uint at, uint groups) { Quads(args.control).at[at / 4] = uvec4(groups, 1, 1, 0); }
@@ -83,7 +83,7 @@ void main() {
   bool in_run = false;
   if (part.size != 0) {
     element = key_in(first + index, 0);
-    if (chooses) in_run = is_in_run(to_key(element), index);
+    if (chooses && number < SAMPLES) in_run = is_in_run(to_key(element), index);
   }
   prepare_tables(part_index, group * WORKGROUP + thread_index());
   if (number < SAMPLES) Elements(args.samples).at[part_index * SAMPLES + number] = element;
