@@ -40,7 +40,7 @@ target_link_libraries(gpuprim_data PRIVATE nlohmann_json::nlohmann_json PkgConfi
 target_include_directories(gpuprim_data SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(gpuprim_shaders PRIVATE PkgConfig::spirv_cross ${SHADERC_LIBRARIES})
 target_include_directories(gpuprim_backends SYSTEM PRIVATE ${VULKAN_INCLUDE_DIR})
-target_link_libraries(gpuprim_backends PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(gpuprim_backends PRIVATE ${CMAKE_DL_LIBS} ${SHADERC_LIBRARIES})
 target_link_libraries(gpuprim_primitives PRIVATE Boost::headers Threads::Threads)
 target_link_libraries(gpuprim_experiment PUBLIC nlohmann_json::nlohmann_json)
 target_link_libraries(gpuprim_report PRIVATE pugixml::pugixml)

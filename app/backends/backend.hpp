@@ -10,19 +10,19 @@
 #include <span>
 #include <vector>
 
+#include "backends/finding.hpp"
 #include "base/errors.hpp"
 #include "data/element_type.hpp"
 #include "plan/plan.hpp"
 
 namespace gpuprim {
 
+struct ShaderInterface;
+
 /// Nothing more can be trusted in this process.
 using DeviceLost = Error<struct DeviceLostTag>;
 /// The device claimed to have finished work that it did not do.
 using NothingRan = Error<struct NothingRanTag>;
-/// The validation layer's search for races ignores subgroup barriers, and so would accuse a kernel
-/// that has one. It must run on a backend that was opened without that search.
-using RacesUndecidable = Error<struct RacesUndecidableTag>;
 
 /// Poison on each side of every buffer, which must survive each run.
 inline constexpr std::uint64_t guard_bytes = 4096;
@@ -62,9 +62,8 @@ struct Occupancy {
 class Program : public Resource {
  public:
   virtual Occupancy occupancy(std::size_t /*step*/) const { return {}; }
+  void note_writers(const Step& step, const ShaderInterface& shader);
 
-  /// What the validation layer cannot look for in these kernels, under `--sanitize`.
-  Names warnings;
   /// By a buffer's place in the Plan: the users' shaders that may write it through a descriptor.
   std::map<std::size_t, std::set<std::string>> writers;
 };
@@ -92,7 +91,7 @@ struct Sample {
   /// Fills and copies must not overlap.
   std::vector<Fill> fills;
   std::vector<Copy> copies;
-  /// These and `after` run one by one. Only the Vulkan backend takes any.
+  /// These and `after` run one by one. The CUB backend takes none.
   std::vector<std::variant<Fill, Copy>> before;
   /// Read one after the other, to set the state of the caches.
   std::vector<Region> reads;
@@ -109,6 +108,7 @@ struct Reading {
   bool mismatch = false;
   /// Of the floats that were compared with bounds.
   std::uint64_t checksum = 0;
+  std::vector<Finding> warnings;
 };
 
 class Recording : public Resource {

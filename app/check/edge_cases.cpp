@@ -19,6 +19,8 @@ constexpr std::size_t at_lesser_sizes = 8;
 constexpr std::uint64_t most_of_lesser_sizes = 1'100'000;
 /// Of the many lengths of rows or segments, so many get every kind of input.
 constexpr std::size_t thorough_layouts = 4;
+/// The simulator takes seconds for so many items.
+constexpr std::uint64_t most_simulated_items = 1 << 17;
 
 CheckScope with_what_files_fix(CheckScope scope, const Case& base) {
   if (base.has("input")) {
@@ -55,6 +57,16 @@ class TrialFinder {
       return {{{scope_.fixed.contains("n") || base_->has("count") ? *base_ : resized(*base_, 64)}}};
     add_large_sizes();
     return std::move(trials_);
+  }
+
+  /// A few cases of one combination. Each `turn` takes the next.
+  Series find_few(std::size_t turn) {
+    FactorSet set = base_->source->factors(*base_, target_->device_for(*base_), false).front();
+    std::ranges::move(axis_factors(*base_, nullptr), std::back_inserter(set.factors));
+    set.is_brief = true;
+    const std::vector<Case> cases = covering(std::move(set));
+    if (cases.empty()) return {};
+    return SeriesMaker(*base_, cases[turn % cases.size()], *target_, scope_).in_brief();
   }
 
  private:
@@ -173,7 +185,8 @@ class TrialFinder {
     if (variant != nullptr) subject.values[variant->name] = values_of(*variant).front();
     const std::size_t earlier = makers_.size();
     const bool is_layout = variant != nullptr && variant->reach == Axis::Reach::layout;
-    for (FactorSet set : subject.source->factors(subject, target_->device, scope_.full)) {
+    for (FactorSet set :
+         subject.source->factors(subject, target_->device_for(subject), scope_.full)) {
       std::ranges::move(axis_factors(subject, variant), std::back_inserter(set.factors));
       // The layouts have many kernels, which are slow to compile.
       set.is_brief = set.is_brief || is_layout;
@@ -190,7 +203,7 @@ class TrialFinder {
 
   void add_rare_paths(const Case& subject) {
     for (const Params& settings :
-         subject.source->rare_paths(subject, target_->device, scope_.full)) {
+         subject.source->rare_paths(subject, target_->device_for(subject), scope_.full)) {
       if (std::ranges::any_of(settings, [&](const auto& each) { return is_overruled(each); }))
         continue;
       try {
@@ -207,6 +220,11 @@ class TrialFinder {
 
   /// They go to the combinations that bring the most values which no earlier one had there.
   void add_large_sizes() {
+    if (target_->device_for(*base_).is_simulated && !scope_.full) {
+      if (!scope_.fixed.contains("n"))
+        leave_out("large sizes, which are slow in the simulator; --full runs them");
+      return;
+    }
     std::set<Params::value_type> tried;
     const auto novelty = [&](const Params& values) {
       return std::ranges::count_if(values, [&](const auto& each) { return !tried.contains(each); });
@@ -248,10 +266,35 @@ class TrialFinder {
   std::vector<Params> combinations_;
 };
 
+/// A driver shows only the faults that happen to bite on it, and only at its own subgroup sizes.
+void add_simulated(Trials& trials, const Case& base, const Target& target, CheckScope scope) {
+  if (scope.fixed.contains("backend")) return;
+  scope.fixed.insert("subgroup");
+  std::size_t turn = 0;
+  for (const std::uint32_t size : base.source->sizes_to_simulate()) {
+    const std::string lanes = std::to_string(size);
+    if (base.chosen("subgroup").value_or(lanes) != lanes) continue;
+    Case subject = base;
+    subject.values["backend"] = "simulator";
+    subject.values["subgroup"] = lanes;
+    Series series = TrialFinder(subject, target, scope).find_few(turn++);
+    if (std::erase_if(series, [](const Case& each) { return each.n() > most_simulated_items; }) !=
+        0) {
+      add_distinct(
+          trials.left_out,
+          fmt::format("{}: simulated cases of over {} items; --backend simulator runs them",
+                      base.primitive->name, most_simulated_items));
+    }
+    if (!series.empty()) trials.series.push_back(std::move(series));
+  }
+}
+
 }  // namespace
 
 Trials trials_for(const Case& base, const Target& target, const CheckScope& scope) {
-  return TrialFinder(base, target, scope).find();
+  Trials trials = TrialFinder(base, target, scope).find();
+  add_simulated(trials, base, target, scope);
+  return trials;
 }
 
 Names axes_left_open(const Case& subject) {
@@ -259,6 +302,9 @@ Names axes_left_open(const Case& subject) {
   std::erase_if(open, [&](const std::string& axis) {
     return !subject.has_axis(axis) || subject.is(axis, subject.primitive->default_value(axis));
   });
+  const bool takes_every_size =
+      subject.source->sizes_to_simulate().size() + 1 == subgroup_sizes.size();
+  if (takes_every_size && subject.is("backend", "simulator")) open.emplace_back("subgroup");
   return open;
 }
 

@@ -143,6 +143,16 @@ Series SeriesMaker::with_edge_inputs(bool is_brief) const {
   return series;
 }
 
+Series SeriesMaker::in_brief() const {
+  Series series;
+  const std::string& hardest = pinned_.primitive->scrutiny.hardest_distribution;
+  add(series, sized(37), {{"distribution", hardest}});
+  add(series, sized(past(edges_.tile)), {{"distribution", "few-unique"}});
+  add(series, sized(std::max<std::uint64_t>(3 * edges_.tile + 5, 4099)),
+      {{"distribution", hardest}});
+  return series;
+}
+
 Series SeriesMaker::at_large_sizes(std::uint64_t most, bool is_thorough) const {
   Series series;
   const std::set sizes(edges_.large_sizes.begin(), edges_.large_sizes.upper_bound(most));

@@ -36,6 +36,8 @@ class SeriesMaker {
   Series with_edge_inputs(bool is_brief) const;
   /// Up to `most` items, in ascending order. If `is_thorough`, every kind of input follows.
   Series at_large_sizes(std::uint64_t most, bool is_thorough) const;
+  /// A part of one tile, a little over one, and several.
+  Series in_brief() const;
 
  private:
   enum class Capacity : std::uint8_t { spare, exceeded };

@@ -9,8 +9,6 @@ namespace {
 /// Returns false if `--fail-fast` left any case out.
 bool measure_all(Campaign& campaign, Runner& runner, const std::vector<Group>& groups,
                  const Options& options) {
-  Method method = options.method;
-  if (options.launch.setup.sanitize) method.depth = Method::Depth::untimed;
   const std::uint32_t processes = options.repeat.value_or(1);
   ProgressBar progress(case_count(groups) * processes);
   const auto stops = [&](const Result& result) { return campaign.stops_at(result); };
@@ -19,8 +17,8 @@ bool measure_all(Campaign& campaign, Runner& runner, const std::vector<Group>& g
     if (process > 0) runner.retire_worker();
     for (const Group& group : groups) {
       if (has_stopped) return false;
-      has_stopped =
-          std::ranges::any_of(campaign.measure({&runner}, group, method, progress, process), stops);
+      has_stopped = std::ranges::any_of(
+          campaign.measure({&runner}, group, options.method, progress, process), stops);
     }
   }
   return true;

@@ -142,7 +142,8 @@ class Command {
   Command& device() {
     group_ = "Device";
     Setup& setup = options_->launch.setup;
-    text("--device", "WHICH", setup.device, "an index, a UUID or a unique part of a name");
+    text("--device", "WHICH", setup.device,
+         "an index, a UUID, a unique part of a name, or sim[:FAMILY] for the simulator");
     value("--queue", "KIND", "compute, graphics, or auto: compute where there is one",
           [](Options& options, const std::string& text) {
             options.launch.setup.queue =
@@ -188,7 +189,8 @@ class Command {
   /// For the commands whose cases each stand alone.
   Command& fault_finding() {
     flag("--sanitize", options_->launch.setup.sanitize,
-         "find races and accesses out of bounds with the validation layer; gives no times");
+         "find races and other hidden faults in the simulator, with the device's limits; gives no "
+         "times");
     return flag("--fail-fast", options_->fail_fast, "stop at the first failure");
   }
 

@@ -19,6 +19,8 @@ Case the_one_case(const Options& options) {
     throw InputError("an export is one case, and the flags describe {}", cases.size());
   Case& subject = cases.front();
   if (subject.is("backend", "cub")) throw InputError("CUB has no Vulkan kernels to export");
+  if (subject.is("backend", "simulator"))
+    throw InputError("--backend: an export is for a real device, not the simulator");
   if (subject.n() == 0) throw InputError("--n: an export needs room for at least one item");
   if (subject.has("count")) subject.values["count"] = std::to_string(subject.valid_count());
   return subject;
@@ -71,6 +73,7 @@ ExitCode export_command(const Options& options) {
 
   defer_interrupts();
   Runner runner(options.launch);
+  require_real_device(runner, "export");
   const std::vector<Group> groups = cases_to_verify(subject, target_of(runner, options));
   Job job;
   job.add(groups);

@@ -112,6 +112,11 @@ ExitCode list_cases(const std::vector<Group>& groups) {
   return ExitCode::fine;
 }
 
+void require_real_device(const Runner& runner, std::string_view command) {
+  if (runner.device().is_simulated)
+    throw InputError("--device: {} needs a real device, not the simulator", command);
+}
+
 Target target_of(const Runner& runner, const Options& options) {
   return {options.method.device_to_plan_for(runner.device()),
           choices_for(runner.device(), options.launch.setup.profile)};
@@ -121,9 +126,9 @@ Package package_for(const Case& subject, const std::string& name, const Runner& 
                     const Options& options, std::uint64_t guard) {
   const Target target = target_of(runner, options);
   const Setup& setup = options.launch.setup;
-  return make_package(
-      name, subject, target.device, plan_case(subject, target),
-      settings_for(target.device, setup.kernel_dir, setup.compilers, setup.sanitize), guard);
+  const Device device = target.device_for(subject);
+  return make_package(name, subject, device, plan_case(subject, target),
+                      settings_for(device, setup.kernel_dir, setup.compilers), guard);
 }
 
 }  // namespace gpuprim

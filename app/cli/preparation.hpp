@@ -23,4 +23,7 @@ Target target_of(const Runner& runner, const Options& options);
 Package package_for(const Case& subject, const std::string& name, const Runner& runner,
                     const Options& options, std::uint64_t guard = 0);
 
+/// Throws InputError for the simulator.
+void require_real_device(const Runner& runner, std::string_view command);
+
 }  // namespace gpuprim

@@ -15,6 +15,8 @@ namespace {
 constexpr std::uint32_t rounds_on_gpu = 20;
 constexpr std::uint32_t rounds_on_software = 2;
 
+bool is_simulated(const Case& subject) { return subject.is("backend", "simulator"); }
+
 ExperimentSet timed_experiments(const Options& options, bool on_software) {
   Names surveyed;
   for (const Primitive& primitive : all_primitives()) {
@@ -27,13 +29,26 @@ ExperimentSet timed_experiments(const Options& options, bool on_software) {
   return set;
 }
 
-/// The untimed cases that best expose a wrong size, for each of `timed`.
-std::vector<Group> hard_cases_beside(const std::vector<Group>& timed,
+/// A user's shader is never emulated, so a size that the device lacks goes to the simulator.
+std::vector<Case> at_real_sizes(std::vector<Case> cases, const Device& device) {
+  std::erase_if(cases, [&](Case& subject) {
+    const std::vector<std::uint32_t> sizes = subject.source->sizes_to_simulate();
+    if (sizes.empty() || !subject.chosen("subgroup") ||
+        runs_natively(device, subject.number("subgroup")))
+      return false;
+    subject.values["backend"] = "simulator";
+    return !has(sizes, subject.number("subgroup"));
+  });
+  return cases;
+}
+
+/// The untimed cases that best expose a wrong size, for each of `surveyed`.
+std::vector<Group> hard_cases_beside(const std::vector<Group>& surveyed,
                                      const std::vector<Case>& timed_cases, const Options& options) {
   std::set<std::string> fixed;
   for (const auto& sweep : options.sweeps) fixed.insert(sweep.first);
   std::map<std::string, Case> hard_by_id;
-  for (const Group& group : timed) {
+  for (const Group& group : surveyed) {
     for (const Case& subject : group) {
       for (const Case& hard : hard_cases_for(subject, fixed))
         hard_by_id.emplace(case_id(hard), hard);
@@ -53,16 +68,20 @@ ExitCode subgroups_command(const Options& options) {
   defer_interrupts();
   Runner runner(options.launch);
   const bool on_software = runner.device().is_software();
-  const std::vector<Case> timed_cases = expand(timed_experiments(options, on_software));
+  const std::vector<Case> surveyed =
+      at_real_sizes(expand(timed_experiments(options, on_software)), runner.device());
+  std::vector<Case> timed_cases = surveyed;
+  std::erase_if(timed_cases, is_simulated);
   const std::vector<Group> timed = select_groups(timed_cases, options.selection);
-  const std::vector<Group> hard = hard_cases_beside(timed, timed_cases, options);
+  const std::vector<Group> hard =
+      hard_cases_beside(select_groups(surveyed, options.selection), timed_cases, options);
   if (options.dry_run) {
     list_cases(hard);
     return list_cases(timed);
   }
 
   Job job;
-  job.add(hard_cases_beside(select_groups(timed_cases), timed_cases, options));
+  job.add(hard_cases_beside(select_groups(surveyed), timed_cases, options));
   job.add(select_groups(timed_cases));
   Campaign campaign(options, std::move(job), {{&runner}});
   {
@@ -71,7 +90,13 @@ ExitCode subgroups_command(const Options& options) {
                              .samples = options.method.samples.value_or(
                                  on_software ? rounds_on_software : rounds_on_gpu),
                              .require_repeatable = options.method.require_repeatable};
-    for (const Group& group : hard) campaign.measure({&runner}, group, correctness, progress);
+    Method brief = correctness;
+    brief.samples = options.method.samples;
+    for (const Group& group : hard) {
+      for (const Case& subject : group)
+        campaign.measure({&runner}, {subject}, is_simulated(subject) ? brief : correctness,
+                         progress);
+    }
     Method timing = options.method;
     timing.depth = Method::Depth::time;
     timing.max_time_s /= 8;  // sizes differ by factors, not by percents
@@ -80,12 +105,9 @@ ExitCode subgroups_command(const Options& options) {
   Report report = campaign.report();
   report.subgroups = advise(report.results);
   for (Result& result : report.results) {
-    // That a user's shader fails at a size that it only assumes is a finding, not a fault.
-    const bool is_users = result.params.contains("kernel") && result.param("kernel") != "builtin";
-    if (is_users && is_failure(result.status) && is_whole_number(result.param("subgroup")) &&
-        !runs_natively(runner.device(), std::stoul(result.param("subgroup")))) {
+    // That a user's shader fails at a size that the device lacks is a finding, not a fault.
+    if (is_failure(result.status) && result.param("backend") == "simulator")
       result.excuse({.is_for_all = true});
-    }
   }
   return campaign.finish(report, options);
 }

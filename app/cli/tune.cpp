@@ -64,6 +64,7 @@ ExitCode tune_command(const Options& options) {
 
   defer_interrupts();
   Runner runner(options.launch);
+  require_real_device(runner, "tune");
   Job job;
   job.add(inputs);
   Campaign campaign(options, std::move(job), {{&runner}});

@@ -93,10 +93,11 @@ std::string readme_text(const std::string& folder, const Package& package, const
       "time it runs.\n\n",
       implementation_of(failure), failure.status == Status::wrong ? "wrong" : "failing",
       origin_of(package), replaced(bare_message(failure), "\n", "\n    "),
-      failure.status != Status::wrong && (failure.sanitized || failure.validated)
+      failure.status != Status::wrong && (!failure.findings.empty() || failure.validated)
           ? "**The program below checks only the outputs, which may well be right.** To see a "
             "finding "
-            "of the\nvalidation layer again, use the gpuprim command further down.\n\n"
+            "of the\nsimulator or the validation layer again, use the gpuprim command further "
+            "down.\n\n"
           : "");
   text += fmt::format("With gpuprim, this repeats it:\n\n    {}\n\n| file | content |\n|---|---|\n",
                       failure.command);

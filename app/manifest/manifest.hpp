@@ -23,6 +23,7 @@ class Manifest final : public KernelSource {
 
   std::vector<FactorSet> factors(const Case& base, const Device& device, bool full) const override;
   Names edge_values(const Axis& axis) const override;
+  std::vector<std::uint32_t> sizes_to_simulate() const override;
   Edges edges(const Case& pinned, const Target& target, bool full) const override;
   std::optional<Case> fitted(Case subject, const Target& target) const override;
 

@@ -141,7 +141,8 @@ class ManifestPlanner {
     common_.pinned_subgroup = has(device.subgroup.pinnable, size) ? size : 0;
     common_.full_subgroup = runs_natively(device, size) ? size : 0;
     set_parameter("subgroup", size);
-    built().params["subgroup_mode"] = common_.full_subgroup != 0 ? "native" : "assumed";
+    built().params["subgroup_mode"] =
+        common_.full_subgroup != 0 ? device.own_subgroup_mode() : "assumed";
   }
 
   /// Refuses a way for the input to reach the output untimed, where that is already the answer.
@@ -294,7 +295,8 @@ std::vector<Plan> Manifest::plans(const Case& subject, const Target& target) con
   // A manifest is one stage, even if it does the work of a chain.
   Stage last = stages_of(subject).back();
   last.label.clear();
-  PlanBuilder builder = builder_with_ports(subject, last, target.device);
+  const Device device = target.device_for(subject);
+  PlanBuilder builder = builder_with_ports(subject, last, device);
   ManifestPlanner(*this, builder, subject).plan(tuning_in(target.choices, subject));
   return {std::move(builder.plan())};
 }

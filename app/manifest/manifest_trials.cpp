@@ -265,6 +265,13 @@ Names Manifest::edge_values(const Axis& axis) const {
   return values;
 }
 
+std::vector<std::uint32_t> Manifest::sizes_to_simulate() const {
+  std::vector<std::uint32_t> sizes(subgroup_sizes.begin() + 1, subgroup_sizes.end());
+  std::erase_if(sizes,
+                [&](std::uint32_t size) { return !subgroups.empty() && !has(subgroups, size); });
+  return sizes;
+}
+
 Edges Manifest::edges(const Case& pinned, const Target& target, bool /*full*/) const {
   SizeSearch search(*this, pinned, target);
   Edges edges;

@@ -5,20 +5,19 @@
 namespace gpuprim {
 
 Region BufferPool::take(std::uint64_t bytes, const std::vector<Region>& taken) {
-  const auto end = fencing_ == Fencing::exact ? pieces_.upper_bound(bytes) : pieces_.end();
-  auto piece = std::find_if(pieces_.lower_bound(bytes), end, [&](const auto& each) {
+  auto piece = std::find_if(pieces_.lower_bound(bytes), pieces_.end(), [&](const auto& each) {
     return std::ranges::find(taken, each.second.get(), &Region::memory) == taken.end();
   });
-  if (piece == end) piece = pieces_.emplace(bytes, backend_->allocate(bytes));
+  if (piece == pieces_.end()) piece = pieces_.emplace(bytes, backend_->allocate(bytes));
   return {piece->second.get(), 0, bytes};
 }
 
 BoundPlan::BoundPlan(Plan plan, BufferPool& pool)
-    : backend_(&pool.backend()), plan_(std::move(plan)), guard_(pool.guard()) {
+    : backend_(&pool.backend()), plan_(std::move(plan)) {
   std::vector<Region> regions;
   for (const Buffer& buffer : plan_.buffers) {
     const std::size_t index = guarded_.size();
-    const std::uint64_t bytes = buffer.bytes + 2 * guard_;
+    const std::uint64_t bytes = buffer.bytes + 2 * guard_bytes;
     const bool persists = buffer.role == BufferRole::persistent;
     guarded_.push_back(persists ? allocate_own(bytes) : pool.take(bytes, guarded_));
     regions.push_back(from_start(index));

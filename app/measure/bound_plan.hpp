@@ -9,30 +9,18 @@
 
 namespace gpuprim {
 
-/// How a stray access is found.
-enum class Fencing : std::uint8_t {
-  /// Each buffer has poison on both sides, and its bound range includes the poison after it, or a
-  /// driver that checks bounds would hide an overrun.
-  guards,
-  /// Each buffer has its exact size, so that the validation layer knows where it ends.
-  exact,
-};
-
 /// Device memory that a group's cases share, since they run one at a time and each run sets its
 /// buffers afresh. They then also meet the same addresses.
 class BufferPool {
  public:
-  explicit BufferPool(Backend& backend, Fencing fencing = Fencing::guards)
-      : backend_(&backend), fencing_(fencing) {}
+  explicit BufferPool(Backend& backend) : backend_(&backend) {}
 
   Backend& backend() const { return *backend_; }
-  std::uint64_t guard() const { return fencing_ == Fencing::guards ? guard_bytes : 0; }
   /// The smallest piece that will do for `bytes` and is not among `taken`.
   Region take(std::uint64_t bytes, const std::vector<Region>& taken);
 
  private:
   Backend* backend_;
-  Fencing fencing_;
   std::multimap<std::uint64_t, std::unique_ptr<Memory>> pieces_;
 };
 
@@ -42,7 +30,8 @@ struct MirroredArray {
   Region device;
 };
 
-/// A Plan, compiled and given its memory.
+/// A Plan, compiled and given its memory. Each buffer has poison on both sides. Its bound range
+/// includes the poison after it, or a driver that checks bounds would hide an overrun.
 class BoundPlan {
  public:
   BoundPlan(Plan plan, BufferPool& pool);
@@ -52,9 +41,9 @@ class BoundPlan {
   const Program& program() const { return *program_; }
 
   // Each of these takes a buffer's place in the Plan.
-  Region front_guard(std::size_t buffer) const { return guarded_.at(buffer).first(guard_); }
+  Region front_guard(std::size_t buffer) const { return guarded_.at(buffer).first(guard_bytes); }
   /// The buffer with the guard after it.
-  Region from_start(std::size_t buffer) const { return guarded_.at(buffer).after(guard_); }
+  Region from_start(std::size_t buffer) const { return guarded_.at(buffer).after(guard_bytes); }
   Region region(std::size_t buffer) const;
   /// What a constant buffer holds, in memory that no kernel is told of.
   const MirroredArray& constant(std::size_t buffer) const { return constants_.at(buffer); }
@@ -65,7 +54,6 @@ class BoundPlan {
 
   Backend* backend_;
   Plan plan_;
-  std::uint64_t guard_;
   std::vector<std::unique_ptr<Memory>> own_memory_;
   std::vector<Region> guarded_;
   std::map<std::size_t, MirroredArray> constants_;

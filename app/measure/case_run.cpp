@@ -101,6 +101,11 @@ std::string CaseRun::other_cause(const Mismatch& mismatch) {
   return "; if the shaders add more items in a row than 'sum_depth' allows for, raise it";
 }
 
+void CaseRun::note(const Finding& fault) {
+  stop(Status::error, fault.message);
+  result_.findings.push_back(fault);
+}
+
 void CaseRun::warn(const std::string& warning) {
   if (!has(result_.warnings, warning)) result_.warnings.push_back(warning);
 }
@@ -125,7 +130,6 @@ void CaseRun::prepare(BufferPool& pool, Dataset& dataset, Dataset* second,
   second_dataset_ = second;
   for (const auto& [axis, value] : dataset.workload().resolved_axes()) result_.params[axis] = value;
   bound_ = std::make_unique<BoundPlan>(plan_, pool);
-  for (const std::string& warning : bound_->program().warnings) warn(warning);
   sampler_ = std::make_unique<Sampler>(*bound_, dataset, flush);
   shortest_us_ = static_cast<double>(sampler_->bytes_moved()) / most_bytes_per_us;
   const bool may_be_unverified =
@@ -268,6 +272,14 @@ std::optional<Timing> CaseRun::timing() const {
 
 Result CaseRun::result() const {
   Result result = result_;
+  for (const Sampler* sampler : {sampler_.get(), second_.get()}) {
+    if (sampler == nullptr) continue;
+    for (const Finding& finding : sampler->warnings()) {
+      if (has(result.findings, finding)) continue;
+      result.findings.push_back(finding);
+      result.warnings.push_back(finding.message);
+    }
+  }
   if (!is_running()) return result;
   result.timing = timing();
   result.verified_runs = sampler_->runs() + (second_ ? second_->runs() : 0);

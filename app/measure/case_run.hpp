@@ -22,6 +22,8 @@ class CaseRun {
   void stop(Status status, const std::string& message, std::optional<Mismatch> mismatch = {});
   /// Stops it as wrong, unless there is evidence that the driver could not run it as written.
   void reject(const WrongOutput& wrong, const Device& device);
+  /// Stops with an error.
+  void note(const Finding& fault);
   void warn(const std::string& warning);
 
   void take_plan(Plan plan);

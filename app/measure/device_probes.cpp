@@ -47,17 +47,6 @@ bool finds_a_difference(Backend& backend) {
   return backend.record(sample)->run().mismatch;
 }
 
-/// Throws CaseError if the layer reports anything.
-void commit_fault(Backend& backend, const Constants& fault) {
-  const auto memory = backend.allocate(4);
-  Kernel kernel = plain_kernel("harness/fault.comp", fault);
-  kernel.has_descriptors = true;
-  Step step = make_step("fault", kernel, Grid{1, 1, 1}, {{"address", Slice{}}, {"capacity", 1U}});
-  step.bindings = {{}};
-  const auto program = backend.compile({.steps = {step}}, {{memory.get(), 0, 4}});
-  backend.record({.program = program.get()})->run();
-}
-
 }  // namespace
 
 void probe_device(Backend& backend, Device& device) {
@@ -81,22 +70,6 @@ bool flushes_denormals(Backend& backend) {
   backend.record({.fills = {{words.first(4), 1}, {words.after(4), 0}}, .program = program.get()})
       ->run();
   return download_array(backend, words, ElementType::u32).bits(2) == 1;
-}
-
-Names faults_the_layer_misses(Backend& backend) {
-  commit_fault(backend, {});  // so that a message about anything else is not taken for a finding
-  Names missed;
-  for (const auto& [macro, fault] : {std::pair("RACE", "races in shared memory"),
-                                     {"PAST_BINDING", "accesses outside a bound range"},
-                                     {"PAST_ADDRESS", "accesses out of bounds by address"}}) {
-    try {
-      commit_fault(backend, {{macro, 1}});
-      missed.emplace_back(fault);
-    } catch (const CaseError&) {
-      continue;
-    }
-  }
-  return missed;
 }
 
 }  // namespace gpuprim

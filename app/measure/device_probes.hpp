@@ -14,7 +14,4 @@ void probe_device(Backend& backend, Device& device);
 /// Whether its float comparisons take a denormal for zero, unless a shader asks otherwise.
 bool flushes_denormals(Backend& backend);
 
-/// The kinds of fault that the validation layer does not report when a kernel commits them.
-Names faults_the_layer_misses(Backend& backend);
-
 }  // namespace gpuprim

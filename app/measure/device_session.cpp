@@ -1,16 +1,17 @@
 #include "measure/device_session.hpp"
 
 #include "backends/cub/cub.hpp"
+#include "backends/simulator/simulator.hpp"
 #include "backends/vulkan/vulkan.hpp"
 #include "experiment/axes.hpp"
 #include "measure/device_probes.hpp"
+#include "plan/simulated_devices.hpp"
 
 namespace gpuprim {
 namespace {
 
 VulkanOptions options_of(const Setup& setup) {
   return {.validate = setup.validate,
-          .sanitize = setup.sanitize,
           .kernel_dir = setup.kernel_dir,
           .compilers = setup.compilers,
           .queue = setup.queue};
@@ -18,11 +19,13 @@ VulkanOptions options_of(const Setup& setup) {
 
 std::unique_ptr<Backend> open_other(BackendKind kind, const Device& device, const Setup& setup) {
   if (kind == BackendKind::cub) {
-    if (setup.sanitize) throw Unsupported("--sanitize checks Vulkan shaders, and CUB has none");
+    if (device.is_simulated)
+      throw Unsupported("the simulator runs Vulkan shaders, and CUB has none");
     return open_cub(device);
   }
+  if (kind == BackendKind::simulator)
+    return open_simulator(simulated(device), setup.kernel_dir, setup.compilers);
   VulkanOptions options = options_of(setup);
-  options.finds_races = kind != BackendKind::vulkan_without_race_search;
   options.is_robust = kind == BackendKind::robust_vulkan;
   return Vulkan(options).open(device);
 }
@@ -36,12 +39,9 @@ std::string describe_choices(const std::vector<Device>& devices) {
 }  // namespace
 
 DeviceSession::DeviceSession(Device device, std::unique_ptr<Backend> vulkan, Opener open_other,
-                             std::vector<Choice> choices, Fencing fencing)
-    : device_(std::move(device)),
-      open_other_(std::move(open_other)),
-      choices_(std::move(choices)),
-      fencing_(fencing) {
-  backends_.try_emplace(BackendKind::vulkan, std::move(vulkan), device_);
+                             std::vector<Choice> choices)
+    : device_(std::move(device)), open_other_(std::move(open_other)), choices_(std::move(choices)) {
+  if (vulkan) backends_.try_emplace(BackendKind::vulkan, std::move(vulkan), device_);
 }
 
 TimedBackend& DeviceSession::timed_backend(BackendKind kind) {
@@ -99,25 +99,35 @@ const Device& select_device(const std::vector<Device>& devices, const std::strin
 }
 
 DeviceSession open_session(const Setup& setup) {
+  const auto require_gpu_if_asked = [&](const Device& device) {
+    if (setup.require_gpu && device.is_software())
+      throw NoDevice("--require-gpu: {} is a software device, not a GPU", device.name);
+  };
+  const auto session_on = [&](const Device& device, std::unique_ptr<Backend> vulkan) {
+    return DeviceSession(
+        device, std::move(vulkan),
+        [device, setup](BackendKind kind) { return open_other(kind, device, setup); },
+        choices_for(device, setup.profile));
+  };
+  if (const std::optional<Device> device = simulated_device_named(setup.device)) {
+    require_gpu_if_asked(*device);
+    return session_on(*device, nullptr);
+  }
   const Vulkan vulkan(options_of(setup));
   Device device = select_device(vulkan.devices(), setup.device);
-  if (setup.require_gpu && device.is_software()) {
-    throw NoDevice("--require-gpu: {} is a software device, not a GPU", device.name);
-  }
-  std::vector<Choice> choices = choices_for(device, setup.profile);
+  require_gpu_if_asked(device);
   std::unique_ptr<Backend> backend = vulkan.open(device);
   try {
     probe_device(*backend, device);
   } catch (const NoDevice& reason) {
     throw NoDevice("cannot use {}: {}", device.name, reason.what());
   }
-  if (setup.sanitize) device.sanitizer_misses = faults_the_layer_misses(*backend);
-  return {device, std::move(backend),
-          [device, setup](BackendKind kind) { return open_other(kind, device, setup); },
-          std::move(choices), setup.sanitize ? Fencing::exact : Fencing::guards};
+  return setup.sanitize ? session_on(simulated(device), nullptr)
+                        : session_on(device, std::move(backend));
 }
 
 std::vector<Device> survey_devices(const Setup& setup) {
+  if (const std::optional<Device> device = simulated_device_named(setup.device)) return {*device};
   const Vulkan vulkan(options_of(setup));
   std::vector<Device> devices = vulkan.devices();
   for (Device& device : devices) {

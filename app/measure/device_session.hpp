@@ -17,8 +17,7 @@ namespace gpuprim {
 enum class BackendKind : std::uint8_t {
   vulkan,
   cub,
-  /// Under `--sanitize`, for the kernels that the layer's search for races would misjudge.
-  vulkan_without_race_search,
+  simulator,
   /// For the shaders that rely on robustBufferAccess, which would slow the others.
   robust_vulkan,
 };
@@ -29,12 +28,12 @@ class DeviceSession {
   /// Throws Unsupported for a backend that the device lacks.
   using Opener = std::function<std::unique_ptr<Backend>(BackendKind)>;
 
+  /// A simulated device has no `vulkan`.
   DeviceSession(Device device, std::unique_ptr<Backend> vulkan, Opener open_other,
-                std::vector<Choice> choices, Fencing fencing = Fencing::guards);
+                std::vector<Choice> choices);
 
   const Device& device() const { return device_; }
   const std::vector<Choice>& choices() const { return choices_; }
-  Fencing fencing() const { return fencing_; }
   /// Opens the backend on first use, or throws Unsupported.
   TimedBackend& timed_backend(BackendKind kind);
   /// Null on a software device, which has no clock to wait for.
@@ -47,7 +46,6 @@ class DeviceSession {
   Device device_;
   Opener open_other_;
   std::vector<Choice> choices_;
-  Fencing fencing_;
   std::map<BackendKind, TimedBackend> backends_;
   std::optional<ClockWatch> clock_;
   std::string kept_as_;

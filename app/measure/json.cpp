@@ -60,6 +60,7 @@ void sparse_device_fields(AnyDevice& device, const Field& field) {
   field("architecture", device.architecture);
   field("multiprocessors", device.multiprocessors);
   field("unusable", device.unusable);
+  field("simulated", device.is_simulated);
   field("sanitizer_misses", device.sanitizer_misses);
 }
 
@@ -85,6 +86,13 @@ void mismatch_fields(AnyMismatch& mismatch, const Field& field) {
   field("expected", mismatch.expected);
   field("actual", mismatch.actual);
   field("differing", mismatch.differing);
+}
+
+template <class AnyFinding, class Field>
+void finding_fields(AnyFinding& finding, const Field& field) {
+  field("message", finding.message);
+  field("file", finding.file);
+  field("line", finding.line);
 }
 
 /// To a picosecond, which drops the noise of binary fractions from the file.
@@ -224,6 +232,11 @@ void to_json(Json& json, const Result& result) {
   write_if_set(json, "repeatable", result.repeatable);
   sparse_result_fields(result, sparse_writer(json));
   json["warnings"] = result.warnings;
+  for (const Finding& finding : result.findings) {
+    json["findings"].push_back(
+        {{"kind", Finding::kind_names.at(static_cast<std::size_t>(finding.kind))}});
+    finding_fields(finding, sparse_writer(json["findings"].back()));
+  }
 }
 
 void from_json(const Json& json, Result& result) {
@@ -243,6 +256,12 @@ void from_json(const Json& json, Result& result) {
   read("repeatable", result.repeatable);
   sparse_result_fields(result, read);
   read("warnings", result.warnings);
+  for (const Json& stored : json.value("findings", Json::array())) {
+    Finding& finding = result.findings.emplace_back();
+    finding.kind = enum_named<Finding::Kind>("kind", stored.at("kind").get<std::string>(),
+                                             Finding::kind_names);
+    finding_fields(finding, reader(stored));
+  }
 }
 
 std::string json_text(const Json& json, int indent) {

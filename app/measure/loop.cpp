@@ -2,6 +2,7 @@
 
 #include "measure/case_run.hpp"
 #include "measure/second_input.hpp"
+#include "plan/simulated_devices.hpp"
 #include "planner/planner.hpp"
 
 namespace gpuprim {
@@ -39,10 +40,22 @@ Result best_way(const std::vector<Result>& ways, const Method& method) {
 class GroupRun {
  public:
   GroupRun(DeviceSession& session, const Group& group, const Method& method,
-           const Observer& observer)
-      : session_(&session), group_(&group), method_(&method), observer_(&observer) {}
+           const Observer& observer, bool is_simulated)
+      : session_(&session),
+        group_(&group),
+        method_(&method),
+        observer_(&observer),
+        device_(is_simulated ? simulated(session.device()) : session.device()) {}
 
-  void run_batch(const std::vector<std::size_t>& indices) {
+  void run(const std::vector<std::size_t>& indices) {
+    // A software device is too slow and too noisy to gain from long batches.
+    const std::size_t most = device_.is_software() ? 2 : batch_size;
+    for (std::size_t first = 0; first < indices.size(); first += most)
+      run_batch(std::span(indices).subspan(first, std::min(most, indices.size() - first)));
+  }
+
+ private:
+  void run_batch(std::span<const std::size_t> indices) {
     first_in_batch_ = indices.front();
     Batch batch;
     phase_ = "while it was planned";
@@ -52,7 +65,7 @@ class GroupRun {
     phase_ = "while its shaders were compiled";
     each(batch, [&](CaseRun& run) { prepare(run); });
     if (!method_->evidence_dir.empty()) each(batch, &CaseRun::save_driver_notes);
-    phase_ = session_->device().is_software()
+    phase_ = device_.is_cpu_driver()
                  ? "in its first run, in which a software driver also compiles the shaders"
                  : "in its first run";
     each(batch, &CaseRun::verify_on_host);
@@ -73,7 +86,6 @@ class GroupRun {
     for (const std::size_t index : indices) observer_->finished(index, summarise(batch, index));
   }
 
- private:
   /// Whatever goes wrong in `step` becomes the run's outcome.
   template <class Step>
   void attempt(CaseRun& run, const Step& step) {
@@ -90,7 +102,9 @@ class GroupRun {
       run.stop(Status::skipped, fmt::format("out of host memory: the case's buffers alone need {}",
                                             byte_size_text(run.plan().bytes())));
     } catch (const WrongOutput& wrong) {
-      run.reject(wrong, session_->device());
+      run.reject(wrong, device_);
+    } catch (const FaultFound& fault) {
+      run.note(fault.finding);
     } catch (const std::exception& error) {
       run.stop(Status::error, error.what());
     }
@@ -168,7 +182,7 @@ class GroupRun {
 
   void compile_ahead(const Batch& batch) {
     // A software driver compiles at the first dispatch, whatever is done here.
-    if (!method_->compile_ahead || session_->device().is_software()) return;
+    if (!method_->compile_ahead || device_.is_software()) return;
     std::vector<Kernel> kernels;
     for (const CaseRun& run : batch) {
       if (backend_of(run) != BackendKind::vulkan) continue;
@@ -178,23 +192,16 @@ class GroupRun {
     session_->timed_backend(BackendKind::vulkan).backend().prepare(kernels);
   }
 
-  static BackendKind backend_of(const CaseRun& run) {
+  BackendKind backend_of(const CaseRun& run) const {
+    if (device_.is_simulated) return BackendKind::simulator;
     if (run.plan().library_call) return BackendKind::cub;
     return run.plan().is_robust() ? BackendKind::robust_vulkan : BackendKind::vulkan;
   }
 
   void prepare(CaseRun& run) {
-    try {
-      prepare_on(backend_of(run), run);
-    } catch (const RacesUndecidable& reason) {
-      run.warn(reason.what());
-      prepare_on(BackendKind::vulkan_without_race_search, run);
-    }
-  }
-
-  void prepare_on(BackendKind kind, CaseRun& run) {
+    const BackendKind kind = backend_of(run);
     TimedBackend& timed = session_->timed_backend(kind);
-    BufferPool& pool = pools_.try_emplace(kind, timed.backend(), session_->fencing()).first->second;
+    BufferPool& pool = pools_.try_emplace(kind, timed.backend()).first->second;
     const auto flush = method_->is_timed() ? std::optional(timed.flush()) : std::nullopt;
     ClockWatch* clock = method_->is_timed() ? session_->clock() : nullptr;
     if (!run.index()) {
@@ -256,6 +263,7 @@ class GroupRun {
   const Group* group_;
   const Method* method_;
   const Observer* observer_;
+  Device device_;
   /// Takes the blame for a crash in work that the batch shares.
   std::size_t first_in_batch_ = 0;
   std::size_t current_ = 0;
@@ -270,14 +278,17 @@ class GroupRun {
 
 void measure_group(DeviceSession& session, const Group& group, const Method& method,
                    const Observer& observer) {
-  GroupRun run(session, group, method, observer);
-  // A software device is too slow and too noisy to gain from long batches.
-  const std::size_t most = session.device().is_software() ? 2 : batch_size;
-  std::vector<std::size_t> batch;
+  std::vector<std::size_t> on_device;
+  std::vector<std::size_t> in_simulator;
   for (std::size_t index = 0; index < group.size(); ++index) {
-    batch.push_back(index);
-    if (batch.size() == most || index + 1 == group.size()) run.run_batch(std::exchange(batch, {}));
+    const bool is_simulated =
+        session.device().is_simulated || group[index].is("backend", "simulator");
+    (is_simulated ? in_simulator : on_device).push_back(index);
   }
+  GroupRun(session, group, method, observer, false).run(on_device);
+  Method untimed = method;
+  if (method.is_timed()) untimed.depth = Method::Depth::untimed;
+  GroupRun(session, group, untimed, observer, true).run(in_simulator);
 }
 
 }  // namespace gpuprim

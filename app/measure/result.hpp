@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "backends/finding.hpp"
 #include "base/text.hpp"
 #include "measure/statistics.hpp"
 #include "plan/device.hpp"
@@ -108,6 +109,7 @@ struct Result {
   /// A checksum of those bits if they did, so that processes can be compared.
   std::string output_hash;
   Names warnings;
+  std::vector<Finding> findings;
   bool validated = false;
   bool sanitized = false;
   /// For a failure, whether it is excused. Otherwise, whether one was expected.

@@ -10,7 +10,6 @@ namespace {
 
 /// Opening a device may take longer than a short --timeout allows a case.
 constexpr double least_opening_s = 30;
-constexpr const char* worker_ended = "the worker process ";
 
 std::unique_ptr<ChildProcess> spawn(const Launch& launch) {
   return std::make_unique<ChildProcess>(
@@ -25,7 +24,7 @@ std::optional<Reply> next_reply(ChildProcess& worker, double timeout_s) {
     case ChildProcess::Event::line:
       return decode_reply(line);
     case ChildProcess::Event::ended:
-      return Reply{.kind = Reply::Kind::fatal, .text = worker_ended + worker.fate()};
+      return Reply{.kind = Reply::Kind::fatal, .text = "the worker process " + worker.fate()};
     case ChildProcess::Event::interrupted:
       throw Interrupted();
     case ChildProcess::Event::timed_out:
@@ -145,11 +144,9 @@ std::optional<std::string> Runner::measure_unfinished(const Group& group, const 
   }
   worker_.reset();
   const Status status = reply ? Status::error : Status::timeout;
-  std::string cause =
+  const std::string cause =
       reply ? reply->text
             : trimmed(fmt::format("no progress for {} s {}", launch_.timeout_s, phase));
-  if (launch_.setup.sanitize && cause.starts_with(worker_ended))
-    cause += ", which can be a fault of the layer or the driver if it passes without --sanitize";
   if (!busy_with) return cause;
   const Case& subject = request.group[*busy_with];
   const std::optional<Result>& outcome = outcomes[places.at(*busy_with)];
@@ -168,10 +165,6 @@ Result Runner::completed(Result result, const Case& subject, const Method& metho
   result.validated = launch_.setup.validate;
   result.sanitized = launch_.setup.sanitize;
   if (method.require_repeatable) fail_unless_repeatable(result);
-  if (!device_.sanitizer_misses.empty()) {
-    result.warnings.push_back("the installed validation layer cannot find " +
-                              join(device_.sanitizer_misses, " or "));
-  }
   if (device_.subgroup.misreported()) {
     result.warnings.push_back(fmt::format("the device reports subgroups of {} lanes but runs {}",
                                           device_.subgroup.reported, device_.subgroup.measured));

@@ -173,6 +173,7 @@ Reading Sampler::run(bool time_each_step) {
   auto& recording = recordings_.at(time_each_step ? 1 : 0).at(runs_ % 2);
   if (!recording) recording = bound_->backend().record(next_sample(time_each_step));
   Reading reading = recording->run();
+  if (!reading.warnings.empty()) warnings_ = reading.warnings;
   if (runs_ == 1) first_checksum_ = reading.checksum;
   is_repeatable_ = is_repeatable_ && reading.checksum == first_checksum_;
   return reading;

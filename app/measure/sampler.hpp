@@ -46,6 +46,7 @@ class Sampler {
   std::uint64_t checksum() const { return first_checksum_; }
   /// Whether every run since has given the same.
   bool is_repeatable() const { return is_repeatable_; }
+  const std::vector<Finding>& warnings() const { return warnings_; }
 
  private:
   MirroredArray initial_content(std::size_t index) const;
@@ -81,6 +82,7 @@ class Sampler {
   std::string wrong_outputs_prefix_;
   std::uint64_t runs_ = 0;
   std::uint64_t first_checksum_ = 0;
+  std::vector<Finding> warnings_;
   bool is_repeatable_ = true;
 };
 

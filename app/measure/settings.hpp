@@ -42,7 +42,7 @@ struct Method {
     time,
     /// Also the copy ceiling and the time of each pass.
     detail,
-    /// The inputs of a timed case, but no times, which under `--sanitize` would mean nothing.
+    /// The inputs of a timed case, but no times, which in the simulator would mean nothing.
     untimed,
   };
 

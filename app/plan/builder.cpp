@@ -233,7 +233,7 @@ void PlanBuilder::add_step(const std::string& name, Kernel kernel, std::variant<
   if (rows_) add_row_macros(kernel, arguments, rows_->strides);
   if (device_->limits.int64) kernel.macros["HAS_INT64"] = "1";
   if (device_->limits.subgroup_uniform_control_flow) kernel.macros["HAS_RECONVERGENCE"] = "1";
-  if (device_->is_software()) kernel.macros["CPU_DEVICE"] = "1";
+  if (device_->is_cpu_driver()) kernel.macros["CPU_DEVICE"] = "1";
   plan_.steps.push_back(make_step(labelled(name), std::move(kernel), groups, std::move(arguments)));
   plan_.steps.back().stage = label_;
 }

@@ -68,7 +68,9 @@ struct Device {
   std::string queue;
   /// Why gpuprim cannot use it, if it cannot.
   std::string unusable;
-  /// Under `--sanitize`: the kinds of fault that the installed layer cannot find on it.
+  /// Whether the simulator stands for it.
+  bool is_simulated = false;
+  /// Only stored results have these: the kinds of fault that their `--sanitize` could not find.
   std::vector<std::string> sanitizer_misses;
   SubgroupSupport subgroup;
   DeviceLimits limits;
@@ -78,7 +80,11 @@ struct Device {
   std::uint32_t multiprocessors_or_guess() const {
     return multiprocessors != 0 ? multiprocessors : 32;
   }
-  bool is_software() const { return type == "cpu"; }
+  bool is_software() const { return type == "cpu" || is_simulated; }
+  /// Such as lavapipe, whose lanes run in lockstep and which may cut long loops short.
+  bool is_cpu_driver() const { return type == "cpu" && !is_simulated; }
+  /// The `subgroup_mode` of a size that it has.
+  std::string own_subgroup_mode() const { return is_simulated ? "simulated" : "native"; }
   bool shares_host_memory() const { return is_software() || type == "integrated"; }
 };
 

@@ -22,6 +22,22 @@ std::vector<Argument> Step::pushed() const {
   return all;
 }
 
+std::vector<std::uint32_t> Step::push_words(
+    const std::function<std::uint64_t(Slice)>& address_of) const {
+  std::vector<std::uint32_t> words;
+  for (const Argument& argument : pushed()) {
+    if (const auto* slice = std::get_if<Slice>(&argument)) {
+      const std::uint64_t address = address_of(*slice);
+      words.push_back(static_cast<std::uint32_t>(address));
+      words.push_back(static_cast<std::uint32_t>(address >> 32));
+    } else {
+      words.push_back(std::get<std::uint32_t>(argument));
+    }
+  }
+  words.resize(push_constant_bytes / 4);
+  return words;
+}
+
 std::size_t Step::push_bytes() const {
   std::size_t bytes = 0;
   for (const Argument& argument : pushed())

@@ -3,6 +3,7 @@
 #include <array>
 #include <compare>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -145,6 +146,9 @@ struct Step {
   /// bytes.
   std::vector<Argument> pushed() const;
   std::size_t push_bytes() const;
+  /// All `push_constant_bytes` of them, with zeros after the last argument.
+  std::vector<std::uint32_t> push_words(
+      const std::function<std::uint64_t(Slice)>& address_of) const;
 };
 
 enum class FloatRules : std::uint8_t {

@@ -93,7 +93,7 @@ void add_algorithm(PlanBuilder& builder, const Candidate& candidate) {
   for (const auto& [name, value] : used) params[name] = std::to_string(value);
   params["algorithm"] = algorithm->name;
   params["subgroup"] = std::to_string(shape.subgroup);
-  params["subgroup_mode"] = shape.emulated ? "emulated" : "native";
+  params["subgroup_mode"] = shape.emulated ? "emulated" : builder.device().own_subgroup_mode();
 }
 
 /// Whether the user set a tuning parameter that only other algorithms have.
@@ -212,7 +212,8 @@ void add_chain(PlanBuilder& builder, const std::vector<Stage>& stages,
 
 std::vector<Plan> BuiltInKernels::plans(const Case& subject, const Target& target) const {
   const std::vector<Stage> stages = stages_of(subject);
-  PlanBuilder builder = builder_with_ports(subject, stages.front(), target.device);
+  const Device device = target.device_for(subject);
+  PlanBuilder builder = builder_with_ports(subject, stages.front(), device);
   if (stages.size() > 1) {
     add_chain(builder, stages, target.choices);
   } else {

@@ -78,7 +78,8 @@ Edges BuiltInKernels::edges(const Case& pinned, const Target& target, bool full)
   const Case first_stage = stages_of(pinned).front().subject;
   const std::uint64_t tile = first_stage.number("workgroup") * first_stage.number("items");
   const std::uint64_t lanes = pinned.number("subgroup");
-  const std::uint64_t largest = (target.device.is_software() ? 20'000 : 3'000'000) * (full ? 6 : 1);
+  const std::uint64_t largest =
+      (target.device_for(pinned).is_software() ? 20'000 : 3'000'000) * (full ? 6 : 1);
   // The last has more tiles than one window of the look-back holds.
   std::set<std::uint64_t> sizes{
       0,        1,    2,        lanes - 1,    lanes + 1,

@@ -1,10 +1,15 @@
 #include "planner/planner.hpp"
 
 #include "base/errors.hpp"
+#include "plan/simulated_devices.hpp"
 #include "planner/workload.hpp"
 #include "primitives/catalogue.hpp"
 
 namespace gpuprim {
+
+Device Target::device_for(const Case& subject) const {
+  return subject.is("backend", "simulator") ? simulated_at_every_size(device) : device;
+}
 
 Case Target::pin(Case subject) const {
   for (const auto& [name, value] : plan_case(subject, *this).params) {

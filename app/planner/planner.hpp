@@ -21,6 +21,8 @@ struct Target {
   std::function<const Arrays&()> inputs;
   std::function<LibraryNeeds(const LibraryFunction&, bool may_end_in_input)> dry_run;
 
+  /// The device, or for a case with `backend=simulator` its likeness with every subgroup size.
+  Device device_for(const Case& subject) const;
   /// The case with every `auto` resolved. Throws Unsupported if the device cannot run it.
   Case pin(Case subject) const;
   /// The same, but nothing in place of the exception.

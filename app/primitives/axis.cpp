@@ -70,7 +70,7 @@ std::vector<Axis> common_axes() {
     {"subgroup", implementation, number, "auto",
      "lanes in a subgroup: auto, all, 1, 4, 8, 16, 32, 64 or 128", {}, subgroups},
     {"kernel", implementation, path, "builtin", "the manifest of your own shaders, or builtin", {}, kernels},
-    {"backend", implementation, name, "vulkan", "whose kernels run", {"vulkan", "cub"}},
+    {"backend", implementation, name, "vulkan", "what runs the case", {"vulkan", "cub", "simulator"}},
     {"cache", everywhere, name, "cold", "the state of the caches before each sample",
      {"cold", "warm"}, nullptr, "", Axis::InProfiles::unless_default},
   };

@@ -98,6 +98,9 @@ class KernelSource {
                                          bool /*full*/) const {
     return {};
   }
+  /// The subgroup sizes at which these kernels run in the simulator, where the device cannot vouch
+  /// for them. Kernels that can emulate any size have none.
+  virtual std::vector<std::uint32_t> sizes_to_simulate() const { return {}; }
   /// For a case whose parameters are all set.
   virtual Edges edges(const Case& /*pinned*/, const Target& /*target*/, bool /*full*/) const {
     return {};

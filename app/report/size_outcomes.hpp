@@ -11,7 +11,7 @@ namespace gpuprim {
 
 /// How one primitive fared at one subgroup size.
 struct SizeOutcome {
-  /// native, emulated or assumed.
+  /// native, emulated, simulated or assumed.
   std::string mode;
   /// The first failure, else `pass` if any case ran.
   Status status = Status::skipped;

@@ -172,10 +172,10 @@ Names glslc_flags(const Kernel& kernel, const CompileSettings& settings) {
 }
 
 CompileSettings settings_for(const Device& device, const std::string& kernel_dir,
-                             const Params& compilers, bool sanitize) {
+                             const Params& compilers) {
   return {.kernel_dir = kernel_dir,
-          .optimise = !device.is_software() && !sanitize,
-          .debug_info = sanitize,
+          .optimise = !device.is_software(),
+          .debug_info = device.is_simulated,
           .compilers = compilers};
 }
 

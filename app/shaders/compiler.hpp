@@ -18,7 +18,7 @@ struct CompileSettings {
   /// Unrolls and inlines the built-in kernels before the driver sees them. NVIDIA's driver 580 else
   /// leaves some register arrays in memory, which can make a kernel five times slower.
   bool optimise = false;
-  /// Keeps the source and its line numbers, for the validation layer's findings.
+  /// Keeps the source and its line numbers, for the simulator's findings.
   bool debug_info = false;
   /// The commands that the user named for compiling shaders, by the ending of their names.
   Params compilers;
@@ -28,7 +28,7 @@ struct CompileSettings {
 
 /// How the kernels that run on this device are compiled.
 CompileSettings settings_for(const Device& device, const std::string& kernel_dir,
-                             const Params& compilers, bool sanitize);
+                             const Params& compilers);
 
 /// The shader files in a folder of replacements, as paths that start with it.
 Names kernel_files_in(const std::string& kernel_dir);

@@ -2,11 +2,20 @@
 
 #include <algorithm>
 #include <span>
+#include <string>
+// For spv::HasResultAndType.
+#define SPV_ENABLE_UTILITY_CODE
 #include <spirv/unified1/spirv.hpp>
 
 #include "shaders/compiler.hpp"
 
 namespace gpuprim {
+
+/// The string that starts at the first of these words.
+inline std::string text_of(std::span<const std::uint32_t> words) {
+  const std::string_view bytes(reinterpret_cast<const char*>(words.data()), words.size_bytes());
+  return std::string(bytes.substr(0, bytes.find('\0')));
+}
 
 /// Calls `take(opcode, operands)` for each instruction of a module.
 template <class Take>

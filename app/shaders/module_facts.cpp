@@ -11,27 +11,6 @@
 namespace gpuprim {
 namespace {
 
-/// Turns the module's specialization constants into plain ones.
-Spirv specialized(const Spirv& code, const Kernel& kernel) {
-  std::unordered_map<std::uint32_t, std::vector<std::uint32_t>> values;
-  for (const auto& [id, value] : kernel.user->constants) values[id] = {value};
-  spvtools::Optimizer optimizer(SPV_ENV_VULKAN_1_3);
-  optimizer.RegisterPass(spvtools::CreateSetSpecConstantDefaultValuePass(values))
-      .RegisterPass(spvtools::CreateFreezeSpecConstantValuePass())
-      .RegisterPass(spvtools::CreateFoldSpecConstantOpAndCompositePass());
-  spvtools::OptimizerOptions options;
-  options.set_run_validator(false);
-  Spirv result;
-  // A module that is newer than this SPIRV-Tools may still be right, and the driver decides.
-  return optimizer.Run(code.data(), code.size(), &result, options) ? result : code;
-}
-
-/// The string that starts at the first of these words.
-std::string text_of(std::span<const std::uint32_t> words) {
-  const std::string_view bytes(reinterpret_cast<const char*>(words.data()), words.size_bytes());
-  return std::string(bytes.substr(0, bytes.find('\0')));
-}
-
 class FactFinder {
  public:
   explicit FactFinder(std::string entry) : entry_name_(std::move(entry)) {}
@@ -66,11 +45,11 @@ class FactFinder {
         constants_[word(1)] = word(2);
         break;
       case spv::OpTypeBool:
-        sizes_[word(0)] = {4, 1};
+        sizes_[word(0)] = 4;
         break;
       case spv::OpTypeInt:
       case spv::OpTypeFloat:
-        sizes_[word(0)] = {word(1) / 8, 1};
+        sizes_[word(0)] = word(1) / 8;
         break;
       case spv::OpTypeVector:
       case spv::OpTypeMatrix:
@@ -98,9 +77,6 @@ class FactFinder {
       case spv::OpStore:
         use(word(0));
         break;
-      case spv::OpControlBarrier:
-        facts_.has_subgroup_barrier |= constants_[word(0)] == spv::ScopeSubgroup;
-        break;
       default:
         break;
     }
@@ -113,11 +89,6 @@ class FactFinder {
   }
 
  private:
-  struct Size {
-    std::uint64_t bytes = 0;
-    std::uint64_t scalars = 0;
-  };
-
   void take_mode(std::uint32_t entry, std::uint32_t mode, std::array<std::uint32_t, 3> sides) {
     if (entry != entry_) return;
     const std::map<std::uint32_t, std::string_view> float_controls{
@@ -135,9 +106,7 @@ class FactFinder {
   }
 
   void add(std::uint32_t type, std::uint32_t part, std::uint64_t count) {
-    const Size each = sizes_[part];
-    sizes_[type].bytes += each.bytes * count;
-    sizes_[type].scalars += each.scalars * count;
+    sizes_[type] += sizes_[part] * count;
   }
 
   /// A shared variable takes memory only if it is used, and only once.
@@ -145,10 +114,9 @@ class FactFinder {
     const auto found = shared_variables_.extract(variable);
     if (found.empty()) return;
     // Blocks with an explicit layout overlay each other.
-    const std::uint64_t bytes = sizes_[found.mapped()].bytes;
+    const std::uint64_t bytes = sizes_[found.mapped()];
     facts_.shared_bytes = facts_.has_explicit_shared_layout ? std::max(facts_.shared_bytes, bytes)
                                                             : facts_.shared_bytes + bytes;
-    facts_.shared_scalars += sizes_[found.mapped()].scalars;
   }
 
   ModuleFacts facts_;
@@ -158,7 +126,8 @@ class FactFinder {
   std::uint32_t size_constant_ = 0;
   std::optional<std::array<std::uint32_t, 3>> size_ids_;
   std::map<std::uint32_t, std::uint32_t> constants_;
-  std::map<std::uint32_t, Size> sizes_;
+  /// Of each type, in bytes.
+  std::map<std::uint32_t, std::uint64_t> sizes_;
   /// The type of each that has not been used yet.
   std::map<std::uint32_t, std::uint32_t> shared_variables_;
 };
@@ -217,14 +186,35 @@ void require_valid(const Spirv& code, const Kernel& kernel) {
   throw CaseError("{} is not valid SPIR-V: {}", kernel.path, problem);
 }
 
+Spirv specialized(const Spirv& code, const Kernel& kernel) {
+  if (!kernel.user) return code;
+  std::unordered_map<std::uint32_t, std::vector<std::uint32_t>> values;
+  for (const auto& [id, value] : kernel.user->constants) values[id] = {value};
+  spvtools::Optimizer optimizer(SPV_ENV_VULKAN_1_3);
+  optimizer.RegisterPass(spvtools::CreateSetSpecConstantDefaultValuePass(values))
+      .RegisterPass(spvtools::CreateFreezeSpecConstantValuePass())
+      .RegisterPass(spvtools::CreateFoldSpecConstantOpAndCompositePass());
+  spvtools::OptimizerOptions options;
+  options.set_run_validator(false);
+  Spirv result;
+  // A module that is newer than this SPIRV-Tools may still be right, and the driver decides.
+  return optimizer.Run(code.data(), code.size(), &result, options) ? result : code;
+}
+
 ModuleFacts facts_of(const Spirv& code, const Kernel& kernel) {
-  const Spirv plain = kernel.user ? specialized(code, kernel) : code;
+  const Spirv plain = specialized(code, kernel);
   FactFinder finder(kernel.user.value_or(UserShader()).entry);
   for_each_instruction(plain, [&](spv::Op op, auto words) { finder.take(op, words); });
   ModuleFacts facts = finder.facts();
   facts.named_needs.merge(atomic_features_of(code));
   facts.minor_version = code.at(1) >> 8 & 0xFF;
   return facts;
+}
+
+void require_room(const ModuleFacts& facts, const Kernel& kernel, const DeviceLimits& limits) {
+  if (facts.shared_bytes <= limits.shared_bytes) return;
+  throw Unsupported("{} needs {} bytes of shared memory, over the device's limit of {}",
+                    kernel.path, facts.shared_bytes, limits.shared_bytes);
 }
 
 }  // namespace gpuprim

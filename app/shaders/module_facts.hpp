@@ -19,8 +19,6 @@ struct ModuleFacts {
   bool has_workgroup_size_by_id = false;
   /// The least that its shared variables take. Each scalar counts by its own width.
   std::uint64_t shared_bytes = 0;
-  std::uint64_t shared_scalars = 0;
-  bool has_subgroup_barrier = false;
   bool initialises_shared = false;
   bool has_explicit_shared_layout = false;
   /// What its float controls, and its atomics on floats and 64-bit integers, need of a device, by
@@ -32,6 +30,12 @@ struct ModuleFacts {
 /// for Vulkan, and Unsupported if it is too new to be judged.
 void require_valid(const Spirv& code, const Kernel& kernel);
 
+/// The module with its specialization constants turned into plain ones.
+Spirv specialized(const Spirv& code, const Kernel& kernel);
+
 ModuleFacts facts_of(const Spirv& code, const Kernel& kernel);
+
+/// Throws Unsupported if its shared variables do not fit.
+void require_room(const ModuleFacts& facts, const Kernel& kernel, const DeviceLimits& limits);
 
 }  // namespace gpuprim

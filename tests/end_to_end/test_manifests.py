@@ -55,11 +55,11 @@ def test_what_a_manifest_does_not_support_is_skipped(examples):
     assert "limit of 65535" in result["message"]
 
 
-def test_wrong_assumed_subgroup_sizes_are_findings(examples):
-    found = report("subgroups --kernel subgroup-reduce/manifest.json", cwd=examples)
-    assert found["recommended"] == found["largest_correct"] == {"reduce": 8}
-    assert {r["params"]["subgroup_mode"] for r in found["results"] if r["status"] == "wrong"} == {
-        "assumed"}
+def test_a_size_that_the_device_lacks_is_assumed_or_simulated(examples):
+    found = results("bench --n 9999 --subgroup 32 --backend vulkan,simulator --kernel",
+                    "subgroup-reduce/manifest.json", code=1, cwd=examples)
+    assert {r["params"]["subgroup_mode"]: r["status"] for r in found} == {
+        "assumed": "wrong", "simulated": "pass"}
 
 
 @pytest.mark.parametrize("driver", ["lavapipe8", "swiftshader"])

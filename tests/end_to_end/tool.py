@@ -50,12 +50,6 @@ def under_test_layer(**settings):
             **{f"GPUPRIM_LAYER_{name.upper()}": str(value) for name, value in settings.items()}}
 
 
-def newest_layer():
-    """Options for `run` that use a validation layer which finds races, on lavapipe 26."""
-    folder = os.environ.get("GPUPRIM_NEWEST_LAYER") or pytest.skip("no newer layer is named")
-    return {"driver": "lavapipe26", "env": {"VK_LAYER_PATH": folder}}
-
-
 def command(words, *more):
     return [BINARY, *words.split(), *map(str, more)]
 

@@ -65,15 +65,11 @@ Context::Context(std::shared_ptr<VulkanInstance> instance, Device description,
       family_(timed_compute_family(*gpu_, description_.queue == "graphics").value_or(0)),
       features_(*gpu_, options_.is_robust),
       device_(create_device(*gpu_, family_, features_)),
-      allocator_(*gpu_, device_, description_,
-                 {features_.has_extension("VK_EXT_memory_budget"), options_.sanitize}),
+      allocator_(*gpu_, device_, description_, features_.has_extension("VK_EXT_memory_budget")),
       queue_(device_, family_, 0),
       pool_(device_, {{}, family_}),
       fence_(device_, vk::FenceCreateInfo()),
-      pipelines_(pipelines_to_keep(description_)) {
-  // The layer announces each check that it drops for this device. A probe finds out which matter.
-  if (options_.sanitize) instance_->take_message();
-}
+      pipelines_(pipelines_to_keep(description_)) {}
 
 TimestampScale Context::timestamp_scale() const {
   return {gpu_->getQueueFamilyProperties()[family_].timestampValidBits,
@@ -83,23 +79,7 @@ TimestampScale Context::timestamp_scale() const {
 void Context::require_supported(const ModuleFacts& facts, const Kernel& kernel) const {
   if (const std::string missing = features_.first_missing(facts); !missing.empty())
     throw Unsupported("{} needs {}, which the device lacks", kernel.path, missing);
-  const std::uint32_t limit = description_.limits.shared_bytes;
-  if (facts.shared_bytes > limit) {
-    throw Unsupported("{} needs {} bytes of shared memory, over the device's limit of {}",
-                      kernel.path, facts.shared_bytes, limit);
-  }
-}
-
-/// Returns the reason if the layer will pass over the kernel.
-std::string Context::judge_race_search(const ModuleFacts& facts, const Kernel& kernel) const {
-  std::string blind_spot = race_blind_spot(facts, description_.limits);
-  if (blind_spot.empty() && facts.has_subgroup_barrier && facts.shared_scalars != 0) {
-    throw RacesUndecidable(
-        "races in shared memory were not looked for: {} has a subgroup barrier, which the "
-        "validation layer does not understand",
-        kernel.path);
-  }
-  return blind_spot;
+  require_room(facts, kernel, description_.limits);
 }
 
 void Context::add_layouts(Pipeline& built, const Kernel& kernel) const {
@@ -121,15 +101,13 @@ void Context::add_layouts(Pipeline& built, const Kernel& kernel) const {
 }
 
 Pipeline Context::build(const Kernel& kernel, vk::PipelineCreateFlags flags) const {
-  Spirv code = compile_kernel(kernel, settings_for(description_, options_.kernel_dir,
-                                                   options_.compilers, options_.sanitize));
+  Spirv code =
+      compile_kernel(kernel, settings_for(description_, options_.kernel_dir, options_.compilers));
   if (kernel.loop_probe) code = with_loop_probe(code, *kernel.loop_probe);
   Pipeline built;
   if (kernel.user || kernel.has_descriptors) built.shader = reflect(code, kernel);
   const ModuleFacts facts = facts_of(code, kernel);
   require_supported(facts, kernel);
-  if (options_.sanitize && options_.finds_races)
-    built.race_blind_spot = judge_race_search(facts, kernel);
   const UserShader user = kernel.user.value_or(UserShader());
   std::vector<vk::SpecializationMapEntry> entries;
   std::vector<std::uint32_t> constants;
@@ -209,8 +187,6 @@ void Context::submit_and_wait(std::span<const vk::raii::CommandBuffer> parts) {
   while (device_.waitForFences(*fence_, VK_TRUE, UINT64_MAX) == vk::Result::eTimeout) {
   }
   device_.resetFences(*fence_);
-  // Debian 13's layer may report what it found only after the fence is signalled.
-  if (options_.sanitize) queue_.waitIdle();
   instance_->require_silence();
 }
 

@@ -21,8 +21,6 @@ struct Pipeline {
   vk::raii::PipelineLayout layout{nullptr};
   vk::raii::Pipeline pipeline{nullptr};
   Occupancy occupancy;
-  /// Under `--sanitize`: why the layer cannot look for races in it, if it cannot.
-  std::string race_blind_spot;
 
   std::vector<vk::DescriptorSetLayout> set_layout_handles() const {
     std::vector<vk::DescriptorSetLayout> handles;
@@ -63,7 +61,6 @@ class Context {
   Pipeline build(const Kernel& kernel, vk::PipelineCreateFlags flags = {}) const;
   void add_layouts(Pipeline& built, const Kernel& kernel) const;
   void require_supported(const ModuleFacts& facts, const Kernel& kernel) const;
-  std::string judge_race_search(const ModuleFacts& facts, const Kernel& kernel) const;
 
   std::shared_ptr<VulkanInstance> instance_;
   Device description_;

@@ -33,7 +33,7 @@ std::shared_ptr<void> Allocator::take_from_heap(std::uint32_t type, std::uint64_
     throw Unsupported("out of device memory: needed {} more, with {} of the {} heap already taken",
                       byte_size_text(bytes), byte_size_text(*taken_), byte_size_text(size));
   }
-  if (settings_.has_budget && bytes >= least_for_budget) {
+  if (has_budget_ && bytes >= least_for_budget) {
     using Budget = vk::PhysicalDeviceMemoryBudgetPropertiesEXT;
     const auto budget =
         gpu_->getMemoryProperties2<vk::PhysicalDeviceMemoryProperties2, Budget>().get<Budget>();
@@ -60,14 +60,12 @@ std::unique_ptr<Allocation> Allocator::allocate(std::uint64_t bytes, bool for_ho
                                               eTransferSrc | eTransferDst | eShaderDeviceAddress});
     const vk::MemoryRequirements needs = made->buffer.getMemoryRequirements();
     const std::uint32_t type = memory_type(needs.memoryTypeBits, for_host);
-    const std::uint64_t padding =
-        settings_.pads && !for_host ? std::max(guard_bytes, needs.alignment) : 0;
-    const std::uint64_t size = needs.size + 2 * padding;
     // A software device's heap is only a number: it takes what the host has.
-    if (!for_host && !description_->is_software()) made->share_of_heap = take_from_heap(type, size);
+    if (!for_host && !description_->is_software())
+      made->share_of_heap = take_from_heap(type, needs.size);
     const vk::MemoryAllocateFlagsInfo flags(vk::MemoryAllocateFlagBits::eDeviceAddress);
-    made->memory = device_->allocateMemory({size, type, &flags});
-    made->buffer.bindMemory(*made->memory, padding);
+    made->memory = device_->allocateMemory({needs.size, type, &flags});
+    made->buffer.bindMemory(*made->memory, 0);
   } catch (const vk::OutOfDeviceMemoryError&) {
     throw Unsupported("out of device memory: needed {} more, on a device with {}",
                       byte_size_text(bytes), byte_size_text(description_->limits.memory_bytes));

@@ -26,17 +26,10 @@ struct Allocation : Memory {
 /// host's memory, where a case would be timed over the bus, so it keeps to the heap itself.
 class Allocator {
  public:
-  struct Settings {
-    /// Whether VK_EXT_memory_budget is enabled.
-    bool has_budget = false;
-    /// The validation layer accepts an address in any buffer, so under `--sanitize` no buffer may
-    /// lie right beside another.
-    bool pads = false;
-  };
-
+  /// `has_budget` is whether VK_EXT_memory_budget is enabled.
   Allocator(const vk::raii::PhysicalDevice& gpu, const vk::raii::Device& device,
-            const Device& description, Settings settings)
-      : gpu_(&gpu), device_(&device), description_(&description), settings_(settings) {}
+            const Device& description, bool has_budget)
+      : gpu_(&gpu), device_(&device), description_(&description), has_budget_(has_budget) {}
 
   /// Throws Unsupported, with the limit named, if there is no room.
   std::unique_ptr<Allocation> allocate(std::uint64_t bytes, bool for_host) const;
@@ -48,7 +41,7 @@ class Allocator {
   const vk::raii::PhysicalDevice* gpu_;
   const vk::raii::Device* device_;
   const Device* description_;
-  Settings settings_;
+  bool has_budget_;
   std::shared_ptr<std::uint64_t> taken_ = std::make_shared<std::uint64_t>(0);
 };
 

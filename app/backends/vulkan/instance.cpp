@@ -33,29 +33,25 @@ vk::raii::Instance create_instance(const vk::raii::Context& context, const Vulka
   }
   try {
     std::optional<vulkan::LayerSetup> layer;
-    if (options.validate || options.sanitize) {
-      layer.emplace(context, options);
+    if (options.validate) {
+      layer.emplace(context);
       info.setPEnabledLayerNames(vulkan::validation_layer).setPNext(layer->chain());
       extensions.insert(extensions.end(), layer->extensions().begin(), layer->extensions().end());
     }
     return {context, info.setPEnabledExtensionNames(extensions)};
   } catch (const vk::LayerNotPresentError&) {
-    throw InputError("{} needs {}: install vulkan-validationlayers",
-                     options.sanitize ? "--sanitize" : "--validate", vulkan::validation_layer);
+    throw InputError("--validate needs {}: install vulkan-validationlayers",
+                     vulkan::validation_layer);
   } catch (const vk::SystemError& error) {
     throw NoDevice("no Vulkan driver ({}): {}", error.what(), driver_advice);
   }
 }
 
-VKAPI_ATTR VkBool32 VKAPI_CALL keep_message(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
+VKAPI_ATTR VkBool32 VKAPI_CALL keep_message(VkDebugUtilsMessageSeverityFlagBitsEXT /*severity*/,
                                             VkDebugUtilsMessageTypeFlagsEXT /*type*/,
                                             const VkDebugUtilsMessengerCallbackDataEXT* data,
                                             void* owner) {
   auto& instance = *static_cast<VulkanInstance*>(owner);
-  // With robustBufferAccess, the layer still warns of what that makes harmless.
-  if (instance.is_robust && severity == VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT &&
-      std::string_view(data->pMessage).find("out of bounds") != std::string_view::npos)
-    return VK_FALSE;
   const std::scoped_lock lock(instance.mutex);
   if (instance.first_message.empty()) instance.first_message = data->pMessage;
   return VK_FALSE;
@@ -155,10 +151,8 @@ DeviceLimits describe_limits(const vk::raii::PhysicalDevice& gpu) {
 }  // namespace
 
 VulkanInstance::VulkanInstance(const VulkanOptions& options)
-    : is_robust(options.is_robust),
-      context(open_loader()),
-      instance(create_instance(context, options)) {
-  if (options.validate || options.sanitize) {
+    : context(open_loader()), instance(create_instance(context, options)) {
+  if (options.validate) {
     using Severity = vk::DebugUtilsMessageSeverityFlagBitsEXT;
     const VkDebugUtilsMessengerCreateInfoEXT info{
         .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
@@ -177,13 +171,10 @@ VulkanInstance::VulkanInstance(const VulkanOptions& options)
 }
 
 void VulkanInstance::require_silence() {
-  if (const std::string message = take_message(); !message.empty())
-    throw CaseError("validation layer: {}", vulkan::finding_text(message));
-}
-
-std::string VulkanInstance::take_message() {
   const std::scoped_lock lock(mutex);
-  return std::exchange(first_message, {});
+  Names words = split(replaced(std::exchange(first_message, {}), "\n", " "), ' ');
+  std::erase(words, "");
+  if (!words.empty()) throw CaseError("validation layer: {}", join(words, " "));
 }
 
 namespace vulkan {

@@ -15,10 +15,7 @@ struct VulkanInstance {
 
   /// Throws CaseError with the validation layer's first message since the last call, if any.
   void require_silence();
-  /// That message, or an empty string.
-  std::string take_message();
 
-  bool is_robust;
   std::mutex mutex;
   std::string first_message;
   vk::raii::Context context;

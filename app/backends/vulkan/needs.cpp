@@ -3,9 +3,9 @@
 #include <vulkan/vulkan_core.h>
 
 #include <map>
-#include <spirv/unified1/spirv.hpp>
 
 #include "base/errors.hpp"
+#include "shaders/instructions.hpp"
 
 namespace gpuprim::vulkan {
 namespace {

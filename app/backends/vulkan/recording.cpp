@@ -64,17 +64,10 @@ BoundStep bind_step(Context& context, const Step& step, const std::vector<Region
   } else {
     bound.groups = std::get<Grid>(step.groups);
   }
-  for (const Argument& argument : step.pushed()) {
-    if (const auto* slice = std::get_if<Slice>(&argument)) {
-      const Region region = region_of(*slice);
-      const vk::DeviceAddress address = Allocation::of(region).address + region.offset;
-      bound.push.push_back(static_cast<std::uint32_t>(address));
-      bound.push.push_back(static_cast<std::uint32_t>(address >> 32));
-    } else {
-      bound.push.push_back(std::get<std::uint32_t>(argument));
-    }
-  }
-  bound.push.resize(push_constant_bytes / 4);
+  bound.push = step.push_words([&](Slice slice) {
+    const Region region = region_of(slice);
+    return Allocation::of(region).address + region.offset;
+  });
   return bound;
 }
 
@@ -271,14 +264,6 @@ class RecordedSample : public Recording {
   Submissions submissions_;
 };
 
-void note_writers(Program& program, const Step& step, const ShaderInterface& shader) {
-  for (const Binding& binding : step.bindings) {
-    const auto descriptor = shader.descriptors.find(binding.place);
-    if (descriptor != shader.descriptors.end() && descriptor->second.is_written)
-      program.writers[binding.slice.buffer].insert(step.kernel.path);
-  }
-}
-
 }  // namespace
 
 std::unique_ptr<Program> bind_program(Context& context, const Plan& plan,
@@ -287,11 +272,7 @@ std::unique_ptr<Program> bind_program(Context& context, const Plan& plan,
   for (const Step& step : plan.steps) {
     BoundStep& bound = program->steps.emplace_back(bind_step(context, step, buffers));
     bound.waits_for_grids = plan.reads_grids_from(program->steps.size() - 1);
-    if (const std::string& reason = bound.pipeline->race_blind_spot; !reason.empty()) {
-      program->warnings.push_back(fmt::format(
-          "races in shared memory were not looked for in {}: {}", step.kernel.path, reason));
-    }
-    note_writers(*program, step, bound.pipeline->shader);
+    program->note_writers(step, bound.pipeline->shader);
   }
   return program;
 }

@@ -1,13 +1,10 @@
 #pragma once
 
-// How the Khronos validation layer is set up, and how its messages are read.
+// How the Khronos validation layer is set up.
 
 #include <string>
 #include <vector>
 #include <vulkan/vulkan_raii.hpp>
-
-#include "backends/vulkan/vulkan.hpp"
-#include "shaders/module_facts.hpp"
 
 namespace gpuprim::vulkan {
 
@@ -16,7 +13,7 @@ inline constexpr const char* validation_layer = "VK_LAYER_KHRONOS_validation";
 /// What an instance's create info points to when it enables the layer.
 class LayerSetup {
  public:
-  LayerSetup(const vk::raii::Context& context, const VulkanOptions& options);
+  explicit LayerSetup(const vk::raii::Context& context);
   LayerSetup(const LayerSetup&) = delete;
   LayerSetup& operator=(const LayerSetup&) = delete;
   ~LayerSetup() = default;
@@ -40,20 +37,15 @@ class LayerSetup {
     const Setting* settings = nullptr;
   };
 
-  void set(const char* name, bool value);
+  static constexpr std::int32_t boolean_type = 0;
+  static constexpr VkBool32 off = VK_FALSE;
+  /// The layer would otherwise fall silent after ten messages of a kind, and later cases pass.
+  static constexpr Setting no_limit{validation_layer, "enable_message_limit", boolean_type, 1,
+                                    &off};
 
   std::vector<const char*> extensions_{VK_EXT_DEBUG_UTILS_EXTENSION_NAME};
   const void* chain_ = nullptr;
-  std::vector<Setting> list_;
-  Settings settings_;
-  vk::ValidationFeaturesEXT features_;
+  Settings settings_{.count = 1, .settings = &no_limit};
 };
-
-/// A message of the layer on one line. For a fault in a shader it keeps the cause and the source
-/// line, and drops the handles and the quotation of the specification.
-std::string finding_text(std::string message);
-
-/// Why the layer's search for races would pass over this module in silence; empty if it would not.
-std::string race_blind_spot(const ModuleFacts& facts, const DeviceLimits& limits);
 
 }  // namespace gpuprim::vulkan

@@ -11,10 +11,6 @@ namespace gpuprim {
 
 struct VulkanOptions {
   bool validate = false;
-  /// Turns on the layer's GPU-assisted and synchronization validation.
-  bool sanitize = false;
-  /// Whether that includes its search for races in shared memory.
-  bool finds_races = true;
   /// Whether an access past a bound range does no harm.
   bool is_robust = false;
   std::string kernel_dir;

@@ -46,7 +46,7 @@ Constants ticket_constants(const PlanBuilder& builder, const Shape& shape,
   Constants constants = waiting_constants(builder, shape, settings.patience, settings.stall);
   // Software drivers give each thread a distant range of workgroups, and lavapipe 22.3 silently
   // ends the loop that would recompute the tiles between them.
-  if (settings.ticket == 0 && builder.device().is_software()) {
+  if (settings.ticket == 0 && builder.device().is_cpu_driver()) {
     throw Unsupported("ticket=0 needs workgroups that start in order, which a CPU device's do not");
   }
   constants["TICKET"] = settings.ticket;

@@ -64,7 +64,7 @@ void plan_single_pass(PlanBuilder& builder, const Reduce& reduce, const Shape& s
 /// The fall-back of a strided `collect` may read nearly all the items with one subgroup.
 void require_short_fall_back(const PlanBuilder& builder, const Shape& shape) {
   const std::uint64_t most = std::uint64_t{50'000} * shape.subgroup;
-  if (builder.device().is_software() && builder.capacity() > most) {
+  if (builder.device().is_cpu_driver() && builder.capacity() > most) {
     throw Unsupported(
         "collect with shares takes at most {} items on a CPU device, which may cut long loops "
         "short",

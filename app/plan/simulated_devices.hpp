@@ -1,0 +1,19 @@
+#pragma once
+
+// The devices that the simulator stands for.
+
+#include <optional>
+
+#include "plan/device.hpp"
+
+namespace gpuprim {
+
+/// The same device in the simulator, with its limits, its features and its subgroup sizes.
+Device simulated(Device device);
+/// The same with every subgroup size from 4 to 128.
+Device simulated_at_every_size(Device device);
+/// What `--device sim` or `sim:FAMILY` names; nothing for any other selector. Throws InputError for
+/// an unknown family.
+std::optional<Device> simulated_device_named(const std::string& selector);
+
+}  // namespace gpuprim
