@@ -25,6 +25,32 @@ bool mentions(const Node& node, const std::string& buffer, const std::string& ou
                              [&](const Node& child) { return mentions(child, buffer, key); });
 }
 
+Names words_in(std::string text) {
+  std::ranges::replace_if(
+      text, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; }, ' ');
+  return split(text, ' ');
+}
+
+bool spells(const Node& node, const std::string& word) {
+  return has(words_in(node.scalar), word) ||
+         std::ranges::any_of(node.children, [&](const Node& child) { return spells(child, word); });
+}
+
+/// Names ignore case, which nobody means who uses both `p` and `P` in one loop.
+void require_nothing_hidden(const Node& root, const Node& loop) {
+  const Node* index = loop.find("index");
+  for (const char* key : {"params", "variables"}) {
+    const Node* list = root.find(key);
+    if (index == nullptr || list == nullptr) continue;
+    for (const Node& outer : list->members()) {
+      if (outer.key != index->text() && lower_case(outer.key) == lower_case(index->text()) &&
+          spells(loop.at("passes"), outer.key))
+        index->fail(fmt::format("the index '{}' hides '{}', since names ignore case; rename one",
+                                index->text(), outer.key));
+    }
+  }
+}
+
 /// The names in the manifest's expressions and bindings, and those that it defines itself.
 struct UsedNames {
   std::set<std::string> used;
@@ -45,10 +71,7 @@ struct UsedNames {
     if (has(Names{"name", "shader", "entry", "text", "include", "supports", "prelude"}, key))
       return;
     if (key == "index") defined.insert(parameter_name(node.scalar));
-    std::string text = lower_case(node.scalar);
-    std::ranges::replace_if(
-        text, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; }, ' ');
-    for (const std::string& word : split(text, ' ')) used.insert(word);
+    for (const std::string& word : words_in(lower_case(node.scalar))) used.insert(word);
     for (const Node& child : node.children) add(child);
   }
 
@@ -69,11 +92,12 @@ void find_known_axes(const Primitive& primitive, Manifest& manifest) {
   }
 }
 
-void check_passes(const Node& passes) {
+void check_passes(const Node& root, const Node& passes) {
   for (const Node* pass : passes.items()) {
     if (pass->find("repeat") != nullptr) {
       pass->allow_keys({"repeat", "index", "passes", "swap", "when"});
-      check_passes(pass->at("passes"));
+      check_passes(root, pass->at("passes"));
+      require_nothing_hidden(root, *pass);
       continue;
     }
     if (is_transfer(*pass)) {
@@ -180,7 +204,7 @@ Manifest::Manifest(const std::string& path) : root(read_document(path)) {
   const std::string& name = root.at("primitive").text();
   const auto primitive =
       at_place(root.at("primitive").place(), [&] { return primitive_or_chain(name); });
-  check_passes(root.at("passes"));
+  check_passes(root, root.at("passes"));
   for (const char* untimed : {"before", "after"}) {
     for (const Node* step : items_at(root, untimed)) check_transfer(*step);
   }

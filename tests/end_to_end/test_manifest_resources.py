@@ -175,12 +175,23 @@ def test_a_variable_named_count_does_not_bind_that_buffer(tmp_path):
 
 def test_shaders_for_another_subgroup_size_are_skipped(tmp_path):
     path = manifest(tmp_path, "copy", COPY, supports={"subgroup": [16, 32]})
-    for words, cause in (("bench", "need subgroup 16 or 32"), ("check", "need subgroup 16 or 32"),
+    for words, cause in (("bench", "need subgroup 16 or 32"),
+                         ("check --backend vulkan", "need subgroup 16 or 32"),
                          ("bench --subgroup 32", "need subgroup 32,"),
                          ("bench --subgroup 8", "supports subgroup 16 or 32, not 8")):
         [result] = results(f"{words} --n 99 --kernel", path, code=3)
         assert cause in result["message"]
     assert passes("--n 99 --kernel", path, driver="lavapipe16")[0]["params"]["subgroup"] == 16
+
+
+def test_an_index_may_not_hide_a_name_that_differs_only_in_case(tmp_path):
+    path = manifest(tmp_path, "copy", COPY, groups="P", variables={"P": "ceil(n / 64)"})
+    content = json.loads(path.read_text())
+    for index in ("turn", "p"):
+        loop = {"repeat": 1, "index": index, "passes": content["passes"]}
+        (tmp_path / f"{index}.json").write_text(json.dumps({**content, "passes": [loop]}))
+    passes("--n 99 --kernel", tmp_path / "turn.json")
+    assert "'p' hides 'P'" in refused("bench --n 99 --kernel", tmp_path / "p.json")
 
 
 def test_a_profile_sets_a_manifests_subgroup_size(tmp_path):

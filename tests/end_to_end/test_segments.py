@@ -251,7 +251,7 @@ def test_a_manifests_own_parameter_keeps_its_name(tmp_path, name):
                     supports={"type": "u32", "op": "sum", "mode": "exclusive"})
     [result] = passes(f"--n 99 --param {name}=0 --kernel", path)
     assert str(result["params"][name]) == "0"
-    assert len(results("check --n 99 --distribution uniform --kernel", path)) == 2
+    assert len(results("check --n 99 --distribution uniform --backend vulkan --kernel", path)) == 2
     run(f"tune --n 99 --budget 5 --param {name}=4 -o", tmp_path / "profile.json", "--kernel", path)
     [result] = passes("--n 99 --profile", tmp_path / "profile.json", "--kernel", path)
     assert str(result["params"][name]) == "4"

@@ -107,8 +107,9 @@ def test_the_schema_and_the_tool_agree(tmp_path, experiment, valid):
 
 def test_no_two_headers_define_a_type_of_one_name():
     """The linker would silently give both types the inline functions of one."""
-    names = [name for path in (ROOT / "app").rglob("*.hpp")
-             for name in re.findall(r"(?m)^(?:struct|class|enum class) (\w+) [:{]", path.read_text())]
+    texts = [path.read_text() for path in (ROOT / "app").rglob("*.hpp")]
+    names = [(re.search(r"(?m)^namespace (\S+)", text)[1], name) for text in texts
+             for name in re.findall(r"(?m)^(?:struct|class|enum class) (\w+) [:{]", text)]
     assert len(names) > 100 and {name for name in names if names.count(name) > 1} == set()
 
 

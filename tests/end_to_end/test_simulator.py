@@ -20,7 +20,7 @@ def with_extensions(path, *names, declarations=""):
 
 
 def with_subgroups(path):
-    kinds = ("basic", "ballot", "shuffle", "arithmetic")
+    kinds = ("basic", "ballot", "shuffle", "shuffle_relative", "arithmetic")
     return with_extensions(path, "KHR_memory_scope_semantics",
                            *(f"KHR_shader_subgroup_{kind}" for kind in kinds))
 
@@ -140,6 +140,34 @@ def test_a_value_from_an_inactive_lane(tmp_path):
     assert_clean(with_subgroups(manifest(tmp_path, "copy", body.format(0), **U32)))
     path = with_subgroups(manifest(tmp_path, "copy", body.format(31), **U32))
     assert line_of(tmp_path, "31") in finding_in(path, "inactive-lane", "target[i] =")
+
+
+def test_a_branch_that_only_chooses_a_value_passes_its_doubt_on(tmp_path):
+    body = ("uint most = i < n ? source[i] : 0;\n"
+            "for (uint step = gl_SubgroupSize / 2; step > 0; step /= 2) {{\n"
+            "  uint other = subgroupShuffleDown(most, step); if (other > most) most = other;\n"
+            "}} if (gl_SubgroupInvocationID <= {}) atomicMax(target[0], most);")
+    keys = {**SUM, "supports": {"type": "u32", "op": "max"}}
+    assert_clean(with_subgroups(manifest(tmp_path, "reduce", body.format(0), **keys)), "--op", "max")
+    path = with_subgroups(manifest(tmp_path, "reduce", body.format(31), **keys))
+    assert simulated(path, "--op", "max", code=1)["findings"][0]["kind"] == "inactive-lane"
+
+
+@pytest.mark.parametrize("release, acquire", [(True, True), (True, False), (False, True)])
+def test_the_last_workgroup_needs_a_release_and_an_acquire(tmp_path, release, acquire):
+    fence = {True: "memoryBarrierBuffer();", False: ""}
+    body = ("if (i % 64 == 0) sum = 0; barrier(); atomicAdd(sum, i < n ? source[i] : 0); barrier();\n"
+            f"if (i % 64 != 0) return; sums[i / 64] = sum; {fence[release]}\n"
+            f"if (atomicAdd(done[0], 1) + 1 < gl_NumWorkGroups.x) return; {fence[acquire]} done[0] = 0;\n"
+            "for (uint group = 0; 64 * group < n; ++group) target[0] += sums[group];")
+    buffers = {"uint source[]": "input", "uint target[]": "output", "uint sums[]": "sums",
+               "uint done[]": "done"}
+    path = manifest(tmp_path, "reduce", body, buffers, declarations="shared uint sum;", **SUM)
+    changed(path, {"buffers": {"sums": "4 * n", "done": 4}, "clear": ["output", "done"]})
+    if release and acquire:
+        assert_clean(path)
+    else:
+        assert "of 'sums'" in finding_in(path, "race", "+= sums")
 
 
 def test_a_barrier_that_some_threads_miss(tmp_path):

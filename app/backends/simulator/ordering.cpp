@@ -50,7 +50,10 @@ void GroupOrder::release(std::uint32_t subgroup, spv::Scope scope, std::uint32_t
 void GroupOrder::acquire(spv::Scope scope, std::uint32_t semantics) {
   const auto taken = channels_of(scope, semantics);
   for (std::size_t channel = 0; channel < channels; ++channel) {
-    if (taken[channel]) acquired_[channel] = observed_;
+    // Another workgroup's release cannot come through shared memory.
+    if (taken[channel])
+      acquired_[channel] =
+          channel == buffer_in_device ? observed_[1] : std::max(observed_[0], observed_[1]);
   }
 }
 
@@ -71,12 +74,18 @@ void GroupOrder::publish() {
 bool GroupOrder::is_acquired(const Access& earlier, Channel channel) const {
   const Timeline::Releases& releases =
       channel == buffer_in_device ? timeline_->releases_of(earlier.group) : own_releases_[channel];
+  // A release may be the atomic itself.
+  if (earlier.kind == Access::Kind::atomic_write && earlier.time <= acquired_[channel]) return true;
   const auto first =
       std::ranges::upper_bound(releases, earlier.time, {}, &Timeline::Release::covers);
   return first != releases.end() && first->time <= acquired_[channel];
 }
 
 bool GroupOrder::orders(const Access& earlier, std::uint32_t thread, Space space) const {
+  // Whoever takes a counter's last ticket may reset it with a plain store.
+  if (earlier.kind == Access::Kind::atomic_write && earlier.time <= observed_[1] &&
+      earlier.group != group_)
+    return true;
   if (earlier.group != group_)
     return timeline_->is_behind_barrier(earlier) || is_acquired(earlier, buffer_in_device);
   if (earlier.thread == thread) return true;

@@ -96,7 +96,10 @@ class GroupOrder {
   void meet();
   /// Call these before an atomic write, and after an atomic read of what was written then.
   void publish();
-  void observe(Time written) { observed_ = std::max(observed_, written); }
+  void observe(Time written, Space space) {
+    Time& observed = observed_[static_cast<std::size_t>(space)];
+    observed = std::max(observed, written);
+  }
 
   /// Whether `earlier` happens before what this thread does now.
   bool orders(const Access& earlier, std::uint32_t thread, Space space) const;
@@ -122,7 +125,8 @@ class GroupOrder {
   std::uint32_t lane_bits_;
   std::vector<SubgroupTimes> subgroups_;
   Time last_meeting_ = 0;
-  Time observed_ = 0;
+  /// By Space: the latest write that an atomic has read.
+  std::array<Time, 2> observed_{};
   std::array<Time, channels> released_{};
   std::array<Time, channels> acquired_{};
   std::array<Timeline::Releases, buffer_in_device> own_releases_;

@@ -261,8 +261,40 @@ void Subgroup::send(const LaneSet& lanes, std::uint32_t target) {
   }
 }
 
+/// For the lanes whose condition is undefined. A branch that only chooses values does no more harm
+/// than a select, so all that it might set becomes undefined in them, and they wait at its end.
+void Subgroup::pass_over_choice(const Instruction& branch) {
+  const Slot condition = branch.operands[0];
+  std::vector<Slot> results;
+  std::uint32_t end = branch.number;
+  for (std::uint32_t at = next_ - 1; at < end || at < next_; ++at) {
+    const Instruction& each = code_->instructions[at];
+    if (each.kind == Kind::copy || each.kind == Kind::compute || each.kind == Kind::index ||
+        each.kind == Kind::load_own) {
+      results.push_back(each.result);
+    } else if ((each.kind == Kind::jump || each.kind == Kind::leave_if) && each.number > at) {
+      end = std::max(end, each.number);
+    } else {
+      require_defined(condition, branch, "decides a branch");
+    }
+  }
+  const LaneSet doubted = registers_.doubted(condition) & active_.set();
+  for (const std::size_t lane : active_.list()) {
+    if (!doubted[lane]) continue;
+    Doubt doubt = registers_.doubt(condition, lane);
+    doubt.bits = ~Word{0};
+    for (const Slot result : results) registers_.set_doubt(result, lane, doubt);
+  }
+  send(doubted, end);
+  activate(active_.set() & ~doubted);
+}
+
 void Subgroup::leave_if(const Instruction& instruction) {
-  require_defined(instruction.operands[0], instruction, "decides a branch");
+  if (is_doubted(instruction.operands[0])) pass_over_choice(instruction);
+  if (active_.list().empty()) {
+    go_on();
+    return;
+  }
   const Word* const leaves = registers_.row(instruction.operands[0]);
   std::size_t count = 0;
   each_lane(active_, [&](std::size_t lane) { count += leaves[lane]; });

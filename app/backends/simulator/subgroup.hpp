@@ -78,6 +78,7 @@ class Subgroup {
   Doubt doubt_of_result(const Instruction& instruction, std::size_t lane);
   void activate(const LaneSet& lanes) { active_.assign(lanes, lanes_); }
   void send(const LaneSet& lanes, std::uint32_t target);
+  void pass_over_choice(const Instruction& branch);
   void leave_if(const Instruction& instruction);
   Pause go_on();
   Pause arrive_at_barrier(const Instruction& instruction);

@@ -205,7 +205,7 @@ bool Subgroup::atomic_of_lane(const Instruction& instruction, const Target& targ
   registers_.row(instruction.result)[lane] = old;
   registers_.set_doubt(instruction.result, lane, old_doubt);
   if (instruction.variant != spv::OpAtomicStore)
-    group_->order->observe(target.storage->last_write(target.offset).time);
+    group_->order->observe(target.storage->last_write(target.offset).time, target.storage->space());
   const bool compares = instruction.variant == spv::OpAtomicCompareExchange;
   if (instruction.variant == spv::OpAtomicLoad ||
       (compares && old != registers_.row(instruction.operands[2])[lane])) {
