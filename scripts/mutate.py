@@ -53,7 +53,7 @@ class Checker:
         if not done.stdout:
             sys.exit(done.stderr.strip())
         self.device = json.loads(done.stdout)["devices"][0]
-        if self.device["type"] != "cpu":
+        if self.device["type"] != "cpu" and not self.device.get("simulated"):
             sys.exit(f"{self.device['name']} is not a software device, and a mutant may hang it; "
                      "name a software driver in VK_DRIVER_FILES")
 

@@ -144,7 +144,7 @@ std::optional<std::string> Runner::measure_unfinished(const Group& group, const 
   }
   worker_.reset();
   const Status status = reply ? Status::error : Status::timeout;
-  const std::string cause =
+  std::string cause =
       reply ? reply->text
             : trimmed(fmt::format("no progress for {} s {}", launch_.timeout_s, phase));
   if (!busy_with) return cause;

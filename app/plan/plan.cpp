@@ -47,7 +47,8 @@ std::size_t Step::push_bytes() const {
 
 bool Plan::reads_grids_from(std::size_t step) const {
   while (!std::holds_alternative<Slice>(steps.at(step).groups)) {
-    if (++step == steps.size() || !steps[step].overlaps_previous) return false;
+    ++step;
+    if (step == steps.size() || !steps[step].overlaps_previous) return false;
   }
   return true;
 }

@@ -101,7 +101,8 @@ def routes_taken(folder, keys, routes):
     (against_the_sample, PARTS, {"onesweep"}, set())])
 def test_each_kind_of_keys_takes_its_route_and_is_sorted_stably(tmp_path, make, size, taken, not_taken):
     keys = make(size)
-    assert (outputs(tmp_path, f"argsort {SHAPE}", keys)["output"] == np.argsort(keys, kind="stable")).all()
+    order = outputs(tmp_path, f"argsort {SHAPE}", keys)["output"]
+    assert (order == np.argsort(keys, kind="stable")).all()
     assert routes_taken(tmp_path, keys, taken | not_taken) == taken
 
 

@@ -22,7 +22,8 @@ INTEGERS = [
 SIGNED = ["abs(a)", "sign(a)"]
 WORDS = [
     "bitCount(a)", "findLSB(a)", "findMSB(a)", "bitfieldReverse(a)", "ivec3(a, b, c)[uint(c) % 3]",
-    "bitfieldExtract(a, int(b & 15), int(c & 15))", "bitfieldInsert(a, b, int(c & 15), int(c >> 4 & 15))",
+    "bitfieldExtract(a, int(b & 15), int(c & 15))",
+    "bitfieldInsert(a, b, int(c & 15), int(c >> 4 & 15))",
     "any(lessThan(ivec2(a, b), ivec2(c)))", "all(lessThan(ivec2(a, b), ivec2(c)))",
     "pack64(uvec2(a, b).yx)", "unpack8(uint(a)).z", "(uaddCarry(a, b, high), high)",
     "(usubBorrow(a, b, high), high)", "(umulExtended(a, b, high, low), pack64(uvec2(low, high)))",
@@ -32,7 +33,8 @@ LANES = [
       for name in ("Add", "Mul", "Min", "Max", "And", "Or", "Xor")),
     "b < c ? subgroupInclusiveAdd(a) : subgroupXor(a)", "subgroupElect()", "subgroupAll(a < b || b < c)",
     "subgroupAny(a < b && b < c)", "subgroupAllEqual(a > b || b > c)", "subgroupBallot(a < b).x",
-    "subgroupBroadcast(a, 3)", "b < c ? subgroupBroadcastFirst(a) : a", "subgroupShuffle(a, uint(b) % 8)",
+    "subgroupBroadcast(a, 3)", "b < c ? subgroupBroadcastFirst(a) : a",
+    "subgroupShuffle(a, uint(b) % 8)",
     "subgroupShuffleXor(a, 5)", "mix(a, subgroupShuffleUp(a, 2), i % 8 >= 2)",
     "mix(a, subgroupShuffleDown(a, 3), i % 8 < 5)", "subgroupQuadBroadcast(a, 2)",
     *(f"subgroupQuadSwap{way}(a)" for way in ("Horizontal", "Vertical", "Diagonal")),
@@ -47,9 +49,9 @@ ATOMICS = [f"(own[t] = a, high = uint(atomic{name}(own[t], {operands})), pack64(
 EXACT_FLOATS = [*COMPARISONS, "a + b", "a - b", "a * b", "-a", "abs(a)", "isnan(a)", "isinf(a)"]
 FINITE_FLOATS = [
     "a / b", "mod(a, abs(b) + T(100))", "fma(a, b, c)", "min(a, b)", "max(a, b)", "sign(a)", "floor(a)",
-    "ceil(a)", "trunc(a)", "roundEven(a)", "fract(a)", "sqrt(abs(a))", "inversesqrt(abs(a))", "step(a, b)",
-    "clamp(a, min(b, c), max(b, c))", "mix(a, b, T(0.25))", "int(a)", "uint(abs(a))", "int64_t(a)",
-    "ldexp(a, int(b) / 4)", "float(a)", "dot(vec2(a, b), vec2(c, a))",
+    "ceil(a)", "trunc(a)", "roundEven(a)", "fract(a)", "sqrt(abs(a))", "inversesqrt(abs(a))",
+    "step(a, b)", "clamp(a, min(b, c), max(b, c))", "mix(a, b, T(0.25))", "int(a)", "uint(abs(a))",
+    "int64_t(a)", "ldexp(a, int(b) / 4)", "float(a)", "dot(vec2(a, b), vec2(c, a))",
     *(f"subgroup{scan}{name}(float(a))" for scan in SCANS[:2] for name in ("Add", "Min", "Max"))]
 SINGLES = ["exp(a / 8)", "exp2(a / 8)", "log(abs(a))", "log2(abs(a))", "sin(a / 8)", "cos(a / 8)",
            "tanh(a / 8)", "pow(abs(a), b / 16)", "unpackHalf2x16(packHalf2x16(vec2(a, b))).y"]
@@ -105,9 +107,9 @@ def test_integers(tmp_path, sign, bits):
 @pytest.mark.parametrize("bits", [16, 32, 64])
 def test_floats_that_round_once(tmp_path, bits):
     limits = np.finfo(f"f{bits // 8}")
-    operands = operands_with([0, -0.0, 1, -1, limits.max, limits.min, limits.eps, np.inf, -np.inf, np.nan],
-                             np.random.default_rng(bits).normal(0, 50, 3 * THREADS).astype(limits.dtype)
-                             .astype("f8"))
+    edges = [0, -0.0, 1, -1, limits.max, limits.min, limits.eps, np.inf, -np.inf, np.nan]
+    others = np.random.default_rng(bits).normal(0, 50, 3 * THREADS).astype(limits.dtype)
+    operands = operands_with(edges, others.astype("f8"))
     expected, actual = answers(tmp_path, f"float{bits}_t", bits, EXACT_FLOATS, operands)
     assert differing(EXACT_FLOATS, (expected == actual) | (np.isnan(expected) & np.isnan(actual))) == []
 

@@ -124,7 +124,8 @@ def test_a_race_between_passes(tmp_path, has_barrier):
 
 
 @pytest.mark.parametrize("right, faulty", [
-    ("uint x = 0; if (i < n) target[i] = source[i] + x;", "uint x; if (i < n) target[i] = source[i] + x;"),
+    ("uint x = 0; if (i < n) target[i] = source[i] + x;",
+     "uint x; if (i < n) target[i] = source[i] + x;"),
     ("uint x = words[i % 64]; if (i < n) target[i] = source[i] + (x & 0);",
      "uint x = words[i % 64]; if (i < n && x != 12345) target[i] = source[i];"),
 ])
@@ -158,7 +159,8 @@ def test_the_last_workgroup_needs_a_release_and_an_acquire(tmp_path, release, ac
     fence = {True: "memoryBarrierBuffer();", False: ""}
     body = ("if (i % 64 == 0) sum = 0; barrier(); atomicAdd(sum, i < n ? source[i] : 0); barrier();\n"
             f"if (i % 64 != 0) return; sums[i / 64] = sum; {fence[release]}\n"
-            f"if (atomicAdd(done[0], 1) + 1 < gl_NumWorkGroups.x) return; {fence[acquire]} done[0] = 0;\n"
+            f"if (atomicAdd(done[0], 1) + 1 < gl_NumWorkGroups.x) return; {fence[acquire]}\n"
+            "done[0] = 0;\n"
             "for (uint group = 0; 64 * group < n; ++group) target[0] += sums[group];")
     buffers = {"uint source[]": "input", "uint target[]": "output", "uint sums[]": "sums",
                "uint done[]": "done"}
@@ -183,7 +185,8 @@ def test_waiting_for_another_workgroup_is_a_warning(tmp_path):
     result = simulated(changed(path, {"buffers": {"turn": 4}}))
     [finding] = result["findings"]
     assert result["status"] == "pass" and finding["kind"] == "waits"
-    assert result["warnings"] == [finding["message"]] and line_of(tmp_path, "while") in finding["message"]
+    assert result["warnings"] == [finding["message"]]
+    assert line_of(tmp_path, "while") in finding["message"]
 
 
 def test_an_instruction_that_it_lacks_skips_the_case_by_name(tmp_path):
@@ -222,17 +225,18 @@ def test_subgroups_says_yes_only_for_sizes_that_ran(tmp_path):
 
 
 def test_sanitize_simulates_the_chosen_device(tmp_path):
-    found = report("bench --n 1000 --sanitize -o", tmp_path / "r.json", "--kernel", tree_sum(tmp_path, ""),
-                   code=1)
+    path = tree_sum(tmp_path, "")
+    found = report("bench --n 1000 --sanitize -o", tmp_path / "r.json", "--kernel", path, code=1)
     [device], [result] = found["devices"], found["results"]
     assert device["simulated"] and device["limits"] == report("devices")["devices"][0]["limits"]
-    assert result["sanitized"] and result["params"]["subgroup"] == 8 and "--sanitize" in result["command"]
+    assert result["sanitized"] and result["params"]["subgroup"] == 8
+    assert "--sanitize" in result["command"]
     assert results("report", tmp_path / "r.json")[0]["findings"] == result["findings"]
 
 
 def test_a_seed_gives_the_same_schedule(tmp_path):
     path = manifest(tmp_path, "reduce", "if (i < n) target[0] += source[i];", **SUM)
-    messages = [simulated(path, "--seed", seed, code=1)["findings"][0]["message"] for seed in [1, 1, 2, 3]]
+    messages = [finding_in(path, "race", "+= source", "--seed", seed) for seed in [1, 1, 2, 3]]
     assert messages[0] == messages[1] and len(set(messages)) > 1
 
 

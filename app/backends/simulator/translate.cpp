@@ -16,7 +16,8 @@ Code Translator::finish() && {
     add_function(next);
   }
   code_.entry = code_.instructions.size();
-  for (std::size_t index = 0; index < prologue_.size(); ++index) {  // An initializer may add to it.
+  // NOLINTNEXTLINE(modernize-loop-convert): an initializer may add to it
+  for (std::size_t index = 0; index < prologue_.size(); ++index) {
     const Statement declared = prologue_[index];
     const Id id = declared.words[1];
     set_site(declared, module_.text(id));
