@@ -9,7 +9,8 @@
 
 #define table(index) Words(args.tables).at[uint(index)]
 
-// No function returns a buffer reference, because Debian 12's validation layer crashes on that.
+// No function returns a buffer reference, because the GPU-assisted validation of Debian 12's layer,
+// which a program may run an exported kernel under, crashes on that.
 Address table_from(uint index) { return advance(args.tables, 4 * index); }
 
 #endif
