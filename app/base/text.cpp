@@ -69,6 +69,12 @@ Names split(std::string_view text, char separator) {
   return parts;
 }
 
+Names words_in(std::string text) {
+  std::ranges::replace_if(
+      text, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; }, ' ');
+  return split(text, ' ');
+}
+
 std::string join(const Names& parts, std::string_view separator) {
   return fmt::format("{}", fmt::join(parts, separator));
 }

@@ -25,6 +25,8 @@ std::string lower_case(std::string_view text);
 std::string upper_case(std::string_view text);
 /// The trimmed parts between separators, empty ones included.
 Names split(std::string_view text, char separator);
+/// The runs of letters, digits and underscores, with an empty one between two other characters.
+Names words_in(std::string text);
 std::string join(const Names& parts, std::string_view separator = ", ");
 std::string replaced(std::string text, std::string_view from, std::string_view to);
 

@@ -6,6 +6,7 @@
 #include "check/pairwise.hpp"
 #include "experiment/axes.hpp"
 #include "os/process.hpp"
+#include "plan/simulated_devices.hpp"
 
 namespace gpuprim {
 namespace {
@@ -303,7 +304,7 @@ Names axes_left_open(const Case& subject) {
     return !subject.has_axis(axis) || subject.is(axis, subject.primitive->default_value(axis));
   });
   const bool takes_every_size =
-      subject.source->sizes_to_simulate().size() + 1 == subgroup_sizes.size();
+      subject.source->sizes_to_simulate().size() == simulated_sizes.size();
   if (takes_every_size && subject.is("backend", "simulator")) open.emplace_back("subgroup");
   return open;
 }

@@ -31,15 +31,17 @@ ExperimentSet timed_experiments(const Options& options, bool on_software) {
 
 /// A user's shader is never emulated, so a size that the device lacks goes to the simulator.
 std::vector<Case> at_real_sizes(std::vector<Case> cases, const Device& device) {
-  std::erase_if(cases, [&](Case& subject) {
+  std::vector<Case> real;
+  for (Case& subject : cases) {
     const std::vector<std::uint32_t> sizes = subject.source->sizes_to_simulate();
-    if (sizes.empty() || !subject.chosen("subgroup") ||
-        runs_natively(device, subject.number("subgroup")))
-      return false;
-    subject.values["backend"] = "simulator";
-    return !has(sizes, subject.number("subgroup"));
-  });
-  return cases;
+    if (!sizes.empty() && subject.chosen("subgroup") &&
+        !runs_natively(device, subject.number("subgroup"))) {
+      if (!has(sizes, subject.number("subgroup"))) continue;
+      subject.values["backend"] = "simulator";
+    }
+    real.push_back(std::move(subject));
+  }
+  return real;
 }
 
 /// The untimed cases that best expose a wrong size, for each of `surveyed`.
@@ -93,9 +95,12 @@ ExitCode subgroups_command(const Options& options) {
     Method brief = correctness;
     brief.samples = options.method.samples;
     for (const Group& group : hard) {
-      for (const Case& subject : group)
-        campaign.measure({&runner}, {subject}, is_simulated(subject) ? brief : correctness,
-                         progress);
+      Group in_simulator;
+      Group on_device;
+      std::ranges::partition_copy(group, std::back_inserter(in_simulator),
+                                  std::back_inserter(on_device), is_simulated);
+      if (!on_device.empty()) campaign.measure({&runner}, on_device, correctness, progress);
+      if (!in_simulator.empty()) campaign.measure({&runner}, in_simulator, brief, progress);
     }
     Method timing = options.method;
     timing.depth = Method::Depth::time;

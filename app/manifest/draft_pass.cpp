@@ -28,9 +28,7 @@ std::string lines_text(const std::vector<Line>& lines, std::string_view indent) 
 
 /// Whether `source` has `macro` as a whole word, and does not give it a value itself.
 bool needs_macro(const std::string& source, const std::string& macro) {
-  std::string spaced = " " + source + " ";
-  std::ranges::replace_if(
-      spaced, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; }, ' ');
+  const std::string spaced = " " + join(words_in(source), " ") + " ";
   const auto has_words = [&](const std::string& words) {
     return spaced.find(" " + words + " ") != std::string::npos;
   };

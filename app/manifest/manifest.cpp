@@ -25,12 +25,6 @@ bool mentions(const Node& node, const std::string& buffer, const std::string& ou
                              [&](const Node& child) { return mentions(child, buffer, key); });
 }
 
-Names words_in(std::string text) {
-  std::ranges::replace_if(
-      text, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; }, ' ');
-  return split(text, ' ');
-}
-
 bool spells(const Node& node, const std::string& word) {
   return has(words_in(node.scalar), word) ||
          std::ranges::any_of(node.children, [&](const Node& child) { return spells(child, word); });

@@ -5,6 +5,7 @@
 #include "base/errors.hpp"
 #include "manifest/manifest.hpp"
 #include "manifest/scope.hpp"
+#include "plan/simulated_devices.hpp"
 
 namespace gpuprim {
 namespace {
@@ -28,10 +29,8 @@ std::set<std::uint64_t> numbers_in(const Node& root, const char* key,
   if (list == nullptr) return numbers;
   Names texts{list->scalar};
   for (const Node& node : list->children) texts.push_back(node.scalar);
-  for (std::string& text : texts) {
-    std::ranges::replace_if(
-        text, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; }, ' ');
-    const Names words = split(lower_case(text), ' ');
+  for (const std::string& text : texts) {
+    const Names words = words_in(lower_case(text));
     if (!name.empty() && !has(words, name)) continue;
     for (const std::string& word : words) {
       if (is_whole_number(word) && word.size() <= most_digits && std::stoull(word) > 1)
@@ -266,7 +265,7 @@ Names Manifest::edge_values(const Axis& axis) const {
 }
 
 std::vector<std::uint32_t> Manifest::sizes_to_simulate() const {
-  std::vector<std::uint32_t> sizes(subgroup_sizes.begin() + 1, subgroup_sizes.end());
+  std::vector<std::uint32_t> sizes(simulated_sizes.begin(), simulated_sizes.end());
   std::erase_if(sizes,
                 [&](std::uint32_t size) { return !subgroups.empty() && !has(subgroups, size); });
   return sizes;

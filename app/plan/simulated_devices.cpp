@@ -73,7 +73,7 @@ Device simulated(Device device) {
 Device simulated_at_every_size(Device device) {
   device = simulated(device);
   SubgroupSupport& support = device.subgroup;
-  support.pinnable = {subgroup_sizes.begin() + 1, subgroup_sizes.end()};
+  support.pinnable = {simulated_sizes.begin(), simulated_sizes.end()};
   support.min = support.pinnable.front();
   support.max = support.pinnable.back();
   support.max_pinned_per_workgroup = device.limits.max_workgroup;

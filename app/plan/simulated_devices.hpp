@@ -3,10 +3,14 @@
 // The devices that the simulator stands for.
 
 #include <optional>
+#include <span>
 
 #include "plan/device.hpp"
 
 namespace gpuprim {
+
+/// Every subgroup size but 1.
+inline constexpr auto simulated_sizes = std::span(subgroup_sizes).subspan<1>();
 
 /// The same device in the simulator, with its limits, its features and its subgroup sizes.
 Device simulated(Device device);
