@@ -1,14 +1,16 @@
-"""Measures how many faulty kernels `gpuprim check` catches, on a software driver.
+"""Measures how many faulty kernels `gpuprim check` catches, in the simulator and on a software driver.
 
 It runs a seeded random sample of mutants of the built-in kernels and the example shaders. Each
 outcome is added to the results file at once, and a later run goes on from there. Other flags go to
-`gpuprim check`. GPUPRIM names the binary, and VK_DRIVER_FILES picks the driver.
+`gpuprim check`; with `--device` it uses that device alone. GPUPRIM names the binary, and
+VK_DRIVER_FILES picks the driver.
 """
 
 import argparse
 import collections
 import dataclasses
 import fnmatch
+import itertools
 import json
 import os
 import pathlib
@@ -26,7 +28,7 @@ from mutate_stages import STAGES, batches
 
 CAUGHT, SURVIVED, BROKEN = "caught", "survived", "does not compile"
 COMPILER_ERROR = r"\.(comp|glsl):\d+: error: "
-TARGET = 0.95
+TARGET = 0.97
 
 
 @dataclasses.dataclass
@@ -36,6 +38,7 @@ class Outcome:
     stage: str
     case: str = ""
     message: str = ""
+    device: str = ""
 
 
 class Checker:
@@ -97,13 +100,15 @@ def filters(ids: list[str]) -> list[str]:
     return [word for case in ids for word in ("--filter", case)]
 
 
-def runs_of(mutant: Mutant, checker: Checker) -> Iterator[tuple[str, list[str]]]:
-    """Yields each stage with words for `check`. An example is cheap enough to meet every case."""
+def runs_of(mutant: Mutant, stage: str, checker: Checker) -> Iterator[list[str]]:
+    """Yields words for `check`. An example is cheap enough to meet every case in the first stage."""
     if mutant.path.startswith("configs/"):
-        yield STAGES[0], ["--kernel", f"{os.path.dirname(mutant.path)}/manifest.json"]
+        if stage == STAGES[0]:
+            yield ["--kernel", f"{os.path.dirname(mutant.path)}/manifest.json"]
         return
-    for stage, primitive, ids in batches(mutant.path.removeprefix("kernels/"), checker.ids_of):
-        yield stage, [primitive, "--kernel-dir", "kernels", *filters(ids)]
+    for its_stage, primitive, ids in batches(mutant.path.removeprefix("kernels/"), checker.ids_of):
+        if its_stage == stage:
+            yield [primitive, "--kernel-dir", "kernels", *filters(ids)]
 
 
 def write_tree(mutant: Mutant, folder: pathlib.Path) -> None:
@@ -112,20 +117,22 @@ def write_tree(mutant: Mutant, folder: pathlib.Path) -> None:
     (folder / mutant.path).write_text(mutant.text, encoding="utf-8")
 
 
-def outcome_of(mutant: Mutant, stages: list[str], checker: Checker) -> Outcome:
+def outcome_of(mutant: Mutant, stages: list[str], checkers: list[Checker]) -> Outcome:
     with tempfile.TemporaryDirectory() as folder:
         write_tree(mutant, pathlib.Path(folder))
-        for stage, words in runs_of(mutant, checker):
-            if stage in stages and (failure := checker.failure(words, pathlib.Path(folder))):
-                is_broken = re.search(COMPILER_ERROR, failure[1])
-                return Outcome(mutant.id, BROKEN if is_broken else CAUGHT, stage, *failure)
+        for stage, checker in itertools.product(stages, checkers):
+            for words in runs_of(mutant, stage, checker):
+                if failure := checker.failure(words, pathlib.Path(folder)):
+                    verdict = BROKEN if re.search(COMPILER_ERROR, failure[1]) else CAUGHT
+                    return Outcome(mutant.id, verdict, stage, *failure, checker.device["name"])
     return Outcome(mutant.id, SURVIVED, STAGES[-1] if mutant.path.startswith("configs/") else stages[-1])
 
 
 def require_sound_cases(outcomes: list[Outcome], checker: Checker) -> None:
     """A case that fails without the mutant, as under too short a timeout, has caught nothing."""
     cases = collections.defaultdict(list)
-    for case in sorted({outcome.case for outcome in outcomes if outcome.verdict == CAUGHT}):
+    for case in sorted({outcome.case for outcome in outcomes
+                        if outcome.verdict == CAUGHT and outcome.device == checker.device["name"]}):
         manifest = re.search(r"/kernel=(.*\.json)", case)
         cases[("--kernel", manifest[1]) if manifest
               else (case.split("/")[0], "--kernel-dir", "kernels")].append(case)
@@ -151,7 +158,7 @@ def stages_left(known: Outcome | None, last: str) -> list[str]:
     return STAGES[STAGES.index(known.stage) + 1 if known else 0:STAGES.index(last) + 1]
 
 
-def run_all(mutants: list[Mutant], options: argparse.Namespace, checker: Checker,
+def run_all(mutants: list[Mutant], options: argparse.Namespace, checkers: list[Checker],
             harmless: dict[str, str]) -> dict[Mutant, Outcome]:
     known = {} if options.again else read_outcomes(options.results)
     options.results.parent.mkdir(parents=True, exist_ok=True)
@@ -163,14 +170,15 @@ def run_all(mutants: list[Mutant], options: argparse.Namespace, checker: Checker
         last = STAGES[0] if mutant.id in harmless else options.stage
         if stages := stages_left(known.get(mutant.id), last):
             started = time.monotonic()
-            outcome = known[mutant.id] = outcome_of(mutant, stages, checker)
+            outcome = known[mutant.id] = outcome_of(mutant, stages, checkers)
             fresh.append(outcome)
             with options.results.open("a", encoding="utf-8") as file:
                 print(json.dumps(dataclasses.asdict(outcome)), file=file)
             print(f"{mutant.id}: {outcome.verdict} ({outcome.stage}, "
                   f"{time.monotonic() - started:.0f} s) {outcome.message[:100]}", file=sys.stderr)
         outcomes[mutant] = known[mutant.id]
-    require_sound_cases(fresh, checker)
+    for checker in checkers:
+        require_sound_cases(fresh, checker)
     return outcomes
 
 
@@ -229,9 +237,11 @@ def main() -> int:
     if options.list or options.write:
         print(*mutants[:1 if options.write else options.count], sep="\n")
         return 0
-    checker = Checker(flags, options.timeout)
-    print(f"{checker.device['driver']}: {len(mutants)} mutants to draw from", flush=True)
-    return 0 if summarise(run_all(mutants, options, checker, harmless), harmless) else 1
+    devices = [[]] if any(flag.startswith("--device") for flag in flags) else [["--device", "sim"], []]
+    checkers = [Checker(flags + device, options.timeout) for device in devices]
+    drivers = " and ".join(checker.device["driver"] for checker in checkers)
+    print(f"{drivers}: {len(mutants)} mutants to draw from", flush=True)
+    return 0 if summarise(run_all(mutants, options, checkers, harmless), harmless) else 1
 
 
 if __name__ == "__main__":
