@@ -29,6 +29,8 @@ from mutate_stages import STAGES, batches
 CAUGHT, SURVIVED, BROKEN = "caught", "survived", "does not compile"
 COMPILER_ERROR = r"\.(comp|glsl):\d+: error: "
 TARGET = 0.97
+# The last two compile the code for devices with no 64-bit atomics, and with no 64-bit integers.
+DEVICES = [["--device", "sim"], [], ["--device", "sim:mali"], ["--device", "sim", "--portable"]]
 
 
 @dataclasses.dataclass
@@ -46,6 +48,7 @@ class Checker:
 
     def __init__(self, flags: list[str], timeout: int) -> None:
         self.flags = flags
+        self.name = " ".join(flags)
         self.timeout = timeout
         self.ids: dict[str, list[str]] = {}
         self.environment = {"MESA_SHADER_CACHE_DIR": str(ROOT / "build" / "mutate" / "shader-cache"),
@@ -124,7 +127,7 @@ def outcome_of(mutant: Mutant, stages: list[str], checkers: list[Checker]) -> Ou
             for words in runs_of(mutant, stage, checker):
                 if failure := checker.failure(words, pathlib.Path(folder)):
                     verdict = BROKEN if re.search(COMPILER_ERROR, failure[1]) else CAUGHT
-                    return Outcome(mutant.id, verdict, stage, *failure, checker.device["name"])
+                    return Outcome(mutant.id, verdict, stage, *failure, checker.name)
     return Outcome(mutant.id, SURVIVED, STAGES[-1] if mutant.path.startswith("configs/") else stages[-1])
 
 
@@ -132,7 +135,7 @@ def require_sound_cases(outcomes: list[Outcome], checker: Checker) -> None:
     """A case that fails without the mutant, as under too short a timeout, has caught nothing."""
     cases = collections.defaultdict(list)
     for case in sorted({outcome.case for outcome in outcomes
-                        if outcome.verdict == CAUGHT and outcome.device == checker.device["name"]}):
+                        if outcome.verdict == CAUGHT and outcome.device == checker.name}):
         manifest = re.search(r"/kernel=(.*\.json)", case)
         cases[("--kernel", manifest[1]) if manifest
               else (case.split("/")[0], "--kernel-dir", "kernels")].append(case)
@@ -237,9 +240,9 @@ def main() -> int:
     if options.list or options.write:
         print(*mutants[:1 if options.write else options.count], sep="\n")
         return 0
-    devices = [[]] if any(flag.startswith("--device") for flag in flags) else [["--device", "sim"], []]
+    devices = [[]] if any(flag.startswith("--device") for flag in flags) else DEVICES
     checkers = [Checker(flags + device, options.timeout) for device in devices]
-    drivers = " and ".join(checker.device["driver"] for checker in checkers)
+    drivers = " and ".join(dict.fromkeys(checker.device["driver"] for checker in checkers))
     print(f"{drivers}: {len(mutants)} mutants to draw from", flush=True)
     return 0 if summarise(run_all(mutants, options, checkers, harmless), harmless) else 1
 

@@ -22,7 +22,7 @@ PRIMITIVES = ["scan", "reduce", "compact", "run-length", "histogram", "copy", "b
 # For each kernel, a pattern that is found in the id of every case that may run it.
 USERS = {
     "copy/*": "^copy/",
-    "histogram/*": "^histogram/",
+    "histogram/*": "^histogram/|^bucket-sort/.*=counting/.*values=none",
     "planning/clear.comp": "",
     "planning/grids.comp": "/count=",
     "reduce/collect.comp": "^reduce/.*=collect/",
@@ -31,22 +31,26 @@ USERS = {
     "reduce/tiles.comp": "^reduce/.*=hierarchical/",
     "scan/lookback.comp": "^scan/.*=lookback/",
     "scan/*": "^scan/.*=hierarchical/|^(compact|run-length)/.*=count-scan-scatter/",
-    "segments/scan.comp": "^scan/.*=segmented-",
+    "segments/scan.comp": "^scan/.*=(segmented-|rows/)",
     "segments/reduce.comp": "^reduce/.*=segmented-",
     "segments/*": "=segmented-carry/",
-    "select/lookback.comp": "^(compact|run-length)/.*=lookback/",
+    "select/lookback.comp": "^(compact|run-length)/.*=lookback/|=threshold/",
     "select/*": "^(compact|run-length)/.*=count-scan-scatter/",
     "sort/common/bucket_offsets.comp": "^bucket-sort/",
     "sort/common/histogram.comp": "sort/.*=(onesweep|row-onesweep|counting)/",
     "sort/count_scan_scatter/*": "sort/.*=count-scan-scatter/",
+    "sort/counting/many/*": "=counting/buckets=(257|[3-9]\\d\\d|\\d{4,})/.*values=none",
     "sort/counting/*": "sort/.*=counting/",
-    "sort/merge/*": "sort/.*=merge/",
+    "sort/merge/rows.comp": "=merge/.*/row=",
+    "sort/merge/*": "=merge/",
     "sort/onesweep/*": "sort/.*=(row-)?onesweep/",
     "sort/rank/*": "sort/.*=rank/",
     "sort/sample_sort/*": "sort/.*=sample-sort/",
     "sort/top_digits/*": "sort/.*/finish_items=[1-9]",
     "top_k/select.comp": "^top-k/.*=select/",
-    "top_k/take.comp": "^top-k/(?!.*=select/)",
+    "top_k/rows.comp": "^top-k/.*=rows/",
+    "top_k/threshold/*": "=threshold/",
+    "top_k/take.comp": "^top-k/(?!.*=(select|rows|threshold)/)",
 }
 
 # The series that the narrow stage prefers, for a file that only some of its users depend on.
@@ -64,6 +68,8 @@ PREFERRED = {
     "sort/onesweep/gather.glsl": "gather=1",
     "sort/onesweep/look_back.glsl": "gather=0",
     "sort/onesweep/recount.glsl": "stall=[1-9]",
+    "top_k/threshold/candidates.glsl": "=threshold/",
+    "top_k/threshold/way_out.glsl": "missample=[12]",
 }
 
 # The ids of a series' cases, by what they have in common.

@@ -23,7 +23,7 @@ AXES = {
     "radix-sort": {"order": "ascending", "exclude": "*bits=?:*"},
     "argsort": {"order": "ascending"},
     "top-k": {"order": "descending", "k": "50"},
-    "bucket-sort": {"buckets": "256"},
+    "bucket-sort": {"buckets": "256", "values": "u32"},
     "histogram": {"buckets": "256"},
 }
 STRESSES = {
@@ -33,6 +33,7 @@ STRESSES = {
     "onesweep": ["stall", "misrank", "misjudge", "finish_items"],
     "sample-sort": ["misjudge", "missample"],
     "segmented-lookback": ["stall"],
+    "threshold": ["stall", "missample"],
 }
 FOR_SEGMENTS = ["segmented-lookback", "segmented-carry", "merge"]
 FOR_ROWS = ["rows", "row-onesweep"]
@@ -43,10 +44,14 @@ def first(value: Any) -> Any:
     return value[0] if isinstance(value, list) else value
 
 
+def limits_of(choice: dict[str, Any]) -> dict[str, Any]:
+    return {**choice.get("at_least", {}), **choice.get("at_most", {})}
+
+
 def layout_of(choice: dict[str, Any]) -> dict[str, Any]:
     """A row length or segments for an algorithm that needs them."""
     algorithm = choice["use"]["algorithm"]
-    row = {**choice.get("at_least", {}), **choice.get("at_most", {})}.get("row")
+    row = limits_of(choice).get("row")
     if {"row", "segments"} & choice.get("when", {}).keys() or algorithm not in FOR_SEGMENTS + FOR_ROWS:
         return {}
     return {"row": row or 5000} if row or algorithm in FOR_ROWS else {"segments": "skewed"}
@@ -68,6 +73,7 @@ def cases_of(choice: dict[str, Any], n: int) -> list[tuple[str, ...]]:
     use = {name: first(value) for name, value in choice["use"].items()}
     words = [primitive]
     axes = {"type": "u32", **AXES.get(primitive, {}), **layout_of(choice), **choice.get("when", {})}
+    axes |= {axis: limit for axis, limit in limits_of(choice).items() if axis in ("k", "buckets")}
     for axis, values in axes.items():
         words += [f"--{axis}", str(first(values))]
     for axis in VARIANTS:
@@ -75,6 +81,8 @@ def cases_of(choice: dict[str, Any], n: int) -> list[tuple[str, ...]]:
     for name, value in (dict.fromkeys(STRESSES.get(use["algorithm"], []), 0) | use).items():
         is_axis = name in ("algorithm", "workgroup", "items", "subgroup")
         words += [f"--{name}", str(value)] if is_axis else ["--param", f"{name}={value}"]
+    count = use.get("count_limit")
+    words += ["--count", str(count)] if count else ["--exclude", "*count=*"]
     if "min_n" in choice:
         n = max(min(n, choice.get("max_n", n)), choice["min_n"])
     return [(*words, "--n", str(size)) for size in sizes_of(use, n)]
@@ -85,7 +93,7 @@ def failure_of(case: tuple[str, ...], samples: int, flags: list[str]) -> str | N
         report = pathlib.Path(folder) / "report.json"
         done = subprocess.run(
             [os.environ.get("GPUPRIM", str(ROOT / "build" / "gpuprim")), "check", *case, *flags,
-             "--distribution", "uniform", "--exclude", "*count=*", "--jobs", "1",
+             "--distribution", "uniform", "--jobs", "1",
              "--samples", str((samples + 1) // 2), "-o", str(report)],
             capture_output=True, text=True, check=False)
         if not report.exists():

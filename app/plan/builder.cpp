@@ -13,8 +13,11 @@ namespace {
 constexpr std::uint32_t quad_bytes = 16;
 constexpr std::uint32_t item_count_offset = 12;
 constexpr std::uint32_t clear_groups = 1024;
-/// On an H100, so many workgroups return in the time that an indirect dispatch adds.
-constexpr std::uint32_t most_idle_groups = 2048;
+/// For each multiprocessor, so many spare workgroups of a direct grid cost less than an indirect
+/// one would. A stage's first step gains most, because no other step can hide the planning kernel.
+constexpr std::uint32_t spare_groups = 4;
+constexpr std::uint32_t spare_groups_in_stand_in = 16;
+constexpr std::uint32_t spare_groups_in_first_step = 128;
 
 std::uint32_t word(std::uint64_t value) { return static_cast<std::uint32_t>(value); }
 
@@ -88,8 +91,8 @@ void PlanBuilder::begin_rows(std::uint64_t length,
   }
 }
 
-void PlanBuilder::begin_stand_in(Slice count, std::size_t beside) {
-  stand_in_ = {beside, plan_.steps.size(), ports_};
+void PlanBuilder::begin_stand_in(Slice count, std::size_t beside, bool leads) {
+  stand_in_ = {beside, plan_.steps.size(), ports_, leads};
   ports_["count"] = count;
   planning_.reset();
 }
@@ -103,9 +106,11 @@ void PlanBuilder::end_stand_in() {
   };
   auto own = step_at(stand_in_->beside);
   for (auto other = step_at(stand_in_->first_step); own != other && other != plan_.steps.end();) {
+    const auto own_end = next_barrier(own, other);
     const auto others_end = next_barrier(other, plan_.steps.end());
-    other->overlaps_previous = true;
-    own = std::rotate(next_barrier(own, other), other, others_end);
+    (stand_in_->leads ? own : other)->overlaps_previous = true;
+    std::rotate(stand_in_->leads ? own : own_end, other, others_end);
+    own = own_end + (others_end - other);
     other = others_end;
   }
   ports_ = stand_in_->ports;
@@ -138,6 +143,15 @@ void PlanBuilder::require_shared_memory(std::uint64_t bytes) const {
   }
 }
 
+bool PlanBuilder::has_fixed_grid(Extent extent) const {
+  if (!is_indirect()) return true;
+  std::uint64_t spare = stand_in_ ? spare_groups_in_stand_in : spare_groups;
+  if (plan_.steps.size() == first_step_) spare = spare_groups_in_first_step;
+  const bool is_small =
+      ceil_div(capacity(), extent.items_per_group) <= spare * device_->multiprocessors_or_guess();
+  return extent.divisor == 1 && (is_small || extent.max_groups != Extent::unbounded);
+}
+
 void PlanBuilder::dispatch(const std::string& name, Kernel kernel, Extent extent,
                            NamedArguments arguments) {
   const std::uint64_t items = ceil_div(capacity(), extent.divisor);
@@ -148,15 +162,14 @@ void PlanBuilder::dispatch(const std::string& name, Kernel kernel, Extent extent
     return;
   }
   const Grid grid = fold_grid(groups, device_->limits);
-  // A bounded grid's spare workgroups cost less than waiting for the planning kernel would.
-  const bool bounded = extent.max_groups != Extent::unbounded && extent.divisor == 1;
-  if (!is_indirect() || bounded || (stand_in_ && groups <= most_idle_groups)) {
+  if (has_fixed_grid(extent)) {
     add_step(name, std::move(kernel), grid, std::move(arguments), count_port(), items);
     return;
   }
   const Slice planned = planned_grid(extent);
   add_step(name, std::move(kernel), planned, std::move(arguments), planned + item_count_offset,
            items);
+  plan_.steps.back().is_grid_visible = planned.offset != 0;
 }
 
 void PlanBuilder::dispatch_fixed(const std::string& name, Kernel kernel, std::uint32_t groups,
@@ -171,7 +184,7 @@ void PlanBuilder::dispatch_fixed(const std::string& name, Kernel kernel, std::ui
 
 void PlanBuilder::dispatch_on_rows(const std::string& name, Kernel kernel, std::uint64_t row_groups,
                                    std::uint32_t divisor, NamedArguments arguments) {
-  arguments.insert(arguments.end(), {{"row", word(rows_->length)},
+  arguments.insert(arguments.end(), {{"row_items", word(rows_->length)},
                                      {"rows", word(row_count())},
                                      {"row_groups", word(row_groups)}});
   kernel.macros["ROW_DIVISOR"] = std::to_string(divisor);

@@ -73,13 +73,16 @@ class PlanBuilder {
   /// many items as the word at `count` says. That is 0 unless the stage's own steps have left the
   /// work to them. It must be final before the step `beside` starts, because the stand-in's steps
   /// go beside those from there on, which spares them barriers of their own.
-  void begin_stand_in(Slice count, std::size_t beside);
+  /// If it `leads`, each of its steps is recorded before the one that it goes beside.
+  void begin_stand_in(Slice count, std::size_t beside, bool leads);
   void end_stand_in();
 
   /// In a stand-in, a buffer that the stage already has under this name is used again.
   Slice add_buffer(const std::string& name, BufferRole role, std::uint64_t bytes);
   void require_shared_memory(std::uint64_t bytes) const;
 
+  /// Whether such a dispatch has the workgroups for the whole capacity, whatever the count.
+  bool has_fixed_grid(Extent extent) const;
   void dispatch(const std::string& name, Kernel kernel, Extent extent, NamedArguments arguments);
   /// With as many workgroups whatever the count.
   void dispatch_fixed(const std::string& name, Kernel kernel, std::uint32_t groups,
@@ -109,6 +112,7 @@ class PlanBuilder {
     std::size_t first_step;
     /// Of the stage.
     Ports ports;
+    bool leads;
   };
 
   void dispatch_on_rows(const std::string& name, Kernel kernel, std::uint64_t row_groups,

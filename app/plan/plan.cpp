@@ -46,7 +46,7 @@ std::size_t Step::push_bytes() const {
 }
 
 bool Plan::reads_grids_from(std::size_t step) const {
-  while (!std::holds_alternative<Slice>(steps.at(step).groups)) {
+  while (!std::holds_alternative<Slice>(steps.at(step).groups) || steps[step].is_grid_visible) {
     ++step;
     if (step == steps.size() || !steps[step].overlaps_previous) return false;
   }

@@ -136,6 +136,9 @@ struct Step {
   std::vector<Argument> arguments;
   /// It shares no data with the step before, so no barrier separates them.
   bool overlaps_previous = false;
+  /// Its indirect grid was written together with an earlier step's, whose barrier made both
+  /// visible.
+  bool is_grid_visible = false;
   std::vector<Binding> bindings;
   /// Where in its manifest it is written.
   std::string place;
@@ -209,8 +212,8 @@ struct Plan {
   Leeway leeway;
 
   std::optional<std::size_t> find(const std::string& name) const;
-  /// Whether this step, or one that no barrier separates from it, is indirect. The barrier before
-  /// them must then also make their grids visible.
+  /// Whether this step, or one that no barrier separates from it, has an indirect grid that the
+  /// barrier before them must make visible.
   bool reads_grids_from(std::size_t step) const;
   bool is_robust() const;
   std::uint64_t bytes() const;

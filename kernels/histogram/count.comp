@@ -1,15 +1,16 @@
 #version 460
 // Counts the items in each of BUCKETS bins, and ignores those that have no bin. With SHARED_BINS, a
-// workgroup counts in shared memory first.
+// workgroup counts in shared memory first. Bins that do not fit there are cut into SLICES, and each share
+// of the items is read by one workgroup for each slice. Those run together, so all but one find it in the cache.
 //
 // Reads:  args.source
 // Writes: args.bins, which must start at zero unless there are tallies; args.tallies
-// Needs:  BUCKETS, SHARED_BINS, ARRIVAL_BITS, HAS_RANGE, and the macros of lib/tile.glsl and, with a range,
+// Needs:  BUCKETS, SLICES, SHARED_BINS, ARRIVAL_BITS, HAS_RANGE, and the macros of lib/tile.glsl and, with a range,
 //         even_bins.glsl. With a range, ITEMS is at most 32.
 #include "lib/tile.glsl"
 
-// With no items, one workgroup still runs, to write the bins.
-uint working_groups() { return clamp(tile_count(), 1, group_count()); }
+// With no items, there is still one share, to write the bins.
+uint share_count() { return clamp(tile_count(), 1, group_count() / SLICES); }
 
 #if ARRIVAL_BITS
 // Tallies save a small histogram the dispatch that would clear its bins. A bin's tally has its count
@@ -17,7 +18,7 @@ uint working_groups() { return clamp(tile_count(), 1, group_count()); }
 // the bin, and leaves the tally zero for the next run.
 void add_to_bin(uint bin, uint count) {
   uint earlier = atomicAdd(Words(args.tallies).at[bin], count << ARRIVAL_BITS | 1);
-  if (earlier % (1u << ARRIVAL_BITS) == working_groups() - 1) {
+  if (earlier % (1u << ARRIVAL_BITS) == share_count() - 1) {
     Words(args.bins).at[bin] = (earlier >> ARRIVAL_BITS) + count;
     STORE_RELAXED(Words(args.tallies).at[bin], 0u);
   }
@@ -30,18 +31,25 @@ void add_to_bin(uint bin, uint count) {
 
 #if SHARED_BINS
 
-shared uint own_bins[BUCKETS];
+const uint SLICE_BINS = (BUCKETS + SLICES - 1) / SLICES;
+uint first_bin() { return tile_index() % SLICES * SLICE_BINS; }
+
+shared uint own_bins[SLICE_BINS];
 
 void start_counting() {
-  for (uint bin = thread_index(); bin < BUCKETS; bin += WORKGROUP) own_bins[bin] = 0;
+  for (uint own = thread_index(); own < SLICE_BINS; own += WORKGROUP) own_bins[own] = 0;
   barrier();
 }
 
-void count(uint bin) { atomicAdd(own_bins[bin], 1); }
+void count(uint bin) {
+  if (SLICES == 1 || bin - first_bin() < SLICE_BINS) atomicAdd(own_bins[bin - first_bin()], 1);
+}
 
 void finish_counting() {
   barrier();
-  for (uint bin = thread_index(); bin < BUCKETS; bin += WORKGROUP) add_to_bin(bin, own_bins[bin]);
+  for (uint own = thread_index(); own < min(SLICE_BINS, BUCKETS - first_bin()); own += WORKGROUP) {
+    add_to_bin(first_bin() + own, own_bins[own]);
+  }
 }
 
 #else
@@ -85,8 +93,9 @@ void count_tile(uint tile) {
 #endif
 
 void main() {
-  if (tile_index() >= working_groups()) return;
+  uint share = tile_index() / SLICES;
+  if (share >= share_count()) return;
   start_counting();
-  for (uint tile = tile_index(); tile < tile_count(); tile += group_count()) count_tile(tile);
+  for (uint tile = share; tile < tile_count(); tile += group_count() / SLICES) count_tile(tile);
   finish_counting();
 }

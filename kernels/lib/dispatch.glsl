@@ -1,8 +1,8 @@
 // What every kernel starts with: its arguments, access to memory by address, the number of items,
 // and its workgroup's index.
 //
-// With ROW_ARGUMENTS, one dispatch runs the kernel on each of args.rows rows of args.row items. Each
-// row has args.row_groups workgroups, to which that row looks like the whole input: the addresses
+// With ROW_ARGUMENTS, one dispatch runs the kernel on each of args.rows rows of args.row_items items.
+// Each row has args.row_groups workgroups, to which that row looks like the whole input: the addresses
 // in `args`, item_count(), tile_index() and group_count() are all the row's own.
 //
 // Reads: args.capacity; with COUNT_ON_DEVICE, the word at args.count
@@ -89,8 +89,8 @@ uint whole_count() { return args.capacity; }
 
 #ifdef ROW_ARGUMENTS
 uint item_count() {
-  uint remaining = whole_count() - min(whole_count(), row_index * args.row);
-  return ceil_div(min(remaining, args.row), ROW_DIVISOR);
+  uint remaining = whole_count() - min(whole_count(), row_index * args.row_items);
+  return ceil_div(min(remaining, args.row_items), ROW_DIVISOR);
 }
 uint tile_index() { return index_in_grid() - row_index * args.row_groups; }
 uint group_count() { return args.row_groups; }

@@ -4,7 +4,8 @@
 //
 // args.states has a header, and then one state for each tile. The header's first word counts the
 // tiles that have arrived, and its top bit is a parity that flips with each run. A state of the
-// other parity is left over from the last run and reads as empty, so nothing needs clearing.
+// other parity is left over from the last run and reads as empty, so nothing needs clearing. With a
+// count, a workgroup that has no tile calls stand_aside() instead.
 //
 // Each subgroup polls for as long as it must, so from its first poll until it has its sum no
 // branch depends on the lane. The lanes never part, and need not rejoin (see subgroup.glsl).
@@ -105,6 +106,16 @@ TileState read_state(uint tile) {
   return state;
 }
 
+// Empties the state of a tile past the count, which a later run could else take for one of its own.
+void stand_aside() {
+#if COUNT_ON_DEVICE
+  if (!is_first_thread() || tile_index() >= ceil_div(args.capacity, TILE)) return;
+  [[unroll]] for (uint piece = 0; piece < PIECES; ++piece) {
+    STORE_RELAXED(Pieces(state_of(tile_index())).at[piece], make_piece(EMPTY, 0));
+  }
+#endif
+}
+
 uint header_as_found;
 
 // Returns this workgroup's tile. A ticket numbers tiles in the order that they start, which keeps
@@ -157,6 +168,26 @@ TileState read_states_from(int newest) {
   }
 }
 
+#ifdef GATHER_BATCH
+// A kernel that may gather thousands of tiles defines this. Most have long since published, so each lane reads so
+// many states at once, until a batch has an empty one. Returns the `newest` of the last turn that it has added.
+int gather_batches(int newest, inout Value total) {
+  for (; newest - int(GATHER_BATCH * WORKGROUP + SUBGROUP) >= OLDEST_TILE; newest -= GATHER_BATCH * WORKGROUP) {
+    // The order of the operands is the same as without batches, so a float sum stays repeatable.
+    Value sum = total;
+    bool has_empty = false;
+    [[unroll]] for (uint turn = 1; turn <= GATHER_BATCH; ++turn) {
+      TileState state = read_state(newest - turn * WORKGROUP - lane_index());
+      sum = combine(sum, state.value);
+      has_empty = any(bvec2(has_empty, state.status == EMPTY));
+    }
+    if (first_lane(subgroup_ballot(has_empty)) < SUBGROUP) break;
+    total = sum;
+  }
+  return newest;
+}
+#endif
+
 // Adds up the totals that the tiles before `end` have published, with all subgroups at once.
 Value gather_totals(uint end) {
   barrier();
@@ -166,6 +197,9 @@ Value gather_totals(uint end) {
   int newest = int(end - 1 - subgroup_index() * SUBGROUP);
   for (; newest >= OLDEST_TILE; newest -= WORKGROUP) {
     total = combine(total, read_states_from(newest).value);
+#ifdef GATHER_BATCH
+    newest = gather_batches(newest, total);
+#endif
   }
   return workgroup_reduce(total);
 #else

@@ -1,13 +1,13 @@
 // A merge sort of one tile in shared memory, by merge path (Green, McColl and Bader, 2012).
 //
-// It sorts Entries: numbers of two or three words, with the last word the most significant. The
-// kernel packs a key and a position into each, so no two are equal and the sort is stable.
+// The kernel packs a key and a position into each Entry, so no two are equal and the sort is stable.
 //
 // It touches shared memory only.
-// Needs: the macros of element.glsl and tile.glsl. ITEMS is at most 32.
+// Needs: the macros of entry.glsl and tile.glsl. ITEMS is at most 32.
 #ifndef LIB_MERGE_SORT_GLSL
 #define LIB_MERGE_SORT_GLSL
 
+#include "lib/entry.glsl"
 #include "lib/tile.glsl"
 
 // Each thread owns ITEMS consecutive entries. An odd stride between threads avoids bank conflicts.
@@ -17,34 +17,17 @@ uint slot_of(uint place) { return place + PADDING * (place / ITEMS); }
 
 shared uvec2 entry_pairs[SLOTS];
 
-bool precedes(uvec2 left, uvec2 right) {
-#if HAS_INT64
-  return packUint2x32(left) < packUint2x32(right);
-#else
-  bvec2 below = lessThan(left, right);
-  return mix(below.y, below.x, left.y == right.y);
-#endif
-}
-
 #if ELEMENT_WORDS == 1
-#define Entry uvec2
 Entry entry_in_slot(uint slot) { return entry_pairs[slot]; }
 void set_slot(uint slot, Entry entry) { entry_pairs[slot] = entry; }
 #else
-#define Entry uvec3
 shared uint entry_tops[SLOTS];
 Entry entry_in_slot(uint slot) { return Entry(entry_pairs[slot], entry_tops[slot]); }
 void set_slot(uint slot, Entry entry) {
   entry_pairs[slot] = entry.xy;
   entry_tops[slot] = entry.z;
 }
-bool precedes(Entry left, Entry right) {
-  return mix(left.z < right.z, precedes(left.xy, right.xy), left.z == right.z);
-}
 #endif
-
-// It follows every real entry.
-const Entry LAST_ENTRY = Entry(~0u);
 
 Entry entry_at(uint place) { return entry_in_slot(slot_of(place)); }
 void set_entry(uint place, Entry entry) { set_slot(slot_of(place), entry); }
@@ -74,15 +57,6 @@ void store_mine() {
   }
 }
 
-// Batcher's odd-even merge sort. The host writes out its comparisons as SORTING_NETWORK, since not
-// every compiler would unroll its nested loops and so keep the entries in registers.
-#define ORDER(low, high)                         \
-  {                                              \
-    Entry left = mine[low], right = mine[high];  \
-    bool swaps = precedes(right, left);          \
-    mine[low] = swaps ? right : left;            \
-    mine[high] = swaps ? left : right;           \
-  }
 void sort_mine() { SORTING_NETWORK }
 
 // Merges the sorted runs [first, middle) and [middle, end), and leaves this thread's part in `mine`.

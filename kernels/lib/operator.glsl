@@ -49,6 +49,8 @@ Value combine(Value left, Value right) {
 
 #else
 
+#define IDEMPOTENT 1
+
 // A key is smaller the better its item is, so min and max are one operation.
 const Element KEY_FLIP = Element(OP_LEAST == 1 ? 0u : ~0u);
 Element to_key(Element element) { return to_ordered(element) ^ KEY_FLIP; }

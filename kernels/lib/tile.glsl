@@ -6,7 +6,8 @@
 //
 // Reads and writes: the arrays that its caller names
 // Needs: WORKGROUP, ITEMS. UNALIGNED is 1 if an array may not start at a multiple of 16 bytes. A
-//        kernel may define STRIPED as 1, to have one item for each lane in a row.
+//        kernel may define STRIPED as 1, to have one item for each lane in a row. With SHORT_TILES, tiles
+//        are seldom full, so those that are whole vectors keep their vector accesses.
 #ifndef LIB_TILE_GLSL
 #define LIB_TILE_GLSL
 
@@ -60,6 +61,14 @@ void load_tile(Address source, uint tile, Element padding, out Element items[ITE
       Vector vector = Vectors(first).at[row * SUBGROUP];
       UNROLL for (uint i = 0; i < VECTOR; ++i) items[row * VECTOR + i] = element_in(vector, i);
     }
+#if SHORT_TILES
+  } else if (remaining % VECTOR == 0) {
+    UNROLL for (uint row = 0; row < ROWS; ++row) {
+      Vector vector = Vector(uvec4(uvec2(padding), uvec2(padding)));
+      if (place_in_tile(row * VECTOR) < remaining) vector = Vectors(first).at[row * SUBGROUP];
+      UNROLL for (uint i = 0; i < VECTOR; ++i) items[row * VECTOR + i] = element_in(vector, i);
+    }
+#endif
   } else {
     UNROLL for (uint item = 0; item < ITEMS; ++item) {
       items[item] = padding;
@@ -77,6 +86,12 @@ void store_tile(Address target, uint tile, Element items[ITEMS]) {
     UNROLL for (uint row = 0; row < ROWS; ++row) {
       Vectors(first).at[row * SUBGROUP] = VECTOR_OF(items, row * VECTOR);
     }
+#if SHORT_TILES
+  } else if (remaining % VECTOR == 0) {
+    UNROLL for (uint row = 0; row < ROWS; ++row) {
+      if (place_in_tile(row * VECTOR) < remaining) Vectors(first).at[row * SUBGROUP] = VECTOR_OF(items, row * VECTOR);
+    }
+#endif
   } else {
     UNROLL for (uint item = 0; item < ITEMS; ++item) {
       if (place_in_tile(item) < remaining) {

@@ -7,7 +7,8 @@
 //   combine(left, right)   which must be associative; `left` stands for the earlier items
 //   IDENTITY
 //   COMMUTES               1 if the order of the operands never matters, which allows faster code.
-//                          It is 0 if it is not defined.
+//   IDEMPOTENT             1 if it also does no harm to include an operand twice. Both are 0 if they
+//                          are not defined.
 #ifndef LIB_WORKGROUP_GLSL
 #define LIB_WORKGROUP_GLSL
 
@@ -53,7 +54,11 @@ struct Scanned {
 // the H100.
 Scanned subgroup_scan(Value value) {
   UNROLL for (uint distance = 1; distance < SUBGROUP; distance *= 2) {
+#if IDEMPOTENT
+    value = combine(value_of_lane(value, max(lane_index(), distance) - distance), value);
+#else
     value = combine(value_below(value, distance), value);
+#endif
   }
   return Scanned(value_below(value, 1), value_of_lane(value, SUBGROUP - 1));
 }

@@ -47,7 +47,10 @@ Value recompute_tile_total(uint share) { return recompute_one_tile(share); }
 
 void main() {
   if (STRIDED == 0 && item_count() == 0 && tile_index() == 0) store_result(IDENTITY);
-  if (tile_index() >= share_count()) return;
+  if (tile_index() >= share_count()) {
+    stand_aside();
+    return;
+  }
   uint share = arrive();
   Value total = thread_total_of_share(share);
   finish_arriving();

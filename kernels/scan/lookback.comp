@@ -33,7 +33,10 @@ Value recompute_tile_total(uint tile) {
 }
 
 void main() {
-  if (tile_index() >= tile_count()) return;
+  if (tile_index() >= tile_count()) {
+    stand_aside();
+    return;
+  }
   uint tile = arrive();
   load_values(args.source, tile);
   finish_arriving();

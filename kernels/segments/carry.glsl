@@ -63,6 +63,8 @@ Value known_carry(uint tile) { return load_tail(tile).total; }
 Value known_carry(uint tile) { return IDENTITY; }
 #endif
 
+void stand_aside() {}
+
 uint start_tile() {
   window = load_window(tile_index());
   return tile_index();

@@ -8,6 +8,7 @@
 // Needs:  the macros of carry.glsl but INCLUSIVE and GATHER
 #define INCLUSIVE 1
 #define GATHER 1
+#define GATHER_BATCH 8
 #include "segments/carry.glsl"
 
 // The tile with each subgroup's part scanned by itself, in one plane for each word of a Value.
@@ -71,7 +72,10 @@ Value find_carry(uint tile) { return known_carry(tile); }
 
 void main() {
   if (item_count() == 0 && tile_index() == 0) store_empty_segments(0);
-  if (tile_index() >= tile_count()) return;
+  if (tile_index() >= tile_count()) {
+    stand_aside();
+    return;
+  }
   uint tile = start_tile();
   barrier();
   scan_subgroup_part();

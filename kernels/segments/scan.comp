@@ -51,7 +51,10 @@ void store_scanned(uint tile, Value carry) {
 }
 
 void main() {
-  if (tile_index() >= tile_count()) return;
+  if (tile_index() >= tile_count()) {
+    stand_aside();
+    return;
+  }
   uint tile = start_tile();
   store_scanned(tile, scan_parts(tile));
 }

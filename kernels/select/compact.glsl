@@ -1,7 +1,8 @@
 // The rule of compact, for tile_select.glsl: it chooses the items that are below a threshold.
 //
-// Reads: args.source; the threshold at args.below
-// Needs: the macros of lib/tile.glsl
+// Reads:  args.source; the threshold at args.below
+// Writes: args.target
+// Needs:  the macros of lib/tile.glsl
 #ifndef SELECT_COMPACT_GLSL
 #define SELECT_COMPACT_GLSL
 
@@ -25,6 +26,6 @@ bool is_chosen_at(uint index) {
   return is_below(to_ordered(Elements(args.source).at[index]), ordered_threshold());
 }
 
-void store_extras(Value before, uint index) {}
+void store_item(Value before, Element item, uint index) { Elements(args.target).at[before] = item; }
 
 #endif

@@ -17,7 +17,10 @@ Value recompute_tile_total(uint tile) {
 }
 
 void main() {
-  if (is_spare_group()) return;
+  if (is_spare_group()) {
+    stand_aside();
+    return;
+  }
   uint tile = arrive();
   Value thread_total = load_and_choose(tile);
   finish_arriving();

@@ -2,7 +2,7 @@
 // items. A run's length is how far that item lies after the one chosen before.
 //
 // Reads:  args.source
-// Writes: args.lengths
+// Writes: args.target, args.lengths
 // Needs:  the macros of lib/tile.glsl
 #ifndef SELECT_RUN_LENGTH_GLSL
 #define SELECT_RUN_LENGTH_GLSL
@@ -52,7 +52,8 @@ bool is_chosen_at(uint index) {
   return Elements(args.source).at[index] != Elements(args.source).at[index + 1];
 }
 
-void store_extras(Value before, uint index) {
+void store_item(Value before, Element item, uint index) {
+  Elements(args.target).at[count_of(before)] = item;
   Words(args.lengths).at[count_of(before)] = index + 1 - before.y;
 }
 

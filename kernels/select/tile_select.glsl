@@ -1,9 +1,9 @@
 // Writes a tile's chosen items after those of the tiles before it, in order. The rule that chooses
-// them is compact.glsl or run_length.glsl.
+// them is compact.glsl, run_length.glsl or top_k/threshold/candidates.glsl.
 //
 // Reads:  args.source, and what the rule reads
-// Writes: args.target, args.target_count, and what the rule writes
-// Needs:  RUN_LENGTH, and the macros of lib/tile.glsl
+// Writes: args.target_count, and what the rule writes
+// Needs:  RUN_LENGTH, and the macros of lib/tile.glsl and of the rule
 #ifndef SELECT_TILE_SELECT_GLSL
 #define SELECT_TILE_SELECT_GLSL
 
@@ -13,10 +13,12 @@
 //   count_of(Value), value_of(count, end)   `end` is the index after the last of the items
 //   choose_items(tile)                      calls choose_if for each of this thread's items
 //   is_chosen_at(index)                     the same for one item of args.source
-//   store_extras(before, index)             writes any second output of the item at `index`, given
-//                                           the total of the items before it
+//   store_item(before, item, index)         writes the outputs of the item at `index`, given the
+//                                           total of the items before it
 #if RUN_LENGTH
 #include "select/run_length.glsl"
+#elif defined(MOST_CANDIDATES)
+#include "top_k/threshold/candidates.glsl"
 #else
 #include "select/compact.glsl"
 #endif
@@ -60,17 +62,14 @@ void store_chosen(uint tile, Value earlier) {
     uint row_start = index - lane_index();
     LaneMask choosers = subgroup_ballot(is_chosen(item));
     Value before = combine(earlier, total_of_lanes(choosers & lanes_below(lane_index()), row_start));
-    if (is_chosen(item)) {
-      Elements(args.target).at[count_of(before)] = items[item];
-      store_extras(before, index);
-    }
+    if (is_chosen(item)) store_item(before, items[item], index);
     earlier = combine(earlier, total_of_lanes(choosers, row_start));
   }
 }
 
 // `earlier` is the total of the tiles before, and `subgroups` the scan of this tile's subgroups.
 void store_selection(uint tile, Value earlier, Scanned subgroups) {
-  store_chosen(tile, combine(earlier, subgroups.before));
+  if (count_of(subgroups.total) != 0) store_chosen(tile, combine(earlier, subgroups.before));
   if (is_first_thread() && tile == tile_count() - 1) {
     Words(args.target_count).at[0] = count_of(earlier) + count_of(subgroups.total);
   }

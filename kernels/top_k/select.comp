@@ -9,9 +9,10 @@
 //
 // Reads:  args.k, and the levels that LEVEL_ADDRESSES lists
 // Writes: args.result, args.result_index
-// Needs:  FAN, LEVELS, LEVEL_ADDRESSES, MOST_CHOSEN, DESCENDING, and the macros of
+// Needs:  FAN, LEVELS, LEVEL_ADDRESSES, MOST_CHOSEN, and the macros of entries.glsl and
 //         best_entries.glsl. args.k is at most MOST_CHOSEN, which is less than a tile.
 #include "top_k/best_entries.glsl"
+#include "top_k/entries.glsl"
 
 // In each round a thread tests LOADS groups of SIBLINGS neighbouring nodes, each with one load.
 #if FAN * ELEMENT_WORDS % 4 == 0 && !UNALIGNED
@@ -21,19 +22,6 @@
 #endif
 const uint LOADS = 4;
 const uint ROUND = WORKGROUP * LOADS * SIBLINGS;
-
-const Element ORDER_FLIP = Element(DESCENDING == 1 ? ~0u : 0u);
-
-Element to_key(Element element) { return to_ordered(element) ^ ORDER_FLIP; }
-Entry entry_of(Element element, uint index) { return Entry(index, to_key(element)); }
-
-Element element_of(Entry entry) {
-#if ELEMENT_WORDS == 1
-  return from_ordered(entry.y ^ ORDER_FLIP);
-#else
-  return from_ordered(entry.yz ^ ORDER_FLIP);
-#endif
-}
 
 // The indices of the best nodes of the level above.
 shared uint parents[MOST_CHOSEN];

@@ -13,11 +13,13 @@ const Axis& buckets_axis() {
                          // As many bins as the least shared memory that Vulkan promises can hold.
                          .manifest_edge_values = {"4096"},
                          .limits_items = true,
-                         .variables = [](const Case& subject) {
-                           return subject.has("buckets")
-                                      ? Variables{{"buckets", subject.number("buckets")}}
-                                      : Variables();
-                         }};
+                         .variables =
+                             [](const Case& subject) {
+                               return subject.has("buckets")
+                                          ? Variables{{"buckets", subject.number("buckets")}}
+                                          : Variables();
+                             },
+                         .variable_names = {"buckets"}};
   return axis;
 }
 

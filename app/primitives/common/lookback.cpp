@@ -70,7 +70,7 @@ Slice add_fixed_states(PlanBuilder& builder, std::uint64_t count) {
 Slice add_tile_states(PlanBuilder& builder, const Shape& shape) {
   const std::uint64_t tiles = ceil_div(builder.capacity(), shape.tile());
   // Parity tells this run's states from the last one's only if every run writes them all.
-  if (!builder.is_indirect()) return add_fixed_states(builder, tiles);
+  if (builder.has_fixed_grid({shape.tile()})) return add_fixed_states(builder, tiles);
   const std::uint64_t bytes = header_bytes + state_bytes * tiles;
   const Slice states = builder.add_buffer("states", BufferRole::scratch, bytes);
   builder.clear(states, header_bytes, state_bytes, shape.tile());

@@ -7,7 +7,8 @@ namespace {
 
 constexpr std::uint32_t most_items = 32;
 
-/// The comparisons of Batcher's odd-even merge sort.
+}  // namespace
+
 std::string sorting_network(std::uint32_t size) {
   std::string text;
   for (std::uint32_t run = 1; run < size; run *= 2) {
@@ -22,7 +23,15 @@ std::string sorting_network(std::uint32_t size) {
   return text.empty() ? ";" : text;
 }
 
-}  // namespace
+std::string bitonic_network(std::uint32_t size) {
+  std::string text = ";";
+  for (std::uint32_t gap = size / 2; gap >= 1; gap /= 2) {
+    for (std::uint32_t low = 0; low < size; ++low) {
+      if ((low & gap) == 0) text += fmt::format("ORDER({}, {})", low, low + gap);
+    }
+  }
+  return text;
+}
 
 Kernel merge_sort_kernel(const PlanBuilder& builder, const Shape& shape, const std::string& path,
                          const Constants& constants, std::uint64_t more_shared_bytes) {

@@ -1,9 +1,9 @@
 #include "primitives/histogram/histogram.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "base/errors.hpp"
+#include "primitives/common/bin_count.hpp"
 #include "primitives/common/buckets.hpp"
 #include "primitives/histogram/even_bins.hpp"
 #include "primitives/histogram/range.hpp"
@@ -11,13 +11,6 @@
 
 namespace gpuprim {
 namespace {
-
-/// The bits of a tally that count the workgroups (see kernels/histogram/count.comp), or 0 if the
-/// bins are to be cleared instead.
-std::uint32_t arrival_bits(std::uint64_t items, std::uint32_t groups) {
-  const std::uint32_t bits = std::bit_width(groups);
-  return bits + std::bit_width(items) <= 32 ? bits : 0;
-}
 
 struct Striding {
   std::uint32_t groups = 0;
@@ -27,33 +20,19 @@ struct Striding {
   }
 };
 
-/// With no bins in shared memory, each key is added to the output itself.
 void plan_count(bool shared_bins, PlanBuilder& builder, const Case& subject, const Shape& shape,
                 Striding settings) {
   const Histogram histogram = subject;
-  const std::uint32_t buckets = histogram.buckets;
-  builder.require_shared_memory((shared_bins ? std::uint64_t{4} * buckets : 0) +
-                                shape.library_shared_bytes());
   if (histogram.has_range && shape.items > 32)
     throw Unsupported("a histogram over a range takes at most 32 items for each thread");
-  Constants constants = element_constants(subject.type());
-  constants.insert(
-      {{"BUCKETS", buckets}, {"SHARED_BINS", shared_bins}, {"HAS_RANGE", histogram.has_range}});
-  NamedArguments arguments{{"source", builder.port("input")}, {"bins", builder.port("output")}};
-  if (histogram.has_range) EvenBins(subject).describe(builder, constants, arguments);
-  const Extent extent = strided_extent(builder.capacity(), shape.tile(), settings.groups);
-  // Each workgroup adds to every tally, even where it has counted nothing, so they must be few.
-  const bool suits_tallies = shared_bins && buckets <= shape.workgroup;
-  const std::uint32_t bits =
-      suits_tallies ? arrival_bits(builder.capacity(), extent.max_groups) : 0;
-  constants["ARRIVAL_BITS"] = bits;
-  if (bits == 0) {
-    builder.clear(builder.port("output"), 4 * buckets);
-  } else {
-    arguments.emplace_back("tallies", builder.add_buffer("tallies", BufferRole::persistent,
-                                                         std::uint64_t{4} * buckets));
-  }
-  builder.dispatch("count", shape.kernel("histogram/count.comp", constants), extent, arguments);
+  BinCount count{.buckets = histogram.buckets,
+                 .bins = builder.port("output"),
+                 .groups = settings.groups,
+                 .shares_bins = shared_bins,
+                 .constants = element_constants(subject.type())};
+  count.constants["HAS_RANGE"] = histogram.has_range ? 1 : 0;
+  if (histogram.has_range) EvenBins(subject).describe(builder, count.constants, count.arguments);
+  add_bin_count(builder, shape, count);
 }
 
 std::vector<Port> outputs(const Histogram& histogram) {
@@ -129,7 +108,9 @@ Primitive histogram_primitive() {
           .retired_parameters = {"copies"},
           .scrutiny = {.edge_settings = {{{"distribution", "strays"}}},
                        // Each thread then clears and adds up several bins.
-                       .rare_paths = {{{"algorithm", "shared-bins"}, {"buckets", "2000"}}}}};
+                       .rare_paths = {{{"algorithm", "shared-bins"}, {"buckets", "2000"}},
+                                      // The last slice is shorter than the others.
+                                      {{"algorithm", "shared-bins"}, {"buckets", "40001"}}}}};
 }
 
 }  // namespace gpuprim

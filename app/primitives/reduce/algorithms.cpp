@@ -205,10 +205,20 @@ std::vector<Params> reduce_rare_paths() {
     return settings;
   };
   // A count leaves some workgroups with no items. A sum shows a tile that is added twice.
-  return {strided({{"op", "sum"}, {"type", "f32"}}),
-          strided({{"op", "sum"}, {"type", "u32"}, {"count", "10000"}, {"collect_stall", "2"}}),
-          strided({{"op", "argmin"}, {"type", "i64"}, {"count", "10000"}}),
-          strided({{"op", "argmax"}, {"type", "f32"}, {"collect_stall", "2"}})};
+  return {
+      strided({{"op", "sum"}, {"type", "f32"}}),
+      strided({{"op", "sum"}, {"type", "u32"}, {"count", "10000"}, {"collect_stall", "2"}}),
+      strided({{"op", "argmin"}, {"type", "i64"}, {"count", "10000"}}),
+      strided({{"op", "argmax"}, {"type", "f32"}, {"collect_stall", "2"}}),
+      // A segment of so many tiles that their totals are read in batches, of which one has a gap.
+      {{"algorithm", "segmented-lookback"},
+       {"segments", "giant"},
+       {"n", "100000"},
+       {"workgroup", "32"},
+       {"items", "2"},
+       {"stall", "500"},
+       {"op", "sum"},
+       {"distribution", "uniform"}}};
 }
 
 }  // namespace gpuprim

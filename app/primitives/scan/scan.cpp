@@ -1,5 +1,8 @@
 #include "primitives/scan/scan.hpp"
 
+#include <numeric>
+
+#include "base/errors.hpp"
 #include "primitives/common/arithmetic.hpp"
 #include "primitives/common/hierarchical_scan.hpp"
 #include "primitives/common/lookback.hpp"
@@ -41,6 +44,27 @@ SegmentedPass segmented_pass(const PlanBuilder& builder, const Case& subject,
   return {"scan", {{"INCLUSIVE", Scan(subject).inclusive}}, {{"target", builder.port("output")}}};
 }
 
+/// Each tile has whole rows, and so needs nothing from the others.
+void plan_whole_rows(PlanBuilder& builder, const Case& subject, Shape& shape,
+                     TileOnly /*settings*/) {
+  const std::uint64_t row = std::clamp<std::uint64_t>(builder.capacity(), 1, Segments(subject).row);
+  if (row > shape.tile())
+    throw Unsupported("rows needs a row that fits in its tile of {} items", shape.tile());
+  // The tiles start at whole vectors if a few rows fewer allow that.
+  const std::uint64_t in_vector = 16 / bytes_of(subject.type());
+  const std::uint64_t aligned = std::lcm(row, in_vector);
+  const std::uint64_t unit = aligned <= shape.tile() ? aligned : row;
+  const std::uint64_t window = shape.tile() / unit * unit;
+  const std::uint64_t step = unit == aligned && shape.items % in_vector == 0 ? in_vector : 1;
+  if (!subject.chosen("items")) shape.items = ceil_div(window, shape.workgroup * step) * step;
+  const std::uint64_t bytes = window * bytes_of(subject.type());
+  builder.begin_rows(window, {{"input", bytes}, {"output", bytes}});
+  SegmentedPass pass = segmented_pass(builder, subject, shape);
+  pass.constants["SHORT_TILES"] = 1;
+  plan_segmented(builder, subject, shape, nullptr, pass);
+  builder.end_rows();
+}
+
 std::vector<Algorithm> algorithms() {
   const std::vector<std::uint32_t> items{2, 4, 8, 12, 16, 20, 24, 32, 40, 48};
   std::vector<Algorithm> all{
@@ -50,6 +74,9 @@ std::vector<Algorithm> algorithms() {
                               plan_lookback),
       with_settings<TileOnly>({"hierarchical", tile_parameters(items)}, plan_hierarchical)};
   std::ranges::move(segmented_algorithms(segmented_pass), std::back_inserter(all));
+  all.push_back(with_settings<TileOnly>(
+      {.name = "rows", .parameters = tile_parameters({4, 8, 16, 32}), .layouts = {"row"}},
+      plan_whole_rows));
   return all;
 }
 

@@ -24,7 +24,8 @@ Slice add_carries(PlanBuilder& builder, const Shape& shape, const Constants& con
   return carries;
 }
 
-/// Without `waiting`, earlier dispatches find the carries.
+}  // namespace
+
 void plan_segmented(PlanBuilder& builder, const Case& subject, const Shape& shape,
                     const Waiting* waiting, SegmentedPass pass) {
   const Segments segments = subject;
@@ -36,7 +37,8 @@ void plan_segmented(PlanBuilder& builder, const Case& subject, const Shape& shap
   constants.insert(access.constants.begin(), access.constants.end());
   constants["WINDOW"] = shape.tile();
 
-  const bool has_carries = segments.has_offsets || shape.tile() % segments.row != 0;
+  const bool has_carries = segments.has_offsets ||
+                           (shape.tile() % segments.row != 0 && builder.capacity() > shape.tile());
   if (has_carries && waiting != nullptr) {
     pass.constants.merge(ticket_constants(builder, shape, *waiting));
     pass.constants["LOOKS_BACK"] = 1;
@@ -58,8 +60,6 @@ void plan_segmented(PlanBuilder& builder, const Case& subject, const Shape& shap
       std::min(longest, 3 * tile_sum_depth(shape) + shape.tile() / shape.subgroup +
                             plain_workgroup + 2 * ceil_div(longest, shape.tile()));
 }
-
-}  // namespace
 
 std::vector<Algorithm> segmented_algorithms(MakeSegmentedPass make_pass) {
   const std::vector<Parameter> tile = tile_parameters({4, 8, 12, 16, 24, 32, 48});

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "primitives/algorithm.hpp"
+#include "primitives/common/lookback.hpp"
 
 namespace gpuprim {
 
@@ -21,6 +21,10 @@ struct SegmentedPass {
 };
 
 using MakeSegmentedPass = SegmentedPass (*)(const PlanBuilder&, const Case&, const Shape&);
+
+/// Without `waiting`, earlier dispatches find any carries.
+void plan_segmented(PlanBuilder& builder, const Case& subject, const Shape& shape,
+                    const Waiting* waiting, SegmentedPass pass);
 
 /// `segmented-lookback` and `segmented-carry`.
 std::vector<Algorithm> segmented_algorithms(MakeSegmentedPass make_pass);

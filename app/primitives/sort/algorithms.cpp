@@ -58,6 +58,11 @@ std::vector<Params> sample_sort_paths(const Params& settings) {
       {{"n", "12288"}, {"type", "u32"}, {"distribution", "zipf"}, {"missample", "1"}},
       {{"n", "12000"}, {"type", "u64"}, {"distribution", "uniform"}, {"missample", "1"}},
       {{"n", "12000"}, {"type", "u32"}, {"distribution", "narrow"}},
+      // So many items that a thread has several words of a run list's marks.
+      {{"n", "12000"}, {"type", "u32"}, {"distribution", "uniform"}, {"workgroup", "32"}, {"items", "19"}},
+      // A count that it sorts itself, and one that it leaves to onesweep.
+      {{"n", "50000"}, {"count", "9000"}, {"count_limit", "9000"}, {"type", "u32"}, {"distribution", "uniform"}},
+      {{"n", "50000"}, {"count", "30000"}, {"count_limit", "9000"}, {"type", "u32"}, {"distribution", "uniform"}},
       // Parts, by each of those routes.
       {{"n", "50000"}, {"type", "f32"}, {"distribution", "depth"}},
       {{"n", "50000"}, {"type", "u64"}, {"distribution", "tile-depth"}},
@@ -116,6 +121,12 @@ std::vector<Params> radix_sort_rare_paths() {
       // put it among the padding, more than a workgroup's width from where it belongs.
       u32_keys({{"n", "1"}, {"seed", "423"}, {"workgroup", "64"}, {"items", "16"},
                 {"atomic_ranks", "1"}, {"misrank", "1"}}),
+      // More passes than a workgroup has threads, and one item past whole batches of stores.
+      u32_keys({{"type", "u64"}, {"n", "3000"}, {"workgroup", "16"}, {"items", "5"}, {"digit_bits", "3"}}),
+      u32_keys({{"values", "u32"}, {"n", "10000"}, {"workgroup", "128"}, {"items", "9"}, {"digit_bits", "3"}, {"rounds", "0"}}),
+      // The highest lanes of a wide subgroup own long runs.
+      u32_keys({{"values", "u32"}, {"n", "20000"}, {"workgroup", "128"}, {"items", "15"}, {"subgroup", "128"},
+                {"aligned_runs", "1"}, {"distribution", "few-unique"}}),
       // Enough keys that the histogram kernel has copies of its bins.
       u32_keys({{"n", "1048577"}, {"workgroup", "128"}, {"items", "16"}}),
       with_rounds({{"type", "f32"}, {"values", "u32"}, {"stall", "3"}}),
@@ -149,16 +160,24 @@ std::vector<Params> argsort_rare_paths() {
 
 std::vector<Params> bucket_sort_rare_paths() {
   // The workgroup does not divide the radix, so some threads have no digit in their last turn.
-  return {{{"algorithm", "onesweep"}, {"workgroup", "96"}, {"items", "4"}},
-          {{"algorithm", "counting"}, {"values", "none"}, {"buckets", "200"}},
-          {{"algorithm", "counting"},
-           {"n", "10000"},
-           {"items", "5"},
-           {"late_stage", "1"},
-           {"stall", "3"}},
-          with_rounds({{"algorithm", "counting"}, {"values", "u64"}, {"stall", "3"}}),
-          // Some tiles have one run and others have two.
-          with_rounds({{"algorithm", "counting"}, {"buckets", "5"}, {"distribution", "sorted"}})};
+  return {
+      {{"algorithm", "onesweep"}, {"workgroup", "96"}, {"items", "4"}},
+      {{"algorithm", "counting"}, {"values", "none"}, {"buckets", "200"}},
+      {{"algorithm", "counting"},
+       {"n", "10000"},
+       {"items", "5"},
+       {"late_stage", "1"},
+       {"stall", "3"}},
+      with_rounds({{"algorithm", "counting"}, {"values", "u64"}, {"stall", "3"}}),
+      // A digit of over 8 bits, whose packed keys take two bytes.
+      with_rounds(
+          {{"algorithm", "counting"}, {"buckets", "1000"}, {"digit_bits", "10"}, {"stall", "3"}}),
+      with_rounds({{"buckets", "400"}, {"digit_bits", "9"}, {"gather", "1"}}),
+      // Keys alone, with many buckets in a tile and with few.
+      {{"algorithm", "counting"}, {"values", "none"}, {"buckets", "40001"}},
+      {{"algorithm", "counting"}, {"values", "none"}, {"buckets", "300"}},
+      // Some tiles have one run and others have two.
+      with_rounds({{"algorithm", "counting"}, {"buckets", "5"}, {"distribution", "sorted"}})};
 }
 
 std::vector<Algorithm> bucket_sort_algorithms() {

@@ -1,23 +1,66 @@
-// The counting sort, for keys of one digit. The sorted keys follow from the global histogram, so
-// they are filled in rather than moved.
+// The counting sort. The sorted keys follow from the histogram, so they are filled in rather than
+// moved.
 #include "base/errors.hpp"
+#include "primitives/common/bin_count.hpp"
 #include "primitives/sort/plans.hpp"
 
 namespace gpuprim {
+namespace {
 
-void plan_counting(PlanBuilder& builder, const Sort& problem, const Shape& shape,
+/// Keys alone in more buckets than one digit has.
+void plan_many_buckets(PlanBuilder& builder, std::uint32_t buckets, const Shape& shape) {
+  const Device& device = builder.device();
+  const std::uint32_t workgroup = shape.emulated ? shape.workgroup : device.limits.max_workgroup;
+  const Shape wide = fit_shape(device, std::min(workgroup, 1024U), 4, shape.subgroup);
+  const Slice counts =
+      builder.add_buffer("counts", BufferRole::scratch, std::uint64_t{4} * buckets);
+  Constants constants = element_constants(ElementType::u32);
+  // Each workgroup adds all its bins to the counts, which a second one on a multiprocessor must
+  // repay.
+  constexpr std::uint64_t least_items_for_two = 1 << 22;
+  const std::uint32_t groups =
+      device.multiprocessors_or_guess() * (builder.capacity() < least_items_for_two ? 1 : 2);
+  add_bin_count(builder, wide,
+                {.buckets = buckets, .bins = counts, .groups = groups, .constants = constants});
+  constants["BUCKETS"] = buckets;
+  const Slice offsets = builder.port("offsets");
+  builder.dispatch_fixed("starts", wide.kernel("sort/counting/many/starts.comp", constants),
+                         buckets / wide.tile() + 1, {{"counts", counts}, {"offsets", offsets}});
+  builder.dispatch("fill", shape.kernel("sort/counting/many/fill.comp", constants), {shape.tile()},
+                   {{"offsets", offsets}, {"keys_out", builder.port("output")}});
+}
+
+/// With driver 580, a relative of this kernel never ended for a tile of 384x28, and nobody knows
+/// why. So no device gets more items than have been seen to work.
+void require_proven_late_stage(const Device& device, const Shape& shape) {
+  constexpr std::uint32_t most_items = 15;
+  if (shape.items > most_items && !device.is_simulated)
+    throw Unsupported("counting takes late_stage=1 with at most {} items", most_items);
+}
+
+}  // namespace
+
+void plan_counting(PlanBuilder& builder, const Case& subject, const Shape& shape,
                    Counting& settings) {
+  const Sort problem = subject;
+  const bool has_one_digit = problem.bits.width() <= settings.digit_bits;
+  if (problem.value_type && has_one_digit) settings.fit_to_buckets(subject);
   // With no values there is no scatter.
   if (!problem.value_type) settings.pair_rounds = settings.gather = 0;
   if (!problem.value_type || settings.pair_rounds != 0) settings.stages_late = 0;
+  if (!problem.value_type && settings.stall != 0)
+    throw Unsupported("counting without values has no wait to stall");
+  if (!problem.value_type && !has_one_digit) {
+    plan_many_buckets(builder, problem.buckets, shape);
+    return;
+  }
   SortSteps sort(builder, problem, shape, settings.digit_bits, settings.pair_rounds);
   Constants scatter = chained_scan_constants(sort, settings);
   if (sort.passes() > 1) {
-    throw Unsupported("counting takes at most {} buckets, not {}, with digit_bits={}", sort.radix(),
-                      sort.problem().buckets, settings.digit_bits);
+    throw Unsupported("counting with values takes at most {} buckets, not {}, with digit_bits={}",
+                      sort.radix(), sort.problem().buckets, settings.digit_bits);
   }
   if (!sort.has_values()) {
-    if (settings.stall != 0) throw Unsupported("counting without values has no wait to stall");
     sort.add_histogram({});
     builder.dispatch("fill",
                      sort.kernel("counting/fill", sort_layout::fill_memory(sort.radix()).macros),
@@ -30,9 +73,14 @@ void plan_counting(PlanBuilder& builder, const Sort& problem, const Shape& shape
   const bool is_staged_late = settings.stages_late == 1;
   const bool has_rounds = sort.rounds() != 0;
   sort.define("LATE_STAGE", is_staged_late ? 1 : 0);
+  if (is_staged_late) require_proven_late_stage(builder.device(), shape);
+  const std::uint32_t keys_in_word = settings.digit_bits <= 8 ? 4 : 2;
+
   sort.define("FILLS_KEYS", 1);
-  sort.share("packed_keys", builder.add_buffer("packed keys", BufferRole::scratch,
-                                               4 * ceil_div(builder.capacity(), 4)));
+  sort.define("KEYS_IN_WORD", keys_in_word);
+  sort.share("packed_keys",
+             builder.add_buffer("packed keys", BufferRole::scratch,
+                                16 / keys_in_word * ceil_div(builder.capacity(), 4)));
   scatter.merge(sort.scatter_constants({.stages_while_ranking = !has_rounds && !is_staged_late,
                                         .aligned_runs = !has_rounds,
                                         .fills_keys = true}));

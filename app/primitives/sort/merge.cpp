@@ -19,26 +19,18 @@ struct Windows {
   std::uint32_t slack = 0;
   /// The most windows that one segment can span.
   std::uint64_t most_spanned = 1;
-  /// The tile's sort stops at runs of this length, since no segment crosses their ends.
-  std::uint32_t run_goal = 0;
 };
 
 Windows windows_for(const Segments& segments, const Shape& shape, std::uint64_t capacity) {
   const std::uint32_t tile = shape.tile();
   if (segments.has_offsets) {
     const std::uint32_t slack = tile / 8;
-    return {tile - slack, slack, ceil_div(capacity, tile - slack), tile};
+    return {tile - slack, slack, ceil_div(capacity, tile - slack)};
   }
   const std::uint64_t row =
       segments.is_plain() ? capacity : std::min<std::uint64_t>(segments.row, capacity);
-  if (row > tile) {
-    const bool starts_within_tiles = row % tile != 0 && row < capacity;
-    return {tile, 0, ceil_div(row, tile) + (starts_within_tiles ? 1 : 0), tile};
-  }
-  if (row == capacity) return {tile, 0, 1, tile};
-  std::uint32_t run = shape.items;
-  while (run < tile && run % row != 0) run *= 2;
-  return {static_cast<std::uint32_t>(tile / row * row), 0, 1, run};
+  const bool starts_within_tiles = row < capacity && row % tile != 0;
+  return {tile, 0, ceil_div(row, tile) + (starts_within_tiles ? 1 : 0)};
 }
 
 /// Those of kernels/sort/merge/entries.glsl. A buffer that is never used stands in for the others.
@@ -55,14 +47,32 @@ NamedArguments sort_arguments(PlanBuilder& builder, const Sort& sort, bool has_p
       {"keys_alternate", spare("spare keys", sort.key_type)},
       {"values_in", has_values ? builder.port("input_values") : unused},
       {"values_out", builder.port(has_values ? "values" : "output")},
-      {"values_alternate", spare("spare values", sort.value_type)}};
+      {"values_alternate", spare("spare values", sort.value_type)},
+      {"kept", sort.kept}};
   std::ranges::copy(key_mask_arguments(sort), std::back_inserter(arguments));
   return arguments;
 }
 
+void plan_padded_rows(PlanBuilder& builder, const Sort& sort, const Shape& shape,
+                      std::uint32_t team) {
+  const std::uint32_t row = sort.segments.row;
+  Constants constants = comparison_constants(sort);
+  constants.insert({{"ROW", row}, {"TEAM", team}});
+  builder.dispatch("sort rows",
+                   merge_sort_kernel(builder, shape, "sort/merge/rows.comp", constants, 0),
+                   {shape.workgroup / team * row}, sort_arguments(builder, sort, false));
+}
+
 }  // namespace
 
-void plan_merge(PlanBuilder& builder, const Sort& sort, const Shape& shape, Merge settings) {
+void plan_merge(PlanBuilder& builder, const Case& subject, Shape& shape, Merge settings) {
+  const Sort sort = subject;
+  const std::uint64_t team = std::bit_ceil(ceil_div(sort.segments.row, shape.items));
+  if (sort.segments.row != 0 && team <= shape.workgroup) {
+    if (!subject.chosen("items")) shape.items = ceil_div(sort.segments.row, team);
+    plan_padded_rows(builder, sort, shape, team);
+    return;
+  }
   const Windows windows = windows_for(sort.segments, shape, builder.capacity());
   const std::uint32_t passes = std::bit_width(std::max<std::uint64_t>(windows.most_spanned, 1) - 1);
   // A tile has a job for its first segment, and one for its last.
@@ -82,7 +92,6 @@ void plan_merge(PlanBuilder& builder, const Sort& sort, const Shape& shape, Merg
 
   SegmentAccess access = segment_access(builder, sort.segments);
   access.constants.insert(constants.begin(), constants.end());
-  access.constants["RUN_GOAL"] = windows.run_goal;
   builder.dispatch("sort tiles",
                    merge_sort_kernel(builder, shape, "sort/merge/tiles.comp", access.constants,
                                      window_shared_bytes(shape)),

@@ -20,6 +20,7 @@ sort_layout::StateBlock states_for(const SortSteps& sort, const Constants& const
 void plan_onesweep(PlanBuilder& builder, const Case& subject, const Shape& shape,
                    Onesweep& settings) {
   const Sort problem = subject;
+  settings.fit_to_buckets(subject);
   const bool has_values = problem.value_type.has_value();
   (has_values ? settings.key_rounds : settings.pair_rounds) = 0;
   if (!has_values || settings.pair_rounds != 0) settings.aligned_runs = 0;

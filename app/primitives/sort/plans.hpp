@@ -12,7 +12,7 @@ namespace gpuprim {
 /// Plans the top-digit route instead if `finish_items` asks for it and the keys allow it.
 void plan_onesweep(PlanBuilder& builder, const Case& subject, const Shape& shape,
                    Onesweep& settings);
-void plan_counting(PlanBuilder& builder, const Sort& problem, const Shape& shape,
+void plan_counting(PlanBuilder& builder, const Case& subject, const Shape& shape,
                    Counting& settings);
 void plan_count_scan_scatter(PlanBuilder& builder, const Sort& problem, const Shape& shape,
                              Digits settings);
@@ -21,7 +21,9 @@ void plan_count_scan_scatter(PlanBuilder& builder, const Sort& problem, const Sh
 /// evenly, unless the case fixes them.
 void plan_row_onesweep(PlanBuilder& builder, const Case& subject, Shape& shape,
                        RowOnesweep& settings);
-void plan_merge(PlanBuilder& builder, const Sort& sort, const Shape& shape, Merge settings);
+/// For rows that fit in a tile, it lowers the shape's items so that little padding remains, unless
+/// the case fixes them.
+void plan_merge(PlanBuilder& builder, const Case& subject, Shape& shape, Merge settings);
 
 /// It ends with PlanBuilder::begin_stand_in. It lowers the shape's items where that takes
 /// no more waves of batches, unless the case fixes them.

@@ -55,6 +55,14 @@ struct SampleStep {
   }
 };
 
+std::uint64_t sorted_capacity(const PlanBuilder& builder, SampleSort settings) {
+  if (settings.count_limit == 0 || builder.capacity() <= settings.count_limit)
+    return builder.capacity();
+  if (!builder.is_indirect())
+    throw Unsupported("sample-sort would leave all of n to onesweep, since it is over count_limit");
+  return settings.count_limit;
+}
+
 class SampleSortSteps {
  public:
   SampleSortSteps(PlanBuilder& builder, const Sort& sort, const Shape& shape, SampleSort settings);
@@ -65,6 +73,12 @@ class SampleSortSteps {
 
  private:
   bool has_parts() const { return bins_.parts > 1; }
+  /// Of two dispatches with no barrier between them, an H200 runs the second well only if it is the
+  /// idle one. Otherwise the sample sort loses 4 microseconds, and onesweep a fifth of its time.
+  bool does_stand_in_lead() const {
+    constexpr std::uint64_t least_items = 6'000'000;
+    return !has_parts() && bytes_of(sort_.key_type) == 4 && builder_->capacity() >= least_items;
+  }
   Slice scratch(const std::string& name, std::uint64_t bytes) const {
     return builder_->add_buffer(name, BufferRole::scratch, bytes);
   }
@@ -85,6 +99,8 @@ class SampleSortSteps {
   PlanBuilder* builder_;
   Sort sort_;
   Shape shape_;
+  /// The most items that it sorts itself.
+  std::uint64_t capacity_;
   Division bins_;
   /// Of the spare buffers, in which each part starts a tile.
   std::uint64_t most_tiles_;
@@ -110,9 +126,9 @@ SampleSortSteps::SampleSortSteps(PlanBuilder& builder, const Sort& sort, const S
     : builder_(&builder),
       sort_(sort),
       shape_(shape),
-      bins_(sample_layout::into_bins(builder.capacity(), shape)),
-      most_tiles_(std::max<std::uint64_t>(ceil_div(builder.capacity(), shape.tile()), 1) +
-                  bins_.parts - 1),
+      capacity_(sorted_capacity(builder, settings)),
+      bins_(sample_layout::into_bins(capacity_, shape)),
+      most_tiles_(std::max<std::uint64_t>(ceil_div(capacity_, shape.tile()), 1) + bins_.parts - 1),
       keeps_moves_(sort.gives_indices ? !has_parts() : sort.value_type || !sort.is_on_whole_keys),
       constants_(comparison_constants(sort)) {
   constants_.insert({{"SORT_TILE", shape.tile()},
@@ -211,8 +227,12 @@ void SampleSortSteps::add_division(const std::string& prefix, const Division& di
                  division.parts * ceil_div(division.samples(), gather.workgroup),
                  {{"CHOOSES", division.parts == 1},
                   {"MAKES_PARTS", has_parts()},
+                  {"DECLINES_BIAS", does_stand_in_lead() && capacity_ == builder_->capacity()},
                   {"LEAST_DIGITS", least_digits()}},
-                 {{"samples", samples_}, {"bin_starts", bin_starts_}, {"batches", batches_}}}
+                 {{"samples", samples_},
+                  {"bin_starts", bin_starts_},
+                  {"batches", batches_},
+                  {"count_limit", static_cast<std::uint32_t>(capacity_)}}}
           .with(bin_arguments_)
           .from(source),
       division);
@@ -317,7 +337,7 @@ void SampleSortSteps::add_steps() const {
   if (!has_parts()) add_way_out();
   // With one part, the first step decides whether onesweep runs. With several, `batch` does.
   builder_->begin_stand_in(control(control_onesweep_count),
-                           has_parts() ? steps.size() - 1 : first + 1);
+                           has_parts() ? steps.size() - 1 : first + 1, does_stand_in_lead());
 }
 
 }  // namespace
@@ -333,7 +353,8 @@ void plan_sample_sort(PlanBuilder& builder, const Case& subject, Shape& shape,
   if (shape.tile() > 0x7FFF) throw Unsupported("sample-sort's tile must hold under 32768 items");
   const std::uint32_t multiprocessors = builder.device().multiprocessors;
   if (!subject.chosen("items") && multiprocessors != 0)
-    shape.items = sample_layout::items_for_fewest_waves(builder.capacity(), shape, multiprocessors);
+    shape.items = sample_layout::items_for_fewest_waves(sorted_capacity(builder, settings), shape,
+                                                        multiprocessors);
   const Sort sort = subject;
   const SampleSortSteps steps(builder, sort, shape, settings);
   if (is_by_auto && ceil_div(sort.bits.width(), 8) < steps.least_digits())

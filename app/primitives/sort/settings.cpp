@@ -1,6 +1,7 @@
 #include "primitives/sort/settings.hpp"
 
 #include "primitives/sort/layout.hpp"
+#include "primitives/sort/sort.hpp"
 
 namespace gpuprim {
 namespace {
@@ -35,7 +36,15 @@ void bind_onesweep(Onesweep& settings, const Binder& bind) {
 }  // namespace
 
 // A 32-bit mask has a bit for each pass, so a 64-bit key needs digits of at least 2 bits.
-void Digits::bind(const Binder& bind) { bind(digit_bits, {"digit_bits", 2, 8}); }
+void Digits::bind(const Binder& bind) { bind(digit_bits, {"digit_bits", 2, 11}); }
+
+void Digits::fit_to_buckets(const Case& subject) {
+  constexpr std::uint64_t least_bits = 4;
+  const Sort sort = subject;
+  if (sort.buckets == 0 || subject.chosen("digit_bits")) return;
+  const std::uint64_t width = std::max<std::uint64_t>(sort.bits.width(), least_bits);
+  digit_bits = ceil_div(width, ceil_div(width, digit_bits));
+}
 
 void ChainedScan::bind(const Binder& bind) {
   LookBack::bind(bind);
@@ -64,6 +73,7 @@ void Counting::bind(const Binder& bind) {
 }
 
 void SampleSort::bind(const Binder& bind) {
+  bind(count_limit, {"count_limit", 0, 1 << 30});
   bind(misjudge, fault_hook("misjudge", 1));
   bind(missample, fault_hook("missample", 1));
 }

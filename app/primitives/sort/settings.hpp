@@ -10,6 +10,9 @@ struct Digits {
   std::uint32_t digit_bits = 0;
 
   void bind(const Binder& bind);
+  /// Narrower digits have longer runs and fewer ballots. So unless the case fixes them, a bucket
+  /// sort takes the narrowest that need no more passes.
+  void fit_to_buckets(const Case& subject);
 };
 
 /// Of the scatters that find their tile's place by looking back at the tiles before.
@@ -55,6 +58,8 @@ struct Counting : ChainedScan {
 };
 
 struct SampleSort {
+  /// Unless this is 0, a larger count goes to the stand-in.
+  std::uint32_t count_limit = 0;
   std::uint32_t misjudge = 0;
   std::uint32_t missample = 0;
 

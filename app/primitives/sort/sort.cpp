@@ -150,6 +150,7 @@ Sort::Sort(const Case& subject)
                         : BitRange{0, static_cast<std::uint32_t>(std::bit_width(buckets - 1))}),
       is_on_whole_keys(!subject.has("bits")),
       gives_indices(carries_indices(subject)),
+      kept(subject.primitive->has_axis("k") ? subject.number("k") : ~0U),
       segments(subject) {}
 
 const Axis& order_axis() {

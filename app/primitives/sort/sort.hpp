@@ -35,6 +35,8 @@ struct Sort {
   /// True for argsort, whose values are the keys' indices and are its only output. A top-k by
   /// sorting starts with one.
   bool gives_indices;
+  /// Only so many items at the start of each segment are needed, though a sort may order more.
+  std::uint32_t kept;
   Segments segments;
 };
 

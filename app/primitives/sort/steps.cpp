@@ -17,6 +17,8 @@ SortSteps::SortSteps(PlanBuilder& builder, const Sort& problem, const Shape& sha
       passes_(std::max<std::uint32_t>(ceil_div(problem.bits.width(), digit_bits), 1)),
       rounds_(rounds),
       constants_(element_constants(problem.key_type)) {
+  if (digit_bits > 8 && rounds == 0)
+    throw Unsupported("digits of over 8 bits need values and rounds");
   const BitRange bits = problem.bits;
   arguments_ = {{"low_bit", bits.width() == 0 ? 0 : bits.low}, {"key_bits", bits.width()}};
   constants_.insert({{"DIGIT_BITS", digit_bits},

@@ -99,7 +99,8 @@ Primitive top_k_primitive() {
       .has_numpy_rules = true,
       .algorithms = top_k_algorithms(),
       .baselines = baselines,
-      .scrutiny = {.is_slow_on_software = true, .shares_kernels = true}};
+      .scrutiny = {
+          .rare_paths = top_k_rare_paths(), .is_slow_on_software = true, .shares_kernels = true}};
 }
 
 }  // namespace gpuprim

@@ -1,5 +1,5 @@
 #version 460
-// Finds where each bucket starts by a binary search of the sorted keys, one bucket for each thread.
+// Finds where each bucket starts by a search of the sorted keys, one bucket for each thread.
 // Only a bucket sort of several passes needs this, because a single pass knows the starts already.
 //
 // Reads:  args.sorted, args.buckets
@@ -7,17 +7,19 @@
 // Needs:  WORKGROUP
 #include "lib/dispatch.glsl"
 
+// A thread loads so many keys at once, which halves its round trips to memory.
+const uint PROBES = 3;
+
 void main() {
   uint bucket = tile_index() * WORKGROUP + gl_LocalInvocationIndex;
   if (bucket > args.buckets) return;
-  uint low = 0, high = item_count();
-  while (low < high) {
-    uint middle = (low + high) / 2;
-    if (Words(args.sorted).at[middle] < bucket) {
-      low = middle + 1;
-    } else {
-      high = middle;
+  uint first = 0, end = item_count();
+  for (uint span = end; span > 0; span /= PROBES + 1) {
+    uint stride = span / (PROBES + 1) + 1, earlier = 0;
+    [[unroll]] for (uint probe = 1; probe <= PROBES; ++probe) {
+      earlier += uint(Words(args.sorted).at[min(first + probe * stride, end) - 1] < bucket);
     }
+    first = min(first + earlier * stride, end);
   }
-  Words(args.offsets).at[bucket] = low;
+  Words(args.offsets).at[bucket] = first;
 }

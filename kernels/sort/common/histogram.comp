@@ -46,14 +46,17 @@ uint counted_in(uint bin) {
 }
 
 #if FILLS_KEYS
-// A counting sort's keys fit in a byte each. Packed, they cost its scatter a quarter of the reads.
+// A counting sort's keys fit in one byte or two. Packed, they cost its scatter fewer reads.
 void pack_keys(uint tile, Element items[ITEMS], uint remaining) {
-  Words target = Words(advance(args.packed_keys, tile * TILE + place_in_tile(0)));
+  Address target = advance(args.packed_keys, (tile * TILE + place_in_tile(0)) / KEYS_IN_WORD * 4);
   UNROLL for (uint row = 0; row < ROWS; ++row) {
-    uvec4 keys = VECTOR_OF(items, row * VECTOR) << uvec4(0, 8, 16, 24);
-    if (place_in_tile(row * VECTOR) < remaining) {
-      target.at[row * SUBGROUP] = keys.x | keys.y | keys.z | keys.w;
-    }
+    if (place_in_tile(row * VECTOR) >= remaining) continue;
+    uvec4 keys = VECTOR_OF(items, row * VECTOR);
+#if KEYS_IN_WORD == 4
+    Words(target).at[row * SUBGROUP] = keys.x | keys.y << 8 | keys.z << 16 | keys.w << 24;
+#else
+    Pairs(target).at[row * SUBGROUP] = keys.xz | keys.yw << 16;
+#endif
   }
 }
 #endif

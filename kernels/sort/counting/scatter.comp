@@ -6,7 +6,7 @@
 //         the look-back has to recount a tile
 // Writes: args.keys_out, args.values_out, args.offsets; the ticket and states in args.tables
 // Needs:  the macros of onesweep/scatter.comp with FILLS_KEYS and either ALIGNED_RUNS or
-//         STAGE_ITEMS set, LATE_STAGE and FILL_STARTS_WORDS
+//         STAGE_ITEMS set, LATE_STAGE, KEYS_IN_WORD and FILL_STARTS_WORDS
 #include "sort/common/scatter/steps.glsl"
 #if STAGE_ITEMS
 #include "sort/common/scatter/whole_pairs.glsl"
@@ -14,14 +14,14 @@
 #include "sort/counting/fill.glsl"
 #include "sort/onesweep/chained_scan.glsl"
 
-// The histogram kernel packed the keys four to a word. Four neighbouring lanes load the same word,
-// and each later shifts its own byte down.
+// The histogram kernel packed KEYS_IN_WORD keys into each word. So many neighbouring lanes load the same
+// word, and each later shifts its own key down.
 void load_packed_keys(Tile tile, out Key words[ITEMS]) {
-  Words source = Words(advance(args.packed_keys, (tile.index * TILE + striped_index(0)) & ~3u));
+  Words source = Words(advance(args.packed_keys, (tile.index * TILE + striped_index(0)) / KEYS_IN_WORD * 4));
   int left = int(tile.valid - striped_index(0));
   UNROLL for (uint item = 0; item < ITEMS; ++item) {
     words[item] = LAST_KEY;
-    if (int(item * SUBGROUP) < left) words[item] = source.at[item * SUBGROUP / 4];
+    if (int(item * SUBGROUP) < left) words[item] = source.at[item * SUBGROUP / KEYS_IN_WORD];
   }
 }
 
@@ -81,7 +81,7 @@ void scatter_values(Tile tile) {
   share_starts();
   barrier();
   fill_keys(tile.index);
-  UNROLL for (uint item = 0; item < ITEMS; ++item) keys[item] >>= lane_index() % 4 * 8;
+  UNROLL for (uint item = 0; item < ITEMS; ++item) keys[item] >>= lane_index() % KEYS_IN_WORD * 32 / KEYS_IN_WORD;
   count_digits(tile, keys);
   rank_and_store(tile, keys, values);
 }

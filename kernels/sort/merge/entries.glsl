@@ -44,10 +44,25 @@ Buffers buffers_before(uint later_passes) {
 // Where in the tile this thread's item lies when the tile is loaded.
 uint striped_place(uint item) { return item * WORKGROUP + thread_index(); }
 
-// The kernel defines these. `place` is an entry's place in the sorted tile.
+// The kernel defines these. `place` is an entry's place in the sorted tile, not counting any padding.
+uint padded_place(uint place);
 uint source_index(Entry entry);
 SortValue value_of(Entry entry, uint place);
 uint later_passes_at(uint place);
+
+// Stages `count` items of the input from item `begin` on.
+void stage_keys(uint begin, uint count) {
+  Elements source = Elements(advance(args.keys_in, (begin + thread_index()) * ELEMENT_BYTES));
+  Element items[ITEMS];
+  UNROLL for (uint item = 0; item < ITEMS; ++item) {
+    items[item] = Element(0);
+    if (striped_place(item) < count) items[item] = source.at[item * WORKGROUP];
+  }
+  UNROLL for (uint item = 0; item < ITEMS; ++item) {
+    uint place = striped_place(item);
+    if (padded_place(place) < TILE) set_entry(padded_place(place), entry_of(items[item], place));
+  }
+}
 
 // An argsort needs its keys only for later passes.
 void store_key(Entry entry, Address source, uint to, uint later_passes) {
@@ -66,7 +81,7 @@ void store_sorted(Address source_keys, uint begin, uint count) {
     SortValue values[BATCH];
     [[unroll]] for (uint i = 0; i < BATCH; ++i) {
       uint place = min(first + i * WORKGROUP, count - 1);
-      entries[i] = entry_at(place);
+      entries[i] = entry_at(padded_place(place));
       if (SORT_VALUE_WORDS != 0) values[i] = value_of(entries[i], place);
     }
     [[unroll]] for (uint i = 0; i < BATCH; ++i) {

@@ -30,6 +30,7 @@ uint index_in_source(uint place) {
   return place < parts.left_count ? parts.left + place : parts.right + place - parts.left_count;
 }
 
+uint padded_place(uint place) { return place; }
 uint source_index(Entry entry) { return index_in_source(place_of(entry)); }
 SortValue value_of(Entry entry, uint place) { return SortValues(source.values).at[source_index(entry)]; }
 uint later_passes_at(uint place) { return later_passes; }
@@ -46,7 +47,7 @@ Parts find_parts(Job job, uvec2 places) {
   return Parts(lefts.x, diagonals.x - lefts.x, lefts.y - lefts.x);
 }
 
-void stage_keys(uint count) {
+void stage_parts(uint count) {
   Element items[ITEMS];
   UNROLL for (uint item = 0; item < ITEMS; ++item) {
     items[item] = Elements(source.keys).at[index_in_source(min(striped_place(item), count - 1))];
@@ -59,10 +60,10 @@ void stage_keys(uint count) {
 void run_job(Job job) {
   later_passes = merge_passes(job) - 1 - args.pass;
   source = buffers_before(later_passes + 1);
-  uvec2 places = uvec2(piece_start(job, job.piece), piece_start(job, job.piece + 1));
+  uvec2 places = uvec2(piece_start(job, job.piece), job_end(job, args.pass));
   uint count = places.y - places.x;
   parts = find_parts(job, places);
-  stage_keys(count);
+  stage_parts(count);
   barrier();
   bool has_entries = my_first_place() < count;
   if (has_entries) merge_into_mine(0, parts.left_count, count);

@@ -6,6 +6,7 @@
 // A Job is one piece of a cut segment. In pass p it merges two runs of 2^p pieces each, and writes
 // the part of the result that takes the piece's place.
 //
+// Reads: args.kept
 // Reads and writes: args.job_counts, a word for each pass; args.jobs, args.most_jobs for each pass
 // Needs: WINDOW, SLACK
 #ifndef SORT_MERGE_PIECES_GLSL
@@ -32,8 +33,15 @@ uint piece_start(Job job, uint piece) {
 
 uint merge_passes(Job job) { return findMSB(2 * piece_count(job) - 1); }
 
+// Where a job's part of the result ends. A top-k needs only the first args.kept items of each merged run.
+uint job_end(Job job, uint pass) {
+  uint first = piece_start(job, job.piece & ~((2u << pass) - 1));
+  return first + min(piece_start(job, job.piece + 1) - first, args.kept);
+}
+
 #if HAS_CUTS
 void add_job(Job job, uint pass) {
+  if (job_end(job, pass) <= piece_start(job, job.piece)) return;
   uint index = atomicAdd(Words(args.job_counts).at[pass], 1);
   Quads(args.jobs).at[pass * args.most_jobs + index] = uvec4(job.start, job.end, job.piece, 0);
 }

@@ -4,7 +4,7 @@
 //
 // Reads:  args.keys_in, args.values_in, and what segments/window.glsl reads
 // Writes: the outputs or their alternates; with HAS_CUTS, args.jobs and args.job_counts
-// Needs:  HAS_CUTS, RUN_GOAL, and the macros of entries.glsl, pieces.glsl and segments/window.glsl
+// Needs:  HAS_CUTS, and the macros of entries.glsl, pieces.glsl and segments/window.glsl
 #include "segments/window.glsl"
 #include "sort/merge/entries.glsl"
 #include "sort/merge/pieces.glsl"
@@ -24,18 +24,6 @@ uint carried_passes = 0, last_passes = 0;
 
 // A window's edge, moved to the next head if that is near.
 uint snapped(uint edge, uint next_head) { return next_head - edge <= SLACK ? next_head : edge; }
-
-void stage_keys(uint count) {
-  Elements source = Elements(advance(args.keys_in, (begin + thread_index()) * ELEMENT_BYTES));
-  Element items[ITEMS];
-  UNROLL for (uint item = 0; item < ITEMS; ++item) {
-    items[item] = Element(0);
-    if (striped_place(item) < count) items[item] = source.at[item * WORKGROUP];
-  }
-  UNROLL for (uint item = 0; item < ITEMS; ++item) {
-    set_entry(striped_place(item), entry_of(items[item], striped_place(item)));
-  }
-}
 
 void add_heads_to_mine() {
   uint first = my_first_place();
@@ -66,6 +54,7 @@ void add_jobs() {}
 
 bool is_carried(uint place) { return begin + place < window.carried_end; }
 
+uint padded_place(uint place) { return place; }
 uint source_index(Entry entry) { return begin + place_of(entry); }
 
 SortValue value_of(Entry entry, uint place) {
@@ -85,11 +74,11 @@ void main() {
   begin = snapped(window.begin, window.carried_end);
   uint count = snapped(window.end, window.last_end) - begin;
   mark_heads(window, begin);
-  stage_keys(count);
+  stage_keys(begin, count);
   barrier();
   load_mine(count);
   add_heads_to_mine();
-  sort_entries(count, RUN_GOAL);
+  sort_entries(count, TILE);
   add_jobs();
   store_sorted(args.keys_in, begin, count);
 }

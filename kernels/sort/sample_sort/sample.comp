@@ -2,10 +2,10 @@
 // Gathers a sample of each part's keys, and prepares the part's tables. The first dispatch of a sort also
 // chooses between the sample sort and onesweep.
 //
-// Reads:  args.keys_in
+// Reads:  args.keys_in, args.count_limit
 // Writes: args.samples, args.bin_starts, args.batches, args.splitter_indices; with CHOOSES, args.control
-// Needs:  ROW, LEVELS, SORT_TILE; with CHOOSES, LEAST_DIGITS, MISJUDGE and MAKES_PARTS; and the macros of
-//         what it includes
+// Needs:  ROW, LEVELS, SORT_TILE; with CHOOSES, LEAST_DIGITS, DECLINES_BIAS, MISJUDGE and MAKES_PARTS; and
+//         the macros of what it includes
 #include "lib/subgroup.glsl"
 #include "sort/common/comparison.glsl"
 #include "sort/sample_sort/control.glsl"
@@ -15,23 +15,27 @@
 
 const uint GROUPS_PER_PART = (SAMPLES + WORKGROUP - 1) / WORKGROUP;
 
-// Whether a key has a copy a little after it, without being common everywhere.
-bool is_in_run(Element key, uint index) {
+// Whether a key shows one of the two patterns that take a batch many rounds. The first is a run: it has a copy a
+// little after it, without being common everywhere. The second is a bias in the low bits, which makes keys cluster
+// at every scale: a distant key differs from it, but not in its second byte.
+bvec2 slow_patterns(Element key, uint index) {
   const uint NEAR = 8;
   uint count = item_count();
   Element near = to_key(key_in(min(index + NEAR, count - 1), 0)), far = to_key(key_in((index + count / 2) % count, 0));
-  return all(bvec3(index + NEAR < count, key == near, key != far));
+  return bvec2(all(bvec3(index + NEAR < count, key == near, key != far)),
+               all(bvec2(key != far, (uvec2(key ^ far).x & 0xFF00) == 0)));
 }
 
 shared Element first_key;
-shared uint varying_digits, keys_in_runs;
+shared uint varying_digits, keys_in_runs, biased_keys;
 
-// Onesweep skips the bytes that all keys share, and so wins where there are few others. It also wins on runs
-// of copies, whose keys and indices agree in so many bits that a batch needs many rounds to part them.
-bool suits_onesweep(Element key, bool in_run) {
+// Onesweep skips the bytes that all keys share, and so wins where there are few others. It also wins on runs, and
+// with DECLINES_BIAS on biased keys.
+bool suits_onesweep(Element key, bvec2 patterns) {
+  const uint SEEN = SAMPLES / GROUPS_PER_PART;
   if (is_first_thread()) {
     first_key = key;
-    varying_digits = keys_in_runs = 0;
+    varying_digits = keys_in_runs = biased_keys = 0;
   }
   barrier();
   uvec2 difference = uvec2(key ^ first_key);
@@ -40,17 +44,19 @@ bool suits_onesweep(Element key, bool in_run) {
     digits |= uint((difference[digit / 4] >> digit % 4 * 8 & 0xFF) != 0) << digit;
   }
   atomicOr(varying_digits, digits);
-  atomicAdd(keys_in_runs, uint(in_run));
+  atomicAdd(keys_in_runs, uint(patterns.x));
+  atomicAdd(biased_keys, uint(patterns.y));
   barrier();
-  return bitCount(varying_digits) < LEAST_DIGITS || keys_in_runs > SAMPLES / GROUPS_PER_PART / 3;
+  bool is_biased = DECLINES_BIAS == 1 && biased_keys > SEEN / 16;
+  return bitCount(varying_digits) < LEAST_DIGITS || keys_in_runs > SEEN / 3 || is_biased;
 }
 
 void set_grid(uint at, uint groups) { Quads(args.control).at[at / 4] = uvec4(groups, 1, 1, 0); }
 
-void choose(Element key, bool in_run) {
-  bool declines = suits_onesweep(key, in_run) && MISJUDGE == 0 && MISSAMPLE == 0;
+void choose(Element key, bvec2 patterns) {
+  bool declines = suits_onesweep(key, patterns) && MISJUDGE == 0 && MISSAMPLE == 0;
   if (!is_first_thread()) return;
-  uint count = declines ? 0 : item_count();
+  uint count = declines || item_count() > args.count_limit ? 0 : item_count();
   control(CONTROL_DECLINED) = uint(count == 0);
   control(CONTROL_ONESWEEP_COUNT) = item_count() - count;
   control(CONTROL_DEFEATED) = 0;
@@ -80,12 +86,12 @@ void main() {
   uint number = thread_index() * GROUPS_PER_PART + group;
   uint first = part.first_tile * SORT_TILE, index = index_of_sample(min(number, SAMPLES - 1), part.size);
   Element element = Element(0);
-  bool in_run = false;
+  bvec2 patterns = bvec2(false);
   if (part.size != 0) {
     element = key_in(first + index, 0);
-    if (chooses && number < SAMPLES) in_run = is_in_run(to_key(element), index);
+    if (chooses && number < SAMPLES) patterns = slow_patterns(to_key(element), index);
   }
   prepare_tables(part_index, group * WORKGROUP + thread_index());
   if (number < SAMPLES) Elements(args.samples).at[part_index * SAMPLES + number] = element;
-  if (chooses) choose(to_key(element), in_run);
+  if (chooses) choose(to_key(element), patterns);
 }
