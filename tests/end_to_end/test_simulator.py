@@ -135,6 +135,25 @@ def test_an_uninitialised_value_counts_only_where_it_matters(tmp_path, right, fa
     finding_in(manifest(tmp_path, "copy", faulty, **keys), "uninitialised", faulty)
 
 
+@pytest.mark.parametrize("zero, doubtful", [
+    ("min(x, 0u)", "min(x, 1u)"),
+    ("~max(x, ~0u)", "max(x, 0u)"),
+    ("min(x, 7u) >> 3", "min(x, 8u) >> 3"),
+    ("min(int(x >> 1), 0)", "min(int(x), 0)"),
+    ("clamp(int(x), 0, 3) >> 2", "clamp(int(x), -1, 3) >> 2"),
+    ("subgroupMin(i % 2 == 0 ? 0 : x)", "subgroupMax(i % 2 == 0 ? 0 : x)"),
+    ("(atomicMin(words[i % 64], 0), words[i % 64])", "(atomicMin(words[i % 64], 1), words[i % 64])"),
+])
+def test_a_bound_defines_the_bits_that_it_decides(tmp_path, zero, doubtful):
+    def adding(term):
+        body = f"uint x = words[i % 64], y = {term}; if (i < n) target[i] = source[i] + y;"
+        return with_subgroups(manifest(tmp_path, "copy", body, **keys))
+
+    keys = {"declarations": "shared uint words[64];", **U32}
+    assert_clean(adding(zero))
+    finding_in(adding(doubtful), "uninitialised", doubtful)
+
+
 def test_a_value_from_an_inactive_lane(tmp_path):
     body = ("if (i >= n) return; uint x = subgroupShuffle(source[i], {});\n"
             "target[i] = source[i] + x - subgroupShuffle(x, 0);")
@@ -187,6 +206,19 @@ def test_waiting_for_another_workgroup_is_a_warning(tmp_path):
     assert result["status"] == "pass" and finding["kind"] == "waits"
     assert result["warnings"] == [finding["message"]]
     assert line_of(tmp_path, "while") in finding["message"]
+
+
+def test_a_wait_in_a_loop_of_passes_is_one_warning(tmp_path):
+    body = ("if (i == 0) while (atomicAdd(turn[0], 0) == 0) {}\n"
+            "if (i == 64) atomicAdd(turn[0], 1);\n")
+    buffers = {"uint source[]": "input", "uint target[]": "output", "uint turn[]": "turn"}
+    path = manifest(tmp_path, "copy", body + COPY, buffers, **U32)
+    [step] = json.loads(path.read_text())["passes"]
+    loop = {"repeat": 8, "passes": [{"clear": "turn"}, step]}
+    changed(path, {"buffers": {"turn": 4}, "passes": [loop]})
+    found = results("bench --n 100,101,102,103,104,105 --device sim --kernel", path)
+    assert len({warning for result in found for warning in result["warnings"]}) == 1
+    assert max(len(result.get("findings", [])) for result in found) == 1
 
 
 def test_an_instruction_that_it_lacks_skips_the_case_by_name(tmp_path):

@@ -88,6 +88,13 @@ Word truncated(In in, bool is_signed) {
   return is_signed ? static_cast<Word>(static_cast<std::int64_t>(std::max(number, -end))) : 0;
 }
 
+/// Unlike a conversion, it gives no denormal.
+double quantized(double number) {
+  constexpr double lowest_normal = 0x1p-14;
+  return std::abs(number) < lowest_normal ? std::copysign(0.0, number)
+                                          : number_of(float_bits(number, 16), 16);
+}
+
 bool has_divisor(In in) { return in.b != 0; }
 bool shifts_within_width(In in) { return in.b < in.width; }
 
@@ -192,7 +199,7 @@ Table float_operations() {
       {spv::OpFRem, on_floats([](double a, double b, double) { return std::fmod(a, b); })},
       {spv::OpFMod, on_floats([](double a, double b, double) { return a - b * std::floor(a / b); })},
       {spv::OpFConvert, on_float([](double a) { return a; })},
-      {spv::OpQuantizeToF16, on_float([](double a) { return number_of(float_bits(a, 16), 16); })},
+      {spv::OpQuantizeToF16, on_float([](double a) { return quantized(a); })},
       {spv::OpConvertUToF, made_of([](In in) { return converted(in.a, in.result_width); })},
       {spv::OpConvertSToF, made_of([](In in) { return converted(signed_a(in), in.result_width); })},
       {spv::OpConvertFToU, made_of([](In in) { return truncated(in, false); })},
@@ -214,15 +221,16 @@ Table float_operations() {
 }
 
 Table extended_integer_operations() {
+  using enum Spread;
   return {
       {GLSLstd450SAbs, made_of([](In in) { return signed_a(in) < 0 ? -in.a : in.a; })},
       {GLSLstd450SSign, made_of([](In in) { return std::clamp<std::int64_t>(signed_a(in), -1, 1); })},
-      {GLSLstd450UMin, made_of([](In in) { return std::min(in.a, in.b); })},
-      {GLSLstd450UMax, made_of([](In in) { return std::max(in.a, in.b); })},
-      {GLSLstd450SMin, made_of([](In in) { return std::min(signed_a(in), signed_b(in)); })},
-      {GLSLstd450SMax, made_of([](In in) { return std::max(signed_a(in), signed_b(in)); })},
-      {GLSLstd450UClamp, made_of([](In in) { return std::min(std::max(in.a, in.b), in.c); })},
-      {GLSLstd450SClamp, made_of([](In in) { return std::min(std::max(signed_a(in), signed_b(in)), with_sign(in.c, in.width)); })},
+      {GLSLstd450UMin, made_of([](In in) { return std::min(in.a, in.b); }, rising)},
+      {GLSLstd450UMax, made_of([](In in) { return std::max(in.a, in.b); }, rising)},
+      {GLSLstd450SMin, made_of([](In in) { return std::min(signed_a(in), signed_b(in)); }, signed_rising)},
+      {GLSLstd450SMax, made_of([](In in) { return std::max(signed_a(in), signed_b(in)); }, signed_rising)},
+      {GLSLstd450UClamp, made_of([](In in) { return std::min(std::max(in.a, in.b), in.c); }, rising)},
+      {GLSLstd450SClamp, made_of([](In in) { return std::min(std::max(signed_a(in), signed_b(in)), with_sign(in.c, in.width)); }, signed_rising)},
       {GLSLstd450FindILsb, made_of([](In in) { return in.a == 0 ? -1 : std::countr_zero(in.a); })},
       {GLSLstd450FindUMsb, made_of([](In in) { return 63 - std::countl_zero(in.a); })},
       {GLSLstd450FindSMsb, made_of([](In in) {
@@ -273,6 +281,21 @@ Table joined_tables(std::initializer_list<Table> tables,
 const Operation* found_in(const Table& table, std::uint32_t number) {
   const auto found = table.find(number);
   return found == table.end() ? nullptr : &found->second;
+}
+
+/// `sign` is the operands' sign bit, or 0 if they have none.
+Word undefined_in_range(const Operation& operation, In values, In undefined, Word sign) {
+  const Word all = mask_of(values.width);
+  const auto result_with = [&](Word filling) {
+    const auto filled = [&](Word value, Word bits) {
+      return ((value & ~bits) | (filling & bits)) & all;
+    };
+    return all & operation.of_lane({.a = filled(values.a, undefined.a),
+                                    .b = filled(values.b, undefined.b),
+                                    .c = filled(values.c, undefined.c),
+                                    .width = values.width});
+  };
+  return mask_of(std::bit_width(result_with(sign) ^ result_with(~sign)));
 }
 
 }  // namespace
@@ -337,6 +360,10 @@ Word undefined_bits(const Operation& operation, const Operands& values, const Op
     case Spread::chosen:
       if (undefined.a != 0) return (values.b ^ values.c) | undefined.b | undefined.c;
       return values.a != 0 ? undefined.b : undefined.c;
+    case Spread::rising:
+      return undefined_in_range(operation, values, undefined, 0);
+    case Spread::signed_rising:
+      return undefined_in_range(operation, values, undefined, sign_of(values));
   }
   return all;
 }

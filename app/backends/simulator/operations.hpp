@@ -36,6 +36,11 @@ enum class Spread : std::uint8_t {
   both_moved,
   /// Those of the operand that `a` chooses.
   chosen,
+  /// The result never falls as an unsigned operand rises, so the high bits that its lowest and
+  /// highest values share are defined.
+  rising,
+  /// The same for signed operands.
+  signed_rising,
 };
 
 struct Operation {

@@ -24,14 +24,11 @@ std::string Run::party(const Access& access) const {
                      timeline_.index_in_grid(access.group), place(access.site));
 }
 
-Finding Run::finding(Finding::Kind kind, std::uint32_t site, const std::string& message) const {
-  const Site& found = site_at(site);
-  return {kind, fmt::format("in pass '{}', {}", launch(site >> site_bits).step.name, message),
-          found.file, found.line};
-}
-
 void Run::fail(Finding::Kind kind, std::uint32_t site, const std::string& message) const {
-  throw FaultFound(finding(kind, site, message));
+  const Site& found = site_at(site);
+  throw FaultFound({kind,
+                    fmt::format("in pass '{}', {}", launch(site >> site_bits).step.name, message),
+                    found.file, found.line});
 }
 
 void Run::fail_on_race(const Storage& storage, std::uint64_t offset, const Access& earlier,
@@ -69,11 +66,14 @@ void Run::fail_on_doubt(const Doubt& doubt, std::uint32_t site, const std::strin
 
 void Run::warn_of_waiting(const Access& poll) {
   if (!warnings_.empty()) return;
-  warnings_.push_back(finding(
-      Finding::Kind::waits, poll.site,
-      fmt::format("a thread waits without bound {} for another workgroup, which Vulkan does not "
-                  "promise to run meanwhile",
-                  place(poll.site))));
+  // It names no pass, because the schedule decides in which of a shader's passes it is first seen.
+  const Site& site = site_at(poll.site);
+  warnings_.push_back(
+      {Finding::Kind::waits,
+       fmt::format("a thread waits without bound {} for another workgroup, which Vulkan does not "
+                   "promise to run meanwhile",
+                   place(poll.site)),
+       site.file, site.line});
 }
 
 }  // namespace gpuprim::simulator

@@ -68,7 +68,6 @@ class Run {
 
  private:
   const Site& site_at(std::uint32_t site) const;
-  Finding finding(Finding::Kind kind, std::uint32_t site, const std::string& message) const;
 
   const std::vector<Launch>* launches_;
   std::vector<Storage> buffers_;

@@ -253,6 +253,18 @@ Slots Translator::extended_result(const Statement& statement) {
       return regrouped(converted_to(value(words[4]).slots, 32, 16), 16, 32);
     case GLSLstd450UnpackHalf2x16:
       return converted_to(regrouped(value(words[4]).slots, 32, 16), 16, 32);
+    case GLSLstd450Ldexp: {
+      // The exponent has a width of its own, and the operation takes 32 bits.
+      const std::uint32_t width = width_of(words[4]);
+      Slots slots;
+      for (const Slot exponent : value(words[5]).slots) {
+        const Slot word =
+            compute(*core_operation(spv::OpSConvert), 32, width_of(words[5]), {exponent});
+        slots.push_back(compute(*extended_operation(words[3]), width, width,
+                                {value(words[4]).slots.at(slots.size()), word}));
+      }
+      return slots;
+    }
     default:
       const Operation* operation = extended_operation(words[3]);
       if (operation == nullptr) module_.lack(fmt::format("instruction {} of {}", words[3], set));
