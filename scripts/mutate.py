@@ -30,7 +30,8 @@ CAUGHT, SURVIVED, BROKEN = "caught", "survived", "does not compile"
 COMPILER_ERROR = r"\.(comp|glsl):\d+: error: "
 TARGET = 0.97
 # The last two compile the code for devices with no 64-bit atomics, and with no 64-bit integers.
-DEVICES = [["--device", "sim"], [], ["--device", "sim:mali"], ["--device", "sim", "--portable"]]
+DEVICES: list[list[str]] = [["--device", "sim"], [], ["--device", "sim:mali"],
+                            ["--device", "sim", "--portable"]]
 
 
 @dataclasses.dataclass
@@ -240,8 +241,8 @@ def main() -> int:
     if options.list or options.write:
         print(*mutants[:1 if options.write else options.count], sep="\n")
         return 0
-    devices = [[]] if any(flag.startswith("--device") for flag in flags) else DEVICES
-    checkers = [Checker(flags + device, options.timeout) for device in devices]
+    has_device = any(flag.startswith("--device") for flag in flags)
+    checkers = [Checker(flags + device, options.timeout) for device in ([[]] if has_device else DEVICES)]
     drivers = " and ".join(dict.fromkeys(checker.device["driver"] for checker in checkers))
     print(f"{drivers}: {len(mutants)} mutants to draw from", flush=True)
     return 0 if summarise(run_all(mutants, options, checkers, harmless), harmless) else 1

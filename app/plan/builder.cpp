@@ -16,7 +16,6 @@ constexpr std::uint32_t clear_groups = 1024;
 /// For each multiprocessor, so many spare workgroups of a direct grid cost less than an indirect
 /// one would. A stage's first step gains most, because no other step can hide the planning kernel.
 constexpr std::uint32_t spare_groups = 4;
-constexpr std::uint32_t spare_groups_in_stand_in = 16;
 constexpr std::uint32_t spare_groups_in_first_step = 128;
 
 std::uint32_t word(std::uint64_t value) { return static_cast<std::uint32_t>(value); }
@@ -91,8 +90,8 @@ void PlanBuilder::begin_rows(std::uint64_t length,
   }
 }
 
-void PlanBuilder::begin_stand_in(Slice count, std::size_t beside, bool leads) {
-  stand_in_ = {beside, plan_.steps.size(), ports_, leads};
+void PlanBuilder::begin_stand_in(Slice count, std::size_t beside, bool is_indirect) {
+  stand_in_ = {beside, plan_.steps.size(), ports_, is_indirect};
   ports_["count"] = count;
   planning_.reset();
 }
@@ -108,8 +107,10 @@ void PlanBuilder::end_stand_in() {
   for (auto other = step_at(stand_in_->first_step); own != other && other != plan_.steps.end();) {
     const auto own_end = next_barrier(own, other);
     const auto others_end = next_barrier(other, plan_.steps.end());
-    (stand_in_->leads ? own : other)->overlaps_previous = true;
-    std::rotate(stand_in_->leads ? own : own_end, other, others_end);
+    // The first step is the one that plans the grids, or goes with it.
+    const bool leads = stand_in_->is_indirect && own != step_at(stand_in_->beside);
+    (leads ? own : other)->overlaps_previous = true;
+    std::rotate(leads ? own : own_end, other, others_end);
     own = own_end + (others_end - other);
     other = others_end;
   }
@@ -145,7 +146,7 @@ void PlanBuilder::require_shared_memory(std::uint64_t bytes) const {
 
 bool PlanBuilder::has_fixed_grid(Extent extent) const {
   if (!is_indirect()) return true;
-  std::uint64_t spare = stand_in_ ? spare_groups_in_stand_in : spare_groups;
+  std::uint64_t spare = stand_in_ && stand_in_->is_indirect ? 0 : spare_groups;
   if (plan_.steps.size() == first_step_) spare = spare_groups_in_first_step;
   const bool is_small =
       ceil_div(capacity(), extent.items_per_group) <= spare * device_->multiprocessors_or_guess();

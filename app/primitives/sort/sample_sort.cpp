@@ -73,11 +73,14 @@ class SampleSortSteps {
 
  private:
   bool has_parts() const { return bins_.parts > 1; }
-  /// Of two dispatches with no barrier between them, an H200 runs the second well only if it is the
-  /// idle one. Otherwise the sample sort loses 4 microseconds, and onesweep a fifth of its time.
-  bool does_stand_in_lead() const {
-    constexpr std::uint64_t least_items = 6'000'000;
-    return !has_parts() && bytes_of(sort_.key_type) == 4 && builder_->capacity() >= least_items;
+  /// That costs 2 microseconds, which a stand-in with many workgroups or many passes repays.
+  bool is_stand_in_indirect() const {
+    constexpr std::uint64_t least_items = 2'500'000;
+    return bytes_of(sort_.key_type) == 8 || builder_->capacity() >= least_items;
+  }
+  /// Onesweep wins on biased keys if they are narrow and many.
+  bool declines_bias() const {
+    return bytes_of(sort_.key_type) == 4 && is_stand_in_indirect() && capacity_ == builder_->capacity();
   }
   Slice scratch(const std::string& name, std::uint64_t bytes) const {
     return builder_->add_buffer(name, BufferRole::scratch, bytes);
@@ -227,7 +230,7 @@ void SampleSortSteps::add_division(const std::string& prefix, const Division& di
                  division.parts * ceil_div(division.samples(), gather.workgroup),
                  {{"CHOOSES", division.parts == 1},
                   {"MAKES_PARTS", has_parts()},
-                  {"DECLINES_BIAS", does_stand_in_lead() && capacity_ == builder_->capacity()},
+                  {"DECLINES_BIAS", declines_bias()},
                   {"LEAST_DIGITS", least_digits()}},
                  {{"samples", samples_},
                   {"bin_starts", bin_starts_},
@@ -337,7 +340,7 @@ void SampleSortSteps::add_steps() const {
   if (!has_parts()) add_way_out();
   // With one part, the first step decides whether onesweep runs. With several, `batch` does.
   builder_->begin_stand_in(control(control_onesweep_count),
-                           has_parts() ? steps.size() - 1 : first + 1, does_stand_in_lead());
+                           has_parts() ? steps.size() - 1 : first + 1, is_stand_in_indirect());
 }
 
 }  // namespace
