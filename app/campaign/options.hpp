@@ -51,6 +51,8 @@ struct Options {
   /// The folder that `export` or `check --save` writes, and the name of an export.
   std::string folder;
   std::string export_name;
+  /// What `export --for` lists.
+  Names audience;
 
   bool full = false;
   std::optional<std::uint32_t> jobs;

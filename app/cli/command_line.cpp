@@ -1,6 +1,7 @@
 #include "base/version.hpp"
 #include "cli/command_builder.hpp"
 #include "cli/commands.hpp"
+#include "export/audience.hpp"
 
 namespace gpuprim {
 namespace {
@@ -73,11 +74,18 @@ void declare_commands(CLI::App& app, Options& options) {
   Command(app, options, "export", export_command,
           "Write one case as a C header that runs without gpuprim",
           {"export radix-sort --n 4e6 --type f32 --values u32 --count --name depth_sort -o sort",
-           "export compact+scan --n 1e6 --portable -o chain"})
+           "export compact+scan --n 1e6 --for nvidia,amd,portable -o chain"})
       .primitives()
       .text("-o,--output", "DIR", options.folder, "the folder to write")
       .text("--name", "NAME", options.export_name,
             "of the header, and the start of each name in it [the primitive's]")
+      .value("--for", "LIST",
+             "the kernels to include: " + join(audience_names()) +
+                 " [device on a GPU, and else all the others]",
+             [](Options& all, const std::string& text) {
+               for (const std::string& name : split(text, ','))
+                 add_distinct(all.audience, choose_name("kind of device", name, audience_names()));
+             })
       .axes()
       .running();
   Command(app, options, "compare", compare_command, "Regression gate on stored results",

@@ -1,14 +1,17 @@
-#include <limits>
-#include <set>
-
 #include "backends/vulkan/needs.hpp"
 #include "base/errors.hpp"
-#include "campaign/campaign.hpp"
+#include "base/parallel.hpp"
+#include "campaign/job.hpp"
+#include "campaign/log.hpp"
+#include "campaign/output.hpp"
 #include "cli/commands.hpp"
 #include "cli/preparation.hpp"
 #include "experiment/axes.hpp"
 #include "experiment/expand.hpp"
+#include "export/audience.hpp"
+#include "export/contract.hpp"
 #include "export/folder.hpp"
+#include "export/trials.hpp"
 
 namespace gpuprim {
 namespace {
@@ -20,44 +23,189 @@ Case the_one_case(const Options& options) {
   Case& subject = cases.front();
   if (subject.is("backend", "cub")) throw InputError("CUB has no Vulkan kernels to export");
   if (subject.is("backend", "simulator"))
-    throw InputError("--backend: an export is for a real device, not the simulator");
+    throw InputError("--backend: an export is for real devices, which --for names");
   if (subject.n() == 0) throw InputError("--n: an export needs room for at least one item");
   if (subject.has("count")) subject.values["count"] = std::to_string(subject.valid_count());
   return subject;
 }
 
-/// The case itself and, if it has a count, the same kernels at the counts where they are likeliest
-/// to fail.
-std::vector<Group> cases_to_verify(const Case& subject, const Target& target) {
-  std::vector<Group> groups{{subject}};
-  if (!subject.has("count")) return groups;
-  const std::uint64_t most = subject.has("input") ? subject.valid_count() : subject.n();
-  std::set<std::uint64_t> counts{0, std::min<std::uint64_t>(most, 1), most};
-  if (most == subject.n() && most < std::numeric_limits<std::uint32_t>::max())
-    counts.insert(most + 1);
-  for (const std::uint64_t count : counts) {
-    if (count == subject.valid_count()) continue;
-    Case other = subject;
-    other.values["count"] = std::to_string(count);
-    if (!subject.source->domain.limits_count || target.pinned(other)) groups.push_back({other});
+/// Empty if the flags leave it to the device.
+Names audience_asked_for(const Options& options) {
+  if (!options.method.portable) return options.audience;
+  if (!options.audience.empty())
+    throw InputError("--portable means --for portable; add portable to the list of --for instead");
+  return {"portable"};
+}
+
+/// On a machine with no driver, `launch` is changed to open the simulator.
+Device chosen_device(Launch& launch, const Names& audience) {
+  const bool is_needed = has(audience, "device");
+  try {
+    const Runner runner(launch);
+    if (is_needed) require_real_device(runner, "--for device");
+    return runner.device();
+  } catch (const NoDevice& reason) {
+    if (is_needed || launch.setup.require_gpu || !launch.setup.device.empty()) throw;
+    log_note(fmt::format("{}; the simulator stands in", reason.what()));
   }
-  return groups;
+  launch.setup.device = "sim";
+  return Runner(launch).device();
 }
 
 /// The header could not tell such a shader's right devices from its wrong ones.
-void require_known_subgroups(const Package& package) {
-  for (const Module& module : package.modules) {
+void require_known_subgroups(const Variant& variant) {
+  for (const Module& module : variant.modules) {
     const auto is_subgroup_operation = [](const vulkan::Need& need) {
       return std::holds_alternative<vulkan::SubgroupOperation>(need);
     };
     if (module.kernel.user && module.kernel.full_subgroup == 0 &&
         std::ranges::any_of(vulkan::needs_of(module.facts), is_subgroup_operation)) {
-      throw InputError(
-          "{} uses subgroup operations, so it can be exported only for a subgroup size that this "
-          "device runs, and not with --portable",
+      throw Unsupported(
+          "{} uses subgroup operations, so it can be exported only for a subgroup size that the "
+          "device runs, and is not portable",
           module.kernel.path);
     }
   }
+}
+
+/// Plans, compiles and verifies one variant.
+class VariantRun {
+ public:
+  VariantRun(const Case& subject, const Recipient& recipient, const Options& options)
+      : subject_(&subject),
+        variant_{recipient.name, recipient.architecture},
+        launch_(recipient.launch),
+        method_(options.method) {
+    method_.depth = Method::Depth::correctness;
+    method_.portable = recipient.name == "portable";
+  }
+
+  void run() {
+    // The simulator takes seconds for a million items.
+    if (launch_.setup.device.starts_with("sim"))
+      launch_.timeout_s *= std::max(1.0, static_cast<double>(subject_->n()) / 1e6);
+    Runner runner(launch_);
+    tool_ = runner.worker_tool();
+    const Target target{method_.device_to_plan_for(runner.device()),
+                        choices_for(runner.device(), launch_.setup.profile)};
+    variant_.device = target.device;
+    try {
+      compile(target);
+    } catch (const Unsupported& reason) {
+      return stop(Status::skipped, reason.what());
+    } catch (const CaseError& error) {
+      return stop(Status::error, error.what());
+    }
+    const Examination trials = examination_of(*subject_, variant_, target);
+    variant_.verification = "verified " + trials.words;
+    if (!launch_.setup.profile.empty()) variant_.verification += ", with your profile";
+    for (const Trial& trial : trials.all) {
+      method_.planned_n = trial.planned_n;
+      method_.in_place = trial.is_in_place;
+      for (Result& result : runner.measure({trial.subject}, method_)) {
+        result.id += trial.remark();
+        results_.push_back(std::move(result));
+      }
+      if (interrupted() || obstacle() != nullptr) return;
+    }
+  }
+
+  /// The result that did not pass, if there is one.
+  const Result* obstacle() const {
+    return results_.empty() || results_.back().status == Status::pass ? nullptr : &results_.back();
+  }
+  bool is_skipped() const { return obstacle() != nullptr && !is_failure(obstacle()->status); }
+  Variant& variant() { return variant_; }
+
+  void add_to(Report& report) const {
+    report.tool = tool_;
+    report.devices.push_back(variant_.device);
+    report.devices.back().key = variant_.label();
+    for (const Result& result : results_) report.results.emplace_back(result).device = variant_.label();
+  }
+
+ private:
+  void compile(const Target& target) {
+    variant_.tiers = tiers_for(*subject_, target);
+    // The header gets the code that a GPU of the family would, and not the simulator's.
+    Device real = target.device;
+    real.is_simulated = false;
+    compile_variant(variant_, settings_for(real, launch_.setup.kernel_dir, launch_.setup.compilers));
+    require_known_subgroups(variant_);
+  }
+
+  void stop(Status status, const std::string& message) {
+    Result& result = results_.emplace_back(result_for(*subject_));
+    result.status = status;
+    result.message = message;
+  }
+
+  const Case* subject_;
+  Variant variant_;
+  Launch launch_;
+  Method method_;
+  Tool tool_;
+  std::vector<Result> results_;
+};
+
+std::vector<VariantRun> run_variants(const Case& subject, const std::vector<Recipient>& recipients,
+                                     const Options& options) {
+  std::vector<VariantRun> runs;
+  runs.reserve(recipients.size());
+  for (const Recipient& recipient : recipients) runs.emplace_back(subject, recipient, options);
+  ProgressBar progress(runs.size());
+  for_each_index(runs.size(), [&](std::size_t index) {
+    progress.show("the kernels for " + runs[index].variant().label());
+    runs[index].run();
+    progress.advance();
+  });
+  if (interrupted()) throw Interrupted();
+  return runs;
+}
+
+/// A profile that no variant takes would be lost without a word.
+void require_use_of_profile(const std::vector<Recipient>& recipients, const Device& chosen,
+                            const std::string& profile) {
+  const auto takes_it = [&](const Recipient& each) { return each.launch.setup.profile == profile; };
+  // This throws the error for a profile of another device.
+  if (std::ranges::none_of(recipients, takes_it)) choices_for(chosen, profile);
+  if (std::ranges::none_of(recipients, takes_it))
+    throw InputError("--for: {} is a profile for {}; add device", profile, chosen.name);
+}
+
+/// Where nobody named the variants, those that cannot run the case are left out, unless all are.
+void leave_out_skipped(std::vector<VariantRun>& runs) {
+  if (std::ranges::all_of(runs, &VariantRun::is_skipped)) return;
+  for (VariantRun& run : runs) {
+    if (run.is_skipped())
+      log_note(fmt::format("{} is left out: {}", run.variant().label(), run.obstacle()->message));
+  }
+  std::erase_if(runs, std::mem_fn(&VariantRun::is_skipped));
+}
+
+Report report_of(const std::vector<VariantRun>& runs, const Case& subject, const Options& options) {
+  Job job;
+  job.add({{subject}});
+  Report report{.runs = {start_run(options, job)}};
+  apply_rules(report, options, job.ids);
+  for (const VariantRun& run : runs) run.add_to(report);
+  return report;
+}
+
+void announce(const Package& package, const Report& report, const Options& options) {
+  Names warnings;
+  for (const Result& result : report.results) {
+    for (const std::string& warning : result.warnings) add_distinct(warnings, warning);
+  }
+  for (const std::string& warning : warnings) log_warning(warning);
+  const Variant& only = package.variants.front();
+  if (package.variants.size() == 1 && only.name == "device" && only.device.is_software())
+    log_note("these kernels are for a software driver, and a GPU may well refuse them");
+  print(
+      fmt::format("{} passed. The header has these kernels:\n{}\n{}/{}.h runs it, and the comment "
+                  "at its top says how.\nTo try it: cc -std=c99 {} -lvulkan && ./a.out\n",
+                  case_id(package.subject), join(variant_lines(package), "\n"), options.folder,
+                  package.name, shell_word(options.folder + "/example.c")));
 }
 
 }  // namespace
@@ -68,38 +216,40 @@ ExitCode export_command(const Options& options) {
   const std::string name =
       options.export_name.empty() ? identifier_for(subject.primitive->name) : options.export_name;
   at_place("--name", [&] { require_identifier(name); });
+  const Names asked = audience_asked_for(options);
   check_before_running(options, {{subject}});
   at_place("-o", [&] { check_export_folder(options.folder, name, subject); });
 
   defer_interrupts();
-  Runner runner(options.launch);
-  require_real_device(runner, "export");
-  const std::vector<Group> groups = cases_to_verify(subject, target_of(runner, options));
-  Job job;
-  job.add(groups);
-  Campaign campaign(options, std::move(job), {{&runner}});
-  Method method = options.method;
-  method.depth = Method::Depth::correctness;
-  {
-    ProgressBar progress(groups.size());
-    for (const Group& group : groups) campaign.measure({&runner}, group, method, progress);
+  Launch launch = options.launch;
+  const std::string profile = std::exchange(launch.setup.profile, "");
+  const Device chosen = chosen_device(launch, asked);
+  const std::vector<Recipient> recipients =
+      recipients_for(asked.empty() ? default_audience(chosen) : asked, chosen, launch, profile);
+  require_use_of_profile(recipients, chosen, profile);
+  std::vector<VariantRun> runs = run_variants(subject, recipients, options);
+  if (asked.empty()) {
+    // With no portable form, the software driver's own kernels keep the export running here.
+    if (chosen.is_cpu_driver() && runs.back().is_skipped()) {
+      runs.push_back(
+          run_variants(subject, recipients_for({"device"}, chosen, launch, profile), options)[0]);
+    }
+    leave_out_skipped(runs);
   }
-  const Report report = campaign.report();
+
+  const Report report = report_of(runs, subject, options);
   if (const ExitCode code = exit_code_for(report);
-      code != ExitCode::fine || report.count(Status::pass) != groups.size()) {
+      code != ExitCode::fine || report.count(Status::pass) != report.results.size()) {
     publish(report, options);
     log_note("nothing was exported");
     return code == ExitCode::fine ? ExitCode::no_device : code;
   }
-  for (const std::string& warning : report.results.front().warnings) log_warning(warning);
-  const Package package = package_for(subject, name, runner, options);
-  require_known_subgroups(package);
+  std::vector<Variant> variants;
+  variants.reserve(runs.size());
+  for (VariantRun& run : runs) variants.push_back(std::move(run.variant()));
+  const Package package = make_package(name, subject, std::move(variants));
   write_export(options.folder, package);
-  print(
-      fmt::format("{} passed on {}.\n{}/{}.h runs it, and the comment at its top says how.\n"
-                  "To try it: cc -std=c99 {} -lvulkan && ./a.out\n",
-                  case_id(subject), runner.device().name, options.folder, name,
-                  shell_word(options.folder + "/example.c")));
+  announce(package, report, options);
   return ExitCode::fine;
 }
 

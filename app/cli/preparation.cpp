@@ -126,9 +126,11 @@ Package package_for(const Case& subject, const std::string& name, const Runner& 
                     const Options& options, std::uint64_t guard) {
   const Target target = target_of(runner, options);
   const Setup& setup = options.launch.setup;
-  const Device device = target.device_for(subject);
-  return make_package(name, subject, device, plan_case(subject, target),
-                      settings_for(device, setup.kernel_dir, setup.compilers), guard);
+  Variant variant{.name = "device",
+                  .device = target.device_for(subject),
+                  .tiers = {{subject.n(), plan_case(subject, target)}}};
+  compile_variant(variant, settings_for(variant.device, setup.kernel_dir, setup.compilers));
+  return make_package(name, subject, {variant}, guard);
 }
 
 }  // namespace gpuprim

@@ -19,9 +19,9 @@ void check_before_running(const Options& options, const std::vector<Group>& grou
 ExitCode list_cases(const std::vector<Group>& groups);
 
 Target target_of(const Runner& runner, const Options& options);
-/// The case as the runner's worker plans and compiles it.
+/// The case as the runner's worker plans and compiles it, in one variant with one tier.
 Package package_for(const Case& subject, const std::string& name, const Runner& runner,
-                    const Options& options, std::uint64_t guard = 0);
+                    const Options& options, std::uint64_t guard);
 
 /// Throws InputError for the simulator.
 void require_real_device(const Runner& runner, std::string_view command);

@@ -2,147 +2,205 @@
 
 #include <fmt/format.h>
 
-#include "base/errors.hpp"
 #include "export/c_text.hpp"
+#include "measure/adapted_plan.hpp"
 
 namespace gpuprim {
 namespace {
 
 constexpr std::uint64_t most_updated_bytes = 65536;
 
-std::string plus(std::uint64_t bytes) { return bytes == 0 ? "" : fmt::format(" + {}u", bytes); }
+/// The letters of `prefix_impl_command`'s barrier.
+enum class Wait : char { none = '-', dispatches = 'd', grids = 'g', all = 'a' };
 
-class Recorder {
+/// One table's rows.
+class CommandTable {
  public:
-  explicit Recorder(const Package& package) : package_(&package) {}
-
-  /// With the addresses that the commands use declared before them.
-  std::string code() const {
-    std::string text;
-    for (const std::string& member : addressed_) {
-      text +=
-          fmt::format("  const VkDeviceAddress {0} = {1}_impl_address(kernels, buffers->{0});\n",
-                      member, package_->name);
-    }
-    return text +
-           (lines_.find("buffers->") == std::string::npos && addressed_.empty()
-                ? "  (void)buffers;\n"
-                : "") +
-           lines_;
+  void add(char kind, const std::string& numbers, const Names& operands,
+           const std::string& name = "") {
+    most_operands_ = std::max(most_operands_, operands.size());
+    rows_.push_back(fmt::format(
+        "{}{{'{}','{}',{{{}}},{{{}}}}}", name.empty() ? "" : "/* " + identifier_for(name) + " */ ",
+        static_cast<char>(std::exchange(wait_, Wait::none)), kind, numbers,
+        operands.empty() ? "{0,0}" : join(operands, ",")));
   }
 
-  void wait_for_all() { line("{}_impl_wait_for_all(kernels, commands);", package_->name); }
-
-  void transfer(const Transfer& step) {
-    if (step.bytes == 0) return;
-    if (!step.from) {
-      line("kernels->CmdFillBuffer(commands, {}, {}, {}u, {}u);", handle(step.to), offset(step.to),
-           step.bytes, step.word);
-      return;
-    }
-    line("{{");
-    line("  const VkBufferCopy copy = {{{}, {}, {}u}};", offset(*step.from), offset(step.to),
-         step.bytes);
-    line("  kernels->CmdCopyBuffer(commands, {}, {}, 1, &copy);", handle(*step.from),
-         handle(step.to));
-    line("}}");
+  /// Before the next command.
+  void wait(Wait wait) {
+    if (wait_ != Wait::all) wait_ = wait;
   }
 
-  void start_kept_buffer(std::size_t index) {
-    const Buffer& buffer = package_->plan.buffers[index];
-    if (buffer.words.empty()) {
-      transfer({.to = {index}, .bytes = buffer.bytes});
-      return;
-    }
-    Names words;
-    for (const std::uint32_t word : buffer.words) words.push_back(fmt::format("{}u", word));
-    line("{{");
-    line("  static const uint32_t words[{}] = {{{}    }};", buffer.bytes / 4,
-         replaced(c_list(words, 8), "\n  ", "\n      "));
-    for (std::uint64_t at = 0; at < buffer.bytes; at += most_updated_bytes) {
-      line("  kernels->CmdUpdateBuffer(commands, {}, {}, {}u, words + {});", handle({index}),
-           offset({index, at}), std::min(most_updated_bytes, buffer.bytes - at), at / 4);
-    }
-    line("}}");
+  std::string code(const std::string& prefix, const std::string& name) {
+    add('.', "0", {});
+    return fmt::format("static const {0}_impl_command {0}_impl_{1}[] = {{{2}}};\n", prefix, name,
+                       c_list(rows_, 1));
   }
 
-  void describe(const Step& step) {
-    const Module& module = package_->modules[package_->module_of(step)];
-    for (const Binding& binding : step.bindings) {
-      const ShaderInterface::Descriptor& descriptor = module.descriptors.at(binding.place);
-      const auto [start, bytes] = bound_range(
-          binding, descriptor, package_->plan.buffers[binding.slice.buffer].bytes + package_->guard,
-          package_->device.limits);
-      line("{}_impl_describe(kernels, {}, {}, {},\n      {}, {}, {}u);", package_->name,
-           first_set_ + binding.place.set, binding.place.binding, descriptor_type_name(descriptor),
-           handle(binding.slice), offset({binding.slice.buffer, start}), bytes);
-    }
-    first_set_ += module.set_count();
+  std::size_t most_operands() const { return most_operands_; }
+
+ private:
+  Names rows_;
+  Wait wait_ = Wait::none;
+  std::size_t most_operands_ = 0;
+};
+
+class CommandWriter {
+ public:
+  explicit CommandWriter(const Package& package) : package_(&package) {
+    for (const Port& port : package.ports()) members_.push_back(port.name);
+    for (const Variant& variant : package.variants) add_variant(variant);
   }
 
-  void dispatch(std::size_t place) {
-    const Step& step = package_->plan.steps.at(place);
-    const std::size_t index = package_->module_of(step);
-    const auto* grid = std::get_if<Grid>(&step.groups);
-    line("{{ /* {} */", identifier_for(step.name));
-    line("  const uint32_t push[32] = {{{}    }};",
-         replaced(c_list(push_words(step), 2), "\n  ", "\n      "));
-    if (place != 0 && !step.overlaps_previous) {
-      line("  {}_impl_wait(kernels, commands, {:d});", package_->name,
-           package_->plan.reads_grids_from(place));
+  Params values() const {
+    Names ranges;
+    for (const std::string& member : members_)
+      ranges.push_back(fmt::format("  run.ranges[{}] = buffers->{};", range_of(member), member));
+    Params values{{"COMMAND_TABLES", text_},
+                  {"MOST_OPERANDS", std::to_string(most_operands_)},
+                  {"RANGE_COUNT", std::to_string(members_.size() + 1)},
+                  {"RANGES", join(ranges, "\n")},
+                  {"WORDS", c_list(words_, 8)}};
+    if (package_->main_variant().full().stagings.empty()) return values;
+    Names pairs;
+    for (const Port& output : in_place_outputs(package_->subject)) {
+      pairs.push_back(fmt::format("{{{}, {}, {}}}", range_of(output.in_place_of),
+                                  range_of(output.name), bytes_of(output.type)));
     }
-    line("  {}_impl_bind(kernels, commands, {}, push);", package_->name, index);
-    if (const std::uint32_t sets = package_->modules[index].set_count(); sets != 0) {
-      line(
-          "  kernels->CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE,\n"
-          "        kernels->layouts[{}], 0, {}, &kernels->sets[{}], 0, NULL);",
-          index, sets, first_set_);
-      first_set_ += sets;
-    }
-    if (grid != nullptr) {
-      line("  kernels->CmdDispatch(commands, {}u);", fmt::join(*grid, "u, "));
-    } else {
-      const Slice slice = std::get<Slice>(step.groups);
-      line("  kernels->CmdDispatchIndirect(commands, {}, {});", handle(slice), offset(slice));
-    }
-    line("}}");
+    values.insert({{"IN_PLACE", join(pairs)}, {"PAIR_COUNT", std::to_string(pairs.size())}});
+    return values;
   }
 
  private:
-  template <class... Args>
-  void line(fmt::format_string<Args...> format, Args&&... args) {
-    lines_ += "  " + fmt::format(format, std::forward<Args>(args)...) + '\n';
+  /// Range 0 is the part of the scratch that is kept.
+  std::size_t range_of(const std::string& member) const {
+    return 1 + (std::ranges::find(members_, member) - members_.begin());
   }
 
-  std::string handle(Slice slice) const {
-    return fmt::format("buffers->{}.buffer", package_->placements[slice.buffer].member);
+  static std::string number(std::uint64_t value) { return fmt::format("{{'n',{}}}", value); }
+
+  std::string place(Slice slice) const {
+    const Placement& placement = tier_->placements[slice.buffer];
+    return fmt::format("{{{},{}}}",
+                       is_kept(tier_->plan.buffers[slice.buffer]) ? 0 : range_of(placement.member),
+                       placement.offset + slice.offset);
   }
 
-  std::string offset(Slice slice) const {
-    const Placement& placement = package_->placements[slice.buffer];
-    return fmt::format("buffers->{}.offset{}", placement.member,
-                       plus(placement.offset + slice.offset));
+  void finish(CommandTable& table, const std::string& name) {
+    text_ += table.code(package_->name, name);
+    most_operands_ = std::max(most_operands_, table.most_operands());
   }
 
-  Names push_words(const Step& step) {
-    Names items;
+  void add_variant(const Variant& variant) {
+    variant_ = &variant;
+    const std::size_t index = &variant - package_->variants.data();
+    CommandTable setup;
+    Names tiers;
+    if (package_->kept_bytes != 0) setup.wait(Wait::all);
+    for (const Tier& tier : variant.tiers) {
+      tier_ = &tier;
+      for (std::size_t buffer = 0; buffer < tier.plan.buffers.size(); ++buffer) {
+        if (is_kept(tier.plan.buffers[buffer])) start_kept_buffer(setup, buffer);
+      }
+      const std::string name = fmt::format("run{}_{}", index, tier.capacity);
+      text_ += fmt::format("/* {}, up to {} items */\n", variant.label(), tier.capacity);
+      add_run(name, setup);
+      tiers.push_back(fmt::format("{{{}, {}, {}_impl_{}}}", tier.capacity, tier.scratch_bytes,
+                                  package_->name, name));
+    }
+    if (package_->kept_bytes != 0) setup.wait(Wait::all);
+    finish(setup, fmt::format("setup{}", index));
+    text_ += fmt::format("static const {0}_impl_tier {0}_impl_tiers{1}[] = {{{2}}};\n",
+                         package_->name, index, c_list(tiers, 1));
+  }
+
+  void add_run(const std::string& name, CommandTable& setup) {
+    const Plan& plan = tier_->plan;
+    CommandTable run;
+    for (const Step& step : tier_->stagings) dispatch(run, step);
+    for (const Transfer& step : plan.before) {
+      transfer(run, step);
+      run.wait(Wait::all);
+    }
+    for (std::size_t index = 0; index < plan.steps.size(); ++index) {
+      const Step& step = plan.steps[index];
+      if (index != 0 && !step.overlaps_previous)
+        run.wait(plan.reads_grids_from(index) ? Wait::grids : Wait::dispatches);
+      describe(setup, step);
+      dispatch(run, step);
+    }
+    for (const Transfer& step : plan.after) {
+      run.wait(Wait::all);
+      transfer(run, step);
+    }
+    finish(run, name);
+  }
+
+  void transfer(CommandTable& table, const Transfer& step) const {
+    if (step.bytes == 0) return;
+    table.add(step.from ? 'c' : 'f', "0",
+              {place(step.to), number(step.bytes), step.from ? place(*step.from) : number(step.word)});
+  }
+
+  void start_kept_buffer(CommandTable& table, std::size_t index) {
+    const Buffer& buffer = tier_->plan.buffers[index];
+    if (buffer.words.empty()) {
+      transfer(table, {.to = {index}, .bytes = buffer.bytes});
+      return;
+    }
+    const std::size_t first = words_.size();
+    for (const std::uint32_t word : buffer.words) words_.push_back(fmt::format("{}u", word));
+    words_.resize(first + buffer.bytes / 4, "0u");
+    for (std::uint64_t at = 0; at < buffer.bytes; at += most_updated_bytes) {
+      table.add('u', "0",
+                {place({index, at}), number(std::min(most_updated_bytes, buffer.bytes - at)),
+                 number(first + at / 4)});
+    }
+  }
+
+  void describe(CommandTable& table, const Step& step) const {
+    for (const Binding& binding : step.bindings) {
+      const ShaderInterface::Descriptor& descriptor =
+          package_->module_of(*variant_, step).descriptors.at(binding.place);
+      const auto [start, bytes] = bound_range(
+          binding, descriptor, tier_->plan.buffers[binding.slice.buffer].bytes + package_->guard,
+          variant_->device.limits);
+      table.add('w',
+                fmt::format("{},{},{}", first_set_ + binding.place.set, binding.place.binding,
+                            descriptor_type_name(descriptor)),
+                {place({binding.slice.buffer, start}), number(bytes)});
+    }
+  }
+
+  void dispatch(CommandTable& table, const Step& step) {
+    Names operands;
     for (const Argument& argument : step.pushed()) {
       const auto* slice = std::get_if<Slice>(&argument);
-      if (slice == nullptr) {
-        items.push_back(fmt::format("{}u", std::get<std::uint32_t>(argument)));
-        continue;
-      }
-      const Placement& placement = package_->placements[slice->buffer];
-      add_distinct(addressed_, placement.member);
-      items.push_back(fmt::format("{}({}{})", package_->macro("impl_words"), placement.member,
-                                  plus(placement.offset + slice->offset)));
+      operands.push_back(slice != nullptr ? place(*slice)
+                                          : number(std::get<std::uint32_t>(argument)));
     }
-    return items.empty() ? Names{"0u"} : items;
+    if (const auto bound = count_bound_of(tier_->plan, step))
+      operands.at(*bound) = replaced(operands.at(*bound), "'n'", "'c'");
+    std::string numbers = fmt::format("{},{},{}", variant_->places.at(step.kernel), first_set_,
+                                      operands.size());
+    first_set_ += package_->module_of(*variant_, step).set_count();
+    const auto* grid = std::get_if<Grid>(&step.groups);
+    if (grid != nullptr) {
+      numbers += fmt::format(",{}", fmt::join(*grid, ","));
+    } else {
+      operands.push_back(place(std::get<Slice>(step.groups)));
+    }
+    table.add(grid != nullptr ? 'd' : 'i', numbers, operands, step.name);
   }
 
   const Package* package_;
-  std::string lines_;
-  Names addressed_;
+  const Variant* variant_ = nullptr;
+  const Tier* tier_ = nullptr;
+  /// Of `NAME_buffers`.
+  Names members_{"scratch"};
+  std::string text_;
+  /// The content of the constant buffers. C has no empty arrays.
+  Names words_{"0u"};
+  std::size_t most_operands_ = 3;
   /// Each step has descriptor sets of its own, which follow those of the step before.
   std::uint32_t first_set_ = 0;
 };
@@ -153,31 +211,6 @@ std::string descriptor_type_name(const ShaderInterface::Descriptor& descriptor) 
   return fmt::format("VK_DESCRIPTOR_TYPE_{}_BUFFER", descriptor.is_uniform ? "UNIFORM" : "STORAGE");
 }
 
-std::string setup_code(const Package& package) {
-  Recorder recorder(package);
-  for (const Step& step : package.plan.steps) recorder.describe(step);
-  if (package.kept_bytes == 0) return "  (void)kernels;\n  (void)commands;\n" + recorder.code();
-  recorder.wait_for_all();
-  for (std::size_t index = 0; index < package.plan.buffers.size(); ++index) {
-    if (is_kept(package.plan.buffers[index])) recorder.start_kept_buffer(index);
-  }
-  recorder.wait_for_all();
-  return recorder.code();
-}
-
-std::string record_code(const Package& package) {
-  const Plan& plan = package.plan;
-  Recorder recorder(package);
-  for (const Transfer& step : plan.before) {
-    recorder.transfer(step);
-    recorder.wait_for_all();
-  }
-  for (std::size_t place = 0; place < plan.steps.size(); ++place) recorder.dispatch(place);
-  for (const Transfer& step : plan.after) {
-    recorder.wait_for_all();
-    recorder.transfer(step);
-  }
-  return recorder.code();
-}
+Params command_values(const Package& package) { return CommandWriter(package).values(); }
 
 }  // namespace gpuprim

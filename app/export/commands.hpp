@@ -1,6 +1,6 @@
 #pragma once
 
-// The C that records a package's commands.
+// The tables of commands that a header records. c/commands.c.in says what their numbers mean.
 
 #include <string>
 
@@ -8,10 +8,9 @@
 
 namespace gpuprim {
 
-/// The body of `NAME_record_setup`.
-std::string setup_code(const Package& package);
-/// The body of `NAME_record`.
-std::string record_code(const Package& package);
+/// The values for the header's templates that depend on the commands. Among the tables, variant V has
+/// `NAME_impl_setupV` and `NAME_impl_tiersV`.
+Params command_values(const Package& package);
 
 std::string descriptor_type_name(const ShaderInterface::Descriptor& descriptor);
 

@@ -69,7 +69,7 @@ std::string gpu_code(const Package& package) {
   return filled_template(
       "gpu.c.in", package.name,
       {{"NAME", package.name},
-       {"GRAPHICS_BIT", package.device.queue == "graphics" ? "VK_QUEUE_GRAPHICS_BIT" : "0"}});
+       {"GRAPHICS_BIT", package.main_variant().device.queue == "graphics" ? "VK_QUEUE_GRAPHICS_BIT" : "0"}});
 }
 
 std::optional<std::string> example_text(const Package& package) {
@@ -79,7 +79,7 @@ std::optional<std::string> example_text(const Package& package) {
   if (subject.has("input") && package.subject.valid_count() == 0) return std::nullopt;
   const Array sample = rounds(subject) ? exact_summands(subject) : sample_of(subject);
   const Workload workload(subject, drawn_from(sample, subject.n()));
-  Leeway leeway = package.plan.leeway;
+  Leeway leeway = package.leeway();
   leeway.sum_depth = 0;
   const Reference reference = workload.reference(leeway);
 

@@ -5,6 +5,7 @@
 
 #include "base/errors.hpp"
 #include "data/npy.hpp"
+#include "export/audience.hpp"
 #include "os/files.hpp"
 
 namespace gpuprim {
@@ -24,12 +25,24 @@ bool is_exported(const std::string& path) {
                    path);
 }
 
-/// The SPIR-V and the data of the export that is in the folder. Its manifest and example name them.
+std::string manifest_name(const Package& package, const Variant& variant) {
+  return &variant == &package.main_variant() ? "manifest.json"
+                                             : fmt::format("manifest-{}.json", variant.label());
+}
+
+/// The manifests of the export that is in the folder, and the SPIR-V and the data that those and
+/// its example name.
 Names files_of_earlier_export(const fs::path& folder) {
-  Names files;
-  for (const char* index : {"manifest.json", "example.c"}) {
-    if (!has_content(folder / index)) continue;
-    for (const fs::path name : split(read_file(folder / index), '"')) {
+  Names files{folder / "manifest.json"};
+  for (const std::string& label : variant_labels()) {
+    const std::string path = folder / fmt::format("manifest-{}.json", label);
+    if (has_content(path) && is_exported(path)) files.push_back(path);
+  }
+  Names indexes = files;
+  indexes.push_back(folder / "example.c");
+  for (const std::string& index : indexes) {
+    if (!has_content(index)) continue;
+    for (const fs::path name : split(read_file(index), '"')) {
       // The user may have made the manifest name a module of their own.
       const bool is_module = name.extension() == ".spv" &&
                              std::regex_match(name.string(), std::regex(R"(\w+_\d+_\w+\.spv)"));
@@ -51,11 +64,12 @@ bool is_source(const std::string& path, const Package& package) {
 
 void write_files(const std::string& folder, const Package& package, const std::string& example) {
   // Whatever may be refused comes before the first file is replaced.
-  const Params texts{{package.name + ".h", header_text(package)},
-                     {"manifest.json", manifest_text(package)},
-                     {"example.c", example}};
+  Params texts{{package.name + ".h", header_text(package)}, {"example.c", example}};
+  for (const Variant& variant : package.variants)
+    texts[manifest_name(package, variant)] = manifest_text(package, variant);
   make_directories(folder);
   for (const Module& module : package.modules) {
+    if (module.file.empty()) continue;
     const std::span bytes = std::as_bytes(std::span(module.code));
     replace_file(fs::path(folder) / module.file,
                  {{reinterpret_cast<const char*>(bytes.data()), bytes.size()}});
@@ -87,7 +101,11 @@ void write_export(const std::string& folder, const Package& package) {
   const Replay replay = example ? Replay{*example} : replay_of(package, example_rounds);
   const Names earlier = files_of_earlier_export(folder);
   Names written;
-  for (const Module& module : package.modules) written.push_back(fs::path(folder) / module.file);
+  for (const Module& module : package.modules) {
+    if (!module.file.empty()) written.push_back(fs::path(folder) / module.file);
+  }
+  for (const Variant& variant : package.variants)
+    written.push_back(fs::path(folder) / manifest_name(package, variant));
   for (const auto& entry : replay.data) written.push_back(fs::path(folder) / entry.first);
   for (const std::string& path : written) {
     if (is_source(path, package))

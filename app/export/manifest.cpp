@@ -12,9 +12,10 @@ namespace {
 
 class ManifestWriter {
  public:
-  explicit ManifestWriter(const Package& package) : package_(&package), plan_(&package.plan) {
-    for (const Module& module : package.modules) {
-      if (subgroup_ == 0) subgroup_ = module.kernel.full_subgroup;
+  ManifestWriter(const Package& package, const Variant& variant)
+      : package_(&package), variant_(&variant), plan_(&variant.full().plan) {
+    for (const Step& step : plan_->steps) {
+      if (subgroup_ == 0) subgroup_ = step.kernel.full_subgroup;
     }
     root_ = {{"name", origin_of(package)}, {"primitive", package.subject.primitive->name}};
     add_supports();
@@ -109,7 +110,7 @@ class ManifestWriter {
   }
 
   Json pass_json(const Step& step) const {
-    Json pass{{"name", step.name}, {"shader", package_->modules[package_->module_of(step)].file}};
+    Json pass{{"name", step.name}, {"shader", package_->module_of(*variant_, step).file}};
     const UserShader shader = step.kernel.user.value_or(UserShader());
     if (shader.entry != "main") pass["entry"] = shader.entry;
     for (const auto& [id, value] : shader.constants) pass["constants"][std::to_string(id)] = value;
@@ -131,6 +132,7 @@ class ManifestWriter {
   }
 
   const Package* package_;
+  const Variant* variant_;
   const Plan* plan_;
   /// That of the first kernel which needs one.
   std::uint32_t subgroup_ = 0;
@@ -141,8 +143,8 @@ class ManifestWriter {
 
 }  // namespace
 
-std::string manifest_text(const Package& package) {
-  return json_text(ManifestWriter(package).root(), 2) + '\n';
+std::string manifest_text(const Package& package, const Variant& variant) {
+  return json_text(ManifestWriter(package, variant).root(), 2) + '\n';
 }
 
 }  // namespace gpuprim

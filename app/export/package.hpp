@@ -1,11 +1,15 @@
 #pragma once
 
+// All that it takes to run a case without gpuprim. A package has a variant for each kind of device,
+// and a variant has a tier for each range of capacities.
+
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
-#include "primitives/primitive.hpp"
+#include "planner/planner.hpp"
 #include "shaders/module_facts.hpp"
 #include "shaders/reflection.hpp"
 
@@ -13,7 +17,7 @@ namespace gpuprim {
 
 /// One kernel, compiled.
 struct Module {
-  /// Such as `sort_2_scatter.spv`.
+  /// Such as `sort_2_scatter.spv`. Only the kernels for the full capacity have a file.
   std::string file;
   Kernel kernel;
   Spirv code;
@@ -42,27 +46,76 @@ struct Placement {
   std::uint64_t offset = 0;
 };
 
-/// A Plan with all that it takes to run without gpuprim.
+/// The Plan for the runs of up to `capacity` items that no smaller tier takes.
+struct Tier {
+  std::uint64_t capacity = 0;
+  Plan plan;
+  /// One for each of the case's `in_place_outputs`.
+  std::vector<Step> stagings;
+  /// By a buffer's place in the Plan.
+  std::vector<Placement> placements;
+  /// What it needs out of place. That is never less than a smaller tier does.
+  std::uint64_t scratch_bytes = 0;
+
+  /// The stagings, and then the Plan's steps.
+  std::vector<Step> steps() const;
+};
+
+/// The kernels for one kind of device.
+struct Variant {
+  /// As `--for` spells it.
+  std::string name;
+  /// If it is set, they are for this one of the family's architectures alone.
+  std::string architecture;
+  /// What they were planned for.
+  Device device;
+  /// From the smallest capacity to the case's `n`.
+  std::vector<Tier> tiers;
+  /// The package takes these over.
+  std::vector<Module> modules;
+  /// Each kernel's place among the modules.
+  std::map<Kernel, std::size_t> places;
+  /// Where they were verified, in words.
+  std::string verification;
+
+  /// Such as `nvidia-hopper`.
+  std::string label() const { return architecture.empty() ? name : name + '-' + architecture; }
+  bool is_for_a_family() const { return name != "device" && name != "portable"; }
+  const Tier& full() const { return tiers.back(); }
+  /// Of all its kernels, each once.
+  std::set<std::size_t> module_places() const;
+};
+
 struct Package {
   /// Of the header, and the start of each name in it.
   std::string name;
   Case subject;
-  Device device;
-  Plan plan;
+  std::vector<Variant> variants;
   std::vector<Module> modules;
-  /// By a buffer's place in the Plan.
-  std::vector<Placement> placements;
-  std::uint64_t scratch_bytes = 0;
-  /// So many at the start of the scratch carry over from run to run.
+  /// Whether each run may choose its capacity.
+  bool has_capacity = false;
+  /// So many at the start of the scratch carry over from run to run. Each tier has its own part.
   std::uint64_t kept_bytes = 0;
   /// The room on both sides of each buffer, which only a program that looks for overruns has.
   std::uint64_t guard = 0;
 
-  std::size_t module_of(const Step& step) const;
+  /// The variant that is likeliest to run on the device that made the export.
+  const Variant& main_variant() const;
+  /// That variant's Plan for the full capacity. All Plans have the same inputs and outputs.
+  const Plan& plan() const { return main_variant().full().plan; }
+  /// The widest of any variant at the full capacity.
+  Leeway leeway() const;
+  const Module& module_of(const Variant& variant, const Step& step) const {
+    return modules.at(variant.places.at(step.kernel));
+  }
   /// The inputs and outputs, in the Plan's order.
   std::vector<Port> ports() const;
-  const Buffer& buffer_of(const Port& port) const { return plan.buffers.at(*plan.find(port.name)); }
+  const Buffer& buffer_of(const Port& port) const {
+    return plan().buffers.at(*plan().find(port.name));
+  }
   bool has_descriptors() const;
+  /// Enough for any run on any device.
+  std::uint64_t scratch_bytes() const;
   /// Where the scratch holds the number of items in the outputs, if a stage before the last decides
   /// it.
   std::optional<std::uint64_t> length_offset() const;
@@ -70,13 +123,24 @@ struct Package {
   std::string macro(const std::string& ending) const { return upper_case(name + '_' + ending); }
 };
 
+/// No device asks for more of a descriptor's offset, and it is a multiple of any cache line.
+inline constexpr std::uint64_t scratch_alignment = 256;
+
 /// Whether the buffer carries its content from run to run.
 inline bool is_kept(const Buffer& buffer) {
   return buffer.role == BufferRole::persistent || buffer.role == BufferRole::constant;
 }
 
-/// Throws CaseError if a kernel does not compile.
-Package make_package(std::string name, Case subject, Device device, Plan plan,
-                     const CompileSettings& settings, std::uint64_t guard);
+/// Whether a header for the case can let each run choose its capacity.
+bool takes_any_capacity(const Case& subject);
+
+/// The tiers of an export. Throws Unsupported if the target cannot run the case.
+std::vector<Tier> tiers_for(const Case& subject, const Target& target);
+
+/// Gives the variant its modules. Throws CaseError if a kernel does not compile.
+void compile_variant(Variant& variant, const CompileSettings& settings);
+
+Package make_package(std::string name, Case subject, std::vector<Variant> variants,
+                     std::uint64_t guard = 0);
 
 }  // namespace gpuprim

@@ -27,6 +27,17 @@ Array words_of(const Buffer& constant) {
   return words;
 }
 
+/// Where there are several variants, the program cannot know what lies where in the scratch.
+std::vector<std::size_t> watched_buffers(const Package& package) {
+  const std::vector<Placement>& placements = package.main_variant().full().placements;
+  std::vector<std::size_t> indices;
+  for (std::size_t index = 0; index < placements.size(); ++index) {
+    if (package.variants.size() == 1 || placements[index].member != "scratch")
+      indices.push_back(index);
+  }
+  return indices;
+}
+
 /// Describes the buffers for one of the two inputs, and collects the files that it names.
 class PartWriter {
  public:
@@ -41,8 +52,7 @@ class PartWriter {
 
   std::string parts() {
     Names rows;
-    for (std::size_t index = 0; index < package_->plan.buffers.size(); ++index)
-      rows.push_back(part(index));
+    for (const std::size_t index : watched_buffers(*package_)) rows.push_back(part(index));
     return fmt::format("  {{{}  }},\n", replaced(c_list(rows, 1), "\n  ", "\n    "));
   }
 
@@ -54,7 +64,7 @@ class PartWriter {
   }
 
   std::string part(std::size_t index) {
-    const Buffer& buffer = package_->plan.buffers[index];
+    const Buffer& buffer = package_->plan().buffers[index];
     Array initial;
     std::string start = "NULL";
     if (buffer.starts_as_words()) {
@@ -69,7 +79,7 @@ class PartWriter {
     std::uint64_t unchanged_from = 0;
     std::uint64_t poison_from = buffer.role == BufferRole::input ? started : buffer.bytes;
     if (buffer.role == BufferRole::output || buffer.role == BufferRole::intermediate) {
-      const Expected& expected = dataset_.reference(package_->plan.leeway).at(buffer.name);
+      const Expected& expected = dataset_.reference(package_->leeway()).at(buffer.name);
       const std::uint64_t valid = expected.low.size_bytes();
       type = expected.low.type();
       blank = expected.blank;
@@ -82,7 +92,7 @@ class PartWriter {
       // The header's copy cannot stop where the right answer does.
       if (has_copy_after(index)) unchanged_from = poison_from = buffer.bytes;
     }
-    const Placement& placement = package_->placements[index];
+    const Placement& placement = package_->main_variant().full().placements[index];
     return fmt::format(
         "{{{}, offsetof({}_buffers, {}), {}u, {}u, '{}', {}, {:#x}u, {:#x}u, {:d},\n   {}, {}, "
         "{}u, {}u}}",
@@ -92,7 +102,7 @@ class PartWriter {
   }
 
   bool has_copy_after(std::size_t index) const {
-    const std::vector<Transfer>& after = package_->plan.after;
+    const std::vector<Transfer>& after = package_->plan().after;
     return std::ranges::find(after, Slice{index}, &Transfer::to) != after.end();
   }
 
@@ -106,13 +116,14 @@ class PartWriter {
 }  // namespace
 
 Replay replay_of(const Package& package, std::uint32_t rounds) {
+  const Device& device = package.main_variant().device;
   Replay replay;
   Params values{{"GPU", gpu_code(package)},
                 {"GUARD", std::to_string(package.guard)},
-                {"PART_COUNT", std::to_string(package.plan.buffers.size())},
+                {"PART_COUNT", std::to_string(watched_buffers(package).size())},
                 {"ROUNDS", std::to_string(rounds)},
-                {"VENDOR_ID", std::to_string(package.device.vendor_id)},
-                {"DEVICE_ID", std::to_string(package.device.device_id)}};
+                {"VENDOR_ID", std::to_string(device.vendor_id)},
+                {"DEVICE_ID", std::to_string(device.device_id)}};
   values["HEADING"] =
       c_comment({origin_of(package), "",
                  "It runs the .spv files on the .npy files beside it. It exits with 0 if every "
@@ -121,7 +132,7 @@ Replay replay_of(const Package& package, std::uint32_t rounds) {
   for (const Turn turn : {Turn::first, Turn::second})
     values["PARTS"] += PartWriter(package, turn, replay.data).parts();
   for (const Module& module : package.modules)
-    values["SHADER_FILES"] += "  " + c_string(module.file) + ",\n";
+    values["SHADER_FILES"] += "  " + (module.file.empty() ? "NULL" : c_string(module.file)) + ",\n";
   for (const Port& port : package.ports()) {
     values["BUFFERS"] += fmt::format("  buffers.{} = new_guarded(&gpu, {}, {});\n", port.name,
                                      package.macro(port.name + "_bytes"), package.macro("usage"));

@@ -11,7 +11,8 @@
 namespace gpuprim {
 
 std::string header_text(const Package& package);
-std::string manifest_text(const Package& package);
+/// Of the variant at its full capacity.
+std::string manifest_text(const Package& package, const Variant& variant);
 
 /// A program that makes its own data, and knows the right outputs' checksums. Nothing if there is
 /// no such data with only one right answer.

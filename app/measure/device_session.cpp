@@ -109,8 +109,9 @@ DeviceSession open_session(const Setup& setup) {
         [device, setup](BackendKind kind) { return open_other(kind, device, setup); },
         choices_for(device, setup.profile));
   };
-  if (const std::optional<Device> device = simulated_device_named(setup.device)) {
+  if (std::optional<Device> device = simulated_device_named(setup.device)) {
     require_gpu_if_asked(*device);
+    if (setup.queue != "auto") device->queue = setup.queue;
     return session_on(*device, nullptr);
   }
   const Vulkan vulkan(options_of(setup));

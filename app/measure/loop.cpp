@@ -1,5 +1,6 @@
 #include "measure/loop.hpp"
 
+#include "measure/adapted_plan.hpp"
 #include "measure/case_run.hpp"
 #include "measure/second_input.hpp"
 #include "plan/simulated_devices.hpp"
@@ -156,7 +157,11 @@ class GroupRun {
       target.inputs = [&]() -> const Arrays& { return dataset().workload().last_stage_inputs(); };
       target.dry_run = std::bind_front(&Backend::dry_run, &cub);
     }
-    return subject.source->plans(subject, target);
+    if (!method_->planned_n && !method_->in_place) return subject.source->plans(subject, target);
+    const Case planned = with_capacity(subject, method_->planned_n.value_or(subject.n()));
+    Plan plan = plan_case(planned, target);
+    if (method_->in_place) plan = in_place(std::move(plan), planned, target.device);
+    return {fitted_to(std::move(plan), subject)};
   }
 
   void plan(Batch& batch, std::size_t index) {

@@ -22,6 +22,7 @@ void request_fields(AnyRequest& request, const Field& field) {
   field("save_dir", request.method.save_dir);
   field("evidence_dir", request.method.evidence_dir);
   field("portable", request.method.portable);
+  field("in_place", request.method.in_place);
   field("keep_data_as", request.method.keep_data_as);
   field("require_repeatable", request.method.require_repeatable);
   field("compile_ahead", request.method.compile_ahead);
@@ -44,6 +45,7 @@ std::string encode(const Request& request) {
   Json json{{"group", Json::array()}};
   request_fields(request, writer(json));
   write_if_set(json, "samples", request.method.samples);
+  write_if_set(json, "planned_n", request.method.planned_n);
   write_if_set(json, "cores", request.method.cores);
   for (const Case& subject : request.group) {
     Json& fields = json["group"].emplace_back();
@@ -58,6 +60,7 @@ Request decode_request(const std::string& line, KernelSources& sources) {
   Request request;
   request_fields(request, reader(json));
   read_if_present(json, "samples", request.method.samples);
+  read_if_present(json, "planned_n", request.method.planned_n);
   read_if_present(json, "cores", request.method.cores);
   for (const Json& fields : json.at("group")) {
     Case& subject = request.group.emplace_back();

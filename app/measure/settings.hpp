@@ -56,6 +56,10 @@ struct Method {
   std::string evidence_dir;
   /// Whether to plan for `portable_device`.
   bool portable = false;
+  /// For `export`: the `n` that the Plan is made for, where the case has a smaller one, and whether
+  /// it runs in place. See measure/adapted_plan.hpp.
+  std::optional<std::uint64_t> planned_n;
+  bool in_place = false;
   /// The worker keeps inputs and references for as long as groups come with this name.
   std::string keep_data_as;
   /// Off after a crash while compiling, so that the next one can be traced to its case.

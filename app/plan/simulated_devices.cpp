@@ -11,20 +11,25 @@ namespace {
 /// What a recent GPU of the family reports.
 struct SimulatedFamily {
   std::string name;
+  std::uint32_t vendor_id;
   std::string type;
   std::uint32_t shared_bytes;
   std::uint32_t lanes;
   std::vector<std::uint32_t> pinnable;
   bool has_wide_types;
+  /// Only an architecture with a profile of its own has these.
+  std::string architecture;
+  std::uint32_t multiprocessors = 0;
 };
 
 const std::vector<SimulatedFamily>& simulated_families() {
   static const std::vector<SimulatedFamily> families{
-      {"nvidia", "discrete", 49152, 32, {32}, true},
-      {"amd", "discrete", 65536, 64, {32, 64}, true},
-      {"intel", "integrated", 65536, 32, {8, 16, 32}, true},
-      {"apple", "integrated", 32768, 32, {}, false},
-      {"mali", "integrated", 32768, 16, {16}, false}};
+      {"nvidia", 0x10DE, "discrete", 49152, 32, {32}, true},
+      {"hopper", 0x10DE, "discrete", 49152, 32, {32}, true, "hopper", 132},
+      {"amd", 0x1002, "discrete", 65536, 64, {32, 64}, true},
+      {"intel", 0x8086, "integrated", 65536, 32, {8, 16, 32}, true},
+      {"apple", 0x106B, "integrated", 32768, 32, {}, false},
+      {"mali", 0x13B5, "integrated", 32768, 16, {16}, false}};
   return families;
 }
 
@@ -39,6 +44,9 @@ Device device_of(const SimulatedFamily& family, const std::string& key) {
       {.key = key,
        .name = family.name,
        .type = family.type,
+       .vendor_id = family.vendor_id,
+       .architecture = family.architecture,
+       .multiprocessors = family.multiprocessors,
        .api_version = "1.3",
        .queue = "compute",
        .subgroup = {family.lanes, family.lanes, least, most, family.pinnable, threads},
@@ -80,10 +88,18 @@ Device simulated_at_every_size(Device device) {
   return device;
 }
 
+Names gpu_families() {
+  Names names;
+  for (const SimulatedFamily& family : simulated_families()) {
+    if (family.architecture.empty()) names.push_back(family.name);
+  }
+  return names;
+}
+
 std::optional<Device> simulated_device_named(const std::string& selector) {
   const std::string key = lower_case(selector);
   if (key == "sim")
-    return simulated_at_every_size(device_of({"GPU", "other", 65536, 32, {}, true}, key));
+    return simulated_at_every_size(device_of({"GPU", 0, "other", 65536, 32, {}, true}, key));
   if (!key.starts_with("sim:")) return std::nullopt;
   Names names;
   for (const SimulatedFamily& family : simulated_families()) names.push_back(family.name);

@@ -166,8 +166,11 @@ std::vector<Choice> users_choices(const std::string& path, const Device& device)
   const Node root = read_document(path);
   std::vector<Choice> choices = choices_in(root, device);
   const Node* model = root.find("device");
-  if (model != nullptr && (model->at("vendor_id").number(0, word_max) != device.vendor_id ||
-                           model->at("device_id").number(0, word_max) != device.device_id)) {
+  // A simulated family stands for every model of its vendor.
+  const bool is_family = device.is_simulated && device.device_id == 0;
+  if (model != nullptr &&
+      (model->at("vendor_id").number(0, word_max) != device.vendor_id ||
+       (model->at("device_id").number(0, word_max) != device.device_id && !is_family))) {
     throw InputError("{} is a profile for {}, not for {}; run `gpuprim tune` on this device", path,
                      model->at("name").text(), device.name);
   }

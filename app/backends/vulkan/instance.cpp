@@ -6,6 +6,7 @@
 #include "backends/vulkan/validation.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "plan/architectures.hpp"
 
 namespace gpuprim {
 namespace {
@@ -91,12 +92,6 @@ SubgroupSupport describe_subgroups(const vk::raii::PhysicalDevice& gpu) {
     }
   }
   return support;
-}
-
-/// Vulkan does not name the architecture, but a vendor gives each a range of device ids.
-std::string architecture_of(const vk::PhysicalDeviceProperties& basic) {
-  constexpr std::uint32_t nvidia = 0x10DE;
-  return basic.vendorID == nvidia && basic.deviceID >> 8 == 0x23 ? "hopper" : "";
 }
 
 std::uint32_t count_multiprocessors(const vk::raii::PhysicalDevice& gpu) {
@@ -223,7 +218,7 @@ Device describe(const vk::raii::PhysicalDevice& gpu, const std::string& queue) {
   for (const std::size_t dash : {8, 13, 18, 23}) device.uuid.insert(dash, "-");
   const auto& driver = properties.get<vk::PhysicalDeviceDriverProperties>();
   device.driver = trimmed(fmt::format("{} {}", driver.driverName.data(), driver.driverInfo.data()));
-  device.architecture = architecture_of(basic);
+  device.architecture = architecture_of(basic.vendorID, basic.deviceID);
   device.multiprocessors = count_multiprocessors(gpu);
   device.subgroup = describe_subgroups(gpu);
   device.limits = describe_limits(gpu);
