@@ -12,6 +12,7 @@
 #include "export/contract.hpp"
 #include "export/folder.hpp"
 #include "export/trials.hpp"
+#include "report/causes.hpp"
 
 namespace gpuprim {
 namespace {
@@ -53,17 +54,19 @@ Device chosen_device(Launch& launch, const Names& audience) {
 }
 
 /// The header could not tell such a shader's right devices from its wrong ones.
-void require_known_subgroups(const Variant& variant) {
+void require_known_subgroups(const Variant& variant, bool may_be_left_out) {
   for (const Module& module : variant.modules) {
     const auto is_subgroup_operation = [](const vulkan::Need& need) {
       return std::holds_alternative<vulkan::SubgroupOperation>(need);
     };
     if (module.kernel.user && module.kernel.full_subgroup == 0 &&
         std::ranges::any_of(vulkan::needs_of(module.facts), is_subgroup_operation)) {
-      throw Unsupported(
+      const std::string reason = fmt::format(
           "{} uses subgroup operations, so it can be exported only for a subgroup size that the "
           "device runs, and is not portable",
           module.kernel.path);
+      if (may_be_left_out) throw Unsupported("{}", reason);
+      throw InputError("{}", reason);
     }
   }
 }
@@ -73,6 +76,7 @@ class VariantRun {
  public:
   VariantRun(const Case& subject, const Recipient& recipient, const Options& options)
       : subject_(&subject),
+        options_(&options),
         variant_{recipient.name, recipient.architecture},
         launch_(recipient.launch),
         method_(options.method) {
@@ -98,12 +102,17 @@ class VariantRun {
     }
     const Examination trials = examination_of(*subject_, variant_, target);
     variant_.verification = "verified " + trials.words;
-    if (!launch_.setup.profile.empty()) variant_.verification += ", with your profile";
+    if (!launch_.setup.profile.empty()) variant_.verification += ", as planned with your profile";
     for (const Trial& trial : trials.all) {
       method_.planned_n = trial.planned_n;
       method_.in_place = trial.is_in_place;
       for (Result& result : runner.measure({trial.subject}, method_)) {
         result.id += trial.remark();
+        // No other command runs a Plan in those ways.
+        if (!result.command.empty() && !trial.remark().empty()) {
+          result.message = replaced(result.message, result.command, options_->command_line);
+          result.command = options_->command_line;
+        }
         results_.push_back(std::move(result));
       }
       if (interrupted() || obstacle() != nullptr) return;
@@ -131,7 +140,7 @@ class VariantRun {
     Device real = target.device;
     real.is_simulated = false;
     compile_variant(variant_, settings_for(real, launch_.setup.kernel_dir, launch_.setup.compilers));
-    require_known_subgroups(variant_);
+    require_known_subgroups(variant_, audience_asked_for(*options_).empty());
   }
 
   void stop(Status status, const std::string& message) {
@@ -141,6 +150,7 @@ class VariantRun {
   }
 
   const Case* subject_;
+  const Options* options_;
   Variant variant_;
   Launch launch_;
   Method method_;
@@ -241,7 +251,13 @@ ExitCode export_command(const Options& options) {
   if (const ExitCode code = exit_code_for(report);
       code != ExitCode::fine || report.count(Status::pass) != report.results.size()) {
     publish(report, options);
-    log_note("nothing was exported");
+    for (VariantRun& run : runs) {
+      if (const Result* obstacle = run.obstacle()) {
+        log_note(fmt::format("nothing was exported, because {} did not pass {}: {}",
+                             run.variant().label(), obstacle->id, bare_message(*obstacle)));
+      }
+    }
+    if (report.count(Status::pass) == report.results.size()) log_note("nothing was exported");
     return code == ExitCode::fine ? ExitCode::no_device : code;
   }
   std::vector<Variant> variants;

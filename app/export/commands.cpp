@@ -60,7 +60,8 @@ class CommandWriter {
                   {"RANGE_COUNT", std::to_string(members_.size() + 1)},
                   {"RANGES", join(ranges, "\n")},
                   {"WORDS", c_list(words_, 8)}};
-    if (package_->main_variant().full().stagings.empty()) return values;
+    if (package_->has_capacity()) values["COUNT_RANGE"] = std::to_string(range_of("count"));
+    if (!package_->has_in_place()) return values;
     Names pairs;
     for (const Port& output : in_place_outputs(package_->subject)) {
       pairs.push_back(fmt::format("{{{}, {}, {}}}", range_of(output.in_place_of),
@@ -80,8 +81,8 @@ class CommandWriter {
 
   std::string place(Slice slice) const {
     const Placement& placement = tier_->placements[slice.buffer];
-    return fmt::format("{{{},{}}}",
-                       is_kept(tier_->plan.buffers[slice.buffer]) ? 0 : range_of(placement.member),
+    const bool is_in_kept = placement.member == "scratch" && placement.offset < package_->kept_bytes;
+    return fmt::format("{{{},{}}}", is_in_kept ? 0 : range_of(placement.member),
                        placement.offset + slice.offset);
   }
 
@@ -104,7 +105,8 @@ class CommandWriter {
       const std::string name = fmt::format("run{}_{}", index, tier.capacity);
       text_ += fmt::format("/* {}, up to {} items */\n", variant.label(), tier.capacity);
       add_run(name, setup);
-      tiers.push_back(fmt::format("{{{}, {}, {}_impl_{}}}", tier.capacity, tier.scratch_bytes,
+      tiers.push_back(fmt::format("{{{}, {}, {}, {}_impl_{}}}", tier.capacity, tier.scratch_bytes,
+                                  tier.clamping ? tier.placements.back().offset : 0,
                                   package_->name, name));
     }
     if (package_->kept_bytes != 0) setup.wait(Wait::all);
@@ -116,6 +118,7 @@ class CommandWriter {
   void add_run(const std::string& name, CommandTable& setup) {
     const Plan& plan = tier_->plan;
     CommandTable run;
+    if (tier_->clamping) dispatch(run, *tier_->clamping, true);
     for (const Step& step : tier_->stagings) dispatch(run, step);
     for (const Transfer& step : plan.before) {
       transfer(run, step);
@@ -171,15 +174,17 @@ class CommandWriter {
     }
   }
 
-  void dispatch(CommandTable& table, const Step& step) {
+  /// The only number that a clamping step pushes is the capacity.
+  void dispatch(CommandTable& table, const Step& step, bool is_clamping = false) {
     Names operands;
     for (const Argument& argument : step.pushed()) {
       const auto* slice = std::get_if<Slice>(&argument);
-      operands.push_back(slice != nullptr ? place(*slice)
-                                          : number(std::get<std::uint32_t>(argument)));
+      if (slice != nullptr) {
+        operands.push_back(place(*slice));
+      } else {
+        operands.push_back(is_clamping ? "{'c',0}" : number(std::get<std::uint32_t>(argument)));
+      }
     }
-    if (const auto bound = count_bound_of(tier_->plan, step))
-      operands.at(*bound) = replaced(operands.at(*bound), "'n'", "'c'");
     std::string numbers = fmt::format("{},{},{}", variant_->places.at(step.kernel), first_set_,
                                       operands.size());
     first_set_ += package_->module_of(*variant_, step).set_count();

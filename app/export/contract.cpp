@@ -135,13 +135,13 @@ class Contract {
             : "Each range's device address must be a multiple of {N}_ALIGNMENT, though one that "
               "holds a single item needs only that item's size. A multiple of 256 is fastest.");
     say(std::string("Ranges may share a VkBuffer, but must not overlap") +
-        (has_in_place() ? ", except in a run in place." : ", so an output is never its own input."));
+        (package_->has_in_place() ? ", except in a run in place." : ", so an output is never its own input."));
   }
 
   void add_capacity() {
     if (!package_->subject.has("count")) return;
     heading("THE CAPACITY");
-    if (!package_->has_capacity) {
+    if (!package_->has_capacity()) {
       say("It is always {N}_CAPACITY, since the shaders or the layout of a buffer depend on it.");
       return;
     }
@@ -161,7 +161,7 @@ class Contract {
   }
 
   void add_in_place() {
-    if (!has_in_place()) return;
+    if (!package_->has_in_place()) return;
     heading("IN PLACE");
     for (const Port& output : in_place_outputs(package_->subject))
       say(fmt::format("  {} may be the very same range as {}", output.name, output.in_place_of));
@@ -205,8 +205,6 @@ class Contract {
   }
 
  private:
-  bool has_in_place() const { return !package_->main_variant().full().stagings.empty(); }
-
   void say(const std::string& text) {
     paragraphs_.push_back(
         replaced(replaced(text, "{N}", upper_case(package_->name)), "{n}", package_->name));

@@ -212,7 +212,7 @@ std::string header_text(const Package& package) {
   values.merge(kernel_values(package));
   values.merge(variant_values(package, requirements));
   values.merge(command_values(package));
-  if (package.has_capacity) values["CAPACITY"] = "";
+  if (package.has_capacity()) values["CAPACITY"] = "";
   if (package.has_descriptors()) values.merge(descriptor_values(package));
   values["COMMANDS"] = filled_template("commands.c.in", package.name, values);
   values["UNPACKING"] = filled_template("unpacking.c.in", package.name, values);

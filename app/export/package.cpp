@@ -24,8 +24,9 @@ std::vector<std::uint64_t> capacities_below(std::uint64_t n) {
   return capacities;
 }
 
-Tier tier_for(const Case& subject, const Target& target) {
+Tier tier_for(const Case& subject, bool has_capacity, const Target& target) {
   Tier tier{subject.n(), plan_case(subject, target)};
+  if (has_capacity) tier.clamping = clamping_step(tier.plan, tier.capacity, target.device);
   for (const Port& output : in_place_outputs(subject))
     tier.stagings.push_back(staging_step(tier.plan, output, target.device));
   return tier;
@@ -99,7 +100,8 @@ std::uint64_t aligned_in_scratch(std::uint64_t bytes) {
 /// Places the tier's buffers that are kept, or else all its others, from `end` on. Returns where
 /// they end.
 std::uint64_t place_buffers(const Package& package, Tier& tier, bool kept, std::uint64_t end) {
-  const std::vector<Buffer>& buffers = tier.plan.buffers;
+  std::vector<Buffer> buffers = tier.plan.buffers;
+  if (tier.clamping) buffers.push_back({.bytes = sizeof(std::uint32_t)});
   tier.placements.resize(buffers.size());
   const auto place = [&](std::size_t index) {
     const Buffer& buffer = buffers[index];
@@ -136,6 +138,7 @@ void lay_out(Package& package) {
 
 std::vector<Step> Tier::steps() const {
   std::vector<Step> all = stagings;
+  if (clamping) all.insert(all.begin(), *clamping);
   all.insert(all.end(), plan.steps.begin(), plan.steps.end());
   return all;
 }
@@ -178,8 +181,7 @@ bool Package::has_descriptors() const {
 std::uint64_t Package::scratch_bytes() const {
   std::uint64_t bytes = 0;
   for (const Variant& variant : variants) bytes = std::max(bytes, variant.full().scratch_bytes);
-  // A reproducer never runs in place.
-  if (main_variant().full().stagings.empty()) return bytes;
+  if (!has_in_place()) return bytes;
   for (const Port& output : in_place_outputs(subject)) bytes += aligned_in_scratch(output.bytes());
   return bytes;
 }
@@ -194,12 +196,13 @@ bool takes_any_capacity(const Case& subject) {
 }
 
 std::vector<Tier> tiers_for(const Case& subject, const Target& target) {
-  Tier full = tier_for(subject, target);
+  const bool has_capacity = takes_any_capacity(subject);
+  Tier full = tier_for(subject, has_capacity, target);
   std::vector<Tier> tiers;
   for (const std::uint64_t capacity : capacities_below(subject.n())) {
-    if (!takes_any_capacity(subject) || !scales_to(subject, capacity)) continue;
+    if (!has_capacity || !scales_to(subject, capacity)) continue;
     try {
-      tiers.push_back(tier_for(with_capacity(subject, capacity), target));
+      tiers.push_back(tier_for(with_capacity(subject, capacity), has_capacity, target));
     } catch (const Unsupported&) {
       continue;  // The next tier takes its runs.
     }
@@ -223,7 +226,6 @@ void compile_variant(Variant& variant, const CompileSettings& settings) {
 Package make_package(std::string name, Case subject, std::vector<Variant> variants,
                      std::uint64_t guard) {
   Package package{std::move(name), std::move(subject), std::move(variants)};
-  package.has_capacity = takes_any_capacity(package.subject);
   package.guard = guard;
   for (Variant& variant : package.variants) take_modules(package, variant);
   lay_out(package);

@@ -50,14 +50,16 @@ struct Placement {
 struct Tier {
   std::uint64_t capacity = 0;
   Plan plan;
+  /// For a run with a smaller capacity, if there can be one.
+  std::optional<Step> clamping;
   /// One for each of the case's `in_place_outputs`.
   std::vector<Step> stagings;
-  /// By a buffer's place in the Plan.
+  /// By a buffer's place in the Plan. After those comes that of the clamped count, if there is one.
   std::vector<Placement> placements;
   /// What it needs out of place. That is never less than a smaller tier does.
   std::uint64_t scratch_bytes = 0;
 
-  /// The stagings, and then the Plan's steps.
+  /// The clamping, the stagings, and then the Plan's steps.
   std::vector<Step> steps() const;
 };
 
@@ -92,8 +94,6 @@ struct Package {
   Case subject;
   std::vector<Variant> variants;
   std::vector<Module> modules;
-  /// Whether each run may choose its capacity.
-  bool has_capacity = false;
   /// So many at the start of the scratch carry over from run to run. Each tier has its own part.
   std::uint64_t kept_bytes = 0;
   /// The room on both sides of each buffer, which only a program that looks for overruns has.
@@ -114,6 +114,9 @@ struct Package {
     return plan().buffers.at(*plan().find(port.name));
   }
   bool has_descriptors() const;
+  /// Whether a run may choose its capacity, and whether it may be in place. A reproducer's may not.
+  bool has_capacity() const { return main_variant().full().clamping.has_value(); }
+  bool has_in_place() const { return !main_variant().full().stagings.empty(); }
   /// Enough for any run on any device.
   std::uint64_t scratch_bytes() const;
   /// Where the scratch holds the number of items in the outputs, if a stage before the last decides

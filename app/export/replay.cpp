@@ -31,7 +31,7 @@ Array words_of(const Buffer& constant) {
 std::vector<std::size_t> watched_buffers(const Package& package) {
   const std::vector<Placement>& placements = package.main_variant().full().placements;
   std::vector<std::size_t> indices;
-  for (std::size_t index = 0; index < placements.size(); ++index) {
+  for (std::size_t index = 0; index < package.plan().buffers.size(); ++index) {
     if (package.variants.size() == 1 || placements[index].member != "scratch")
       indices.push_back(index);
   }

@@ -38,9 +38,10 @@ void add_counts(std::vector<Trial>& trials, const Trial& trial, const Target& ta
 }
 
 /// The tier on buffers that are smaller than its own, as most of its runs have.
-Trial on_smaller_buffers(const Case& subject, std::uint64_t capacity, const Device& device) {
+Trial on_smaller_buffers(Case subject, std::uint64_t capacity, const Device& device) {
   std::uint64_t items = capacity - capacity / 7;
   if (device.is_software()) items = std::min(items, most_items_on_software);
+  if (!subject.has("input")) subject.values["count"] = subject.values.at("n");
   return {with_capacity(subject, scales_to(subject, items) ? items : capacity), capacity};
 }
 
@@ -79,8 +80,12 @@ Examination examination_of(const Case& subject, const Variant& variant, const Ta
   std::set<Kernel> known;
   learn_kernels(known, variant.full());
   for (const Tier& tier : std::span(variant.tiers).first(variant.tiers.size() - 1)) {
-    if (learn_kernels(known, tier) || !device.is_software())
-      add_counts(trials.all, on_smaller_buffers(subject, tier.capacity, device), target);
+    const Trial trial = on_smaller_buffers(subject, tier.capacity, device);
+    if (learn_kernels(known, tier) || !device.is_software()) {
+      add_counts(trials.all, trial, target);
+    } else {
+      trials.all.push_back(trial);
+    }
   }
 
   if (!device.is_simulated) {

@@ -4,6 +4,23 @@
 #include "planner/workload.hpp"
 
 namespace gpuprim {
+namespace {
+
+/// For a step on the buffers of a finished Plan.
+PlanBuilder builder_beside(const Plan& plan, std::uint64_t capacity, const Device& device) {
+  PlanBuilder builder(device);
+  PlanBuilder::Ports ports;
+  if (const auto count = plan.find("count")) ports["count"] = {*count};
+  builder.begin_stage("", capacity, ports);
+  return builder;
+}
+
+void start_with(Plan& plan, const std::vector<Step>& steps) {
+  plan.steps.front().overlaps_previous = false;
+  plan.steps.insert(plan.steps.begin(), steps.begin(), steps.end());
+}
+
+}  // namespace
 
 std::vector<Port> inputs_and_outputs(const Case& subject) {
   std::vector<Port> ports = input_ports(subject);
@@ -29,29 +46,21 @@ bool scales_to(const Case& subject, std::uint64_t capacity) {
       });
 }
 
-std::optional<std::size_t> count_bound_of(const Plan& plan, const Step& step) {
-  const std::optional<std::size_t> count = plan.find("count");
-  if (step.kernel.user || !count || plan.buffers[*count].role != BufferRole::input)
-    return std::nullopt;
-  const Names members = split(step.kernel.macros.at("ARGUMENTS"), ';');
-  const auto place_of = [&](const char* member) -> std::size_t {
-    return std::ranges::find(members, member) - members.begin();
-  };
-  if (!has(members, "Address count") ||
-      step.arguments.at(place_of("Address count")) != Argument(Slice{*count}))
-    return std::nullopt;
-  return place_of("uint capacity");
+Step clamping_step(const Plan& plan, std::uint64_t capacity, const Device& device) {
+  PlanBuilder builder = builder_beside(plan, capacity, device);
+  builder.dispatch_fixed("clamp", plain_kernel("planning/clamp.comp"), 1,
+                         {{"clamped", Slice{plan.buffers.size()}}});
+  return builder.plan().steps.front();
 }
 
-Plan fitted_to(Plan plan, const Case& smaller) {
+Plan fitted_to(Plan plan, const Case& smaller, const Device& device) {
   for (const Port& port : inputs_and_outputs(smaller))
     plan.buffers.at(*plan.find(port.name)).bytes = port.bytes();
-  for (Step& step : plan.steps) {
-    if (const auto place = count_bound_of(plan, step)) {
-      auto& bound = std::get<std::uint32_t>(step.arguments.at(*place));
-      bound = std::min<std::uint64_t>(bound, smaller.n());
-    }
-  }
+  const Argument count = Slice{*plan.find("count")};
+  const Argument clamped = Slice{plan.buffers.size()};
+  for (Step& step : plan.steps) std::ranges::replace(step.arguments, count, clamped);
+  start_with(plan, {clamping_step(plan, smaller.n(), device)});
+  plan.buffers.push_back({.name = "clamped count", .bytes = sizeof(std::uint32_t)});
   return plan;
 }
 
@@ -67,10 +76,7 @@ std::vector<Port> in_place_outputs(const Case& subject) {
 
 Step staging_step(const Plan& plan, const Port& output, const Device& device) {
   constexpr std::uint32_t bytes_per_thread = 32;
-  PlanBuilder builder(device);
-  PlanBuilder::Ports ports;
-  if (const auto count = plan.find("count")) ports["count"] = {*count};
-  builder.begin_stage("", output.capacity, ports);
+  PlanBuilder builder = builder_beside(plan, output.capacity, device);
   const Shape shape =
       fit_shape(device, plain_workgroup, bytes_per_thread / bytes_of(output.type), std::nullopt);
   builder.dispatch_fixed("stage " + output.in_place_of,
@@ -90,8 +96,7 @@ Plan in_place(Plan plan, const Case& subject, const Device& device) {
     plan.buffers.at(*plan.find(output.name)).starts_as = input.starts_as;
     input = {.name = input.name, .bytes = input.bytes};
   }
-  plan.steps.front().overlaps_previous = false;
-  plan.steps.insert(plan.steps.begin(), steps.begin(), steps.end());
+  start_with(plan, steps);
   return plan;
 }
 

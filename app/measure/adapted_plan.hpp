@@ -4,7 +4,6 @@
 // buffers than it was made for, and in place. The worker verifies them and the header records them,
 // both from what is here.
 
-#include <optional>
 #include <vector>
 
 #include "plan/device.hpp"
@@ -21,11 +20,13 @@ Case with_capacity(Case subject, std::uint64_t capacity);
 /// for each place, or else stays as large as it is.
 bool scales_to(const Case& subject, std::uint64_t capacity);
 
-/// Which of the step's pushed arguments is the bound on the caller's count, if it reads that count.
-std::optional<std::size_t> count_bound_of(const Plan& plan, const Step& step);
+/// Kernels may size the state that they keep by the capacity that they were planned for, so that is
+/// never changed. A run on smaller buffers starts with this step instead, which cuts the count to
+/// `capacity`. It writes the result to one more buffer after the Plan's own, for the others to read.
+Step clamping_step(const Plan& plan, std::uint64_t capacity, const Device& device);
 
-/// The Plan on the inputs and outputs of a case that it scales to.
-Plan fitted_to(Plan plan, const Case& smaller);
+/// The Plan on the inputs and outputs of a smaller case that it scales to.
+Plan fitted_to(Plan plan, const Case& smaller, const Device& device);
 
 /// The outputs that may be the very buffer of their `in_place_of`. Only the built-in sorts have any.
 std::vector<Port> in_place_outputs(const Case& subject);

@@ -161,7 +161,8 @@ class GroupRun {
     const Case planned = with_capacity(subject, method_->planned_n.value_or(subject.n()));
     Plan plan = plan_case(planned, target);
     if (method_->in_place) plan = in_place(std::move(plan), planned, target.device);
-    return {fitted_to(std::move(plan), subject)};
+    if (planned.n() != subject.n()) plan = fitted_to(std::move(plan), subject, target.device);
+    return {plan};
   }
 
   void plan(Batch& batch, std::size_t index) {

@@ -28,7 +28,8 @@ CASES = {
 
 
 def exported(folder, words, *more, **options):
-    run("export " + words, *more, "-o", folder, **options)
+    audience = [] if "--portable" in [*words.split(), *more] else ["--for", "device"]
+    run("export " + words, *more, *audience, "-o", folder, **options)
     return folder / "example.c"
 
 
@@ -58,7 +59,7 @@ def test_variants_are_exported(tmp_path, words, flags):
 def test_the_example_can_fail(tmp_path):
     example = exported(tmp_path, "scan --n 5003")
     header = tmp_path / "scan.h"
-    header.write_text(re.sub(r"\b5003u,", "5002u,", header.read_text()))
+    header.write_text(header.read_text().replace("{'n',5003}", "{'n',5002}"))
     assert "output is wrong" in output_of(built(example), code=1)
 
 
@@ -214,7 +215,7 @@ def test_a_pass_may_need_a_subgroup_size_of_its_own(tmp_path):
 
 
 def test_a_second_export_keeps_a_module_that_the_user_put_in_the_manifest(tmp_path):
-    run("export copy --n 99 --name k -o", tmp_path)
+    run("export copy --n 99 --name k --for device -o", tmp_path)
     [module] = tmp_path.glob("*.spv")
     (tmp_path / "mine.spv").write_bytes(module.read_bytes())
     path = tmp_path / "manifest.json"

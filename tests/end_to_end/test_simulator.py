@@ -249,7 +249,7 @@ def test_a_family_has_its_own_lanes(family, lanes):
 @pytest.mark.parametrize("words, cause", [
     ("bench scan --n 9 --device sim:voodoo", "nvidia"),
     ("tune scan --n 9 --device sim", "needs a real device"),
-    ("export scan --n 9 --device sim -o x", "needs a real device"),
+    ("export scan --n 9 --device sim --for device -o x", "needs a real device"),
 ])
 def test_what_the_simulator_cannot_do_is_refused(tmp_path, words, cause):
     assert cause in refused(words, cwd=tmp_path)
