@@ -80,7 +80,7 @@ def users_of(file: str) -> str:
     kernels = (str(path.relative_to(ROOT / "kernels")) for path in ROOT.glob("kernels/**/*.comp"))
     return "|".join({next(users for glob, users in USERS.items() if fnmatch.fnmatch(kernel, glob))
                      for kernel in kernels
-                     if not kernel.startswith("harness/") and file in files_of(kernel)})
+                     if not kernel.startswith(("harness/", "export/")) and file in files_of(kernel)})
 
 
 def series_of(ids: list[str], users: str) -> Series:

@@ -130,7 +130,8 @@ class VariantRun {
     report.tool = tool_;
     report.devices.push_back(variant_.device);
     report.devices.back().key = variant_.label();
-    for (const Result& result : results_) report.results.emplace_back(result).device = variant_.label();
+    for (const Result& result : results_)
+      report.results.emplace_back(result).device = variant_.label();
   }
 
  private:
@@ -139,7 +140,8 @@ class VariantRun {
     // The header gets the code that a GPU of the family would, and not the simulator's.
     Device real = target.device;
     real.is_simulated = false;
-    compile_variant(variant_, settings_for(real, launch_.setup.kernel_dir, launch_.setup.compilers));
+    compile_variant(variant_,
+                    settings_for(real, launch_.setup.kernel_dir, launch_.setup.compilers));
     require_known_subgroups(variant_, audience_asked_for(*options_).empty());
   }
 

@@ -106,7 +106,8 @@ std::vector<Offer> offers_of(const Package& package) {
     }
   }
   std::vector<Offer> offers;
-  for (const std::vector<Offer>& rank : ranks) offers.insert(offers.end(), rank.begin(), rank.end());
+  for (const std::vector<Offer>& rank : ranks)
+    offers.insert(offers.end(), rank.begin(), rank.end());
   return offers;
 }
 

@@ -19,10 +19,10 @@ class CommandTable {
   void add(char kind, const std::string& numbers, const Names& operands,
            const std::string& name = "") {
     most_operands_ = std::max(most_operands_, operands.size());
-    rows_.push_back(fmt::format(
-        "{}{{'{}','{}',{{{}}},{{{}}}}}", name.empty() ? "" : "/* " + identifier_for(name) + " */ ",
-        static_cast<char>(std::exchange(wait_, Wait::none)), kind, numbers,
-        operands.empty() ? "{0,0}" : join(operands, ",")));
+    rows_.push_back(fmt::format("{}{{'{}','{}',{{{}}},{{{}}}}}",
+                                name.empty() ? "" : "/* " + identifier_for(name) + " */ ",
+                                static_cast<char>(std::exchange(wait_, Wait::none)), kind, numbers,
+                                operands.empty() ? "{0,0}" : join(operands, ",")));
   }
 
   /// Before the next command.
@@ -81,7 +81,8 @@ class CommandWriter {
 
   std::string place(Slice slice) const {
     const Placement& placement = tier_->placements[slice.buffer];
-    const bool is_in_kept = placement.member == "scratch" && placement.offset < package_->kept_bytes;
+    const bool is_in_kept =
+        placement.member == "scratch" && placement.offset < package_->kept_bytes;
     return fmt::format("{{{},{}}}", is_in_kept ? 0 : range_of(placement.member),
                        placement.offset + slice.offset);
   }
@@ -106,8 +107,8 @@ class CommandWriter {
       text_ += fmt::format("/* {}, up to {} items */\n", variant.label(), tier.capacity);
       add_run(name, setup);
       tiers.push_back(fmt::format("{{{}, {}, {}, {}_impl_{}}}", tier.capacity, tier.scratch_bytes,
-                                  tier.clamping ? tier.placements.back().offset : 0,
-                                  package_->name, name));
+                                  tier.clamping ? tier.placements.back().offset : 0, package_->name,
+                                  name));
     }
     if (package_->kept_bytes != 0) setup.wait(Wait::all);
     finish(setup, fmt::format("setup{}", index));
@@ -140,8 +141,9 @@ class CommandWriter {
 
   void transfer(CommandTable& table, const Transfer& step) const {
     if (step.bytes == 0) return;
-    table.add(step.from ? 'c' : 'f', "0",
-              {place(step.to), number(step.bytes), step.from ? place(*step.from) : number(step.word)});
+    table.add(
+        step.from ? 'c' : 'f', "0",
+        {place(step.to), number(step.bytes), step.from ? place(*step.from) : number(step.word)});
   }
 
   void start_kept_buffer(CommandTable& table, std::size_t index) {
@@ -185,8 +187,8 @@ class CommandWriter {
         operands.push_back(is_clamping ? "{'c',0}" : number(std::get<std::uint32_t>(argument)));
       }
     }
-    std::string numbers = fmt::format("{},{},{}", variant_->places.at(step.kernel), first_set_,
-                                      operands.size());
+    std::string numbers =
+        fmt::format("{},{},{}", variant_->places.at(step.kernel), first_set_, operands.size());
     first_set_ += package_->module_of(*variant_, step).set_count();
     const auto* grid = std::get_if<Grid>(&step.groups);
     if (grid != nullptr) {

@@ -49,7 +49,8 @@ class Contract {
     std::ranges::move(variant_lines(*package_), std::back_inserter(paragraphs_));
     if (package_->variants.size() == 1) return;
     say("");
-    say("{n}_create takes the first that the device can run, in this order: those for its own model or "
+    say("{n}_create takes the first that the device can run, in this order: those for its own "
+        "model or "
         "family, those for `device`, the portable ones, and those for another family.");
   }
 
@@ -85,7 +86,8 @@ class Contract {
     say("The instance and the device must be for Vulkan 1.2 or later. Enable these:");
     list(always);
     if (!where_offered.empty())
-      say("Enable each of these too if the device has it, since kernels are chosen by what it has:");
+      say("Enable each of these too if the device has it, since kernels are chosen by what it "
+          "has:");
     list(where_offered);
     say("If you enable vulkanMemoryModel, enable vulkanMemoryModelDeviceScope too. Atomics and "
         "barriers may have that scope, which Vulkan then forbids without it.");
@@ -101,8 +103,9 @@ class Contract {
                            [&](const std::string& item) { return !has(always, item); });
       const std::string label = package_->variants[index].label();
       say("");
-      say(needs.empty() ? "Nothing else is asked of the device for `" + label + "`."
-                        : "For `" + label + "`, the device must also have: " + join(needs, "; ") + '.');
+      say(needs.empty()
+              ? "Nothing else is asked of the device for `" + label + "`."
+              : "For `" + label + "`, the device must also have: " + join(needs, "; ") + '.');
     }
     say("");
     say("{n}_create cannot see what you enabled. Leave robustBufferAccess off if you can, as it "
@@ -135,7 +138,8 @@ class Contract {
             : "Each range's device address must be a multiple of {N}_ALIGNMENT, though one that "
               "holds a single item needs only that item's size. A multiple of 256 is fastest.");
     say(std::string("Ranges may share a VkBuffer, but must not overlap") +
-        (package_->has_in_place() ? ", except in a run in place." : ", so an output is never its own input."));
+        (package_->has_in_place() ? ", except in a run in place."
+                                  : ", so an output is never its own input."));
   }
 
   void add_capacity() {
@@ -192,7 +196,8 @@ class Contract {
               "{n}_record the same buffers, and set up again only when no command buffer that uses "
               "them is pending. For several sets of buffers, create the kernels once for each."
             : "Each run may have other inputs and outputs. Runs that may overlap in time need a "
-              "scratch range each, and a `kept` each. Several threads may record with the same kernels.");
+              "scratch range each, and a `kept` each. Several threads may record with the same "
+              "kernels.");
   }
 
   void add_barriers() {

@@ -69,7 +69,8 @@ std::string gpu_code(const Package& package) {
   return filled_template(
       "gpu.c.in", package.name,
       {{"NAME", package.name},
-       {"GRAPHICS_BIT", package.main_variant().device.queue == "graphics" ? "VK_QUEUE_GRAPHICS_BIT" : "0"}});
+       {"GRAPHICS_BIT",
+        package.main_variant().device.queue == "graphics" ? "VK_QUEUE_GRAPHICS_BIT" : "0"}});
 }
 
 std::optional<std::string> example_text(const Package& package) {

@@ -115,11 +115,12 @@ Params kernel_values(const Package& package) {
   Names lines;
   for (std::size_t at = 0; at < packed.size(); at += line_length)
     lines.push_back(c_string(packed.substr(at, line_length)));
-  return {{"KERNELS", text + fmt::format("static const {0}_impl_kernel {0}_impl_kernels[] = {{{1}}};",
-                                         package.name, c_list(rows, 1))},
-          {"CODE_WORDS", std::to_string(words)},
-          {"LINE_LENGTH", std::to_string(line_length)},
-          {"PACKED_CODE", c_list(lines, 1)}};
+  return {
+      {"KERNELS", text + fmt::format("static const {0}_impl_kernel {0}_impl_kernels[] = {{{1}}};",
+                                     package.name, c_list(rows, 1))},
+      {"CODE_WORDS", std::to_string(words)},
+      {"LINE_LENGTH", std::to_string(line_length)},
+      {"PACKED_CODE", c_list(lines, 1)}};
 }
 
 Params variant_values(const Package& package, const std::vector<Requirements>& requirements) {
@@ -138,10 +139,10 @@ Params variant_values(const Package& package, const std::vector<Requirements>& r
                              {"INDEX", std::to_string(index)},
                              {"KERNELS", fmt::format("{}", fmt::join(kernels, ", "))},
                              {"DEVICE_CHECKS", join(own.device_checks, "\n")}});
-    rows.push_back(fmt::format(
-        "{{\"{2}\", {0}_impl_lacks{1}, {3}, {0}_impl_kernels{1}, {0}_impl_setup{1}, "
-        "{0}_impl_tiers{1}}}",
-        package.name, index, variant.name, kernels.size()));
+    rows.push_back(
+        fmt::format("{{\"{2}\", {0}_impl_lacks{1}, {3}, {0}_impl_kernels{1}, {0}_impl_setup{1}, "
+                    "{0}_impl_tiers{1}}}",
+                    package.name, index, variant.name, kernels.size()));
   }
   Names offers;
   for (const Offer& offer : offers_of(package)) {

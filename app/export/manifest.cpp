@@ -19,7 +19,8 @@ class ManifestWriter {
     }
     root_ = {{"name", origin_of(package)}, {"primitive", package.subject.primitive->name}};
     if (package.variants.size() > 1)
-      root_["name"] = fmt::format("{} It has the kernels for {}.", origin_of(package), variant.label());
+      root_["name"] =
+          fmt::format("{} It has the kernels for {}.", origin_of(package), variant.label());
     add_supports();
     add_contract();
     add_buffers();

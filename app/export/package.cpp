@@ -64,7 +64,8 @@ void take_modules(Package& package, Variant& variant) {
   std::vector<Module>& all = package.modules;
   std::vector<std::size_t> moved_to;
   for (Module& module : std::exchange(variant.modules, {})) {
-    const auto same = std::ranges::find_if(all, std::bind_front(is_same_pipeline, std::ref(module)));
+    const auto same =
+        std::ranges::find_if(all, std::bind_front(is_same_pipeline, std::ref(module)));
     moved_to.push_back(same - all.begin());
     if (same == all.end()) all.push_back(std::move(module));
   }

@@ -1,7 +1,7 @@
 // Unrolled loops, and kernels that differ in a macro, repeat the same instructions with other ids.
-// So each word first becomes a token that does not depend on how the ids are numbered, and LZ77 then
-// finds the repeats among the tokens of all modules. A general compressor would need a library in
-// the caller's program, and on the words themselves it leaves about twice as much.
+// So each word first becomes a token that does not depend on how the ids are numbered, and LZ77
+// then finds the repeats among the tokens of all modules. A general compressor would need a library
+// in the caller's program, and on the words themselves it leaves about twice as much.
 #include "export/packed_code.hpp"
 
 #include <cstdint>

@@ -37,9 +37,9 @@ class Collector {
                  flag.structure + '.' + flag.member);
     if (flag.is_property() || holder == "core" || holder.starts_with("Vulkan1")) return;
     add_distinct(found_.feature_members, fmt::format("  {} {};", flag.structure, member));
-    std::string query = fmt::format("{}(features->core, {},\n        {});",
-                                    package_->macro("impl_chain"), place,
-                                    replaced(flag.type_name, "VK_STRUCTURE_TYPE_", ""));
+    std::string query =
+        fmt::format("{}(features->core, {},\n        {});", package_->macro("impl_chain"), place,
+                    replaced(flag.type_name, "VK_STRUCTURE_TYPE_", ""));
     for (const Extension& extension : known_extensions()) {
       if (!extension.feature.empty() && flag_named(extension.feature).type == flag.type)
         query = fmt::format("if ({})\n    {}", is_offered(extension), query);

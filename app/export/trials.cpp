@@ -12,37 +12,60 @@ namespace {
 
 /// Several of the largest tiles, and a multiple of none. The simulator sorts so many in a second.
 constexpr std::uint64_t most_items_on_software = 50'021;
+/// For the trials there that are not about the kernels' tiles.
+constexpr std::uint64_t few_items = 1'009;
 /// Up to here, a case with no count is simulated as it is.
 constexpr std::uint64_t most_items_without_count = 1 << 20;
 
-/// The trial itself and, if it has a count, the same at the counts where kernels are likeliest to
+Trial with_count(Trial trial, std::uint64_t count) {
+  trial.subject.values["count"] = std::to_string(count);
+  return trial;
+}
+
+/// An input file has items only up to its count.
+std::uint64_t most_valid(const Case& subject) {
+  return subject.has("input") ? subject.valid_count() : subject.n();
+}
+
+/// One more than the capacity, where there are items for all of it.
+std::uint64_t highest_count(const Case& subject) {
+  const std::uint64_t most = most_valid(subject);
+  return most == subject.n() && most < std::numeric_limits<std::uint32_t>::max() ? most + 1 : most;
+}
+
+/// The case itself and, if it has a count, the same at the counts where kernels are likeliest to
 /// fail.
-void add_counts(std::vector<Trial>& trials, const Trial& trial, const Target& target) {
-  trials.push_back(trial);
-  const Case& subject = trial.subject;
+void add_whole_case(std::vector<Trial>& trials, const Case& subject, const Target& target) {
+  trials.push_back({subject});
   if (!subject.has("count")) return;
-  const std::uint64_t most = subject.has("input") ? subject.valid_count() : subject.n();
-  std::set<std::uint64_t> counts{0, std::min<std::uint64_t>(most, 1), most};
-  if (most == subject.n() && most < std::numeric_limits<std::uint32_t>::max())
-    counts.insert(most + 1);
-  // A count that is clamped to the capacity takes the same paths as the capacity itself.
-  if (trial.planned_n && counts.contains(most + 1) && subject.valid_count() == most)
-    trials.pop_back();
-  for (const std::uint64_t count : counts) {
-    if (count == subject.valid_count()) continue;
-    Trial other = trial;
-    other.subject.values["count"] = std::to_string(count);
-    if (!subject.source->domain.limits_count || target.pinned(other.subject))
+  const std::uint64_t most = most_valid(subject);
+  for (const std::uint64_t count :
+       std::set<std::uint64_t>{0, std::min<std::uint64_t>(most, 1), most, highest_count(subject)}) {
+    const Trial other = with_count({subject}, count);
+    if (count != subject.valid_count() &&
+        (!subject.source->domain.limits_count || target.pinned(other.subject)))
       trials.push_back(other);
   }
 }
 
-/// The tier on buffers that are smaller than its own, as most of its runs have.
-Trial on_smaller_buffers(Case subject, std::uint64_t capacity, const Device& device) {
+/// A tier on full buffers that are smaller than its own, as those of most runs are.
+Trial on_smaller_buffers(const Case& subject, std::uint64_t capacity, const Device& device,
+                         std::uint64_t most_on_software) {
   std::uint64_t items = capacity - capacity / 7;
-  if (device.is_software()) items = std::min(items, most_items_on_software);
-  if (!subject.has("input")) subject.values["count"] = subject.values.at("n");
-  return {with_capacity(subject, scales_to(subject, items) ? items : capacity), capacity};
+  if (device.is_software()) items = std::min(items, most_on_software);
+  const Case smaller = with_capacity(subject, scales_to(subject, items) ? items : capacity);
+  return with_count({smaller, capacity}, highest_count(smaller));
+}
+
+void add_tier(std::vector<Trial>& trials, const Case& subject, std::uint64_t capacity,
+              const Device& device) {
+  // The simulator often makes a look-back recount, at a cost that grows with the square of the
+  // tiles.
+  const std::uint64_t most = most_items_on_software / (capacity == subject.n() ? 1 : 3);
+  trials.push_back(on_smaller_buffers(subject, capacity, device, most));
+  const Trial small = on_smaller_buffers(subject, capacity, device, few_items);
+  trials.push_back(with_count(small, 0));
+  if (most_valid(subject) != 0) trials.push_back(with_count(small, 1));
 }
 
 /// Returns whether the tier has a kernel that was not yet known.
@@ -70,21 +93,21 @@ Examination examination_of(const Case& subject, const Variant& variant, const Ta
   Examination trials;
   const bool runs_whole =
       !device.is_simulated || !can_shrink || subject.n() <= most_items_on_software;
-  if (runs_whole) add_counts(trials.all, {subject}, target);
-  if (can_shrink) add_counts(trials.all, on_smaller_buffers(counted, subject.n(), device), target);
+  if (runs_whole) add_whole_case(trials.all, subject, target);
+  if (can_shrink) add_tier(trials.all, counted, subject.n(), device);
   if (!variant.full().stagings.empty()) {
-    trials.all.push_back(can_shrink ? on_smaller_buffers(counted, subject.n(), device)
-                                    : Trial{subject});
+    trials.all.push_back(can_shrink
+                             ? on_smaller_buffers(counted, subject.n(), device, 5 * few_items)
+                             : Trial{subject});
     trials.all.back().is_in_place = true;
   }
   std::set<Kernel> known;
   learn_kernels(known, variant.full());
   for (const Tier& tier : std::span(variant.tiers).first(variant.tiers.size() - 1)) {
-    const Trial trial = on_smaller_buffers(subject, tier.capacity, device);
     if (learn_kernels(known, tier) || !device.is_software()) {
-      add_counts(trials.all, trial, target);
+      add_tier(trials.all, subject, tier.capacity, device);
     } else {
-      trials.all.push_back(trial);
+      trials.all.push_back(on_smaller_buffers(subject, tier.capacity, device, few_items));
     }
   }
 

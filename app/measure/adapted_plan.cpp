@@ -38,17 +38,17 @@ bool scales_to(const Case& subject, std::uint64_t capacity) {
   if (subject.source != built_in_kernels()) return false;
   // A table that divides the items, such as segments' offsets, is made for one `n`.
   if (!layout_of(subject).empty() && saved_inputs(subject).size() > 1) return false;
-  return std::ranges::equal(
-      inputs_and_outputs(subject), inputs_and_outputs(with_capacity(subject, capacity)),
-      [&](const Port& own, const Port& other) {
-        return other.capacity == own.capacity ||
-               (own.capacity == subject.n() && other.capacity == capacity);
-      });
+  return std::ranges::equal(inputs_and_outputs(subject),
+                            inputs_and_outputs(with_capacity(subject, capacity)),
+                            [&](const Port& own, const Port& other) {
+                              return other.capacity == own.capacity ||
+                                     (own.capacity == subject.n() && other.capacity == capacity);
+                            });
 }
 
 Step clamping_step(const Plan& plan, std::uint64_t capacity, const Device& device) {
   PlanBuilder builder = builder_beside(plan, capacity, device);
-  builder.dispatch_fixed("clamp", plain_kernel("planning/clamp.comp"), 1,
+  builder.dispatch_fixed("clamp", plain_kernel("export/clamp.comp"), 1,
                          {{"clamped", Slice{plan.buffers.size()}}});
   return builder.plan().steps.front();
 }

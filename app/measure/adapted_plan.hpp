@@ -22,13 +22,15 @@ bool scales_to(const Case& subject, std::uint64_t capacity);
 
 /// Kernels may size the state that they keep by the capacity that they were planned for, so that is
 /// never changed. A run on smaller buffers starts with this step instead, which cuts the count to
-/// `capacity`. It writes the result to one more buffer after the Plan's own, for the others to read.
+/// `capacity`. It writes the result to one more buffer after the Plan's own, for the others to
+/// read.
 Step clamping_step(const Plan& plan, std::uint64_t capacity, const Device& device);
 
 /// The Plan on the inputs and outputs of a smaller case that it scales to.
 Plan fitted_to(Plan plan, const Case& smaller, const Device& device);
 
-/// The outputs that may be the very buffer of their `in_place_of`. Only the built-in sorts have any.
+/// The outputs that may be the very buffer of their `in_place_of`. Only the built-in sorts have
+/// any.
 std::vector<Port> in_place_outputs(const Case& subject);
 
 /// Kernels may write an output while others still read the input. So a run in place gives them

@@ -143,8 +143,10 @@ def test_a_profile_goes_to_the_family_that_it_was_tuned_on(tmp_path):
 
 @pytest.mark.parametrize("function, body, words, blamed", [
     ("store_tile", "if (SUBGROUP != 64) original(...);", "copy --n 99", "amd"),
-    ("store_tile", "if (item_count() != 8572) original(...);",
+    ("store_tile", "if (item_count() != 1009) original(...);",
      "copy --n 20011 --count --portable", "planned-for=10000"),
+    ("item_count", "return args.capacity == 17153 ? Words(args.count).at[0] : original();",
+     "copy --n 20011 --count --portable", "planned-for=20011"),
     # No sort but one in place has a kernel that stores whole tiles.
     ("store_tile", "", "radix-sort --n 99 --portable", "in-place")])
 def test_a_fault_in_any_form_of_the_kernels_stops_the_export(tmp_path, function, body, words, blamed):
