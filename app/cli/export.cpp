@@ -12,7 +12,6 @@
 #include "export/contract.hpp"
 #include "export/folder.hpp"
 #include "export/trials.hpp"
-#include "report/causes.hpp"
 
 namespace gpuprim {
 namespace {
@@ -124,7 +123,8 @@ class VariantRun {
     return results_.empty() || results_.back().status == Status::pass ? nullptr : &results_.back();
   }
   bool is_skipped() const { return obstacle() != nullptr && !is_failure(obstacle()->status); }
-  Variant& variant() { return variant_; }
+  const Variant& variant() const { return variant_; }
+  Variant take_variant() { return std::move(variant_); }
 
   void add_to(Report& report) const {
     report.tool = tool_;
@@ -188,11 +188,19 @@ void require_use_of_profile(const std::vector<Recipient>& recipients, const Devi
 /// Where nobody named the variants, those that cannot run the case are left out, unless all are.
 void leave_out_skipped(std::vector<VariantRun>& runs) {
   if (std::ranges::all_of(runs, &VariantRun::is_skipped)) return;
-  for (VariantRun& run : runs) {
+  for (const VariantRun& run : runs) {
     if (run.is_skipped())
       log_note(fmt::format("{} is left out: {}", run.variant().label(), run.obstacle()->message));
   }
   std::erase_if(runs, std::mem_fn(&VariantRun::is_skipped));
+}
+
+std::string obstacles_in(const std::vector<VariantRun>& runs) {
+  Names labels;
+  for (const VariantRun& run : runs) {
+    if (run.obstacle() != nullptr) labels.push_back(run.variant().label());
+  }
+  return labels.empty() ? "" : ", because the kernels did not pass for " + join(labels);
 }
 
 Report report_of(const std::vector<VariantRun>& runs, const Case& subject, const Options& options) {
@@ -253,18 +261,12 @@ ExitCode export_command(const Options& options) {
   if (const ExitCode code = exit_code_for(report);
       code != ExitCode::fine || report.count(Status::pass) != report.results.size()) {
     publish(report, options);
-    for (VariantRun& run : runs) {
-      if (const Result* obstacle = run.obstacle()) {
-        log_note(fmt::format("nothing was exported, because {} did not pass {}: {}",
-                             run.variant().label(), obstacle->id, bare_message(*obstacle)));
-      }
-    }
-    if (report.count(Status::pass) == report.results.size()) log_note("nothing was exported");
+    log_note("nothing was exported" + obstacles_in(runs));
     return code == ExitCode::fine ? ExitCode::no_device : code;
   }
   std::vector<Variant> variants;
   variants.reserve(runs.size());
-  for (VariantRun& run : runs) variants.push_back(std::move(run.variant()));
+  for (VariantRun& run : runs) variants.push_back(run.take_variant());
   const Package package = make_package(name, subject, std::move(variants));
   write_export(options.folder, package);
   announce(package, report, options);

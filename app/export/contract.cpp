@@ -190,7 +190,7 @@ class Contract {
     say("For scratch from a transient pool, call {n}_record_setup_apart and {n}_record_apart "
         "instead. They keep that state in `kept`, a range of {N}_KEPT_BYTES that is like the "
         "scratch in its usage, alignment and barriers. The scratch stays as large, but nothing in "
-        "it must survive, and only `kept` needs the setup.");
+        "it must survive, and only `kept` needs the setup. A `kept` of no bytes may be null.");
     say(package_->has_descriptors()
             ? "These shaders take descriptors, which {n}_record_setup writes at once. So give "
               "{n}_record the same buffers, and set up again only when no command buffer that uses "

@@ -142,7 +142,7 @@ def test_a_profile_goes_to_the_family_that_it_was_tuned_on(tmp_path):
 
 
 @pytest.mark.parametrize("function, body, words, blamed", [
-    ("store_tile", "if (SUBGROUP != 64) original(...);", "copy --n 99", "amd"),
+    ("store_tile", "if (SUBGROUP != 64) original(...);", "copy --n 99", "did not pass for amd\n"),
     ("store_tile", "if (item_count() != 1009) original(...);",
      "copy --n 20011 --count --portable", "planned-for=10000"),
     ("item_count", "return args.capacity == 17153 ? Words(args.count).at[0] : original();",
@@ -152,7 +152,7 @@ def test_a_profile_goes_to_the_family_that_it_was_tuned_on(tmp_path):
 def test_a_fault_in_any_form_of_the_kernels_stops_the_export(tmp_path, function, body, words, blamed):
     plant(tmp_path, function, body)
     done = run(f"export {words} --kernel-dir", tmp_path, "-o", tmp_path / "out", code=1)
-    assert blamed in done.stderr.splitlines()[-1] and not (tmp_path / "out").exists()
+    assert blamed in done.stdout + done.stderr and not (tmp_path / "out").exists()
 
 
 @pytest.mark.parametrize("words, has_capacity", [
