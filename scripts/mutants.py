@@ -97,7 +97,8 @@ def mutants_of(path: str) -> Iterator[Mutant]:
 
 def all_mutants() -> list[Mutant]:
     files = sorted(file for folder in FOLDERS for file in (ROOT / folder).rglob("*")
-                   if file.suffix in (".comp", ".glsl") and file.parent.name not in ("harness", "export"))
+                   if file.suffix in (".comp", ".glsl")
+                   and file.parent.name not in ("harness", "export"))
     return [mutant for file in files for mutant in mutants_of(str(file.relative_to(ROOT)))]
 
 

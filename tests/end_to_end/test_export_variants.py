@@ -77,13 +77,14 @@ def test_the_header_compiles_without_warnings(for_all, tmp_path, compiler):
           k_record(kernels, commands, buffers);
           return 1;
         }\n"""
-    subprocess.run([*compiler.split(), *WARNINGS, "-O2", "-I.", "-I", for_all[0], "-c", "-", "-o", "run.o"],
+    subprocess.run([*compiler.split(), *WARNINGS, "-O2", "-I.", "-I", for_all[0], "-c", "-", "-oa.o"],
                    input=source, text=True, cwd=tmp_path, check=True)
 
 
 @pytest.mark.parametrize("words", [
     "radix-sort --values u32 --for device", "radix-sort --values u32 --portable",
-    "radix-sort --values u32 --algorithm sample-sort --for device", "scan --mode exclusive --for device"])
+    "radix-sort --values u32 --algorithm sample-sort --for device",
+    "scan --mode exclusive --for device"])
 def test_the_capacity_changes_from_frame_to_frame(tmp_path, words):
     exported(tmp_path, f"{words} --n 40009 --count")
     assert "All frames are right" in output_of(program(tmp_path, "scenes.c"))
