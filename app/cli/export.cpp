@@ -1,4 +1,3 @@
-#include "backends/vulkan/needs.hpp"
 #include "base/errors.hpp"
 #include "base/parallel.hpp"
 #include "campaign/job.hpp"
@@ -6,12 +5,12 @@
 #include "campaign/output.hpp"
 #include "cli/commands.hpp"
 #include "cli/preparation.hpp"
+#include "cli/variant_run.hpp"
 #include "experiment/axes.hpp"
 #include "experiment/expand.hpp"
 #include "export/audience.hpp"
 #include "export/contract.hpp"
 #include "export/folder.hpp"
-#include "export/trials.hpp"
 
 namespace gpuprim {
 namespace {
@@ -52,114 +51,6 @@ Device chosen_device(Launch& launch, const Names& audience) {
   return Runner(launch).device();
 }
 
-/// The header could not tell such a shader's right devices from its wrong ones.
-void require_known_subgroups(const Variant& variant, bool may_be_left_out) {
-  for (const Module& module : variant.modules) {
-    const auto is_subgroup_operation = [](const vulkan::Need& need) {
-      return std::holds_alternative<vulkan::SubgroupOperation>(need);
-    };
-    if (module.kernel.user && module.kernel.full_subgroup == 0 &&
-        std::ranges::any_of(vulkan::needs_of(module.facts), is_subgroup_operation)) {
-      const std::string reason = fmt::format(
-          "{} uses subgroup operations, so it can be exported only for a subgroup size that the "
-          "device runs, and is not portable",
-          module.kernel.path);
-      if (may_be_left_out) throw Unsupported("{}", reason);
-      throw InputError("{}", reason);
-    }
-  }
-}
-
-/// Plans, compiles and verifies one variant.
-class VariantRun {
- public:
-  VariantRun(const Case& subject, const Recipient& recipient, const Options& options)
-      : subject_(&subject),
-        options_(&options),
-        variant_{recipient.name, recipient.architecture},
-        launch_(recipient.launch),
-        method_(options.method) {
-    method_.depth = Method::Depth::correctness;
-    method_.portable = recipient.name == "portable";
-  }
-
-  void run() {
-    // The simulator takes seconds for a million items.
-    if (launch_.setup.device.starts_with("sim"))
-      launch_.timeout_s *= std::max(1.0, static_cast<double>(subject_->n()) / 1e6);
-    Runner runner(launch_);
-    tool_ = runner.worker_tool();
-    const Target target{method_.device_to_plan_for(runner.device()),
-                        choices_for(runner.device(), launch_.setup.profile)};
-    variant_.device = target.device;
-    try {
-      compile(target);
-    } catch (const Unsupported& reason) {
-      return stop(Status::skipped, reason.what());
-    } catch (const CaseError& error) {
-      return stop(Status::error, error.what());
-    }
-    const Examination trials = examination_of(*subject_, variant_, target);
-    variant_.verification = "verified " + trials.words;
-    if (!launch_.setup.profile.empty()) variant_.verification += ", as planned with your profile";
-    for (const Trial& trial : trials.all) {
-      method_.planned_n = trial.planned_n;
-      method_.in_place = trial.is_in_place;
-      for (Result& result : runner.measure({trial.subject}, method_)) {
-        result.id += trial.remark();
-        // No other command runs a Plan in those ways.
-        if (!result.command.empty() && !trial.remark().empty()) {
-          result.message = replaced(result.message, result.command, options_->command_line);
-          result.command = options_->command_line;
-        }
-        results_.push_back(std::move(result));
-      }
-      if (interrupted() || obstacle() != nullptr) return;
-    }
-  }
-
-  /// The result that did not pass, if there is one.
-  const Result* obstacle() const {
-    return results_.empty() || results_.back().status == Status::pass ? nullptr : &results_.back();
-  }
-  bool is_skipped() const { return obstacle() != nullptr && !is_failure(obstacle()->status); }
-  const Variant& variant() const { return variant_; }
-  Variant take_variant() { return std::move(variant_); }
-
-  void add_to(Report& report) const {
-    report.tool = tool_;
-    report.devices.push_back(variant_.device);
-    report.devices.back().key = variant_.label();
-    for (const Result& result : results_)
-      report.results.emplace_back(result).device = variant_.label();
-  }
-
- private:
-  void compile(const Target& target) {
-    variant_.tiers = tiers_for(*subject_, target);
-    // The header gets the code that a GPU of the family would, and not the simulator's.
-    Device real = target.device;
-    real.is_simulated = false;
-    compile_variant(variant_,
-                    settings_for(real, launch_.setup.kernel_dir, launch_.setup.compilers));
-    require_known_subgroups(variant_, audience_asked_for(*options_).empty());
-  }
-
-  void stop(Status status, const std::string& message) {
-    Result& result = results_.emplace_back(result_for(*subject_));
-    result.status = status;
-    result.message = message;
-  }
-
-  const Case* subject_;
-  const Options* options_;
-  Variant variant_;
-  Launch launch_;
-  Method method_;
-  Tool tool_;
-  std::vector<Result> results_;
-};
-
 std::vector<VariantRun> run_variants(const Case& subject, const std::vector<Recipient>& recipients,
                                      const Options& options) {
   std::vector<VariantRun> runs;
@@ -179,10 +70,9 @@ std::vector<VariantRun> run_variants(const Case& subject, const std::vector<Reci
 void require_use_of_profile(const std::vector<Recipient>& recipients, const Device& chosen,
                             const std::string& profile) {
   const auto takes_it = [&](const Recipient& each) { return each.launch.setup.profile == profile; };
-  // This throws the error for a profile of another device.
-  if (std::ranges::none_of(recipients, takes_it)) choices_for(chosen, profile);
-  if (std::ranges::none_of(recipients, takes_it))
-    throw InputError("--for: {} is a profile for {}; add device", profile, chosen.name);
+  if (std::ranges::any_of(recipients, takes_it)) return;
+  choices_for(chosen, profile);  // It refuses a profile for another device.
+  throw InputError("--for: {} is a profile for {}; add device", profile, chosen.name);
 }
 
 /// Where nobody named the variants, those that cannot run the case are left out, unless all are.

@@ -156,10 +156,11 @@ class Contract {
       if (std::ranges::find(halved, port.name, &Port::name)->capacity != port.capacity)
         scaled.push_back(port.name);
     }
-    say("Each run may set `capacity` in its {n}_buffers. Then only so many items must fit in " +
+    say("Each run may set `capacity` in its {n}_buffers. Then these need room for only so many "
+        "items: " +
         join(scaled) +
-        ", the scratch needs only {n}_scratch_size_for(kernels, capacity) bytes, and a larger "
-        "count is clamped to it. 0 means {N}_CAPACITY, as does anything more.");
+        ". The scratch needs only {n}_scratch_size_for(kernels, capacity) bytes, and the count is "
+        "clamped to the capacity. 0 means {N}_CAPACITY, as does anything more.");
     say("The capacity also chooses the algorithm and its shapes, so the least that will do is "
         "fastest. It may change from run to run, with the same kernels, scratch and setup.");
   }

@@ -90,37 +90,37 @@ Examination examination_of(const Case& subject, const Variant& variant, const Ta
                              subject.n() > most_items_without_count && takes_any_capacity(counted);
   const bool can_shrink = takes_any_capacity(subject) || borrows_count;
 
-  Examination trials;
+  Examination examination;
+  std::vector<Trial>& trials = examination.trials;
   const bool runs_whole =
       !device.is_simulated || !can_shrink || subject.n() <= most_items_on_software;
-  if (runs_whole) add_whole_case(trials.all, subject, target);
-  if (can_shrink) add_tier(trials.all, counted, subject.n(), device);
+  if (runs_whole) add_whole_case(trials, subject, target);
+  if (can_shrink) add_tier(trials, counted, subject.n(), device);
   if (!variant.full().stagings.empty()) {
-    trials.all.push_back(can_shrink
-                             ? on_smaller_buffers(counted, subject.n(), device, 5 * few_items)
-                             : Trial{subject});
-    trials.all.back().is_in_place = true;
+    trials.push_back(can_shrink ? on_smaller_buffers(counted, subject.n(), device, 5 * few_items)
+                                : Trial{subject});
+    trials.back().is_in_place = true;
   }
   std::set<Kernel> known;
   learn_kernels(known, variant.full());
   for (const Tier& tier : std::span(variant.tiers).first(variant.tiers.size() - 1)) {
     if (learn_kernels(known, tier) || !device.is_software()) {
-      add_tier(trials.all, subject, tier.capacity, device);
+      add_tier(trials, subject, tier.capacity, device);
     } else {
-      trials.all.push_back(on_smaller_buffers(subject, tier.capacity, device, few_items));
+      trials.push_back(on_smaller_buffers(subject, tier.capacity, device, few_items));
     }
   }
 
   if (!device.is_simulated) {
-    trials.words = "on " + device.name;
-    return trials;
+    examination.words = "on " + device.name;
+    return examination;
   }
   std::uint64_t most = 0;
-  for (const Trial& trial : trials.all) most = std::max(most, trial.subject.n());
-  trials.words = "only in the simulator";
-  if (most < subject.n()) trials.words += fmt::format(", on up to {} items", most);
-  if (borrows_count) trials.words += ", in the form that takes a count";
-  return trials;
+  for (const Trial& trial : trials) most = std::max(most, trial.subject.n());
+  examination.words = "only in the simulator";
+  if (most < subject.n()) examination.words += fmt::format(", on up to {} items", most);
+  if (borrows_count) examination.words += ", in the form that takes a count";
+  return examination;
 }
 
 }  // namespace gpuprim

@@ -20,7 +20,7 @@ struct Trial {
 };
 
 struct Examination {
-  std::vector<Trial> all;
+  std::vector<Trial> trials;
   /// Where they run and what they leave out, in words that can follow "verified".
   std::string words;
 };
