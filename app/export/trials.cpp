@@ -53,7 +53,9 @@ Trial on_smaller_buffers(const Case& subject, std::uint64_t capacity, const Devi
                          std::uint64_t most_on_software) {
   std::uint64_t items = capacity - capacity / 7;
   if (device.is_software()) items = std::min(items, most_on_software);
-  const Case smaller = with_capacity(subject, scales_to(subject, items) ? items : capacity);
+  // With too few items, an output of a fixed size may shrink too.
+  while (items < capacity && !scales_to(subject, items)) items = std::min(2 * items + 1, capacity);
+  const Case smaller = with_capacity(subject, items);
   return with_count({smaller, capacity}, highest_count(smaller));
 }
 

@@ -113,7 +113,7 @@ int main(void) {
   const char* problem = k_create(&kernels, &info);
   require(!problem, problem);
   require(k_scratch_size_for(&kernels, 0) <= k_scratch_size(), "the scratch for any run is too small");
-  require(k_scratch_size_for(&kernels, 100) < k_scratch_size_for(&kernels, 0), "the scratch never shrinks");
+  require(!IS_SORT || k_scratch_size_for(&kernels, 100) < k_scratch_size_for(&kernels, 0), "the scratch never shrinks");
 
   static Arena arena;
   const k_buffer all = new_range(&gpu, ARENA_BYTES, K_USAGE | K_SCRATCH_USAGE);

@@ -116,6 +116,11 @@ def test_with_no_driver_even_the_portable_kernels_are_simulated(tmp_path):
     run("export copy --n 99 --for device -o", tmp_path, env=NO_DRIVER, code=3)
 
 
+def test_a_large_answer_does_not_make_the_simulator_run_the_whole_capacity(tmp_path):
+    assert exported(tmp_path, "top-k --k 1100 --n 60000 --count --for apple") == {
+        "apple": "only in the simulator, on up to 50021 items"}
+
+
 def test_a_family_that_cannot_run_the_case_is_left_out_unless_it_was_named(tmp_path):
     words = "reduce --type f64 --n 99"
     assert list(exported(tmp_path / "out", words)) == [*FAMILIES[:4], "portable"]
