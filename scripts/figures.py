@@ -27,6 +27,8 @@ def workload(result: Json) -> str:
     if params.get("order") == "descending" and result["primitive"] != "top-k":
         words.append("descending")
     words += [f"{axis}={params[axis]}" for axis in ("row", "segments", "k", "range") if axis in params]
+    if params.get("buckets", 256) != 256:
+        words.append(f"buckets={params['buckets']}")
     return " ".join(words)
 
 
@@ -109,8 +111,8 @@ def setup_text(report: Json) -> str:
     [device] = report["devices"]
     empty = device["empty_region_us"]
     return (f"{device['name']}, {device['driver']}, {device['queue']} queue, CUB "
-            f"{report['tool']['cub_version']}. An empty region reads {empty['vulkan']:.2f} µs on Vulkan "
-            f"and {empty['cub']:.2f} µs on CUDA.")
+            f"{report['tool']['cub_version']}, commit {report['tool']['commit'][:7]}. An empty region "
+            f"reads {empty['vulkan']:.2f} µs on Vulkan and {empty['cub']:.2f} µs on CUDA.")
 
 
 def summary_table(reports: dict[str, Json]) -> str:
@@ -226,17 +228,27 @@ def take_faster_cub(main: Json, other: Json) -> str:
     return f" Each scan here is against CUB {other['tool']['cub_version']} if that is faster{source}."
 
 
+def wide_section(report: Json) -> str:
+    kinds: dict[str, Json] = {}
+    for result in report["results"]:
+        params = result["params"]
+        layout = " on rows or segments" if "row" in params or "segments" in params else ""
+        kind = "any with a count" if "count" in params else result["primitive"] + layout
+        kinds.setdefault(kind, {"results": []})["results"].append(result)
+    return setup_text(report) + "\n\n" + summary_table(kinds)
+
+
 def draw(folder: pathlib.Path) -> None:
     reports = {path.stem: read_report(path) for path in sorted(folder.glob("*.json"))}
     other_cubs = [read_report(path) for path in folder.glob("other-cub/*.json")]
-    if len({json.dumps(report["tool"]) for report in reports.values()}) != 1:
-        sys.exit("the runs are not all of one build of gpuprim and one version of CUB; "
+    if len({report["tool"]["cub_version"] for report in reports.values()}) != 1:
+        sys.exit("the runs are not all against one version of CUB; "
                  "run scripts/reference without --add first")
     # One GPU has every file, and any others have only those of real keys.
     [first] = [name.removesuffix("-more") for name in reports if name.endswith("-more")]
     gpus = [first] + [name.split("-")[0] for name in reports if name.endswith("-real-compute")]
-    main, more, segments, no_profile = (
-        reports[first + part] for part in ("", "-more", "-segments", "-no-profile"))
+    main, more, segments, wide, no_profile = (
+        reports[first + part] for part in ("", "-more", "-segments", "-wide", "-no-profile"))
     remark = "".join(take_faster_cub(main, other) for other in other_cubs)
     real = {gpu.upper(): {queue: reports[f"{gpu}-real-{queue}"] for queue in QUEUES} for gpu in gpus}
     columns = {f"{gpu}, {queue} queue": real[gpu][queue] for gpu in real for queue in QUEUES}
@@ -244,19 +256,24 @@ def draw(folder: pathlib.Path) -> None:
                 and result["params"]["distribution"] == "uniform"]
     summary = summary_table({
         "scan, reduce and the sorts": main, "the other primitives": more,
-        "rows, segments and top-k": segments, "with the defaults of an unknown GPU": no_profile,
+        "rows, segments and top-k": segments, "settings drawn at random": wide,
+        "with the defaults of an unknown GPU": no_profile,
         **{f"real keys, {name}": report for name, report in columns.items()}})
-    source = (f"Each ratio is from one run with cold caches, against CUB {main['tool']['cub_version']}, "
+    commits = " or ".join(sorted({report["tool"]["commit"][:7] for report in reports.values()}))
+    source = (f"Each ratio is from one run of commit {commits} with cold caches, "
+              f"against CUB {main['tool']['cub_version']}, "
               f"on an {gpu_name(main)} unless it names another GPU.{remark}")
     figures = [("README.md", "example", example_text(folder / "example.txt")),
                ("README.md", "headline", source + "\n\n" + headline_table(headline)),
                ("README.md", "real", real_headline_table(columns)),
                ("README.md", "summary", summary),
+               ("docs/performance.md", "wide", wide_section(wide)),
                ("docs/performance.md", "ratios", section(main, remark)),
                ("docs/performance.md", "ways", ways_table([main, more, real[first.upper()]["compute"]])),
-               ("docs/performance.md", "more", ratio_table(more)),
+               ("docs/performance.md", "more", section(more)),
                ("docs/performance.md", "counts", count_table(more["results"])),
-               ("docs/performance.md", "segments", segments_table(segments["results"])),
+               ("docs/performance.md", "segments",
+                setup_text(segments) + "\n\n" + segments_table(segments["results"])),
                ("docs/performance.md", "real", "\n\n".join(map(section, columns.values()))),
                ("docs/performance.md", "no-profile", ratio_table(no_profile)),
                ("docs/performance.md", "queues", queue_table(real))]

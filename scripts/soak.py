@@ -76,13 +76,13 @@ def cases_of(choice: dict[str, Any], n: int) -> list[tuple[str, ...]]:
     axes |= {axis: limit for axis, limit in limits_of(choice).items() if axis in ("k", "buckets")}
     for axis, values in axes.items():
         words += [f"--{axis}", str(first(values))]
+    count = use.get("count_limit")
+    words += ["--count", str(count)] if count else ["--exclude", "*count=*"]
     for axis in VARIANTS:
         words += [] if axis in axes else ["--exclude", f"*/{axis}=*"]
     for name, value in (dict.fromkeys(STRESSES.get(use["algorithm"], []), 0) | use).items():
         is_axis = name in ("algorithm", "workgroup", "items", "subgroup")
         words += [f"--{name}", str(value)] if is_axis else ["--param", f"{name}={value}"]
-    count = use.get("count_limit")
-    words += ["--count", str(count)] if count else ["--exclude", "*count=*"]
     if "min_n" in choice:
         n = max(min(n, choice.get("max_n", n)), choice["min_n"])
     return [(*words, "--n", str(size)) for size in sizes_of(use, n)]

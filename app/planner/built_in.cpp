@@ -1,5 +1,6 @@
 #include "planner/built_in.hpp"
 
+#include <list>
 #include <ranges>
 #include <utility>
 
@@ -43,14 +44,15 @@ void lapse_unsuited(Tuning& tuning, const Case& subject, const Algorithm& algori
   }
 }
 
+using Choices = std::vector<const Choice*>;
+
 /// The tunings to try for a choice, in order. What the user fixed comes before the choice's own
 /// values, and what the choice leaves out comes from the last one for the same algorithm.
-std::vector<Tuning> tunings_of(const Case& subject, const Choice& choice,
-                               const std::vector<Choice>& choices) {
+std::vector<Tuning> tunings_of(const Case& subject, const Choice& choice, const Choices& choices) {
   auto use = choice.use;
-  for (const Choice& other : std::views::reverse(choices)) {
-    if (other.algorithm != choice.algorithm || !other.applies_to(subject)) continue;
-    use.insert(use.end(), other.use.begin(), other.use.end());
+  for (const Choice* other : std::views::reverse(choices)) {
+    if (other->algorithm == choice.algorithm)
+      use.insert(use.end(), other->use.begin(), other->use.end());
   }
   if (subject.chosen("subgroup")) use.push_back({"subgroup", {}});
   std::vector<Tuning> tunings{{}};
@@ -76,9 +78,11 @@ std::vector<Tuning> tunings_of(const Case& subject, const Choice& choice,
 
 /// A case, and one of the tunings to try for it.
 struct Candidate {
-  Case subject;
+  const Case* subject;
   const Algorithm* algorithm;
   Tuning tuning;
+
+  bool operator==(const Candidate&) const = default;
 };
 
 void add_algorithm(PlanBuilder& builder, const Candidate& candidate) {
@@ -86,9 +90,9 @@ void add_algorithm(PlanBuilder& builder, const Candidate& candidate) {
   const Shape shape =
       fit_shape(builder.device(), tuning.at("workgroup"), tuning.at("items"),
                 tuning.contains("subgroup") ? std::optional(tuning.at("subgroup")) : std::nullopt);
-  const bool keeps_non_finite = builder.device().limits.has_exact_specials(subject.type());
+  const bool keeps_non_finite = builder.device().limits.has_exact_specials(subject->type());
   if (!keeps_non_finite) builder.plan().leeway.non_finite = NonFiniteSums::anything;
-  const Tuning used = algorithm->plan(builder, subject, shape, tuning);
+  const Tuning used = algorithm->plan(builder, *subject, shape, tuning);
   Params& params = builder.plan().params;
   for (const auto& [name, value] : used) params[name] = std::to_string(value);
   params["algorithm"] = algorithm->name;
@@ -111,7 +115,7 @@ bool ignores_a_setting(const Case& subject, const Choice& choice) {
   return false;
 }
 
-std::vector<Choice> choices_in_order(const Case& subject, std::vector<Choice> choices) {
+Choices choices_that_apply(const Case& subject, const std::vector<Choice>& all) {
   const Names serving = subject.primitive->algorithm_names(subject);
   const std::optional<std::string> chosen = subject.chosen("algorithm");
   if (chosen && !has(serving, *chosen)) {
@@ -119,22 +123,29 @@ std::vector<Choice> choices_in_order(const Case& subject, std::vector<Choice> ch
     throw Unsupported("{} is not for a case with {}; those are {}", *chosen,
                       layout.empty() ? "one whole input" : in_quotes(layout), join(serving));
   }
-  std::erase_if(choices, [&](const Choice& choice) {
-    return !choice.applies_to(subject) || !has(serving, choice.algorithm) ||
-           chosen.value_or(choice.algorithm) != choice.algorithm;
-  });
-  std::ranges::stable_partition(choices, [&](const Choice& choice) {
-    return !choice.is_built_in || !ignores_a_setting(subject, choice);
-  });
+  Choices choices;
+  for (const Choice& choice : all) {
+    if (chosen.value_or(choice.algorithm) == choice.algorithm && has(serving, choice.algorithm) &&
+        choice.applies_to(subject))
+      choices.push_back(&choice);
+  }
   return choices;
 }
 
-std::vector<Candidate> candidates_for(const Case& subject, const std::vector<Choice>& choices) {
+/// They point to `subject`.
+std::vector<Candidate> candidates_for(const Case& subject, const std::vector<Choice>& all) {
+  const Choices choices = choices_that_apply(subject, all);
+  Choices in_order = choices;
+  std::ranges::stable_partition(in_order, [&](const Choice* choice) {
+    return !choice->is_built_in || !ignores_a_setting(subject, *choice);
+  });
   std::vector<Candidate> candidates;
-  for (const Choice& choice : choices_in_order(subject, choices)) {
-    for (Tuning& tuning : tunings_of(subject, choice, choices))
-      candidates.push_back(
-          {subject, &subject.primitive->algorithm(choice.algorithm), std::move(tuning)});
+  for (const Choice* choice : in_order) {
+    for (Tuning& tuning : tunings_of(subject, *choice, choices)) {
+      Candidate candidate{&subject, &subject.primitive->algorithm(choice->algorithm),
+                          std::move(tuning)};
+      if (!has(candidates, candidate)) candidates.push_back(std::move(candidate));
+    }
   }
   return candidates;
 }
@@ -160,8 +171,9 @@ void keep_first_that_fits(PlanBuilder& builder, const std::vector<Candidate>& ca
 void add_stand_in(PlanBuilder& builder, const Candidate& chosen,
                   const std::vector<Choice>& choices) {
   std::vector<Candidate> candidates;
+  std::list<Case> subjects;
   for (const Params& settings : chosen.algorithm->stand_ins) {
-    Case subject = chosen.subject;
+    Case& subject = subjects.emplace_back(*chosen.subject);
     for (const Parameter& parameter : chosen.algorithm->parameters)
       subject.values.erase(parameter.name);
     for (const auto& [name, value] : settings) subject.values[name] = value;

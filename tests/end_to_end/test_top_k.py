@@ -65,3 +65,35 @@ def test_a_users_top_k_may_take_any_tie_once(tmp_path, rank, ties, status):
     [result] = results("bench --n 200 --k 30 --distribution few-unique --samples 1 --expect-fail *",
                        "--kernel", path)
     assert result["status"] == status
+
+
+THRESHOLD = "top-k --algorithm threshold --workgroup 64 --items 4"
+
+
+@pytest.mark.parametrize("missample", [0, 1, 2])
+def test_a_threshold_keeps_the_first_of_the_ties(tmp_path, missample):
+    items = np.random.default_rng(1).integers(0, 40, 70001).astype("u4")
+    found = outputs(tmp_path, f"{THRESHOLD} --k 400 --param missample={missample}", items)
+    assert np.array_equal(found["values"], np.argsort(-items.astype("i8"), kind="stable")[:400])
+
+
+def test_a_threshold_needs_no_way_out_on_ordinary_keys(tmp_path):
+    plant(tmp_path, "list_exactly", "")
+    passes(f"{THRESHOLD} --n 70001 --count 300,9000,70001 --k 400 --type f32 --kernel-dir {tmp_path} "
+           "--distribution uniform,sorted,reversed,constant,few-unique,runs,strided")
+    [result] = results(f"bench {THRESHOLD} --n 9000 --k 400 --type f32 --param missample=1 "
+                       f"--kernel-dir {tmp_path}", code=1)
+    assert result["status"] == "wrong"
+
+
+@pytest.mark.parametrize("row, k", [(64, 8), (101, 5), (3, 8)])
+def test_short_rows_take_sorting_networks(tmp_path, row, k):
+    items = np.random.default_rng(2).integers(0, 20, (70, row)).astype("f4")
+    found = outputs(tmp_path, f"top-k --algorithm rows --row auto --k {k}", items)
+    best = np.argsort(-items, axis=1, kind="stable")[:, :k]
+    assert np.array_equal(found["values"].reshape(70, k)[:, :row], best)
+
+
+def test_long_segments_merge_only_their_best():
+    passes("top-k --algorithm merge --workgroup 32 --items 4 --n 9001 --segments giant --k 1,130,700 "
+           "--distribution sorted,few-unique")
