@@ -160,7 +160,8 @@ class Contract {
         "items: " +
         join(scaled) +
         ". The scratch needs only {n}_scratch_size_for(kernels, capacity) bytes, and the count is "
-        "clamped to the capacity. 0 means {N}_CAPACITY, as does anything more.");
+        "clamped to the capacity. 0 means {N}_CAPACITY, as does anything more, and then the run "
+        "uses that much scratch whatever the count. So give an empty scene a capacity of 1.");
     say("The capacity also chooses the algorithm and its shapes, so the least that will do is "
         "fastest. It may change from run to run, with the same kernels, scratch and setup.");
   }

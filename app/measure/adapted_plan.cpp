@@ -67,9 +67,12 @@ Plan fitted_to(Plan plan, const Case& smaller, const Device& device) {
 std::vector<Port> in_place_outputs(const Case& subject) {
   const Primitive& primitive = *subject.primitive;
   if (subject.source != built_in_kernels() || !primitive.stages.empty() ||
-      primitive.yield != Yield::all_items)
+      (primitive.yield != Yield::all_items && primitive.yield != Yield::indices))
     return {};
   std::vector<Port> outputs = primitive.outputs(subject);
+  // Indices can take the place of keys of their own size.
+  if (primitive.yield == Yield::indices && bytes_of(subject.type()) == bytes_of(outputs[0].type))
+    outputs[0].in_place_of = "input";
   std::erase_if(outputs, [](const Port& port) { return port.in_place_of.empty(); });
   return outputs;
 }

@@ -1,10 +1,11 @@
-/* Runs a sort of pairs or an exclusive scan on scenes of many sizes, with one set of pipelines and
- * in one command buffer. Every range is exactly as large as the contract asks, and lies in poison. */
+/* Runs a sort of pairs, an argsort (with -DARGSORT) or an exclusive scan on scenes of many sizes,
+ * with one set of pipelines and in one command buffer. Every range is exactly as large as the
+ * contract asks, and lies in poison. */
 #define main example_main
 #include "example.c"
 #undef main
 
-#ifdef K_VALUES_BYTES
+#if defined(K_VALUES_BYTES) || defined(ARGSORT)
 enum { IS_SORT = 1 };
 #else
 enum { IS_SORT = 0 };
@@ -98,6 +99,10 @@ static int is_frame_right(const Arena* arena, uint32_t index, const k_buffers* b
     if (values[i] >= count || output[i] != key_of(index, values[i])) return 0;
     if (i > 0 && (output[i - 1] > output[i] || (output[i - 1] == output[i] && values[i - 1] >= values[i])))
       return 0;
+#elif defined(ARGSORT)
+    if (output[i] >= count) return 0;
+    const uint32_t key = key_of(index, output[i]), before = key_of(index, output[i == 0 ? 0 : i - 1]);
+    if (i > 0 && (before > key || (before == key && output[i - 1] >= output[i]))) return 0;
 #else
     if (output[i] != (i == 0 ? 0 : output[i - 1] + input[i - 1])) return 0;
 #endif

@@ -22,8 +22,8 @@ def exported(folder, words, *more, **options):
     return dict(told)
 
 
-def program(folder, name):
-    return built(folder / shutil.copy(HERE / name, folder))
+def program(folder, name, *flags):
+    return built(folder / shutil.copy(HERE / name, folder), *flags)
 
 
 @pytest.fixture(scope="module")
@@ -88,6 +88,14 @@ def test_the_header_compiles_without_warnings(for_all, tmp_path, compiler):
 def test_the_capacity_changes_from_frame_to_frame(tmp_path, words):
     exported(tmp_path, f"{words} --n 40009 --count")
     assert "All frames are right" in output_of(program(tmp_path, "scenes.c"))
+
+
+def test_an_argsort_may_write_its_indices_over_keys_of_their_size(tmp_path):
+    exported(tmp_path, "argsort --n 40009 --count --for device")
+    assert "All frames are right" in output_of(program(tmp_path, "scenes.c", "-DARGSORT"))
+    for key, is_allowed in (("f32", True), ("u64", False)):
+        exported(tmp_path, f"argsort --n 99 --type {key} --for device")
+        assert ("IN PLACE" in (tmp_path / "k.h").read_text()) == is_allowed
 
 
 def test_kernels_that_were_only_simulated_run_on_a_device(tmp_path):
