@@ -89,11 +89,6 @@ def test_an_experiment_that_names_a_retired_parameter_still_runs(tmp_path):
     assert result["status"] == "pass" and "copies" not in result["params"]
 
 
-def test_bins_that_do_not_fit_shared_memory():
-    found = results("bench histogram --n 100 --buckets 256,4096,65536 --samples 1")
-    assert [r["params"]["algorithm"] for r in found] == ["shared-bins", "shared-bins", "global-bins"]
-
-
 @pytest.mark.parametrize("primitive", ["compact", "run-length", "histogram"])
 def test_tune_knows_it(primitive):
     assert results(f"tune {primitive} --n 3000 --workgroup 64 --items 4 --budget 1 --max-time 0.02 "

@@ -197,8 +197,8 @@ def test_counting(driver):
            "--buckets 3,256 --n 0,319,5003 --distribution uniform,sorted,extremes,zipf", driver=driver)
 
 
-def test_counting_gives_way_to_onesweep_past_one_digit():
-    found = passes("bucket-sort --n 999 --values none --buckets 256,257")
+def test_counting_gives_way_to_onesweep_past_one_digit_only_with_values():
+    found = passes("bucket-sort --n 999 --values none,u32 --buckets 257")
     assert [result["params"]["algorithm"] for result in found] == ["counting", "onesweep"]
 
 
