@@ -30,7 +30,8 @@ add_layer(check report)
 add_layer(tune check)
 add_layer(gate report)
 add_layer(export report)
-add_layer(campaign gate)
+add_layer(capture measure)
+add_layer(campaign gate capture)
 add_layer(cli campaign tune export)
 
 target_link_libraries(gpuprim_base PUBLIC fmt::fmt PRIVATE TBB::tbb PkgConfig::muparser)
@@ -80,3 +81,19 @@ endif()
 
 add_executable(gpuprim cli/main.cpp)
 target_link_libraries(gpuprim PRIVATE gpuprim_cli)
+
+# The Vulkan layer of `capture`. It is loaded into other programs, which may bring an older C++
+# library, so it has its own and exports one function.
+file(GLOB recorder_sources CONFIGURE_DEPENDS recorder/*.cpp)
+add_library(gpuprim_recorder MODULE ${recorder_sources})
+unite_each_folder(gpuprim_recorder ${recorder_sources})
+target_include_directories(gpuprim_recorder SYSTEM PRIVATE ${VULKAN_INCLUDE_DIR} ${xxhash_INCLUDE_DIRS})
+target_link_libraries(gpuprim_recorder PRIVATE nlohmann_json::nlohmann_json)
+target_link_options(gpuprim_recorder PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,nodelete
+                    LINKER:--gc-sections LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/recorder/exports.map)
+set_target_properties(gpuprim_recorder PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(gpuprim gpuprim_recorder)
+
+include(GNUInstallDirs)
+file(RELATIVE_PATH recorder_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_PREFIX}/lib/gpuprim)
+target_compile_definitions(gpuprim_capture PRIVATE GPUPRIM_RECORDER_FOLDER="${recorder_folder}")

@@ -1,6 +1,7 @@
 # `cmake --install`, and the Debian package that `cpack` builds.
 include(GNUInstallDirs)
 install(TARGETS gpuprim)
+install(TARGETS gpuprim_recorder DESTINATION lib/gpuprim)
 install(DIRECTORY configs kernels DESTINATION ${CMAKE_INSTALL_DATADIR}/gpuprim USE_SOURCE_PERMISSIONS)
 install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs results TYPE DOC)

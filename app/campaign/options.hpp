@@ -6,6 +6,7 @@
 #include <string>
 
 #include "base/text.hpp"
+#include "capture/launch.hpp"
 #include "experiment/experiment.hpp"
 #include "experiment/selection.hpp"
 #include "gate/case_list.hpp"
@@ -43,6 +44,10 @@ struct Options {
   Launch launch;
   Method method;
   std::optional<std::uint32_t> repeat;
+
+  /// For `capture`: what to record, and the primitives to look for.
+  capture::Limits limits;
+  Names sought;
 
   /// For `init`.
   Params macros;

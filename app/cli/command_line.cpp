@@ -5,6 +5,16 @@
 namespace gpuprim {
 namespace {
 
+void choose_submissions(Options& options, const std::string& text) {
+  constexpr std::uint64_t most = 1ULL << 50;
+  const std::size_t dots = text.find("..");
+  capture::Limits& limits = options.limits;
+  limits.first_submission = evaluate(text.substr(0, dots), 1, most);
+  limits.last_submission = dots == std::string::npos
+                               ? limits.first_submission
+                               : evaluate(text.substr(dots + 2), limits.first_submission, most);
+}
+
 void declare_commands(CLI::App& app, Options& options) {
   Command(app, options, "devices", devices_command,
           "List the Vulkan devices, their limits and what they can run",
@@ -36,6 +46,23 @@ void declare_commands(CLI::App& app, Options& options) {
              [](Options& all, const std::string& text) { all.jobs = evaluate(text, 1, 64); })
       .record()
       .text("--save", "DIR", options.folder, "write a program there that repeats each failure");
+  Command(app, options, "capture", capture_command,
+          "Run a Vulkan program, and write a manifest for each primitive that it computes",
+          {"capture -o frame -- ./my-renderer --frames 3",
+           "capture -o late --submits 500..510 -- python3 train.py"})
+      .text("-o,--output", "DIR", options.folder, "the folder to write")
+      .value("--primitive", "LIST", "look only for these",
+             [](Options& all, const std::string& text) {
+               for (const std::string& name : split(text, ','))
+                 add_distinct(all.sought, find_primitive(name).name);
+             })
+      .value("--submits", "FIRST..LAST",
+             "record these of the submissions that have a dispatch [1..1000]", choose_submissions)
+      .value("--max-bytes", "BYTES", "stop recording at this size [4Gi]",
+             [](Options& all, const std::string& text) {
+               all.limits.bytes = evaluate(text, 1, 1ULL << 50);
+             })
+      .device();
   Command(app, options, "init", init_command,
           "Write a first manifest from what your shaders declare",
           {"init reduce sum.comp -o sum.json", "init scan tiles.wgsl add.wgsl --define BLOCK=256"})
@@ -149,9 +176,20 @@ void complete_bare_count(Names& arguments) {
   }
 }
 
+/// The words after `--` are another program's, and are passed on as they are.
+Names take_program(Names& arguments) {
+  const auto dashes = std::ranges::find(arguments, "--");
+  if (dashes == arguments.end() || normal_name(arguments.front()) != "capture") return {};
+  Names program(dashes + 1, arguments.end());
+  arguments.erase(dashes, arguments.end());
+  return program;
+}
+
 void refuse_extras(const CLI::App& command) {
   const Names extras = command.remaining();
   if (extras.empty()) return;
+  if (command.get_name() == "capture" && !extras.front().starts_with('-'))
+    throw InputError("put -- before the program, as in: capture -o DIR -- {}", extras.front());
   Names flags;
   for (const CLI::Option* option : command.get_options()) {
     for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);
@@ -174,7 +212,9 @@ std::optional<Options> parse_options(const Names& arguments) {
   declare_commands(app, options);
   app.require_subcommand(1);
   app.footer("Start with `gpuprim bench scan --n 1e8`; `gpuprim COMMAND --help` has more.");
-  Names reversed = with_normal_names(app, arguments);
+  Names own = arguments;
+  options.operands = take_program(own);
+  Names reversed = with_normal_names(app, own);
   complete_bare_count(reversed);
   std::ranges::reverse(reversed);  // as CLI11 takes them
   try {

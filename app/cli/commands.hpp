@@ -11,6 +11,7 @@ ExitCode devices_command(const Options& options);
 ExitCode bench_command(const Options& options);
 ExitCode run_command(const Options& options);
 ExitCode check_command(const Options& options);
+ExitCode capture_command(const Options& options);
 ExitCode init_command(const Options& options);
 ExitCode subgroups_command(const Options& options);
 ExitCode tune_command(const Options& options);

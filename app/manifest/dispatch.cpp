@@ -25,12 +25,6 @@ DescriptorPlace place_of(const Node& node, const Scope& scope,
   return place;
 }
 
-Slice add_words(const Node& node, const Scope& scope) {
-  std::vector<std::uint32_t> words;
-  for (const Node* word : items_at(node, "words")) words.push_back(scope.word_of(*word));
-  return scope.add_constant("words at " + node.place(), words);
-}
-
 Binding binding_of(const Node& node, Scope& scope, const std::vector<Binding>& earlier) {
   const bool is_object = node.kind == Node::Kind::object;
   if (is_object) node.allow_keys({"buffer", "offset", "size", "words", "set", "binding"});
@@ -38,7 +32,7 @@ Binding binding_of(const Node& node, Scope& scope, const std::vector<Binding>& e
   if (std::ranges::find(earlier, binding.place, &Binding::place) != earlier.end())
     node.fail(fmt::format("binding {} is given twice", binding.place.binding));
   if (is_object && node.find("words") != nullptr) {
-    binding.slice = add_words(node, scope);
+    binding.slice = scope.add_words(node);
     binding.bytes = 4 * scope.buffer_of(binding.slice).words.size();
     binding.is_words = true;
   } else {
@@ -66,7 +60,7 @@ Binding binding_of(const Node& node, Scope& scope, const std::vector<Binding>& e
 
 std::variant<Grid, Slice> groups_of(const Node& pass, Scope& scope) {
   if (const Node* indirect = pass.find("indirect")) {
-    if (indirect->kind == Node::Kind::object) indirect->allow_keys({"buffer", "offset"});
+    if (indirect->kind == Node::Kind::object) indirect->allow_keys({"buffer", "offset", "words"});
     const Slice slice = scope.slice_of(*indirect, "buffer");
     if (scope.bytes_from(slice) < sizeof(Grid))
       indirect->fail("an indirect dispatch reads 12 bytes, and there are fewer");
@@ -122,7 +116,7 @@ Kernel kernel_of(const Node& pass, const Node& root, const Scope& scope, Kernel 
 Argument push_constant_of(const Node& node, Scope& scope) {
   if (node.kind != Node::Kind::object || node.find("float") != nullptr) return scope.word_of(node);
   node.allow_keys({"address", "offset", "float", "words"});
-  return node.find("words") != nullptr ? add_words(node, scope) : scope.slice_of(node, "address");
+  return scope.slice_of(node, "address");
 }
 
 }  // namespace

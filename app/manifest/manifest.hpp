@@ -8,6 +8,9 @@
 
 namespace gpuprim {
 
+/// For a manifest that has no `sum_depth`.
+constexpr std::uint64_t default_sum_depth(std::uint64_t n) { return 1024 + n / 256; }
+
 /// A user's own shaders, and how to run them. manifest.cpp reads it, manifest_plan.cpp plans its
 /// cases, and manifest_trials.cpp says where `check` should try them.
 class Manifest final : public KernelSource {

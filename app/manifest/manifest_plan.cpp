@@ -212,7 +212,8 @@ class ManifestPlanner {
     const Node* depth = root.find("sum_depth");
     Leeway& leeway = built().leeway;
     leeway = manifest_->leeway;
-    leeway.sum_depth = depth != nullptr ? scope_.value_of(*depth) + 1 : 1024 + subject_->n() / 256;
+    leeway.sum_depth =
+        depth != nullptr ? scope_.value_of(*depth) + 1 : default_sum_depth(subject_->n());
     if (!is_float(subject_->type())) leeway.floats = FloatRules::total;
     if (leeway.floats == FloatRules::numpy && !primitive_->has_numpy_rules)
       throw Unsupported("NumPy's rules for floats are not defined for {}", primitive_->name);

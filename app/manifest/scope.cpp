@@ -5,6 +5,7 @@
 #include "base/errors.hpp"
 #include "data/number_text.hpp"
 #include "data/order.hpp"
+#include "os/files.hpp"
 #include "shaders/wgsl.hpp"
 
 namespace gpuprim {
@@ -78,6 +79,22 @@ Slice Scope::add_constant(const std::string& name, std::vector<std::uint32_t> wo
   return slice;
 }
 
+Slice Scope::add_words(const Node& node) const {
+  std::vector<std::uint32_t> words;
+  if (const Node& list = node.at("words");
+      list.kind == Node::Kind::object && list.find("file") != nullptr) {
+    list.allow_keys({"file"});
+    const std::string path = beside(*node.file, list.at("file").text());
+    const std::string bytes = at_place(list.place(), [&] { return read_file(path); });
+    if (bytes.size() % 4 != 0) list.fail(path + " does not hold a whole number of words");
+    words.resize(bytes.size() / 4);
+    std::ranges::copy(bytes, reinterpret_cast<char*>(words.data()));
+  } else {
+    for (const Node* word : list.items()) words.push_back(word_of(*word));
+  }
+  return add_constant("words at " + node.place(), std::move(words));
+}
+
 void Scope::add_buffer(const Node& node, BufferRole role) {
   const std::string name = parameter_name(node.key);
   if (buffers.contains(name))
@@ -94,6 +111,7 @@ Slice& Scope::buffer_named(const Node& node) {
 
 Slice Scope::slice_of(const Node& node, std::string_view key) {
   if (node.kind != Node::Kind::object) return buffer_named(node);
+  if (node.find("words") != nullptr) return add_words(node);
   const Slice start = buffer_named(node.at(key));
   const Node* offset = node.find("offset");
   if (offset == nullptr) return start;

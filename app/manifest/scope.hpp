@@ -36,10 +36,12 @@ class Scope {
   bool is_wanted(const Node& node) const;
 
   Slice add_constant(const std::string& name, std::vector<std::uint32_t> words) const;
+  /// For a node with `words`, which are a list or `{"file": …}`.
+  Slice add_words(const Node& node) const;
   /// Adds a buffer whose name and size the node gives.
   void add_buffer(const Node& node, BufferRole role);
   Slice& buffer_named(const Node& node);
-  /// A buffer's name, or an object with the name at `key` and perhaps an offset.
+  /// A buffer's name, or an object with `words`, or with the name at `key` and perhaps an offset.
   Slice slice_of(const Node& node, std::string_view key);
 
   Variables variables;

@@ -9,15 +9,16 @@
 namespace gpuprim {
 namespace {
 
-Slice end_of(const Node& node, Scope& scope) {
-  if (node.kind == Node::Kind::object) node.allow_keys({"buffer", "offset"});
+Slice end_of(const Node& node, Scope& scope, const Names& keys = {"buffer", "offset"}) {
+  if (node.kind == Node::Kind::object) node.allow_keys(keys);
   return scope.slice_of(node, "buffer");
 }
 
 Transfer transfer_of(const Node& step, Scope& scope) {
   Transfer transfer;
   if (const Node* source = step.find("copy")) {
-    transfer = {.from = end_of(*source, scope), .to = end_of(step.at("to"), scope)};
+    transfer = {.from = end_of(*source, scope, {"buffer", "offset", "words"}),
+                .to = end_of(step.at("to"), scope)};
     transfer.bytes = std::min(scope.bytes_from(*transfer.from), scope.bytes_from(transfer.to));
     transfer.name = fmt::format("copy {} to {}", scope.buffer_of(*transfer.from).name,
                                 scope.buffer_of(transfer.to).name);

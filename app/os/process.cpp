@@ -82,21 +82,27 @@ std::vector<char*> exec_words(Names& words) {
 
 /// Gives the program these descriptors as its standard input, output and error. Returns its id, or
 /// nothing if there is no such program.
-std::optional<pid_t> start(Names words, const Environment& environment,
-                           std::array<int, 3> streams) {
+std::optional<pid_t> start(Names words, const Environment& environment, std::array<int, 3> streams,
+                           const posix_spawnattr_t* attributes = nullptr) {
   Names variables = environment_with(environment);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
     posix_spawn_file_actions_adddup2(&actions, streams.at(stream), stream);
   pid_t id = 0;
-  const int error = posix_spawnp(&id, words.front().c_str(), &actions, nullptr,
+  const int error = posix_spawnp(&id, words.front().c_str(), &actions, attributes,
                                  exec_words(words).data(), exec_words(variables).data());
   posix_spawn_file_actions_destroy(&actions);
   if (error == ENOENT) return std::nullopt;
   if (error != 0)
     throw InputError("cannot run {}: {}", words.front(), std::generic_category().message(error));
   return id;
+}
+
+std::string fate_of(int status) {
+  if (!WIFSIGNALED(status)) return fmt::format("exited with code {}", WEXITSTATUS(status));
+  return fmt::format("was killed by signal {} ({})", WTERMSIG(status),
+                     sigdescr_np(WTERMSIG(status)));
 }
 
 void write_line(int descriptor, const std::string& line) {
@@ -194,12 +200,7 @@ ChildProcess::Event ChildProcess::receive(std::string& line,
   return Event::line;
 }
 
-std::string ChildProcess::fate() {
-  const int status = state_->wait();
-  if (!WIFSIGNALED(status)) return fmt::format("exited with code {}", WEXITSTATUS(status));
-  return fmt::format("was killed by signal {} ({})", WTERMSIG(status),
-                     sigdescr_np(WTERMSIG(status)));
-}
+std::string ChildProcess::fate() { return fate_of(state_->wait()); }
 
 std::vector<std::string> ChildProcess::code_files() const {
   std::ifstream maps(fmt::format("/proc/{}/maps", state_->id));
@@ -229,6 +230,35 @@ std::optional<ProgramOutcome> run_program(const Names& words) {
   waitpid(*id, &status, 0);
   outcome.succeeded = WIFEXITED(status) && WEXITSTATUS(status) == 0;
   return outcome;
+}
+
+ProgramEnd run_attached(const Names& words, const Environment& environment) {
+  sigset_t signals;
+  pthread_sigmask(SIG_SETMASK, nullptr, &signals);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigmask(&attributes, &signals);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  defer_interrupts();
+  const auto id =
+      start(words, environment, {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}, &attributes);
+  posix_spawnattr_destroy(&attributes);
+  if (!id) throw InputError("cannot run {}: there is no such program", words.front());
+  pthread_sigmask(SIG_SETMASK, nullptr, &signals);
+  sigdelset(&signals, SIGPIPE);
+  ProgramEnd end;
+  int status = 0;
+  for (bool has_ended = false; !has_ended;) {
+    has_ended = waitpid(*id, &status, WNOHANG) != 0;
+    const timespec patience{.tv_nsec = has_ended ? 0 : 20'000'000};
+    siginfo_t sender;
+    if (sigtimedwait(&signals, &sender, &patience) < 0) continue;
+    end.was_interrupted = true;
+    // The terminal has sent it to the program too.
+    if (!has_ended && sender.si_code != SI_KERNEL) kill(*id, sender.si_signo);
+  }
+  if (status != 0) end.failure = fate_of(status);
+  return end;
 }
 
 ParentChannel::ParentChannel() : descriptor_(dup(STDOUT_FILENO)) {

@@ -60,6 +60,16 @@ struct ProgramOutcome {
 /// program.
 std::optional<ProgramOutcome> run_program(const std::vector<std::string>& words);
 
+struct ProgramEnd {
+  /// Such as "exited with code 1". Empty if it succeeded.
+  std::string failure;
+  bool was_interrupted = false;
+};
+
+/// The same, with this process's standard streams and these additions to its environment. An
+/// interrupt goes to the program, and later ones are deferred. Throws InputError if it cannot run.
+ProgramEnd run_attached(const std::vector<std::string>& words, const Environment& environment);
+
 /// The child's end of those lines. Whatever a driver prints goes to standard error instead.
 class ParentChannel {
  public:

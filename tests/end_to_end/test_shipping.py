@@ -122,7 +122,7 @@ def test_only_the_primitives_name_a_primitive_or_its_own_axes():
     # constant, a CSS class and a number's suffix.
     other_meanings = {("protocol.cpp", "values"), ("advice_sections.cpp", "mode"),
                       ("manifest.cpp", "copy"), ("transfers.cpp", "copy"), ("builder.cpp", "row"),
-                      ("common.js", "row"), ("expression.cpp", "k")}
+                      ("replay_writer.cpp", "copy"), ("common.js", "row"), ("expression.cpp", "k")}
     named = {(path.name, name) for path in (ROOT / "app").rglob("*.*") if "primitives" not in path.parts
              for name in axes + primitives if f'"{name}"' in path.read_text()}
     assert named <= other_meanings

@@ -1,0 +1,439 @@
+#include "capture/guesses.hpp"
+
+#include <numeric>
+#include <ranges>
+#include <unordered_set>
+
+#include "base/errors.hpp"
+#include "capture/judge.hpp"
+#include "data/number_text.hpp"
+#include "data/order.hpp"
+#include "planner/workload.hpp"
+
+namespace gpuprim::capture {
+namespace {
+
+constexpr std::uint64_t least_items = 4;
+/// The items that a test looks at before it looks at all.
+constexpr std::uint64_t head_items = 256;
+constexpr std::size_t most_hints = 32;
+constexpr std::uint64_t most_cached_bytes = 1 << 29;
+/// A buffer up to this size holds parameters, and so may the start of a larger one.
+constexpr std::uint64_t parameter_bytes = 256;
+
+bool keeps_size(Yield yield) {
+  return yield == Yield::all_items || yield == Yield::indices || yield == Yield::totals;
+}
+
+/// How far an array is from being sorted within its rows, in the nearer direction.
+struct Disorder {
+  std::uint64_t rises = 0;
+  std::uint64_t falls = 0;
+
+  Disorder(const Array& items, std::uint64_t row, std::uint64_t mask = ~0ULL) {
+    for (std::size_t i = 1; i < items.size() && (i % head_items != 0 || is_slight()); ++i) {
+      const std::uint64_t last = rank_of(items.type(), items.bits(i - 1)) & mask;
+      const std::uint64_t next = rank_of(items.type(), items.bits(i)) & mask;
+      if (last != next && (row >= items.size() || i % row != 0)) ++(last < next ? rises : falls);
+    }
+  }
+
+  bool is_none() const { return std::min(rises, falls) == 0; }
+  bool is_slight() const { return std::min(rises, falls) <= (rises + falls) / 16; }
+};
+
+bool looks_like_floats(const Array& items) {
+  std::size_t plain = 0;
+  for (const std::uint32_t bits : items.items<const std::uint32_t>()) {
+    const std::uint32_t exponent = bits >> 23 & 0xFF;
+    plain += exponent > 127 - 40 && exponent < 127 + 40 ? 1 : 0;
+    if (bits != 0 && exponent == 0) return false;
+  }
+  return plain > items.size() * 3 / 4;
+}
+
+/// How many of the first few `wanted` are among the items.
+std::size_t found_among(const Array& items, const Array& wanted) {
+  std::unordered_multiset<std::uint64_t> left;
+  for (std::size_t i = 0; i < wanted.size(); ++i) left.insert(wanted.bits(i));
+  for (std::size_t i = 0; i < items.size() && !left.empty(); ++i) left.erase(items.bits(i));
+  return wanted.size() - left.size();
+}
+
+bool holds_item(const Array& items, std::uint64_t bits) {
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (items.bits(i) == bits) return true;
+  }
+  return false;
+}
+
+/// The bytes of a view that its dispatch has used, as far as anyone can tell.
+std::uint64_t written_bytes(const View& output) {
+  const std::optional<Span>& changed = output.use->changed;
+  if (!changed || !changed->overlaps(output.span)) return output.span.bytes();
+  return std::min(changed->end, output.span.end) - output.span.begin;
+}
+
+/// An answer may be padded, but is not the mere start of something larger.
+bool fits_answer(const View& output, std::uint64_t bytes) {
+  return bytes <= output.room && written_bytes(output) <= std::max<std::uint64_t>(2 * bytes, 16);
+}
+
+}  // namespace
+
+Hints::Hints(const Trace& trace, const Steps& steps) {
+  const auto add = [](Numbers& numbers, const auto& words) {
+    for (const std::uint32_t word : words) {
+      if (word != 0 && numbers.size() < most_hints) numbers.insert(word);
+    }
+  };
+  for (const std::size_t step : steps) {
+    const Operation& dispatch = trace.operations[step];
+    if (!dispatch.pipeline) continue;
+    has_wide_numbers |= dispatch.pipeline->has_wide_numbers;
+    add(given, dispatch.words);
+    add(built_in, std::views::values(dispatch.pipeline->shader.constants));
+    const auto [x, y, z] = dispatch.groups;
+    add(built_in, std::array{x, y, y * z, x * y * z});
+    for (const Use& use : dispatch.uses) {
+      const bool has_header = use.declared != nullptr && use.declared->members.size() > 1;
+      const bool is_small = use.span.bytes() <= parameter_bytes;
+      if (!use.before || (!is_small && !has_header)) continue;
+      const std::uint64_t declared = has_header ? use.declared->members.back().offset + 4 : 16;
+      add(given, trace.words(*use.before, use.span.first(std::min(declared, parameter_bytes))));
+    }
+  }
+}
+
+Array Guesser::items_of(const View& view, ElementType type, std::uint64_t count) {
+  count = std::min(count, view.room / bytes_of(type));
+  const Key key{view.snapshot, view.span.begin, type, count};
+  if (const auto known = arrays_.find(key); known != arrays_.end()) return known->second;
+  if (array_bytes_ > most_cached_bytes) {
+    arrays_.clear();
+    first_rows_.clear();
+    array_bytes_ = 0;
+  }
+  array_bytes_ += count * bytes_of(type) + sizeof(key);
+  return arrays_[key] = trace_->read(view.snapshot, view.first(count * bytes_of(type)), type);
+}
+
+std::uint64_t Guesser::checksum_of(const View& view, ElementType type, std::uint64_t count) {
+  const auto [known, is_new] =
+      checksums_.try_emplace({view.snapshot, view.span.begin, type, count});
+  if (!is_new) return known->second;
+  const Array items = items_of(view, type, count);
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    const std::uint64_t mixed = (items.bits(i) ^ items.bits(i) >> 29) * 0x9E37'79B9'7F4A'7C15;
+    known->second += (mixed ^ mixed >> 32) * mixed;
+  }
+  return known->second;
+}
+
+bool Guesser::may_pair(const Candidate& candidate, const View& input, const View& output) {
+  const Yield yield = candidate.primitive().yield;
+  if (input.room < 4 * least_items || (keeps_size(yield) && output.room < 4 * least_items))
+    return false;
+  if (yield != Yield::totals) return true;
+  // The first total that includes an item is that item.
+  const std::uint64_t first = items_of(input, ElementType::u32, 1).bits(0);
+  return holds_item(items_of(output, ElementType::u32, 3), first);
+}
+
+std::vector<Pairing> Guesser::pairings(const Candidate& candidate, const View& input,
+                                       const View& output, const Hints& hints) {
+  using enum ElementType;
+  const Yield yield = candidate.primitive().yield;
+  std::vector types{u32, i32, f32};
+  if (hints.has_wide_numbers || keeps_size(yield)) types.insert(types.end(), {u64, i64, f64});
+  // Many sorts declare words, and take them for floats.
+  const bool is_float = (input.scalar == "u32" || input.scalar.empty()) &&
+                        looks_like_floats(items_of(input, u32, head_items));
+  std::ranges::stable_partition(
+      types, [&](ElementType type) { return name_of(type) == (is_float ? "f32" : input.scalar); });
+  if (!candidate.primitive().has_axis("type")) types = {candidate.base.type()};
+
+  std::vector<Pairing> all;
+  for (const ElementType type : types) {
+    const std::uint64_t width = bytes_of(type);
+    Numbers sizes = hints.given;
+    sizes.insert(input.span.bytes() / width);
+    if (keeps_size(yield)) {
+      const std::uint64_t answer_width = yield == Yield::indices ? 4 : width;
+      sizes.insert({output.span.bytes() / answer_width, written_bytes(output) / answer_width});
+    }
+    for (const std::uint64_t n : sizes) {
+      if (n < least_items || n > input.room / width) continue;
+      Numbers divisors = hints.given;
+      divisors.insert(hints.built_in.begin(), hints.built_in.end());
+      divisors.insert({output.span.bytes() / 4, output.span.bytes() / width});
+      Numbers rows{n};
+      for (const std::uint64_t divisor : divisors) {
+        if (candidate.length != nullptr && divisor > 1 && divisor < n && n % divisor == 0)
+          rows.insert({divisor, n / divisor});
+      }
+      for (const std::uint64_t row : rows) all.push_back({input, output, type, n, row});
+    }
+  }
+  return all;
+}
+
+/// The tests of one pairing, with a function for each Yield.
+class Guesser::Tests {
+ public:
+  Tests(Guesser& guesser, const Candidate& candidate, const Pairing& pairing, const Hints& hints)
+      : guesser_(&guesser), candidate_(&candidate), pairing_(pairing), hints_(&hints) {}
+
+  std::vector<Guess> run() {
+    switch (candidate_->primitive().yield) {
+      case Yield::all_items:
+        test_order();
+        break;
+      case Yield::indices:
+        test_indices();
+        break;
+      case Yield::totals:
+        test_totals();
+        break;
+      case Yield::one_item:
+        if (fits_answer(pairing_.output, rows() * 4) ||
+            fits_answer(pairing_.output, rows() * width()))
+          test_first_row({});
+        break;
+      case Yield::best_items:
+        test_best();
+        break;
+      case Yield::bins:
+        test_bins();
+        break;
+      case Yield::some_items:
+        test_selection();
+        break;
+    }
+    return std::move(guesses_);
+  }
+
+ private:
+  std::uint64_t rows() const { return pairing_.n / pairing_.row; }
+  std::uint64_t width() const { return bytes_of(pairing_.type); }
+  Array input(std::uint64_t count) const {
+    return guesser_->items_of(pairing_.input, pairing_.type, std::min(count, pairing_.n));
+  }
+  Array output(std::uint64_t count, std::optional<ElementType> type = {}) const {
+    return guesser_->items_of(pairing_.output, type.value_or(pairing_.type),
+                              std::min(count, pairing_.n));
+  }
+
+  std::vector<Case> cases(const Params& more, std::uint64_t n) const {
+    std::vector<Case> all;
+    for (Params setting : candidate_->settings) {
+      setting.insert(more.begin(), more.end());
+      setting.insert({{"n", std::to_string(n)}, {"type", std::string(name_of(pairing_.type))}});
+      if (pairing_.row < pairing_.n)
+        setting[candidate_->length->name] = std::to_string(pairing_.row);
+      Case& subject = all.emplace_back(candidate_->base);
+      for (const auto& [name, value] : setting) subject.values[name] = value;
+    }
+    return all;
+  }
+
+  Guess& add(Case subject, const std::string& port = "output") {
+    subject.values["n"] = std::to_string(pairing_.n);
+    return guesses_.emplace_back(Guess{std::move(subject), port});
+  }
+
+  /// The setting under which these items are nearest to being their own answer.
+  Guess& add_nearest_order(const Array& items, const Params& more) {
+    // The first items alone may all be equal.
+    const std::size_t row = std::min<std::size_t>(items.size(), pairing_.row);
+    const std::size_t step = ceil_div(row, head_items);
+    const Array sample(items.type(),
+                       step > 1 ? row / step : std::min(items.size(), 2 * head_items));
+    for (std::size_t i = 0; i < sample.size(); ++i) sample.set_bits(i, items.bits(i * step));
+    const auto distance = [&](const Case& subject) {
+      const Array answer = Workload(subject, sample).reference({}).at("output").low;
+      if (candidate_->primitive().yield == Yield::indices) return Disorder(answer, row).falls;
+      std::uint64_t differing = 0;
+      for (std::size_t i = 0; i < sample.size(); ++i) differing += answer.bits(i) != sample.bits(i);
+      return differing;
+    };
+    return add(std::ranges::min(cases(more, sample.size()), {}, distance));
+  }
+
+  /// The most bits at either end of the items by which they are in order.
+  std::optional<std::string> ordered_bits() const {
+    if (candidate_->bit_range == nullptr || !is_unsigned(pairing_.type)) return std::nullopt;
+    const std::uint32_t all = bits_of(pairing_.type);
+    for (std::uint32_t bits = all - 4; bits >= 4; bits -= 4) {
+      for (const std::uint32_t low : {0U, all - bits}) {
+        const std::uint64_t mask = ((1ULL << bits) - 1) << low;
+        if (!Disorder(output(head_items), pairing_.row, mask).is_none()) continue;
+        const Disorder disorder(output(pairing_.n), pairing_.row, mask);
+        if (disorder.is_none() && disorder.rises + disorder.falls >= 8 * rows())
+          return fmt::format("{}:{}", low, low + bits);
+      }
+    }
+    return std::nullopt;
+  }
+
+  void test_order() {
+    const std::uint64_t n = pairing_.n;
+    if (n * width() > pairing_.output.room ||
+        written_bytes(pairing_.output) > 4 * n * width() + 4096)
+      return;
+    const bool is_near = Disorder(output(head_items), pairing_.row).is_slight() &&
+                         Disorder(output(n), pairing_.row).is_slight();
+    const bool is_sorted = is_near && Disorder(output(n), pairing_.row).is_none();
+    const std::optional<std::string> bits = is_sorted ? std::nullopt : ordered_bits();
+    if (!is_near && !bits) return;
+    const bool has_same_items = guesser_->checksum_of(pairing_.input, pairing_.type, n) ==
+                                guesser_->checksum_of(pairing_.output, pairing_.type, n);
+    if (has_same_items && bits) {
+      add_nearest_order(output(n), {{candidate_->bit_range->name, *bits}});
+    } else if (has_same_items && is_sorted) {
+      add_nearest_order(output(n), {}).is_close = true;
+    } else if (!bits && is_nearly_of_input()) {
+      Guess& guess = add_nearest_order(output(n), {});
+      guess.is_close = guess.is_flawed = true;
+    }
+  }
+
+  bool is_nearly_of_input() const {
+    constexpr std::size_t samples = 32;
+    if (pairing_.n < 2 * samples || Disorder(input(pairing_.n), pairing_.row).is_slight())
+      return false;
+    const Array all = output(pairing_.n);
+    const Array sample(pairing_.type, samples);
+    for (std::size_t i = 0; i < samples; ++i)
+      sample.set_bits(i, all.bits(i * all.size() / samples));
+    const Disorder variety(sample, samples);
+    return variety.rises + variety.falls >= samples / 4 &&
+           found_among(input(pairing_.n), sample) >= samples * 7 / 8;
+  }
+
+  /// Whether the first few could be distinct places in a row, but for a few faults.
+  bool are_indices(std::uint64_t count) const {
+    const Array head = output(std::min<std::uint64_t>(count, 32), ElementType::u32);
+    std::set<std::uint64_t> distinct;
+    for (std::size_t i = 0; i < head.size(); ++i) {
+      if (head.bits(i) < pairing_.row) distinct.insert(head.bits(i));
+    }
+    return distinct.size() >= head.size() - head.size() / 16;
+  }
+
+  void test_indices() {
+    if (!fits_answer(pairing_.output, 4 * pairing_.n) || !are_indices(pairing_.row)) return;
+    const auto picked = [&](std::uint64_t count) {
+      const Array indices = output(count, ElementType::u32);
+      const Array keys = input(ceil_div(indices.size(), pairing_.row) * pairing_.row);
+      Array items(pairing_.type, indices.size());
+      for (std::size_t i = 0; i < items.size(); ++i)
+        items.set_bits(i, keys.bits(i - i % pairing_.row + indices.bits(i) % pairing_.row));
+      return items;
+    };
+    if (!Disorder(picked(head_items), pairing_.row).is_slight()) return;
+    const Array all = picked(pairing_.n);
+    const Disorder disorder(all, pairing_.row);
+    if (!disorder.is_slight()) return;
+    add_nearest_order(all, {}).is_close = disorder.rises + disorder.falls >= head_items / 4 &&
+                                          !Disorder(input(pairing_.n), pairing_.row).is_slight();
+  }
+
+  void test_totals() {
+    if (!fits_answer(pairing_.output, pairing_.n * width())) return;
+    // A fault may show from the first subgroup's end on.
+    const Array head = input(std::min<std::uint64_t>(pairing_.row + 2, 4));
+    for (const Case& subject : cases({}, head.size())) {
+      const auto expected = reference_of(subject, {{"input", head}}, {});
+      if (expected && !judge(expected->at("output"), output(head.size()))) add(subject);
+    }
+  }
+
+  /// Compares the first row's results, in any of the primitive's outputs.
+  void test_first_row(const Params& more) {
+    const Key key{pairing_.input.snapshot, pairing_.input.span.begin, pairing_.type, pairing_.row};
+    for (const Case& subject : cases(more, pairing_.row)) {
+      const Array items = input(pairing_.row);
+      const auto [known, is_new] =
+          guesser_->first_rows_.try_emplace({key, subject.primitive.get(), subject.values});
+      if (is_new) {
+        known->second = reference_of(subject, {{"input", items}}, {.ties = Ties::any_order})
+                            .value_or(Reference());
+      }
+      for (const auto& [port, expected] : Reference(known->second)) {
+        const std::uint64_t bytes = rows() * expected.low.size_bytes();
+        if (fits_answer(pairing_.output, bytes) &&
+            !judge(expected, output(expected.low.size(), expected.low.type())))
+          add(subject, port);
+      }
+    }
+  }
+
+  Numbers result_counts(std::uint64_t item_bytes) const {
+    Numbers counts = hints_->given;
+    counts.insert({pairing_.output.span.bytes() / item_bytes / rows(),
+                   written_bytes(pairing_.output) / item_bytes / rows()});
+    std::erase_if(counts, [&](std::uint64_t count) {
+      return count == 0 || !fits_answer(pairing_.output, count * rows() * item_bytes);
+    });
+    return counts;
+  }
+
+  void test_best() {
+    Numbers counts = result_counts(4);
+    counts.merge(result_counts(width()));
+    for (const std::uint64_t count : counts) {
+      if (count >= pairing_.row || !guesses_.empty()) continue;
+      if (are_indices(count) ||
+          (pairing_.output.room >= width() && holds_item(input(pairing_.row), output(1).bits(0))))
+        test_first_row({{candidate_->results->name, std::to_string(count)}});
+    }
+  }
+
+  void test_bins() {
+    for (const std::uint64_t count : result_counts(4)) {
+      if (count < 2 || count > 65536 || input(1).bits(0) >= count) continue;
+      const Array bins = guesser_->items_of(pairing_.output, ElementType::u32, count);
+      const auto counts = bins.items<const std::uint32_t>();
+      const std::uint64_t sum = std::accumulate(counts.begin(), counts.end(), std::uint64_t{0});
+      if (sum <= pairing_.n && sum > pairing_.n / 2 && counts[input(1).bits(0)] != 0)
+        add(cases({{candidate_->results->name, std::to_string(count)}}, pairing_.n).front());
+    }
+  }
+
+  /// What has been selected is selected again.
+  void test_selection() {
+    const Array head = output(least_items);
+    if (head.size() < least_items || !holds_item(input(pairing_.n), head.bits(0))) return;
+    std::vector<Params> settings(candidate_->threshold == nullptr ? 1 : 0);
+    Numbers thresholds =
+        candidate_->threshold == nullptr || width() != 4 ? Numbers() : hints_->given;
+    for (const std::uint64_t bits : thresholds) {
+      if (is_float(pairing_.type) && !is_plain_number(pairing_.type, bits)) continue;
+      settings.push_back({{candidate_->threshold->name, json_number_text(pairing_.type, bits)}});
+    }
+    for (const Params& setting : settings) {
+      const Case subject = cases(setting, head.size()).front();
+      const Array sample = input(head_items);
+      const auto kept = [&](const Array& items) {
+        Case sized = subject;
+        sized.values["n"] = std::to_string(items.size());
+        return Workload(sized, items).reference({}).at("output").low.size();
+      };
+      if (kept(head) == head.size() && kept(sample) < sample.size()) add(subject);
+    }
+  }
+
+  Guesser* guesser_;
+  const Candidate* candidate_;
+  const Pairing& pairing_;
+  const Hints* hints_;
+  std::vector<Guess> guesses_;
+};
+
+std::vector<Guess> Guesser::guesses(const Candidate& candidate, const Pairing& pairing,
+                                    const Hints& hints) {
+  return Tests(*this, candidate, pairing, hints).run();
+}
+
+}  // namespace gpuprim::capture

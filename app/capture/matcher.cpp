@@ -1,0 +1,356 @@
+#include "capture/matcher.hpp"
+
+#include <fmt/core.h>
+
+#include <ranges>
+
+#include "capture/other_ports.hpp"
+#include "data/number_text.hpp"
+#include "data/order.hpp"
+#include "planner/workload.hpp"
+
+namespace gpuprim::capture {
+namespace {
+
+/// So many right items are no accident.
+constexpr std::size_t telling_items = 16;
+
+bool is_constant(const Array& items) {
+  for (std::size_t i = 1; i < items.size(); ++i) {
+    if (items.bits(i) != items.bits(0)) return false;
+  }
+  return true;
+}
+
+bool starts_with(const Array& items, const Array& start) {
+  return start.size_bytes() <= items.size_bytes() &&
+         std::ranges::equal(start.bytes(), items.bytes().first(start.size_bytes()));
+}
+
+bool has_special_floats(const Array& items) {
+  for (std::size_t i = 0; is_float(items.type()) && i < items.size(); ++i) {
+    if (!is_plain_number(items.type(), items.bits(i))) return true;
+  }
+  return false;
+}
+
+std::size_t changes_in(const Array& items) {
+  std::size_t changes = 0;
+  for (std::size_t i = 1; i < items.size(); ++i) changes += items.bits(i) != items.bits(i - 1);
+  return changes;
+}
+
+View cut_to(View view, std::uint64_t bytes) {
+  view.span = view.first(bytes);
+  return view;
+}
+
+std::vector<View> views_in(const std::map<std::string, View>& ports) {
+  const auto views = std::views::values(ports);
+  return {views.begin(), views.end()};
+}
+
+/// More is better.
+auto fullness_of(const Match& match) {
+  const std::size_t lacking =
+      match.subject.primitive->outputs(match.subject).size() - match.outputs.size();
+  return std::tuple(match.inputs.at("input").span.bytes(),
+                    match.inputs.size() + match.outputs.size(),
+                    match.subject.primitive->yield == Yield::indices, ~lacking);
+}
+
+}  // namespace
+
+/// For one dispatch as the end.
+class Matcher::Search {
+ public:
+  Search(Matcher& matcher, std::size_t end, bool seeks_faults)
+      : trace_(matcher.trace_),
+        guesser_(&matcher.guesser_),
+        end_(end),
+        ancestors_(ancestors_of(*trace_, {end})),
+        inputs_(inputs_among(*trace_, ancestors_)),
+        seeks_faults_(seeks_faults) {}
+
+  void try_candidate(const Candidate& candidate) {
+    for (const View& output : views_after(*trace_, end_)) {
+      std::vector<Pairing> pairings;
+      for (const View& input : inputs_) {
+        if (!guesser_->may_pair(candidate, input, output)) continue;
+        std::ranges::move(guesser_->pairings(candidate, input, output, hints_from(input.step)),
+                          std::back_inserter(pairings));
+      }
+      // Each pass of a sort holds the same items, so its input is the earliest. Anything else that
+      // has the same answer for an earlier array of that size came after a sort or a copy.
+      const bool takes_earliest = candidate.primitive().yield == Yield::all_items;
+      std::ranges::stable_sort(pairings, std::greater{}, [&](const Pairing& each) {
+        return std::tuple(each.n * bytes_of(each.type),
+                          takes_earliest ? ~each.input.step : each.input.step);
+      });
+      for (const Pairing& pairing : pairings) {
+        if (try_pairing(candidate, pairing)) break;
+      }
+    }
+  }
+
+  Readings finish() {
+    std::ranges::stable_sort(readings_.matches, std::greater{}, fullness_of);
+    // The references of these are computed only if nothing fits better.
+    for (const auto& [candidate, pairing, guess] : flawed_) {
+      if (readings_.matches.empty() && !readings_.near_miss) confirm(*candidate, pairing, guess);
+    }
+    return std::move(readings_);
+  }
+
+ private:
+  /// From the dispatch that reads the input on, and then those just before it, which may turn a
+  /// count into a grid.
+  const Hints& hints_from(std::size_t start) {
+    if (hints_.contains(start)) return hints_.at(start);
+    const auto first = std::ranges::lower_bound(ancestors_, start);
+    constexpr std::ptrdiff_t neighbours = 3;
+    Steps steps{start, end_};
+    steps.insert(steps.end(), first - std::min(first - ancestors_.begin(), neighbours),
+                 first + std::min(ancestors_.end() - first, neighbours));
+    return hints_.try_emplace(start, *trace_, steps).first->second;
+  }
+
+  bool try_pairing(const Candidate& candidate, const Pairing& pairing) {
+    bool is_found = false;
+    for (const Guess& guess :
+         guesser_->guesses(candidate, pairing, hints_from(pairing.input.step))) {
+      if (!guess.is_flawed) {
+        is_found |= confirm(candidate, pairing, guess);
+      } else if (seeks_faults_) {
+        flawed_.emplace_back(&candidate, pairing, guess);
+      }
+    }
+    return is_found;
+  }
+
+  Array actual(const View& view, const Expected& expected) const {
+    return guesser_->items_of(view, expected.low.type(), expected.low.size());
+  }
+
+  /// A result for each workgroup, which a later pass over the same input goes on with, is a step of
+  /// something else.
+  bool is_partial_result(const Pairing& pairing) {
+    if (pairing.row == pairing.n || hints_from(pairing.input.step).given.contains(pairing.row))
+      return false;
+    const std::vector<Operation>& all = trace_->operations;
+    for (std::size_t step = end_ + 1; step < all.size() && step <= end_ + 8; ++step) {
+      const auto touches = [&](const View& view) {
+        return std::ranges::any_of(all[step].uses,
+                                   [&](const Use& use) { return use.span.overlaps(view.span); });
+      };
+      if (all[step].signature == all[pairing.input.step].signature) break;
+      if (touches(pairing.input) && touches(pairing.output)) return true;
+    }
+    return false;
+  }
+
+  struct Verdict {
+    Contract contract;
+    Reference reference;
+    std::optional<Objection> objection;
+  };
+
+  /// Under the strictest contract that allows the view, or else the one that comes nearest.
+  std::optional<Verdict> verdict_on(const Case& subject, const Arrays& inputs,
+                                    const std::string& port, const View& view,
+                                    Contract least) const {
+    std::vector rules{least.floats};
+    if (least.floats == FloatRules::total && has_special_floats(inputs.at("input")))
+      rules.push_back(FloatRules::numpy);
+    std::optional<Verdict> best;
+    for (const FloatRules floats : rules) {
+      for (const Ties ties : {Ties::first, Ties::any, Ties::any_order}) {
+        if (ties < least.ties || ties > loosest_ties(subject)) continue;
+        auto reference = reference_of(subject, inputs, {ties, floats});
+        if (!reference) continue;
+        auto objection = judge(reference->at(port), actual(view, reference->at(port)));
+        if (!objection) return Verdict{{ties, floats}, std::move(*reference)};
+        if (!best || objection->wrong_items < best->objection->wrong_items)
+          best = {{ties, floats}, std::move(*reference), std::move(objection)};
+      }
+    }
+    return best;
+  }
+
+  bool confirm(const Candidate& candidate, const Pairing& pairing, const Guess& guess) {
+    const Array items = guesser_->items_of(pairing.input, pairing.type, pairing.n);
+    const bool has_few_results =
+        guess.subject.primitive->outputs(guess.subject).front().capacity < pairing.n;
+    if (is_constant(items) ||
+        starts_with(items, guesser_->items_of(pairing.output, pairing.type, pairing.n))) {
+      readings_.has_dull_data |= pairing.n >= telling_items && !has_few_results;
+      if (is_constant(items) || !has_few_results) return false;
+    }
+    const auto verdict =
+        verdict_on(guess.subject, {{"input", items}}, guess.port, pairing.output, {});
+    if (!verdict || is_partial_result(pairing)) return false;
+    const Expected& expected = verdict->reference.at(guess.port);
+    const Array answer = actual(pairing.output, expected);
+    if (answer.size() < std::max<std::size_t>(expected.low.size(), 1)) return false;
+    if (answer.size() > 1 && (is_constant(answer) || starts_with(items, answer))) return false;
+    if (verdict->objection && !is_near(guess, *verdict->objection, answer)) return false;
+
+    Match match{.subject = guess.subject,
+                .inputs = {{"input", cut_to(pairing.input, items.size_bytes())}},
+                .outputs = {{guess.port, cut_to(pairing.output, answer.size_bytes())}},
+                .contract = verdict->contract,
+                .is_certain = changes_in(answer) >= telling_items};
+    go_to_first_run(match, guess.port, expected);
+    match.steps = chain_between(*trace_, views_in(match.inputs), views_in(match.outputs));
+    if (verdict->objection) {
+      match.fault = fault_text(guess.port, *verdict->objection, answer);
+    } else if (!add_other_ports(candidate, match, items)) {
+      return false;
+    }
+    if (match.fault.empty()) {
+      readings_.matches.push_back(std::move(match));
+      return true;
+    }
+    if (!readings_.near_miss && !has_other_input(match)) readings_.near_miss = std::move(match);
+    return false;
+  }
+
+  bool is_near(const Guess& guess, const Objection& objection, const Array& answer) const {
+    if (!seeks_faults_ || readings_.near_miss || changes_in(answer) < telling_items) return false;
+    return guess.is_close || objection.wrong_items <= answer.size() / 4 ||
+           (guess.subject.primitive->yield == Yield::totals &&
+            changes_in(answer.prefix(objection.index)) >= telling_items);
+  }
+
+  static std::string fault_text(const std::string& port, const Objection& objection,
+                                const Array& answer) {
+    return fmt::format("{}[{}] is {}, expected {}; {} of {} items differ", port, objection.index,
+                       item_text(answer.type(), answer.bits(objection.index)), objection.expected,
+                       objection.wrong_items, answer.size());
+  }
+
+  /// Flags, offsets or weights make it another primitive, and not a faulty one.
+  bool has_other_input(const Match& match) const {
+    std::vector<Span> explained;
+    for (const auto& [port, view] : match.inputs) explained.push_back(view.span);
+    for (const std::size_t step : match.steps) {
+      explained.push_back(trace_->operations[step].target);
+      for (const Use& use : trace_->operations[step].uses) {
+        if (use.writes) explained.push_back(use.span);
+      }
+    }
+    return std::ranges::any_of(match.steps, [&](std::size_t step) {
+      return std::ranges::any_of(trace_->operations[step].uses, [&](const Use& use) {
+        const bool is_table = use.declared != nullptr && !use.declared->is_uniform &&
+                              use.span.bytes() > 16 && !use.declared->members.empty() &&
+                              use.declared->members.back().bytes == 0;
+        return is_table &&
+               std::ranges::none_of(explained, [&](Span each) { return each.overlaps(use.span); });
+      });
+    });
+  }
+
+  bool has_same_parameters(const Operation& one, const Operation& other) const {
+    for (std::size_t i = 0; i < one.uses.size(); ++i) {
+      const Use& own = one.uses[i];
+      const Use& theirs = other.uses[i];
+      if (own.declared == nullptr || own.writes || own.span.bytes() > 1024 || !own.before ||
+          !theirs.before)
+        continue;
+      if (trace_->words(*own.before, own.span) != trace_->words(*theirs.before, theirs.span))
+        return false;
+    }
+    return true;
+  }
+
+  /// A pass that finds the answer there already is no new run, since it has other parameters.
+  bool starts_again(const Operation& start, const Operation& end, const Operation& next) const {
+    if (next.pipeline != start.pipeline) return false;
+    return (start.submission == end.submission && next.submission != end.submission) ||
+           (next.signature == start.signature && has_same_parameters(start, next));
+  }
+
+  /// What another dispatch of the same pipeline leaves in that place.
+  std::optional<View> like(const View& output, std::size_t step) const {
+    for (const View& view : views_after(*trace_, step, true)) {
+      if (view.use->place == output.use->place && view.use->kind == output.use->kind &&
+          view.span.begin - view.use->span.begin == output.span.begin - output.use->span.begin)
+        return cut_to(view, output.span.bytes());
+    }
+    return std::nullopt;
+  }
+
+  /// The input's first reader may belong to an earlier frame than the end does.
+  void go_to_first_run(Match& match, const std::string& port, const Expected& expected) const {
+    const std::vector<Operation>& all = trace_->operations;
+    const std::size_t start = match.inputs.at("input").step;
+    View& output = match.outputs.at(port);
+    std::optional<View> last_end;
+    for (std::size_t step = start; step <= end_; ++step) {
+      if (last_end && starts_again(all[start], all[last_end->step], all[step]) &&
+          is_same_answer(*last_end, output, expected)) {
+        output = *last_end;
+        break;
+      }
+      if (all[step].pipeline != all[end_].pipeline) continue;
+      if (const auto view = like(output, step)) last_end = view;
+    }
+    // What only reads the answer through an address comes after the end.
+    for (std::size_t step = output.step; !output.use->writes && step-- > start;) {
+      for (const View& view : views_after(*trace_, step)) {
+        if (view.span.begin == output.span.begin) output = cut_to(view, output.span.bytes());
+      }
+    }
+  }
+
+  bool is_same_answer(const View& one, const View& other, const Expected& expected) const {
+    if (one.room < other.span.bytes()) return false;
+    const Array answer = actual(one, expected);
+    return starts_with(answer, actual(other, expected)) || !judge(expected, answer);
+  }
+
+  /// False if the match makes no sense without one that is not there.
+  bool add_other_ports(const Candidate& candidate, Match& match, const Array& items) {
+    OtherPorts search(*trace_, *guesser_, match);
+    if (candidate.cargo != nullptr) {
+      if (const auto cargo = search.cargo(*candidate.cargo, items)) {
+        match.subject = cargo->subject;
+        match.inputs[cargo->port.in_place_of] = cargo->input;
+        match.outputs[cargo->port.name] = cargo->output;
+        const Arrays inputs{{"input", items},
+                            {cargo->port.in_place_of,
+                             guesser_->items_of(cargo->input, cargo->port.type, items.size())}};
+        const auto verdict = cargo->is_stable ? std::nullopt
+                                              : verdict_on(match.subject, inputs, cargo->port.name,
+                                                           cargo->output, match.contract);
+        if (verdict) match.contract = verdict->contract;
+        if (verdict && verdict->objection) {
+          match.fault = fault_text(cargo->port.name, *verdict->objection,
+                                   actual(cargo->output, verdict->reference.at(cargo->port.name)));
+        }
+      }
+    } else if (!search.add_outputs(items)) {
+      return false;
+    }
+    match.steps = chain_between(*trace_, views_in(match.inputs), views_in(match.outputs));
+    return true;
+  }
+
+  const Trace* trace_;
+  Guesser* guesser_;
+  std::size_t end_;
+  Steps ancestors_;
+  std::vector<View> inputs_;
+  bool seeks_faults_;
+  std::map<std::size_t, Hints> hints_;
+  std::vector<std::tuple<const Candidate*, Pairing, Guess>> flawed_;
+  Readings readings_;
+};
+
+Readings Matcher::ending_at(std::size_t end, bool seeks_faults) {
+  Search search(*this, end, seeks_faults);
+  for (const Candidate& candidate : *candidates_) search.try_candidate(candidate);
+  return search.finish();
+}
+
+}  // namespace gpuprim::capture

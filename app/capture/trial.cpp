@@ -1,0 +1,301 @@
+#include "capture/trial.hpp"
+
+#include <bit>
+#include <filesystem>
+#include <numeric>
+
+#include "base/errors.hpp"
+#include "data/npy.hpp"
+#include "data/number_text.hpp"
+#include "data/order.hpp"
+#include "experiment/expand.hpp"
+#include "os/files.hpp"
+#include "primitives/chain.hpp"
+
+namespace gpuprim::capture {
+namespace {
+
+/// Above so many items, one kind of input has all the cases that several would.
+constexpr std::uint64_t many_items = 1 << 18;
+constexpr std::size_t most_doubts_tried = 8;
+
+/// Runs one replay on various terms. Where nothing shows that the program needs a looser contract,
+/// it gets the strict one.
+class Trial {
+ public:
+  Trial(const Trace& trace, const Match& match, const Replay& replay, std::string folder,
+        Runner& runner)
+      : trace_(&trace),
+        match_(&match),
+        replay_(&replay),
+        folder_(std::move(folder)),
+        runner_(&runner),
+        terms_{match.contract, match.subject.type(), replay.has_count()} {}
+  Trial(const Trial&) = delete;
+  Trial& operator=(const Trial&) = delete;
+  ~Trial() {
+    std::error_code ignored;
+    for (const std::string& path : files_) std::filesystem::remove(path, ignored);
+  }
+
+  Verified run() {
+    if (passes_own(terms_) && passes(terms_, hard_inputs())) return verified(true);
+    terms_ = loosest(terms_);
+    find_start();
+    const bool is_general = find_items();
+    tighten(is_general);
+    if (!passes_own(terms_)) throw Unsupported("{}", failure_);
+    return verified(is_general);
+  }
+
+ private:
+  Array input(ElementType type) const {
+    const View& view = match_->inputs.at("input");
+    return trace_->read(view.snapshot, view.span, type);
+  }
+
+  /// On the program's own input, if no distribution is given.
+  Status status_of(const Terms& terms, const std::string& distribution) {
+    const std::string manifest = replay_->manifest(terms);
+    if (const auto known = results_.find({manifest, distribution}); known != results_.end()) {
+      failure_ = known->second.message;
+      return known->second.status;
+    }
+    // The worker knows files by their names.
+    const std::string path = fmt::format("{}/trial-{}.json", folder_, results_.size());
+    replace_file(files_.emplace_back(path), {manifest});
+    Params values = meaning_of(match_->subject);
+    values["type"] = name_of(terms.type);
+    values.insert({{"kernel", path}, {"n", match_->subject.values.at("n")}});
+    if (terms.takes_count) values["count"] = values.at("n");
+    if (distribution.empty()) {
+      values["input"] = fmt::format("{}/trial-{}.npy", folder_, name_of(terms.type));
+      if (!has(files_, values["input"]))
+        write_npy(files_.emplace_back(values["input"]), input(terms.type));
+    } else {
+      values["distribution"] = distribution;
+    }
+    Result result = measure(values, distribution.empty());
+    failure_ = result.message =
+        replaced(result.message.substr(0, result.message.find(repeat_lead)), folder_ + "/", "");
+    return results_.emplace(std::pair(manifest, distribution), result).first->second.status;
+  }
+
+  Result measure(const Params& values, bool is_own) const {
+    Experiment experiment{{match_->subject.primitive->name}};
+    for (const auto& [name, value] : values) experiment.sweeps[name] = {{value}, name};
+    const Method method{.depth = is_own ? Method::Depth::untimed : Method::Depth::correctness,
+                        .samples = 0};
+    try {
+      const std::vector<Result> results =
+          runner_->measure(expand({.experiments = {experiment}}), method);
+      if (results.empty()) throw Interrupted();
+      return results.front();
+    } catch (const InputError& error) {
+      return {.status = Status::error, .message = error.what()};
+    }
+  }
+
+  bool passes_own(const Terms& terms) { return status_of(terms, "") == Status::pass; }
+
+  /// An input that cannot be judged is no evidence against it.
+  bool passes(const Terms& terms, const Names& distributions) {
+    return std::ranges::none_of(
+        distributions, [&](const std::string& each) { return is_failure(status_of(terms, each)); });
+  }
+
+  Names at_this_size(Names distributions) const {
+    if (match_->subject.n() > many_items)
+      distributions.resize(std::min<std::size_t>(distributions.size(), 1));
+    return distributions;
+  }
+  /// Each of these runs has uniform items as its second input.
+  Names usual_inputs() const { return {"normal"}; }
+  Names tied_inputs() const { return at_this_size({"few-unique", "constant", "ties"}); }
+  Names special_inputs() const {
+    if (!is_float(terms_.type)) return {"extremes"};
+    if (rounds(match_->subject)) return {"one-nan", "one-infinity", "extremes"};
+    return at_this_size({"extremes", "one-nan", "identity", "lone"});
+  }
+  Names hard_inputs() const {
+    Names all = special_inputs();
+    for (const Names& more : {usual_inputs(), tied_inputs()})
+      all.insert(all.end(), more.begin(), more.end());
+    return rounds(match_->subject) ? all : at_this_size(all);
+  }
+
+  Terms loosest(Terms terms) const {
+    const bool is_verifiable =
+        reference_of(small_case(), {{"input", input(terms.type).prefix(1)}}, {Ties::any})
+            .has_value();
+    terms.contract = {is_verifiable ? loosest_ties(match_->subject) : Ties::first,
+                      match_->contract.floats};
+    if (!is_float(terms.type)) {
+      terms.contract.floats = FloatRules::total;
+    } else if (is_plain(input(terms.type))) {
+      terms.contract.floats = FloatRules::finite;
+    }
+    return terms;
+  }
+
+  Case small_case() const {
+    Case subject = match_->subject;
+    subject.values["n"] = "1";
+    return subject;
+  }
+
+  static bool is_plain(const Array& items) {
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      if (!is_plain_number(items.type(), items.bits(i))) return false;
+    }
+    return true;
+  }
+
+  /// Finds what the chain must be given, besides its input.
+  void find_start() {
+    const std::vector<std::uint64_t> sizes = replay_->doubts();
+    std::vector<std::size_t> doubts(sizes.size());
+    std::iota(doubts.begin(), doubts.end(), 0);
+    if (passes_own(terms_)) return;
+    terms_.restored = {doubts.begin(), doubts.end()};
+    if (!passes_own(terms_)) terms_.takes_count = false;
+    if (!passes_own(terms_)) throw Unsupported("{}", failure_);
+    std::ranges::stable_sort(doubts, std::greater{}, [&](std::size_t each) { return sizes[each]; });
+    doubts.resize(std::min(doubts.size(), most_doubts_tried));
+    for (const std::size_t doubt : doubts) {
+      terms_.restored.erase(doubt);
+      if (!passes_own(terms_)) terms_.restored.insert(doubt);
+    }
+  }
+
+  /// The ranges that hold the program's own items, from the widest on.
+  std::vector<Names> domains(ElementType type) const {
+    const Array items = input(type);
+    std::uint64_t low = all_bits(type);
+    std::uint64_t high = 0;
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      low = std::min(low, rank_of(type, items.bits(i)));
+      high = std::max(high, rank_of(type, items.bits(i)));
+    }
+    const auto text = [&](std::uint64_t rank) { return item_text(type, bits_at_rank(type, rank)); };
+    if (!is_unsigned(type)) return {{text(low), text(high)}};
+    std::vector<Names> all;
+    const std::uint32_t bits = std::bit_width(high);
+    for (const std::uint64_t width : {ceil_div(bits, 8) * 8, std::uint64_t{bits}}) {
+      if (width < bits_of(type)) all.push_back({"0", fmt::format("2^{} - 1", width)});
+    }
+    return all;
+  }
+
+  /// Finds the items that it is right on. Small positive numbers look the same in every type.
+  bool find_items() {
+    std::vector<Terms> all{terms_};
+    for (const std::string_view name : element_type_names) {
+      Terms other = terms_;
+      other.type = enum_named<ElementType>("type", name, element_type_names);
+      const bool is_alike =
+          other.type != terms_.type && bytes_of(other.type) == bytes_of(terms_.type);
+      if (is_alike && match_->subject.primitive->has_axis("type")) all.push_back(loosest(other));
+    }
+    for (std::size_t i = 0, typed = all.size(); i < typed; ++i) {
+      for (const Names& domain : domains(all[i].type))
+        all.emplace_back(Terms(all[i])).contract.domain = domain;
+    }
+    for (Terms terms : all) {
+      for (const bool takes_count : {terms.takes_count, false}) {
+        terms.takes_count = takes_count;
+        if (status_of(terms, usual_inputs().front()) != Status::pass || !passes_own(terms))
+          continue;
+        terms_ = terms;
+        limit_to_bins();
+        return true;
+      }
+    }
+    status_of(terms_, usual_inputs().front());
+    wrong_elsewhere_ = failure_;
+    return false;
+  }
+
+  /// A program may know that its keys are never past its last bin.
+  void limit_to_bins() {
+    for (const Axis* axis : match_->subject.primitive->axes) {
+      if (!axis->limits_items || passes(terms_, {"strays"})) continue;
+      terms_.contract.domain = {"0", std::to_string(match_->subject.number(axis->name) - 1)};
+    }
+  }
+
+  void tighten(bool is_general) {
+    const auto adopts = [&](const Terms& terms, const Names& inputs) {
+      const bool holds = (!is_general || passes(terms, inputs)) && passes_own(terms);
+      if (holds) terms_ = terms;
+      return holds;
+    };
+    for (const Ties ties : {Ties::first, Ties::any}) {
+      Terms terms = terms_;
+      terms.contract.ties = ties;
+      if (ties >= match_->contract.ties && ties < terms_.contract.ties)
+        adopts(terms, tied_inputs());
+    }
+    if (terms_.contract.floats != FloatRules::finite || !terms_.contract.domain.empty()) return;
+    for (const FloatRules floats : {FloatRules::total, FloatRules::numpy}) {
+      Terms terms = terms_;
+      terms.contract.floats = floats;
+      if (adopts(terms, special_inputs())) return;
+    }
+  }
+
+  Verified verified(bool is_general) const {
+    const Contract& contract = terms_.contract;
+    Names remarks;
+    const auto assume = [&](bool applies, const std::string& what, const std::string& key) {
+      if (applies) remarks.push_back(fmt::format("Assumed: {} ({}).", what, key));
+    };
+    assume(contract.ties == Ties::any, "equal items may come in any order", R"("ties": "any")");
+    assume(contract.ties == Ties::any_order, "the results may come in any order",
+           R"("stable": false)");
+    assume(contract.floats == FloatRules::finite,
+           "it is never given a NaN, an infinity or -0, since it is wrong on some of those",
+           R"("floats": "finite")");
+    assume(contract.floats == FloatRules::numpy, "it treats -0 and NaN as NumPy does",
+           R"("floats": "numpy")");
+    assume(!contract.domain.empty(),
+           fmt::format("its items lie from {}, since it is wrong on others",
+                       join(contract.domain, " to ")),
+           R"("domain")");
+    if (replay_->has_count() && !terms_.takes_count)
+      remarks.emplace_back("Its count is fixed, since it is wrong when that word alone changes.");
+    if (!is_general)
+      remarks.push_back("It is right on the program's data, but not on other data: " +
+                        wrong_elsewhere_);
+    std::ranges::move(replay_->remarks(terms_), std::back_inserter(remarks));
+    return {terms_, remarks, is_general};
+  }
+
+  const Trace* trace_;
+  const Match* match_;
+  const Replay* replay_;
+  std::string folder_;
+  Runner* runner_;
+  Terms terms_;
+  /// By manifest and distribution.
+  std::map<std::pair<std::string, std::string>, Result> results_;
+  Names files_;
+  /// The message of the latest run.
+  std::string failure_;
+  std::string wrong_elsewhere_;
+};
+
+}  // namespace
+
+Verified verify(const Trace& trace, const Match& match, const Replay& replay,
+                const std::string& folder, Runner& runner) {
+  return Trial(trace, match, replay, folder, runner).run();
+}
+
+void save_input(const Trace& trace, const Match& match, ElementType type,
+                const std::string& folder) {
+  const View& view = match.inputs.at("input");
+  write_npy(folder + "/input.npy", trace.read(view.snapshot, view.span, type));
+}
+
+}  // namespace gpuprim::capture
