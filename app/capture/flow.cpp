@@ -73,6 +73,37 @@ bool writes_any(const Operation& operation, const std::vector<View>& views) {
   });
 }
 
+/// Unrelated submissions often share scratch. If the last one reads an array that none of the work
+/// has written, the input is among what it reads.
+void drop_earlier_work(const Trace& trace, const Steps& steps, std::vector<View>& inputs) {
+  const Operation& end = trace.operations[steps.back()];
+  Memory written;
+  Memory read;
+  std::vector<View> own;
+  for (const std::size_t step : steps) {
+    for (const Use& use : trace.operations[step].uses) {
+      if (use.writes) written.add(use.span);
+    }
+    if (trace.operations[step].submission == end.submission)
+      std::ranges::move(views_before(trace, step), std::back_inserter(own));
+  }
+  std::uint64_t least_bytes = 256;
+  for (const Use& use : end.uses) {
+    if (use.writes) least_bytes = std::min(least_bytes, use.span.bytes());
+  }
+  bool has_own_input = false;
+  for (const View& view : own) {
+    read.add(view.span);
+    has_own_input |=
+        view.span.bytes() >= least_bytes && view.span.bytes() > 16 && !written.overlaps(view.span);
+  }
+  if (!has_own_input) return;
+  std::erase_if(inputs, [&](const View& view) {
+    return trace.operations[view.step].submission != end.submission &&
+           (!read.overlaps(view.span) || written.overlaps(view.span));
+  });
+}
+
 }  // namespace
 
 std::vector<View> views_before(const Trace& trace, std::size_t step) {
@@ -129,6 +160,7 @@ std::vector<View> inputs_among(const Trace& trace, const Steps& steps) {
       inputs.push_back(view);
     }
   }
+  drop_earlier_work(trace, steps, inputs);
   return inputs;
 }
 

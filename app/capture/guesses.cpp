@@ -107,11 +107,11 @@ Hints::Hints(const Trace& trace, const Steps& steps) {
 
 Array Guesser::items_of(const View& view, ElementType type, std::uint64_t count) {
   count = std::min(count, view.room / bytes_of(type));
+  effort_ += count + head_items;
   const Key key{view.snapshot, view.span.begin, type, count};
   if (const auto known = arrays_.find(key); known != arrays_.end()) return known->second;
   if (array_bytes_ > most_cached_bytes) {
     arrays_.clear();
-    first_rows_.clear();
     array_bytes_ = 0;
   }
   array_bytes_ += count * bytes_of(type) + sizeof(key);
@@ -134,6 +134,8 @@ bool Guesser::may_pair(const Candidate& candidate, const View& input, const View
   const Yield yield = candidate.primitive().yield;
   if (input.room < 4 * least_items || (keeps_size(yield) && output.room < 4 * least_items))
     return false;
+  // Padding aside, an answer is no larger than its input, unless it counts that into bins.
+  if (yield != Yield::bins && written_bytes(output) > 4 * input.room + 4096) return false;
   if (yield != Yield::totals) return true;
   // The first total that includes an item is that item.
   const std::uint64_t first = items_of(input, ElementType::u32, 1).bits(0);
@@ -172,7 +174,7 @@ std::vector<Pairing> Guesser::pairings(const Candidate& candidate, const View& i
         if (candidate.length != nullptr && divisor > 1 && divisor < n && n % divisor == 0)
           rows.insert({divisor, n / divisor});
       }
-      for (const std::uint64_t row : rows) all.push_back({input, output, type, n, row});
+      for (const std::uint64_t row : rows) all.push_back({&input, &output, type, n, row});
     }
   }
   return all;
@@ -196,8 +198,8 @@ class Guesser::Tests {
         test_totals();
         break;
       case Yield::one_item:
-        if (fits_answer(pairing_.output, rows() * 4) ||
-            fits_answer(pairing_.output, rows() * width()))
+        if (fits_answer(*pairing_.output, rows() * 4) ||
+            fits_answer(*pairing_.output, rows() * width()))
           test_first_row({});
         break;
       case Yield::best_items:
@@ -217,10 +219,10 @@ class Guesser::Tests {
   std::uint64_t rows() const { return pairing_.n / pairing_.row; }
   std::uint64_t width() const { return bytes_of(pairing_.type); }
   Array input(std::uint64_t count) const {
-    return guesser_->items_of(pairing_.input, pairing_.type, std::min(count, pairing_.n));
+    return guesser_->items_of(*pairing_.input, pairing_.type, std::min(count, pairing_.n));
   }
   Array output(std::uint64_t count, std::optional<ElementType> type = {}) const {
-    return guesser_->items_of(pairing_.output, type.value_or(pairing_.type),
+    return guesser_->items_of(*pairing_.output, type.value_or(pairing_.type),
                               std::min(count, pairing_.n));
   }
 
@@ -278,16 +280,16 @@ class Guesser::Tests {
 
   void test_order() {
     const std::uint64_t n = pairing_.n;
-    if (n * width() > pairing_.output.room ||
-        written_bytes(pairing_.output) > 4 * n * width() + 4096)
+    if (n * width() > pairing_.output->room ||
+        written_bytes(*pairing_.output) > 4 * n * width() + 4096)
       return;
     const bool is_near = Disorder(output(head_items), pairing_.row).is_slight() &&
                          Disorder(output(n), pairing_.row).is_slight();
     const bool is_sorted = is_near && Disorder(output(n), pairing_.row).is_none();
     const std::optional<std::string> bits = is_sorted ? std::nullopt : ordered_bits();
     if (!is_near && !bits) return;
-    const bool has_same_items = guesser_->checksum_of(pairing_.input, pairing_.type, n) ==
-                                guesser_->checksum_of(pairing_.output, pairing_.type, n);
+    const bool has_same_items = guesser_->checksum_of(*pairing_.input, pairing_.type, n) ==
+                                guesser_->checksum_of(*pairing_.output, pairing_.type, n);
     if (has_same_items && bits) {
       add_nearest_order(output(n), {{candidate_->bit_range->name, *bits}});
     } else if (has_same_items && is_sorted) {
@@ -322,7 +324,7 @@ class Guesser::Tests {
   }
 
   void test_indices() {
-    if (!fits_answer(pairing_.output, 4 * pairing_.n) || !are_indices(pairing_.row)) return;
+    if (!fits_answer(*pairing_.output, 4 * pairing_.n) || !are_indices(pairing_.row)) return;
     const auto picked = [&](std::uint64_t count) {
       const Array indices = output(count, ElementType::u32);
       const Array keys = input(ceil_div(indices.size(), pairing_.row) * pairing_.row);
@@ -340,7 +342,7 @@ class Guesser::Tests {
   }
 
   void test_totals() {
-    if (!fits_answer(pairing_.output, pairing_.n * width())) return;
+    if (!fits_answer(*pairing_.output, pairing_.n * width())) return;
     // A fault may show from the first subgroup's end on.
     const Array head = input(std::min<std::uint64_t>(pairing_.row + 2, 4));
     for (const Case& subject : cases({}, head.size())) {
@@ -351,30 +353,52 @@ class Guesser::Tests {
 
   /// Compares the first row's results, in any of the primitive's outputs.
   void test_first_row(const Params& more) {
-    const Key key{pairing_.input.snapshot, pairing_.input.span.begin, pairing_.type, pairing_.row};
     for (const Case& subject : cases(more, pairing_.row)) {
-      const Array items = input(pairing_.row);
-      const auto [known, is_new] =
-          guesser_->first_rows_.try_emplace({key, subject.primitive.get(), subject.values});
-      if (is_new) {
-        known->second = reference_of(subject, {{"input", items}}, {.ties = Ties::any_order})
-                            .value_or(Reference());
-      }
-      for (const auto& [port, expected] : Reference(known->second)) {
-        const std::uint64_t bytes = rows() * expected.low.size_bytes();
-        if (fits_answer(pairing_.output, bytes) &&
+      const auto reference =
+          reference_of(subject, {{"input", input(pairing_.row)}}, {.ties = Ties::any_order});
+      for (const auto& [port, expected] : reference.value_or(Reference())) {
+        if (fits_answer(*pairing_.output, rows() * expected.low.size_bytes()) &&
             !judge(expected, output(expected.low.size(), expected.low.type())))
           add(subject, port);
       }
     }
   }
 
+  /// Whether the first results, or the items that they point to, are the highest or the lowest in
+  /// the first row. It gives up at the first sign that they are not.
+  bool are_extreme(std::uint64_t count, bool are_places) const {
+    const ElementType type = pairing_.type;
+    const Array results =
+        output(std::min<std::uint64_t>(count, 32), are_places ? ElementType::u32 : type);
+    if (results.size() == 0 || (are_places && !are_indices(count))) return false;
+    const std::uint64_t effort = guesser_->effort_;
+    const Array items = input(pairing_.row);
+    std::uint64_t low = ~0ULL;
+    std::uint64_t high = 0;
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      const std::uint64_t bits =
+          are_places ? items.bits(results.bits(i) % items.size()) : results.bits(i);
+      low = std::min(low, rank_of(type, bits));
+      high = std::max(high, rank_of(type, bits));
+    }
+    std::uint64_t above = 0;
+    std::uint64_t below = 0;
+    std::size_t seen = 0;
+    for (; seen < items.size() && std::min(above, below) < count; ++seen) {
+      if (is_float(type) && is_nan(type, items.bits(seen))) continue;
+      above += rank_of(type, items.bits(seen)) > low ? 1 : 0;
+      below += rank_of(type, items.bits(seen)) < high ? 1 : 0;
+    }
+    guesser_->effort_ = effort + seen + head_items;
+    return std::min(above, below) < count && (are_places || holds_item(items, results.bits(0)));
+  }
+
   Numbers result_counts(std::uint64_t item_bytes) const {
     Numbers counts = hints_->given;
-    counts.insert({pairing_.output.span.bytes() / item_bytes / rows(),
-                   written_bytes(pairing_.output) / item_bytes / rows()});
+    counts.insert({pairing_.output->span.bytes() / item_bytes / rows(),
+                   written_bytes(*pairing_.output) / item_bytes / rows()});
     std::erase_if(counts, [&](std::uint64_t count) {
-      return count == 0 || !fits_answer(pairing_.output, count * rows() * item_bytes);
+      return count == 0 || !fits_answer(*pairing_.output, count * rows() * item_bytes);
     });
     return counts;
   }
@@ -384,8 +408,7 @@ class Guesser::Tests {
     counts.merge(result_counts(width()));
     for (const std::uint64_t count : counts) {
       if (count >= pairing_.row || !guesses_.empty()) continue;
-      if (are_indices(count) ||
-          (pairing_.output.room >= width() && holds_item(input(pairing_.row), output(1).bits(0))))
+      if (are_extreme(count, true) || are_extreme(count, false))
         test_first_row({{candidate_->results->name, std::to_string(count)}});
     }
   }
@@ -393,7 +416,7 @@ class Guesser::Tests {
   void test_bins() {
     for (const std::uint64_t count : result_counts(4)) {
       if (count < 2 || count > 65536 || input(1).bits(0) >= count) continue;
-      const Array bins = guesser_->items_of(pairing_.output, ElementType::u32, count);
+      const Array bins = guesser_->items_of(*pairing_.output, ElementType::u32, count);
       const auto counts = bins.items<const std::uint32_t>();
       const std::uint64_t sum = std::accumulate(counts.begin(), counts.end(), std::uint64_t{0});
       if (sum <= pairing_.n && sum > pairing_.n / 2 && counts[input(1).bits(0)] != 0)

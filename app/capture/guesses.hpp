@@ -25,8 +25,8 @@ struct Hints {
 
 /// That `output` is an answer for the first `n` items of `input`.
 struct Pairing {
-  View input;
-  View output;
+  const View* input = nullptr;
+  const View* output = nullptr;
   ElementType type{};
   std::uint64_t n = 0;
   /// `n` if it has no rows.
@@ -58,6 +58,8 @@ class Guesser {
   Array items_of(const View& view, ElementType type, std::uint64_t count);
   /// It is the same for any order of the items.
   std::uint64_t checksum_of(const View& view, ElementType type, std::uint64_t count);
+  /// Grows with the items that have been looked at.
+  std::uint64_t effort() const { return effort_; }
 
  private:
   class Tests;
@@ -66,8 +68,8 @@ class Guesser {
   const Trace* trace_;
   std::map<Key, Array> arrays_;
   std::uint64_t array_bytes_ = 0;
+  std::uint64_t effort_ = 0;
   std::map<Key, std::uint64_t> checksums_;
-  std::map<std::tuple<Key, const Primitive*, Params>, Reference> first_rows_;
 };
 
 }  // namespace gpuprim::capture

@@ -7,6 +7,7 @@
 #include "capture/other_ports.hpp"
 #include "data/number_text.hpp"
 #include "data/order.hpp"
+#include "os/process.hpp"
 #include "planner/workload.hpp"
 
 namespace gpuprim::capture {
@@ -14,6 +15,7 @@ namespace {
 
 /// So many right items are no accident.
 constexpr std::size_t telling_items = 16;
+constexpr std::size_t most_readings = 8;
 
 bool is_constant(const Array& items) {
   for (std::size_t i = 1; i < items.size(); ++i) {
@@ -34,10 +36,23 @@ bool has_special_floats(const Array& items) {
   return false;
 }
 
+/// Small integers read as denormals, which the bounds of a float sum take for zeros.
+bool has_only_tiny_floats(const Array& items) {
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if ((items.bits(i) & infinity_bits(items.type())) != 0) return false;
+  }
+  return true;
+}
+
 std::size_t changes_in(const Array& items) {
   std::size_t changes = 0;
   for (std::size_t i = 1; i < items.size(); ++i) changes += items.bits(i) != items.bits(i - 1);
   return changes;
+}
+
+/// Among items that are nearly all the same, almost any index is that of a maximum.
+bool is_varied(const Array& items) {
+  return changes_in(items) >= std::min(telling_items, items.size() / 2);
 }
 
 View cut_to(View view, std::uint64_t bytes) {
@@ -50,12 +65,18 @@ std::vector<View> views_in(const std::map<std::string, View>& ports) {
   return {views.begin(), views.end()};
 }
 
+/// How many items the tests may look at, for one primitive in one output.
+std::uint64_t effort_for(const std::vector<Pairing>& pairings) {
+  return 20'000'000 + (pairings.empty() ? 0 : 100 * pairings.front().n);
+}
+
 /// More is better.
 auto fullness_of(const Match& match) {
   const std::size_t lacking =
       match.subject.primitive->outputs(match.subject).size() - match.outputs.size();
-  return std::tuple(match.inputs.at("input").span.bytes(),
-                    match.inputs.size() + match.outputs.size(),
+  std::uint64_t answer_bytes = 0;
+  for (const auto& [port, view] : match.outputs) answer_bytes += view.span.bytes();
+  return std::tuple(match.inputs.at("input").span.bytes(), answer_bytes,
                     match.subject.primitive->yield == Yield::indices, ~lacking);
 }
 
@@ -70,10 +91,11 @@ class Matcher::Search {
         end_(end),
         ancestors_(ancestors_of(*trace_, {end})),
         inputs_(inputs_among(*trace_, ancestors_)),
+        outputs_(views_after(*trace_, end)),
         seeks_faults_(seeks_faults) {}
 
   void try_candidate(const Candidate& candidate) {
-    for (const View& output : views_after(*trace_, end_)) {
+    for (const View& output : outputs_) {
       std::vector<Pairing> pairings;
       for (const View& input : inputs_) {
         if (!guesser_->may_pair(candidate, input, output)) continue;
@@ -85,19 +107,36 @@ class Matcher::Search {
       const bool takes_earliest = candidate.primitive().yield == Yield::all_items;
       std::ranges::stable_sort(pairings, std::greater{}, [&](const Pairing& each) {
         return std::tuple(each.n * bytes_of(each.type),
-                          takes_earliest ? ~each.input.step : each.input.step);
+                          takes_earliest ? ~each.input->step : each.input->step);
       });
+      const std::size_t earlier = readings_.matches.size();
+      const std::uint64_t effort = guesser_->effort() + effort_for(pairings);
       for (const Pairing& pairing : pairings) {
-        if (try_pairing(candidate, pairing)) break;
+        if (interrupted()) throw Interrupted();
+        if (guesser_->effort() > effort) {
+          readings_.is_cut_short = true;
+          break;
+        }
+        try_pairing(candidate, pairing);
+        // A few right items may be chance, and must not hide a better reading.
+        const std::size_t found = readings_.matches.size() - earlier;
+        if (found >= most_readings || (found != 0 && readings_.matches.back().is_certain)) break;
       }
     }
   }
 
   Readings finish() {
     std::ranges::stable_sort(readings_.matches, std::greater{}, fullness_of);
-    // The references of these are computed only if nothing fits better.
+    // The references of these are computed only if nothing fits better. Right indices do not excuse
+    // wrong keys that the same dispatch has written.
+    const auto has_indices = [](const Match& match) {
+      return match.subject.primitive->yield == Yield::indices;
+    };
     for (const auto& [candidate, pairing, guess] : flawed_) {
-      if (readings_.matches.empty() && !readings_.near_miss) confirm(*candidate, pairing, guess);
+      if (readings_.near_miss || !std::ranges::all_of(readings_.matches, has_indices)) break;
+      if (!readings_.matches.empty() && pairing.output->use->is_unchanged()) continue;
+      confirm(*candidate, pairing, guess);
+      if (readings_.near_miss) readings_.matches.clear();
     }
     return std::move(readings_);
   }
@@ -115,17 +154,15 @@ class Matcher::Search {
     return hints_.try_emplace(start, *trace_, steps).first->second;
   }
 
-  bool try_pairing(const Candidate& candidate, const Pairing& pairing) {
-    bool is_found = false;
+  void try_pairing(const Candidate& candidate, const Pairing& pairing) {
     for (const Guess& guess :
-         guesser_->guesses(candidate, pairing, hints_from(pairing.input.step))) {
+         guesser_->guesses(candidate, pairing, hints_from(pairing.input->step))) {
       if (!guess.is_flawed) {
-        is_found |= confirm(candidate, pairing, guess);
+        confirm(candidate, pairing, guess);
       } else if (seeks_faults_) {
         flawed_.emplace_back(&candidate, pairing, guess);
       }
     }
-    return is_found;
   }
 
   Array actual(const View& view, const Expected& expected) const {
@@ -135,7 +172,7 @@ class Matcher::Search {
   /// A result for each workgroup, which a later pass over the same input goes on with, is a step of
   /// something else.
   bool is_partial_result(const Pairing& pairing) {
-    if (pairing.row == pairing.n || hints_from(pairing.input.step).given.contains(pairing.row))
+    if (pairing.row == pairing.n || hints_from(pairing.input->step).given.contains(pairing.row))
       return false;
     const std::vector<Operation>& all = trace_->operations;
     for (std::size_t step = end_ + 1; step < all.size() && step <= end_ + 8; ++step) {
@@ -143,8 +180,8 @@ class Matcher::Search {
         return std::ranges::any_of(all[step].uses,
                                    [&](const Use& use) { return use.span.overlaps(view.span); });
       };
-      if (all[step].signature == all[pairing.input.step].signature) break;
-      if (touches(pairing.input) && touches(pairing.output)) return true;
+      if (all[step].signature == all[pairing.input->step].signature) break;
+      if (touches(*pairing.input) && touches(*pairing.output)) return true;
     }
     return false;
   }
@@ -177,49 +214,67 @@ class Matcher::Search {
     return best;
   }
 
-  bool confirm(const Candidate& candidate, const Pairing& pairing, const Guess& guess) {
-    const Array items = guesser_->items_of(pairing.input, pairing.type, pairing.n);
-    const bool has_few_results =
-        guess.subject.primitive->outputs(guess.subject).front().capacity < pairing.n;
-    if (is_constant(items) ||
-        starts_with(items, guesser_->items_of(pairing.output, pairing.type, pairing.n))) {
-      readings_.has_dull_data |= pairing.n >= telling_items && !has_few_results;
-      if (is_constant(items) || !has_few_results) return false;
+  void confirm(const Candidate& candidate, const Pairing& pairing, const Guess& guess) {
+    const Array items = guesser_->items_of(*pairing.input, pairing.type, pairing.n);
+    if (rounds(guess.subject) && has_only_tiny_floats(items)) return;
+    // Zeros, or the input itself, are the answer to too much.
+    const bool keeps_size =
+        guess.subject.primitive->outputs(guess.subject).front().capacity == pairing.n;
+    if ((is_constant(items) && items.bits(0) == 0) ||
+        (keeps_size &&
+         starts_with(items, guesser_->items_of(*pairing.output, pairing.type, pairing.n)))) {
+      readings_.has_dull_data |= pairing.n >= telling_items && keeps_size;
+      return;
     }
     const auto verdict =
-        verdict_on(guess.subject, {{"input", items}}, guess.port, pairing.output, {});
-    if (!verdict || is_partial_result(pairing)) return false;
+        verdict_on(guess.subject, {{"input", items}}, guess.port, *pairing.output, {});
+    if (!verdict || is_partial_result(pairing)) return;
     const Expected& expected = verdict->reference.at(guess.port);
-    const Array answer = actual(pairing.output, expected);
-    if (answer.size() < std::max<std::size_t>(expected.low.size(), 1)) return false;
-    if (answer.size() > 1 && (is_constant(answer) || starts_with(items, answer))) return false;
-    if (verdict->objection && !is_near(guess, *verdict->objection, answer)) return false;
+    const Array answer = actual(*pairing.output, expected);
+    if (answer.size() < std::max<std::size_t>(expected.low.size(), 1)) return;
+    if (answer.size() > 1 && (is_constant(answer) || starts_with(items, answer))) return;
+    if (verdict->objection && !is_near(guess, expected, *verdict->objection, items, answer)) return;
 
     Match match{.subject = guess.subject,
-                .inputs = {{"input", cut_to(pairing.input, items.size_bytes())}},
-                .outputs = {{guess.port, cut_to(pairing.output, answer.size_bytes())}},
+                .inputs = {{"input", cut_to(*pairing.input, items.size_bytes())}},
+                .outputs = {{guess.port, cut_to(*pairing.output, answer.size_bytes())}},
                 .contract = verdict->contract,
                 .is_certain = changes_in(answer) >= telling_items};
     go_to_first_run(match, guess.port, expected);
     match.steps = chain_between(*trace_, views_in(match.inputs), views_in(match.outputs));
+    if (!is_varied(items) && (is_constant(items) || !match.is_certain)) {
+      if (!verdict->objection && match.is_certain) readings_.dull_steps = match.steps;
+      readings_.has_dull_data |= !readings_.dull_steps.empty();
+      return;
+    }
     if (verdict->objection) {
       match.fault = fault_text(guess.port, *verdict->objection, answer);
     } else if (!add_other_ports(candidate, match, items)) {
-      return false;
+      return;
     }
     if (match.fault.empty()) {
       readings_.matches.push_back(std::move(match));
-      return true;
+    } else if (!readings_.near_miss && !has_other_input(match)) {
+      readings_.near_miss = std::move(match);
     }
-    if (!readings_.near_miss && !has_other_input(match)) readings_.near_miss = std::move(match);
-    return false;
   }
 
-  bool is_near(const Guess& guess, const Objection& objection, const Array& answer) const {
+  bool is_near(const Guess& guess, const Expected& expected, const Objection& objection, const Array& items,
+               const Array& answer) const {
     if (!seeks_faults_ || readings_.near_miss || changes_in(answer) < telling_items) return false;
-    return guess.is_close || objection.wrong_items <= answer.size() / 4 ||
-           (guess.subject.primitive->yield == Yield::totals &&
-            changes_in(answer.prefix(objection.index)) >= telling_items);
+    if (guess.is_close) return true;
+    const Yield yield = guess.subject.primitive->yield;
+    if (yield != Yield::totals) {
+      // A selection by another rule is much like this one.
+      std::size_t same = 0;
+      for (std::size_t i = 0; i < answer.size(); ++i) same += is_between(answer.type(), answer.bits(i), expected.low.bits(i), expected.high.bits(i));
+      return yield != Yield::some_items && answer.size() <= items.size() / 4 &&
+             same >= answer.size() * 7 / 8;
+    }
+    // One wrong total may spoil all the later ones. Items that ascend are their own running
+    // maximum.
+    const Array right = answer.prefix(objection.index);
+    return changes_in(right) >= telling_items && !starts_with(items, right);
   }
 
   static std::string fault_text(const std::string& port, const Objection& objection,
@@ -341,6 +396,7 @@ class Matcher::Search {
   std::size_t end_;
   Steps ancestors_;
   std::vector<View> inputs_;
+  std::vector<View> outputs_;
   bool seeks_faults_;
   std::map<std::size_t, Hints> hints_;
   std::vector<std::tuple<const Candidate*, Pairing, Guess>> flawed_;

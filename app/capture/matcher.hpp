@@ -26,6 +26,10 @@ struct Readings {
   std::optional<Match> near_miss;
   /// Whether something agreed, but on data that other work would have answered in the same way.
   bool has_dull_data = false;
+  /// If it was right on a constant input: its steps, which are no primitives of their own.
+  Steps dull_steps;
+  /// Whether there were too many ways to pair its buffers to try them all.
+  bool is_cut_short = false;
 };
 
 class Matcher {

@@ -88,7 +88,8 @@ std::optional<OtherPorts::Cargo> OtherPorts::cargo(const Axis& axis, const Array
         // An unstable sort of many equal keys leaves few in place, and a faulty one loses some.
         const double share = share_in_place(array(input), array(output), origins) +
                              (checksum(input) == checksum(output) ? 0.75 : 0);
-        if (share < 0.75 || share <= best_share) continue;
+        // What comes last is the answer, even if an earlier copy was better.
+        if (share < 0.75 || (best && (output.step < best->output.step || share <= best_share))) continue;
         best_share = share;
         best = {subject, port, input, output,
                 is_all_in_place(array(input), array(output), origins)};

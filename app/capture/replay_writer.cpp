@@ -229,6 +229,11 @@ class Replay::Writer {
       pass["constants"][std::to_string(id)] = value;
     if (pipeline.pinned_subgroup != replay_->subgroup_ && pipeline.uses_subgroups)
       write_if_any(pass, "subgroup", pipeline.pinned_subgroup);
+    if (pipeline.lacks_reconvergence && pipeline.uses_subgroups) {
+      add_distinct(
+          remarks_,
+          "It runs without maximal reconvergence, which this build of gpuprim cannot enable.");
+    }
     pass["groups"] = dispatch.groups;
     std::map<std::size_t, Json> addresses;
     for (const Use& use : dispatch.uses) {

@@ -77,8 +77,11 @@ class Survey::OfTrace {
   bool is_step_of(const Found& part, const Found& whole) const {
     const auto own = signatures_of(part.match.steps);
     const auto all = signatures_of(whole.match.steps);
-    return own.size() < all.size() && std::ranges::includes(all, own) &&
-           whole.chain.kind != Chain::Kind::unrecognised;
+    const auto is_within = [](const auto& some, const auto& more) {
+      return some.size() < more.size() && std::ranges::includes(more, some);
+    };
+    return whole.chain.kind != Chain::Kind::unrecognised &&
+           (is_within(own, all) || is_within(part.match.steps, whole.match.steps));
   }
 
   /// The program may go on to change a few items of a right answer.
@@ -131,7 +134,12 @@ class Survey::OfTrace {
 
   void examine(std::size_t end) {
     Readings readings = matcher_.ending_at(end, !suspected_.contains(end));
-    if (readings.has_dull_data) dull_.insert(end);
+    if (readings.is_cut_short)
+      excuses_[end] =
+          "there were too many ways to pair its buffers; --primitive narrows the search";
+    if (readings.has_dull_data)
+      excuses_[end] =
+          "its input is constant or is its own answer, which cannot tell primitives apart";
     // Values may be moved last, and look like the indices of another sort.
     if (!readings.matches.empty() &&
         readings.matches.front().subject.primitive->yield == Yield::indices && end > 0 &&
@@ -150,6 +158,8 @@ class Survey::OfTrace {
       }
     } else if (readings.near_miss) {
       suspect(*readings.near_miss);
+    } else {
+      covered_.insert(readings.dull_steps.begin(), readings.dull_steps.end());
     }
   }
 
@@ -193,7 +203,7 @@ class Survey::OfTrace {
       is_general = verified.is_general;
     } catch (const Unsupported& reason) {
       chain.reason = fmt::format("it cannot be replayed: {}", reason.what());
-      chain.folder = unverified(chain, match);
+      if (match.is_certain) chain.folder = unverified(chain, match);
     }
     return chain;
   }
@@ -242,9 +252,10 @@ class Survey::OfTrace {
       const std::string& problem = trace_->operations[step].problem;
       if (!problem.empty()) return "it cannot be followed: a dispatch " + problem;
     }
-    if (std::ranges::none_of(steps, [&](std::size_t step) { return dull_.contains(step); }))
-      return "";
-    return "its input is constant or is its own answer, which cannot tell primitives apart";
+    for (const std::size_t step : std::views::reverse(steps)) {
+      if (excuses_.contains(step)) return excuses_.at(step);
+    }
+    return "";
   }
 
   std::uint64_t bytes_read_by(const Steps& steps) const {
@@ -282,12 +293,13 @@ class Survey::OfTrace {
   std::vector<Found> found_;
   /// By signature, and whether the dispatch changed nothing: the submissions that were examined.
   std::map<std::pair<std::size_t, bool>, std::set<std::uint64_t>> looks_;
-  /// Steps: of a match, of a near miss, and those that ended work on dull data.
+  /// The steps of matches, and of near misses.
   std::set<std::size_t> covered_;
   std::set<std::size_t> suspected_;
-  std::set<std::size_t> dull_;
-  /// The signatures of the first two kinds.
+  /// The signatures of both.
   std::set<std::size_t> explained_;
+  /// By step: why a primitive that ends there could have been missed.
+  std::map<std::size_t, std::string> excuses_;
 };
 
 void Survey::add(const Trace& trace) {

@@ -3,10 +3,12 @@
 #include <filesystem>
 #include <ranges>
 #include <set>
+#include <utility>
 
 #include "base/errors.hpp"
 #include "measure/json.hpp"
 #include "shaders/instructions.hpp"
+#include "shaders/module_facts.hpp"
 
 namespace gpuprim::capture {
 namespace {
@@ -21,7 +23,31 @@ std::optional<Snapshot> snapshot_from(const Json& json) {
   return Snapshot{json.at(0), json.at(1)};
 }
 
+/// Dawn asks for maximal reconvergence in every shader, and Debian 12's SPIRV-Tools refuses that.
+/// It matters only to subgroup operations. Returns whether there was any to remove.
+bool remove_reconvergence(Spirv& code) {
+  constexpr std::uint32_t maximally_reconverges = 6023;
+  Spirv kept(code.begin(), code.begin() + 5);
+  for_each_instruction(code, [&](spv::Op op, std::span<const std::uint32_t> words) {
+    if ((op == spv::OpExtension && text_of(words) == "SPV_KHR_maximal_reconvergence") ||
+        (op == spv::OpExecutionMode && words.size() == 2 && words[1] == maximally_reconverges))
+      return;
+    kept.insert(kept.end(), words.data() - 1, words.data() + words.size());
+  });
+  return std::exchange(code, kept).size() != kept.size();
+}
+
+bool is_too_new(const Spirv& code) {
+  try {
+    require_valid(code, {});
+    return false;
+  } catch (const std::runtime_error&) {
+    return true;
+  }
+}
+
 void study(Pipeline& pipeline) {
+  pipeline.lacks_reconvergence = is_too_new(pipeline.code) && remove_reconvergence(pipeline.code);
   for_each_instruction(pipeline.code, [&](spv::Op op, std::span<const std::uint32_t> words) {
     if (op != spv::OpCapability || words.empty()) return;
     pipeline.uses_subgroups |= (words[0] >= spv::CapabilityGroupNonUniform &&
@@ -100,7 +126,6 @@ class Trace::Parser {
   }
 
   void finish() {
-    std::set<Span> used;
     for (Operation& operation : trace_->operations) {
       for (Use& use : operation.uses) add_changes(use);
       // What goes through an address is known only by its effect.
@@ -108,11 +133,6 @@ class Trace::Parser {
         if (use.kind == UseKind::address)
           use.writes = !use.is_unchanged() || operation.changes_nothing();
       }
-      operation.is_first_clear =
-          operation.kind == OperationKind::fill && operation.words.at(0) == 0 &&
-          std::ranges::none_of(used, [&](Span each) { return each.overlaps(operation.target); });
-      used.insert(operation.target);
-      for (const Use& use : operation.uses) used.insert(use.reach);
       if (operation.is_dispatch()) operation.signature = signature_of(operation);
     }
   }
@@ -126,11 +146,11 @@ class Trace::Parser {
                  .shader = {.entry = line.at("entry"), .constants = line.at("constants")},
                  .pinned_subgroup = line.at("lanes"),
                  .problem = line.at("problem")});
-    study(*pipeline);
     // A program may make the same pipeline again and again.
-    pipelines_[line.at("pipeline")] =
-        distinct_.try_emplace({module, pipeline->shader, pipeline->pinned_subgroup}, pipeline)
-            .first->second;
+    const auto [known, is_new] =
+        distinct_.try_emplace({module, pipeline->shader, pipeline->pinned_subgroup}, pipeline);
+    if (is_new) study(*pipeline);
+    pipelines_[line.at("pipeline")] = known->second;
   }
 
   void add_operation(const Json& json, std::uint64_t submission) {
@@ -148,8 +168,14 @@ class Trace::Parser {
       ++epoch_;
     if (operation.kind == OperationKind::barrier) return;
     operation.epoch = epoch_;
+    std::set<Span>& used = used_[json.at("owner")];
+    operation.is_first_clear =
+        operation.kind == OperationKind::fill && operation.words.at(0) == 0 &&
+        std::ranges::none_of(used, [&](Span each) { return each.overlaps(operation.target); });
+    used.insert(operation.target);
     for (const Json& each : json.at("uses")) {
       const Span span = span_from(each.at("span"));
+      used_[each.at("owner")].insert(span);
       operation.uses.push_back({.kind = each.at("kind"),
                                 .place = {each.at("place").at(0), each.at("place").at(1)},
                                 .reach = span,
@@ -194,6 +220,8 @@ class Trace::Parser {
   std::map<std::uint64_t, std::shared_ptr<const Pipeline>> pipelines_;
   std::map<std::tuple<std::size_t, UserShader, std::uint32_t>, std::shared_ptr<const Pipeline>>
       distinct_;
+  /// By buffer.
+  std::map<std::uint64_t, std::set<Span>> used_;
   std::set<std::uint64_t> addresses_;
   std::map<std::pair<const Pipeline*, std::vector<std::uint64_t>>, std::size_t> signatures_;
 };

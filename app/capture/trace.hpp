@@ -31,6 +31,8 @@ struct Pipeline {
   /// The subgroup size that it requires, or 0.
   std::uint32_t pinned_subgroup = 0;
   bool uses_subgroups = false;
+  /// Whether its request for maximal reconvergence had to be removed.
+  bool lacks_reconvergence = false;
   bool takes_addresses = false;
   bool has_wide_numbers = false;
   /// Unset if a manifest cannot run it.

@@ -18,6 +18,7 @@ namespace {
 /// Above so many items, one kind of input has all the cases that several would.
 constexpr std::uint64_t many_items = 1 << 18;
 constexpr std::size_t most_doubts_tried = 8;
+constexpr std::uint64_t most_seeds = 8;
 
 /// Runs one replay on various terms. Where nothing shows that the program needs a looser contract,
 /// it gets the strict one.
@@ -55,9 +56,9 @@ class Trial {
   }
 
   /// On the program's own input, if no distribution is given.
-  Status status_of(const Terms& terms, const std::string& distribution) {
+  Status status_of(const Terms& terms, const std::string& distribution, std::uint64_t seed = 1) {
     const std::string manifest = replay_->manifest(terms);
-    if (const auto known = results_.find({manifest, distribution}); known != results_.end()) {
+    if (const auto known = results_.find({manifest, distribution, seed}); known != results_.end()) {
       failure_ = known->second.message;
       return known->second.status;
     }
@@ -73,12 +74,13 @@ class Trial {
       if (!has(files_, values["input"]))
         write_npy(files_.emplace_back(values["input"]), input(terms.type));
     } else {
-      values["distribution"] = distribution;
+      values.insert({{"distribution", distribution}, {"seed", std::to_string(seed)}});
     }
     Result result = measure(values, distribution.empty());
+    const std::string message = result.message.substr(0, result.message.find(repeat_lead));
     failure_ = result.message =
-        replaced(result.message.substr(0, result.message.find(repeat_lead)), folder_ + "/", "");
-    return results_.emplace(std::pair(manifest, distribution), result).first->second.status;
+        replaced(replaced(message, path, "manifest.json"), folder_ + "/", "");
+    return results_.emplace(std::tuple(manifest, distribution, seed), result).first->second.status;
   }
 
   Result measure(const Params& values, bool is_own) const {
@@ -98,10 +100,19 @@ class Trial {
 
   bool passes_own(const Terms& terms) { return status_of(terms, "") == Status::pass; }
 
-  /// An input that cannot be judged is no evidence against it.
+  /// An input that cannot be judged is no evidence against it. Few results are easily right by
+  /// luck, so they get more seeds.
   bool passes(const Terms& terms, const Names& distributions) {
-    return std::ranges::none_of(
-        distributions, [&](const std::string& each) { return is_failure(status_of(terms, each)); });
+    const Case& subject = match_->subject;
+    const std::uint64_t results = subject.primitive->outputs(subject).front().capacity;
+    const std::uint64_t seeds = std::clamp<std::uint64_t>(
+        std::min(1024 / results, many_items / subject.n()), 1, most_seeds);
+    for (std::uint64_t seed = 1; seed <= seeds; ++seed) {
+      for (const std::string& distribution : distributions) {
+        if (is_failure(status_of(terms, distribution, seed))) return false;
+      }
+    }
+    return true;
   }
 
   Names at_this_size(Names distributions) const {
@@ -277,8 +288,8 @@ class Trial {
   std::string folder_;
   Runner* runner_;
   Terms terms_;
-  /// By manifest and distribution.
-  std::map<std::pair<std::string, std::string>, Result> results_;
+  /// By manifest, distribution and seed.
+  std::map<std::tuple<std::string, std::string, std::uint64_t>, Result> results_;
   Names files_;
   /// The message of the latest run.
   std::string failure_;

@@ -66,7 +66,11 @@ class Harvest {
     if (chain.kind == Chain::Kind::recognised) {
       const std::string name = keep(chain, "");
       print(fmt::format("{}: found {}\n", name, what));
-      for (const std::string& remark : chain.remarks) print("  " + remark + "\n");
+      const auto [known, is_new] = remarked_.try_emplace(chain.remarks, name);
+      if (!chain.remarks.empty())
+        print("  " +
+              (is_new ? join(chain.remarks, "\n  ") : "See the notes on " + known->second + ".") +
+              "\n");
       add_experiment(chain.subject, name);
     } else if (chain.kind == Chain::Kind::suspected) {
       print(fmt::format("{}: a suspected fault in what is nearly {}: {}\n",
@@ -124,6 +128,8 @@ class Harvest {
 
   std::string folder_;
   std::map<std::string, std::size_t> numbers_;
+  /// The first chain that had these remarks.
+  std::map<Names, std::string> remarked_;
   std::size_t unrecognised_ = 0;
   std::vector<Json> experiments_;
 };

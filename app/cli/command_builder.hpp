@@ -152,6 +152,13 @@ class Command {
     return flag("--require-gpu", setup.require_gpu, "exit 3 on a software device");
   }
 
+  Command& timeout() {
+    return value("--timeout", "SECONDS", "give a case up after this long with no progress [120]",
+                 [](Options& options, const std::string& text) {
+                   options.launch.timeout_s = parse_real(text, 0.1, 1e6);
+                 });
+  }
+
   Command& running() {
     device();
     group_ = "Running";
@@ -160,10 +167,7 @@ class Command {
           [](Options& options, const std::string& text) {
             options.method.samples = evaluate(text, 1, 10'000'000);
           });
-    value("--timeout", "SECONDS", "give a case up after this long with no progress [120]",
-          [](Options& options, const std::string& text) {
-            options.launch.timeout_s = parse_real(text, 0.1, 1e6);
-          });
+    timeout();
     text("--profile", "FILE", setup.profile, "take auto from this tuning profile");
     text("--kernel-dir", "DIR", setup.kernel_dir,
          "files here replace the built-in kernels of that name");

@@ -62,7 +62,8 @@ void declare_commands(CLI::App& app, Options& options) {
              [](Options& all, const std::string& text) {
                all.limits.bytes = evaluate(text, 1, 1ULL << 50);
              })
-      .device();
+      .device()
+      .timeout();
   Command(app, options, "init", init_command,
           "Write a first manifest from what your shaders declare",
           {"init reduce sum.comp -o sum.json", "init scan tiles.wgsl add.wgsl --define BLOCK=256"})

@@ -25,6 +25,7 @@ using capture::UseKind;
 struct Buffer {
   VkBuffer handle = VK_NULL_HANDLE;
   std::uint64_t bytes = 0;
+  std::uint64_t id = 0;
   /// Unset until it is bound to memory, and for a sparse buffer.
   std::optional<std::uint64_t> start;
 

@@ -46,7 +46,8 @@ struct PushTemplateInfo {
 
 inline void on_buffer(Device& device, const VkBufferCreateInfo* info, Allocator /*allocator*/,
                       VkBuffer* buffer) {
-  device.objects.buffers[*buffer] = std::make_shared<Buffer>(Buffer{*buffer, info->size});
+  device.objects.buffers[*buffer] =
+      std::make_shared<Buffer>(Buffer{*buffer, info->size, ++device.objects.last_id});
 }
 inline void on_buffer_gone(Device& device, VkBuffer buffer, Allocator /*allocator*/) {
   device.objects.buffers.erase(buffer);

@@ -24,6 +24,7 @@ struct Use {
 
   VkBuffer buffer = VK_NULL_HANDLE;
   std::uint64_t buffer_start = 0;
+  std::uint64_t buffer_id = 0;
   /// For a descriptor: where it came from, and what it was when the dispatch was recorded.
   std::shared_ptr<const DescriptorSet> set;
   Descriptor descriptor;
@@ -38,6 +39,8 @@ struct Operation {
   std::vector<Use> uses;
   Span source;
   Span target;
+  /// The id of the target's buffer.
+  std::uint64_t owner = 0;
   /// Why it cannot be followed, in words that can follow "a dispatch".
   std::string problem;
 };

@@ -22,7 +22,8 @@ std::optional<Use> use_of(UseKind kind, const Descriptor& descriptor, std::uint6
              .watched = kind == UseKind::address ? buffer->part(0, VK_WHOLE_SIZE) : span,
              .may_write = kind == UseKind::address,
              .buffer = buffer->handle,
-             .buffer_start = *buffer->start};
+             .buffer_start = *buffer->start,
+             .buffer_id = buffer->id};
 }
 
 bool is_outdated(const Use& use) {
@@ -197,7 +198,7 @@ void Recording::fill(VkBuffer buffer, std::uint64_t offset, std::uint64_t bytes,
   if (!target) return;
   Span span = target->part(offset, bytes);
   span.end -= span.bytes() % 4;
-  add_transfer({.kind = OperationKind::fill, .words = {word}, .target = span});
+  add_transfer({.kind = OperationKind::fill, .words = {word}, .target = span, .owner = target->id});
 }
 
 void Recording::update(VkBuffer buffer, std::uint64_t offset, std::uint64_t bytes,
@@ -206,8 +207,10 @@ void Recording::update(VkBuffer buffer, std::uint64_t offset, std::uint64_t byte
   if (!target) return;
   std::vector<std::uint32_t> words(bytes / 4);
   std::memcpy(words.data(), data, 4 * words.size());
-  add_transfer(
-      {.kind = OperationKind::update, .words = words, .target = target->part(offset, bytes)});
+  add_transfer({.kind = OperationKind::update,
+                .words = words,
+                .target = target->part(offset, bytes),
+                .owner = target->id});
 }
 
 void Recording::copy(VkBuffer from, VkBuffer to, const VkBufferCopy& region) {
@@ -216,7 +219,8 @@ void Recording::copy(VkBuffer from, VkBuffer to, const VkBufferCopy& region) {
   if (!target) return;
   add_transfer({.kind = OperationKind::copy,
                 .source = source ? source->part(region.srcOffset, region.size) : Span(),
-                .target = target->part(region.dstOffset, region.size)});
+                .target = target->part(region.dstOffset, region.size),
+                .owner = target->id});
 }
 
 void Recording::barrier() {

@@ -137,6 +137,7 @@ void TraceWriter::write(std::uint64_t submission, const std::vector<Operation>& 
                       {"place", {use.place.set, use.place.binding}},
                       {"span", span_json(use.span)},
                       {"buffer", use.buffer_start},
+                      {"owner", use.buffer_id},
                       {"writable", use.may_write},
                       {"before", snapshot_json(use.before)},
                       {"after", snapshot_json(use.after)}});
@@ -148,6 +149,7 @@ void TraceWriter::write(std::uint64_t submission, const std::vector<Operation>& 
                     {"uses", uses},
                     {"source", span_json(operation.source)},
                     {"target", span_json(operation.target)},
+                    {"owner", operation.owner},
                     {"problem", operation.problem}});
   }
   const std::string line = line_of({{"submission", submission}, {"operations", list}});
