@@ -259,15 +259,17 @@ class Matcher::Search {
     }
   }
 
-  bool is_near(const Guess& guess, const Expected& expected, const Objection& objection, const Array& items,
-               const Array& answer) const {
+  bool is_near(const Guess& guess, const Expected& expected, const Objection& objection,
+               const Array& items, const Array& answer) const {
     if (!seeks_faults_ || readings_.near_miss || changes_in(answer) < telling_items) return false;
     if (guess.is_close) return true;
     const Yield yield = guess.subject.primitive->yield;
     if (yield != Yield::totals) {
       // A selection by another rule is much like this one.
       std::size_t same = 0;
-      for (std::size_t i = 0; i < answer.size(); ++i) same += is_between(answer.type(), answer.bits(i), expected.low.bits(i), expected.high.bits(i));
+      for (std::size_t i = 0; i < answer.size(); ++i)
+        same +=
+            is_between(answer.type(), answer.bits(i), expected.low.bits(i), expected.high.bits(i));
       return yield != Yield::some_items && answer.size() <= items.size() / 4 &&
              same >= answer.size() * 7 / 8;
     }
@@ -299,7 +301,10 @@ class Matcher::Search {
         const bool is_table = use.declared != nullptr && !use.declared->is_uniform &&
                               use.span.bytes() > 16 && !use.declared->members.empty() &&
                               use.declared->members.back().bytes == 0;
-        return is_table &&
+        const bool is_count =
+            is_table && use.before &&
+            trace_->words(*use.before, use.span.first(4)).at(0) == match.subject.n();
+        return is_table && !is_count &&
                std::ranges::none_of(explained, [&](Span each) { return each.overlaps(use.span); });
       });
     });

@@ -161,7 +161,10 @@ void Replay::find_starts(Region& region) {
     if (use->declared != nullptr && use->declared->members.size() > 1)
       cut_at(use->span.first(use->declared->members.back().offset / 4 * 4));
   }
-  for (const std::size_t step : match_.steps) cut_at(trace_->operations[step].target);
+  for (std::size_t step = 0; step < match_.steps.back(); ++step) {
+    const Operation& operation = trace_->operations[step];
+    if (operation.kind == OperationKind::fill || has(match_.steps, step)) cut_at(operation.target);
+  }
   for (auto end = std::next(cuts.begin()); end != cuts.end(); ++end) {
     const Span piece{*std::prev(end), *end};
     const auto is_input = [&](const auto& input) { return input.second.span.overlaps(piece); };
@@ -178,7 +181,7 @@ void Replay::add_start(Region& region, Span piece) {
       if (use.span.overlaps(piece)) touching.push_back(&use);
     }
   }
-  if (touching.empty() || !trace_->covers(touching.front()->before, piece)) return;
+  if (touching.empty() || !touching.front()->before || !touching.front()->span.holds(piece)) return;
   const Snapshot first = *touching.front()->before;
   Start start{piece, first, only_word_of(trace_->read(first, piece))};
   const bool is_padding = std::ranges::any_of(match_.inputs, [&](const auto& input) {
@@ -189,19 +192,46 @@ void Replay::add_start(Region& region, Span piece) {
     return;
   }
   // A look-back could wait for ever on poisoned counters, so nobody tries whether these matter.
-  const bool is_cleared = start.word == 0U && !overlaps_any(ports(), piece);
-  start.is_needed = is_cleared && std::ranges::any_of(touching, [&](const Use* use) {
-                      return use->declared != nullptr ? use->declared->is_accumulated
-                                                      : is_set_by({OperationKind::fill}, piece);
-                    });
+  const Use& opener = *touching.front();
+  const bool holds_counters =
+      !overlaps_any(ports(), piece) &&
+      (opener.declared != nullptr ? opener.declared->is_accumulated
+                                  : is_set_by({OperationKind::fill}, piece));
+  start.is_needed = holds_counters;
   std::optional<Snapshot> last = first;
   for (const Use* use : touching) last = use->writes ? use->after : last;
-  if (start.is_needed && trace_->covers(last, piece) &&
-      trace_->difference(first, *last, piece).bytes() == 0) {
+  const bool cleans_up = start.word == 0U && trace_->covers(last, piece) &&
+                         trace_->difference(first, *last, piece).bytes() == 0;
+  if (holds_counters && (cleans_up || is_cleared_once(piece))) {
     region.is_persistent = true;
   } else {
     starts_.push_back(start);
   }
+}
+
+/// Whether the chain's first run finds zeros there, and the second what the first has left.
+bool Replay::is_cleared_once(Span piece) const {
+  const auto use_in = [&](std::size_t step) -> const Use* {
+    const std::vector<Use>& all = trace_->operations[step].uses;
+    const auto use = std::ranges::find_if(all, [&](const Use& each) {
+      return each.span.holds(piece) && trace_->covers(each.before, piece);
+    });
+    return use == all.end() ? nullptr : &*use;
+  };
+  const std::size_t opener = *std::ranges::find_if(match_.steps, use_in);
+  const auto is_opener = [&](std::size_t step) {
+    return trace_->operations[step].pipeline == trace_->operations[opener].pipeline &&
+           use_in(step) != nullptr;
+  };
+  const std::size_t in_each_run = std::ranges::count_if(match_.steps, is_opener);
+  std::vector<std::optional<std::uint32_t>> starts;
+  for (std::size_t step = 0, seen = 0; step < trace_->operations.size() && starts.size() < 2;
+       ++step) {
+    if (seen != 0 && trace_->operations[step].target.overlaps(piece)) return false;
+    if (is_opener(step) && seen++ % in_each_run == 0)
+      starts.push_back(only_word_of(trace_->read(*use_in(step)->before, piece)));
+  }
+  return starts.size() == 2 && starts[0] == 0U && starts[1] != 0U;
 }
 
 std::vector<std::uint64_t> Replay::doubts() const {

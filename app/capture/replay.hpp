@@ -63,6 +63,7 @@ class Replay {
   void name_regions();
   void find_starts(Region& region);
   void add_start(Region& region, Span piece);
+  bool is_cleared_once(Span piece) const;
   const Region* region_at(Span span) const;
 
   const Trace* trace_;

@@ -66,6 +66,7 @@ class Replay::Writer {
           replay_->subgroup_));
     }
     root_["supports"] = params_json(supports);
+    if (terms_->takes_count) root_["constraints"].push_back("count <= n");
     if (match_->outputs.size() < subject.primitive->outputs(subject).size()) {
       for (const auto& [name, view] : match_->outputs) root_["outputs"].push_back(name);
     }

@@ -17,7 +17,7 @@ namespace {
 
 /// Above so many items, one kind of input has all the cases that several would.
 constexpr std::uint64_t many_items = 1 << 18;
-constexpr std::size_t most_doubts_tried = 8;
+constexpr std::size_t most_doubts_tried = 16;
 constexpr std::uint64_t most_seeds = 8;
 
 /// Runs one replay on various terms. Where nothing shows that the program needs a looser contract,
@@ -68,7 +68,9 @@ class Trial {
     Params values = meaning_of(match_->subject);
     values["type"] = name_of(terms.type);
     values.insert({{"kernel", path}, {"n", match_->subject.values.at("n")}});
-    if (terms.takes_count) values["count"] = values.at("n");
+    const std::uint64_t n = match_->subject.n();
+    if (terms.takes_count)
+      values["count"] = std::to_string(distribution.empty() ? n : n * 3 / 8 + seed);
     if (distribution.empty()) {
       values["input"] = fmt::format("{}/trial-{}.npy", folder_, name_of(terms.type));
       if (!has(files_, values["input"]))

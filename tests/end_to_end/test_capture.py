@@ -3,6 +3,7 @@
 import json
 import os
 import pathlib
+import re
 import shutil
 import signal
 import subprocess
@@ -90,7 +91,7 @@ def test_a_looser_contract_is_assumed_only_on_evidence_and_is_named(renderer, tm
 
 
 def test_a_fault_that_the_programs_data_hides_is_left_for_check(renderer, tmp_path):
-    assert FOUND.format(924) in capture(tmp_path, renderer(1, SOURCE="keys.at[i]==0?0:i")).stdout
+    assert FOUND.format(924) in capture(tmp_path, renderer(1, SOURCE="keys.at[i]==~0u?0:i")).stdout
     checked = results("check --backend vulkan --fail-fast --kernel",
                       tmp_path / "frame/radix-sort-1/manifest.json", code=1)
     assert "wrong" in {each["status"] for each in checked}
@@ -175,4 +176,16 @@ def test_an_exported_example_is_found_as_what_it_is(tmp_path, case, found):
     output = capture(tmp_path, [built(tmp_path / "exported/example.c")]).stdout
     assert found in output and output.count("found a") == 1 and "recognised" not in output
     own = manifest_in(next((tmp_path / "frame").glob("*-1")))
-    assert all("shader" in step for step in own["passes"])
+    assert not any("copy" in step for step in own["passes"])
+
+
+@pytest.mark.parametrize("runs, fills", [(1, 1), (2, 0)])
+def test_a_clear_is_timed_unless_the_program_runs_again_without_it(tmp_path, runs, fills):
+    run("export scan --algorithm lookback --n 5000 -o", tmp_path)
+    source = tmp_path / "example.c"
+    source.write_text(re.sub(r"(?s)  scan_record\(.*?submit_and_wait\(&gpu\);\n",
+                             lambda found: "commands = begin_commands(&gpu);".join([found[0]] * runs),
+                             source.read_text()))
+    assert "scan of 5,000 u32 items" in capture(tmp_path, [built(source)]).stdout
+    own = manifest_in(tmp_path / "frame/scan-1")
+    assert len(own["passes"]) == 1 + fills and ("persistent" in own) == (fills == 0)
