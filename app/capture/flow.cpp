@@ -195,7 +195,9 @@ Steps chain_between(const Trace& trace, const std::vector<View>& inputs,
     const bool is_foreign = std::ranges::any_of(operation.uses, [&](const Use& use) {
       return use.span.bytes() > most_header_bytes && !footprint.overlaps(use.span);
     });
-    if (is_foreign || !operation.problem.empty() || writes_any(operation, inputs)) {
+    const bool is_upload =
+        operation.kind == OperationKind::copy && !footprint.overlaps(operation.source);
+    if (is_foreign || is_upload || !operation.problem.empty() || writes_any(operation, inputs)) {
       // What it wrote is where the chain starts from.
       wanted.remove(operation.target);
       for (const Use& use : operation.uses) wanted.remove(use.writes ? use.span : Span());

@@ -174,6 +174,7 @@ std::vector<Pairing> Guesser::pairings(const Candidate& candidate, const View& i
         if (candidate.length != nullptr && divisor > 1 && divisor < n && n % divisor == 0)
           rows.insert({divisor, n / divisor});
       }
+      rows.erase(rows.upper_bound(least_items), rows.end());
       for (const std::uint64_t row : rows) all.push_back({&input, &output, type, n, row});
     }
   }
@@ -302,7 +303,7 @@ class Guesser::Tests {
 
   bool is_nearly_of_input() const {
     constexpr std::size_t samples = 32;
-    if (pairing_.n < 2 * samples || Disorder(input(pairing_.n), pairing_.row).is_slight())
+    if (pairing_.row < 2 * samples || Disorder(input(pairing_.n), pairing_.row).is_slight())
       return false;
     const Array all = output(pairing_.n);
     const Array sample(pairing_.type, samples);
@@ -337,7 +338,8 @@ class Guesser::Tests {
     const Array all = picked(pairing_.n);
     const Disorder disorder(all, pairing_.row);
     if (!disorder.is_slight()) return;
-    add_nearest_order(all, {}).is_close = disorder.rises + disorder.falls >= head_items / 4 &&
+    add_nearest_order(all, {}).is_close = pairing_.row >= head_items / 4 &&
+                                          disorder.rises + disorder.falls >= head_items / 4 &&
                                           !Disorder(input(pairing_.n), pairing_.row).is_slight();
   }
 

@@ -55,6 +55,13 @@ bool is_varied(const Array& items) {
   return changes_in(items) >= std::min(telling_items, items.size() / 2);
 }
 
+/// Or else the wrong items only show that the size is a wrong guess.
+bool reaches_end(const View& output, const Array& answer) {
+  const std::optional<Span>& changed = output.use->changed;
+  return !changed || changed->bytes() == 0 ||
+         changed->end >= output.span.begin + answer.size_bytes() * 15 / 16;
+}
+
 View cut_to(View view, std::uint64_t bytes) {
   view.span = view.first(bytes);
   return view;
@@ -233,7 +240,9 @@ class Matcher::Search {
     const Array answer = actual(*pairing.output, expected);
     if (answer.size() < std::max<std::size_t>(expected.low.size(), 1)) return;
     if (answer.size() > 1 && (is_constant(answer) || starts_with(items, answer))) return;
-    if (verdict->objection && !is_near(guess, expected, *verdict->objection, items, answer)) return;
+    if (verdict->objection && (!reaches_end(*pairing.output, answer) ||
+                               !is_near(guess, expected, *verdict->objection, items, answer)))
+      return;
 
     Match match{.subject = guess.subject,
                 .inputs = {{"input", cut_to(*pairing.input, items.size_bytes())}},

@@ -89,7 +89,8 @@ std::optional<OtherPorts::Cargo> OtherPorts::cargo(const Axis& axis, const Array
         const double share = share_in_place(array(input), array(output), origins) +
                              (checksum(input) == checksum(output) ? 0.75 : 0);
         // What comes last is the answer, even if an earlier copy was better.
-        if (share < 0.75 || (best && (output.step < best->output.step || share <= best_share))) continue;
+        if (share < 0.75 || (best && (output.step < best->output.step || share <= best_share)))
+          continue;
         best_share = share;
         best = {subject, port, input, output,
                 is_all_in_place(array(input), array(output), origins)};
@@ -126,25 +127,25 @@ bool OtherPorts::add_outputs(const Array& items) {
 std::optional<Span> count_of(const Trace& trace, const Match& match) {
   const View& input = match.inputs.at("input");
   const std::uint64_t n = match.subject.n();
-  std::set<std::uint64_t> places;
-  bool is_indirect = false;
+  std::vector<const Use*> uses;
+  bool is_pushed = false;
   for (const std::size_t step : match.steps) {
-    for (const Use& use : trace.operations[step].uses) {
-      is_indirect |= use.kind == UseKind::grid;
-      const bool is_one_word = use.declared == nullptr ? use.kind == UseKind::address
-                                                       : use.declared->last_used.offset == 0;
-      if (is_one_word && use.is_unchanged() && use.before && use.span.bytes() >= 4 &&
-          !use.span.overlaps(input.span) &&
-          trace.words(*use.before, use.span.first(4)).at(0) == n &&
-          (places.empty() || !is_indirect))
-        places.insert(use.span.begin);
-    }
+    is_pushed |= has(trace.operations[step].words, n);
+    for (const Use& use : trace.operations[step].uses) uses.push_back(&use);
   }
-  const bool is_pushed = std::ranges::any_of(
-      match.steps, [&](std::size_t step) { return has(trace.operations[step].words, n); });
-  const bool has_spare_room = input.use->span.end > input.span.end;
-  if (places.size() != 1 || (!is_indirect && (is_pushed || !has_spare_room))) return std::nullopt;
-  return Span{*places.begin(), *places.begin() + 4};
+  const bool is_indirect = std::ranges::count(uses, UseKind::grid, &Use::kind) != 0;
+  if (!is_indirect && (is_pushed || input.use->span.end <= input.span.end)) return std::nullopt;
+  for (const Use* use : uses) {
+    if (use->kind == UseKind::grid || !use->is_unchanged() || !use->before ||
+        use->span.overlaps(input.span))
+      continue;
+    if (const auto* declared = use->declared;
+        declared != nullptr && (declared->last_used.offset != 0 || declared->last_used.bytes > 4 ||
+                                (declared->is_uniform && !is_indirect)))
+      continue;
+    if (trace.words(*use->before, use->span.first(4)) == Words(1, n)) return use->span.first(4);
+  }
+  return std::nullopt;
 }
 
 }  // namespace gpuprim::capture

@@ -49,11 +49,12 @@ class Survey::OfTrace {
 
   void finish(bool is_whole) {
     std::erase_if(found_, [&, all = found_](const Found& each) {
-      return each.chain.kind == Chain::Kind::suspected &&
-             std::ranges::any_of(all, [&](const Found& other) { return clears(other, each); });
+      return std::ranges::any_of(all, [&](const Found& other) { return clears(other, each); });
     });
     std::erase_if(found_, [&, all = found_](const Found& each) {
-      return std::ranges::any_of(all, [&](const Found& other) { return is_step_of(each, other); });
+      return std::ranges::any_of(all, [&](const Found& other) {
+        return is_step_of(each, other) && !is_right_so_far(each, other);
+      });
     });
     if (is_whole) add_drafts();
     std::ranges::stable_sort(found_, {},
@@ -84,13 +85,20 @@ class Survey::OfTrace {
            (is_within(own, all) || is_within(part.match.steps, whole.match.steps));
   }
 
-  /// The program may go on to change a few items of a right answer.
+  /// Whether the suspect has the right answer before its last steps.
+  bool is_right_so_far(const Found& right, const Found& suspect) const {
+    const Case& own = right.match.subject;
+    const Case& other = suspect.match.subject;
+    return right.chain.kind == Chain::Kind::recognised &&
+           suspect.chain.kind == Chain::Kind::suspected && is_step_of(right, suspect) &&
+           own.primitive->name == other.primitive->name && own.n() == other.n() &&
+           meaning_of(own).size() == meaning_of(other).size();
+  }
+
+  /// A program may go on to change a few items of a right answer, where they are.
   bool clears(const Found& right, const Found& suspect) const {
-    return right.chain.kind == Chain::Kind::recognised && is_step_of(right, suspect) &&
-           right.match.subject.primitive->name == suspect.match.subject.primitive->name &&
-           right.match.subject.n() == suspect.match.subject.n() &&
-           layout_of(right.match.subject) == layout_of(suspect.match.subject) &&
-           meaning_of(right.match.subject).size() == meaning_of(suspect.match.subject).size();
+    return is_right_so_far(right, suspect) &&
+           right.match.outputs.begin()->second.span == suspect.match.outputs.begin()->second.span;
   }
 
   /// The frames of a still scene change nothing, and hide how much the first one wrote.
@@ -169,10 +177,11 @@ class Survey::OfTrace {
     const Match* taken = nullptr;
     for (const Match& match : matches) {
       if (survey_->identities_.contains(identity_of(match, "match"))) return &match;
-      bool is_general = false;
-      Chain chain = replayed(match, is_general);
+      Verified verified;
+      Chain chain = replayed(match, verified);
+      const bool is_general = verified.is_general;
       const bool is_better = !fallback || chain.kind < fallback->chain.kind;
-      if (is_general || (match.is_certain && is_better)) {
+      if (is_general || ((match.is_certain || verified.is_plausible) && is_better)) {
         fallback = {match, std::move(chain)};
         taken = &match;
       }
@@ -189,18 +198,16 @@ class Survey::OfTrace {
     return {*trace_, match, folder, own.measured != 0 ? own.measured : own.reported};
   }
 
-  Chain replayed(const Match& match, bool& is_general) const {
+  Chain replayed(const Match& match, Verified& verified) const {
     Chain chain{.subject = match.subject};
     try {
       const std::string folder = survey_->new_folder();
       const Replay replay = replay_of(match, folder);
-      const Verified verified =
-          verify(*trace_, match, replay, folder, survey_->runner_for(trace_->device));
+      verified = verify(*trace_, match, replay, folder, survey_->runner_for(trace_->device));
       chain = {Chain::Kind::recognised, match.subject, 0, folder, "", verified.remarks};
       chain.subject.values["type"] = name_of(verified.terms.type);
       if (verified.terms.takes_count) chain.subject.values["count"] = chain.subject.values.at("n");
       write(chain, match, replay, verified.terms, verified.remarks);
-      is_general = verified.is_general;
     } catch (const Unsupported& reason) {
       chain.reason = fmt::format("it cannot be replayed: {}", reason.what());
       if (match.is_certain) chain.folder = unverified(chain, match);

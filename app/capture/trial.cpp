@@ -123,7 +123,14 @@ class Trial {
     return distributions;
   }
   /// Each of these runs has uniform items as its second input.
-  Names usual_inputs() const { return {"normal"}; }
+  /// Few results may not depend on the last items, unless one of those alone decides.
+  Names usual_inputs() const {
+    return has_few_results() ? Names{"normal", "lone"} : Names{"normal"};
+  }
+  bool has_few_results() const {
+    const Case& subject = match_->subject;
+    return subject.primitive->outputs(subject).front().capacity < subject.n();
+  }
   Names tied_inputs() const { return at_this_size({"few-unique", "constant", "ties"}); }
   Names special_inputs() const {
     if (!is_float(terms_.type)) return {"extremes"};
@@ -134,7 +141,7 @@ class Trial {
     Names all = special_inputs();
     for (const Names& more : {usual_inputs(), tied_inputs()})
       all.insert(all.end(), more.begin(), more.end());
-    return rounds(match_->subject) ? all : at_this_size(all);
+    return rounds(match_->subject) || has_few_results() ? all : at_this_size(all);
   }
 
   Terms loosest(Terms terms) const {
@@ -217,14 +224,16 @@ class Trial {
     for (Terms terms : all) {
       for (const bool takes_count : {terms.takes_count, false}) {
         terms.takes_count = takes_count;
-        if (status_of(terms, usual_inputs().front()) != Status::pass || !passes_own(terms))
+        if (status_of(terms, usual_inputs().front()) != Status::pass ||
+            !passes(terms, usual_inputs()) || !passes_own(terms))
           continue;
         terms_ = terms;
         limit_to_bins();
         return true;
       }
     }
-    status_of(terms_, usual_inputs().front());
+    is_plausible_ = status_of(terms_, usual_inputs().front()) == Status::pass;
+    passes(terms_, usual_inputs());
     wrong_elsewhere_ = failure_;
     return false;
   }
@@ -281,7 +290,7 @@ class Trial {
       remarks.push_back("It is right on the program's data, but not on other data: " +
                         wrong_elsewhere_);
     std::ranges::move(replay_->remarks(terms_), std::back_inserter(remarks));
-    return {terms_, remarks, is_general};
+    return {terms_, remarks, is_general, is_general || is_plausible_};
   }
 
   const Trace* trace_;
@@ -296,6 +305,7 @@ class Trial {
   /// The message of the latest run.
   std::string failure_;
   std::string wrong_elsewhere_;
+  bool is_plausible_ = false;
 };
 
 }  // namespace

@@ -12,6 +12,8 @@ struct Verified {
   Names remarks;
   /// Whether it is also right on generated input, so that the match was no accident.
   bool is_general = false;
+  /// Whether it is right on at least the plainest of that.
+  bool is_plausible = false;
 };
 
 /// Runs the chain to find the strictest terms on which it is right. `folder` is the replay's.

@@ -51,8 +51,8 @@ class Reflector {
                             SPVC_RESOURCE_TYPE_SEPARATE_IMAGE, SPVC_RESOURCE_TYPE_SEPARATE_SAMPLERS,
                             SPVC_RESOURCE_TYPE_ACCELERATION_STRUCTURE}) {
       for (const spvc_reflected_resource& resource : list(type)) {
-        throw CaseError("{} uses '{}', but a manifest binds only buffers", kernel_->path,
-                        resource.name);
+        throw CaseError("{} uses {}, but a manifest binds only buffers", kernel_->path,
+                        *resource.name == 0 ? "an image or a sampler" : in_quotes(resource.name));
       }
     }
     ShaderInterface shader{.constants = constants()};

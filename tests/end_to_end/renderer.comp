@@ -40,11 +40,11 @@ void main() {
   uint own = keys.at[i], rank = 0;
   for (uint j = 0; j < n; ++j) rank += uint(keys.at[j] > own || (keys.at[j] == own && TIE));
   spare_keys.at[rank] = own;
-  spare_ids.at[rank] = ids.at[i];
+  spare_ids.at[rank] = ids.at[SOURCE];
 #elif defined(BACK)
   if (i >= count.at[0]) return;
   keys.at[i] = spare_keys.at[i];
-  ids.at[i] = spare_ids.at[SOURCE];
+  ids.at[i] = spare_ids.at[i];
 #elif defined(SHADE)
   keys.at[i] = hashed(keys.at[i] + i) ^ ids.at[i];
   ids.at[i] = 0;

@@ -98,7 +98,7 @@ def test_a_fault_that_the_programs_data_hides_is_left_for_check(renderer, tmp_pa
 
 
 def test_a_nearly_right_sort_is_a_suspected_fault(renderer, tmp_path):
-    output = capture(tmp_path, renderer(2, SOURCE="i==500?0:i"), code=3).stdout
+    output = capture(tmp_path, renderer(2, SOURCE="rank==500?0:i"), code=3).stdout
     assert "suspected/radix-sort-1: a suspected fault" in output and "values[500] is" in output
     assert "found a" not in output and not (tmp_path / "frame/experiment.json").exists()
 
