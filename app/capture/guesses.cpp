@@ -216,6 +216,14 @@ class Guesser::Tests {
     return std::move(guesses_);
   }
 
+  std::vector<Guess> run_for_flaws() {
+    if (has_room_for_items() && Disorder(output(head_items), pairing_.row).is_slight() &&
+        Disorder(output(pairing_.n), pairing_.row).is_slight() && is_nearly_of_input() &&
+        (is_sorted() || !ordered_bits()))
+      add_nearest_order(output(pairing_.n), {}).is_close = true;
+    return std::move(guesses_);
+  }
+
  private:
   std::uint64_t rows() const { return pairing_.n / pairing_.row; }
   std::uint64_t width() const { return bytes_of(pairing_.type); }
@@ -279,26 +287,26 @@ class Guesser::Tests {
     return std::nullopt;
   }
 
+  bool has_room_for_items() const {
+    const std::uint64_t bytes = pairing_.n * width();
+    return bytes <= pairing_.output->room && written_bytes(*pairing_.output) <= 4 * bytes + 4096;
+  }
+
   void test_order() {
-    const std::uint64_t n = pairing_.n;
-    if (n * width() > pairing_.output->room ||
-        written_bytes(*pairing_.output) > 4 * n * width() + 4096)
+    if (!has_room_for_items() ||
+        guesser_->checksum_of(*pairing_.input, pairing_.type, pairing_.n) !=
+            guesser_->checksum_of(*pairing_.output, pairing_.type, pairing_.n))
       return;
-    const bool is_near = Disorder(output(head_items), pairing_.row).is_slight() &&
-                         Disorder(output(n), pairing_.row).is_slight();
-    const bool is_sorted = is_near && Disorder(output(n), pairing_.row).is_none();
-    const std::optional<std::string> bits = is_sorted ? std::nullopt : ordered_bits();
-    if (!is_near && !bits) return;
-    const bool has_same_items = guesser_->checksum_of(*pairing_.input, pairing_.type, n) ==
-                                guesser_->checksum_of(*pairing_.output, pairing_.type, n);
-    if (has_same_items && bits) {
-      add_nearest_order(output(n), {{candidate_->bit_range->name, *bits}});
-    } else if (has_same_items && is_sorted) {
-      add_nearest_order(output(n), {}).is_close = true;
-    } else if (!bits && is_nearly_of_input()) {
-      Guess& guess = add_nearest_order(output(n), {});
-      guess.is_close = guess.is_flawed = true;
+    if (is_sorted()) {
+      add_nearest_order(output(pairing_.n), {}).is_close = true;
+    } else if (const auto bits = ordered_bits()) {
+      add_nearest_order(output(pairing_.n), {{candidate_->bit_range->name, *bits}});
     }
+  }
+
+  bool is_sorted() const {
+    return Disorder(output(head_items), pairing_.row).is_none() &&
+           Disorder(output(pairing_.n), pairing_.row).is_none();
   }
 
   bool is_nearly_of_input() const {
@@ -459,6 +467,11 @@ class Guesser::Tests {
 std::vector<Guess> Guesser::guesses(const Candidate& candidate, const Pairing& pairing,
                                     const Hints& hints) {
   return Tests(*this, candidate, pairing, hints).run();
+}
+
+std::vector<Guess> Guesser::flawed_guesses(const Candidate& candidate, const Pairing& pairing,
+                                           const Hints& hints) {
+  return Tests(*this, candidate, pairing, hints).run_for_flaws();
 }
 
 }  // namespace gpuprim::capture

@@ -39,8 +39,6 @@ struct Guess {
   std::string port;
   /// Whether the test alone shows that the answer is right or nearly so.
   bool is_close = false;
-  /// Whether it shows that the answer is not quite right.
-  bool is_flawed = false;
 };
 
 class Guesser {
@@ -54,6 +52,11 @@ class Guesser {
                                 const Hints& hints);
   std::vector<Guess> guesses(const Candidate& candidate, const Pairing& pairing,
                              const Hints& hints);
+
+  /// For a primitive that rearranges its items, where the output has nearly those in nearly that
+  /// order.
+  std::vector<Guess> flawed_guesses(const Candidate& candidate, const Pairing& pairing,
+                                    const Hints& hints);
 
   Array items_of(const View& view, ElementType type, std::uint64_t count);
   /// It is the same for any order of the items.

@@ -103,48 +103,34 @@ class Matcher::Search {
 
   void try_candidate(const Candidate& candidate) {
     for (const View& output : outputs_) {
-      std::vector<Pairing> pairings;
-      for (const View& input : inputs_) {
-        if (!guesser_->may_pair(candidate, input, output)) continue;
-        std::ranges::move(guesser_->pairings(candidate, input, output, hints_from(input.step)),
-                          std::back_inserter(pairings));
-      }
-      // Each pass of a sort holds the same items, so its input is the earliest. Anything else that
-      // has the same answer for an earlier array of that size came after a sort or a copy.
-      const bool takes_earliest = candidate.primitive().yield == Yield::all_items;
-      std::ranges::stable_sort(pairings, std::greater{}, [&](const Pairing& each) {
-        return std::tuple(each.n * bytes_of(each.type),
-                          takes_earliest ? ~each.input->step : each.input->step);
-      });
       const std::size_t earlier = readings_.matches.size();
-      const std::uint64_t effort = guesser_->effort() + effort_for(pairings);
-      for (const Pairing& pairing : pairings) {
-        if (interrupted()) throw Interrupted();
-        if (guesser_->effort() > effort) {
-          readings_.is_cut_short = true;
-          break;
-        }
-        try_pairing(candidate, pairing);
+      const bool is_whole = try_pairings(candidate, output, &Guesser::guesses, [&] {
         // A few right items may be chance, and must not hide a better reading.
         const std::size_t found = readings_.matches.size() - earlier;
-        if (found >= most_readings || (found != 0 && readings_.matches.back().is_certain)) break;
-      }
+        return found >= most_readings || (found != 0 && readings_.matches.back().is_certain);
+      });
+      readings_.is_cut_short |= !is_whole;
+    }
+  }
+
+  /// This costs more, so it is for when nothing fits. Right indices do not excuse wrong keys that
+  /// the same dispatch has written.
+  void try_for_flaws(const Candidate& candidate) {
+    const auto has_indices = [](const Match& match) {
+      return match.subject.primitive->yield == Yield::indices;
+    };
+    if (!seeks_faults_ || candidate.primitive().yield != Yield::all_items) return;
+    for (const View& output : outputs_) {
+      if (readings_.near_miss || !std::ranges::all_of(readings_.matches, has_indices)) return;
+      if (!readings_.matches.empty() && output.use->is_unchanged()) continue;
+      try_pairings(candidate, output, &Guesser::flawed_guesses,
+                   [&] { return readings_.near_miss.has_value(); });
+      if (readings_.near_miss) readings_.matches.clear();
     }
   }
 
   Readings finish() {
     std::ranges::stable_sort(readings_.matches, std::greater{}, fullness_of);
-    // The references of these are computed only if nothing fits better. Right indices do not excuse
-    // wrong keys that the same dispatch has written.
-    const auto has_indices = [](const Match& match) {
-      return match.subject.primitive->yield == Yield::indices;
-    };
-    for (const auto& [candidate, pairing, guess] : flawed_) {
-      if (readings_.near_miss || !std::ranges::all_of(readings_.matches, has_indices)) break;
-      if (!readings_.matches.empty() && pairing.output->use->is_unchanged()) continue;
-      confirm(*candidate, pairing, guess);
-      if (readings_.near_miss) readings_.matches.clear();
-    }
     return std::move(readings_);
   }
 
@@ -161,15 +147,32 @@ class Matcher::Search {
     return hints_.try_emplace(start, *trace_, steps).first->second;
   }
 
-  void try_pairing(const Candidate& candidate, const Pairing& pairing) {
-    for (const Guess& guess :
-         guesser_->guesses(candidate, pairing, hints_from(pairing.input->step))) {
-      if (!guess.is_flawed) {
-        confirm(candidate, pairing, guess);
-      } else if (seeks_faults_) {
-        flawed_.emplace_back(&candidate, pairing, guess);
-      }
+  /// False if there are too many to try.
+  bool try_pairings(const Candidate& candidate, const View& output,
+                    decltype(&Guesser::guesses) guesses, const std::function<bool()>& is_done) {
+    std::vector<Pairing> pairings;
+    for (const View& input : inputs_) {
+      if (!guesser_->may_pair(candidate, input, output)) continue;
+      std::ranges::move(guesser_->pairings(candidate, input, output, hints_from(input.step)),
+                        std::back_inserter(pairings));
     }
+    // Each pass of a sort holds the same items, so its input is the earliest. Anything else that
+    // has the same answer for an earlier array of that size came after a sort or a copy.
+    const bool takes_earliest = candidate.primitive().yield == Yield::all_items;
+    std::ranges::stable_sort(pairings, std::greater{}, [&](const Pairing& each) {
+      return std::tuple(each.n * bytes_of(each.type),
+                        takes_earliest ? ~each.input->step : each.input->step);
+    });
+    const std::uint64_t effort = guesser_->effort() + effort_for(pairings);
+    for (const Pairing& pairing : pairings) {
+      if (interrupted()) throw Interrupted();
+      if (guesser_->effort() > effort) return false;
+      for (const Guess& guess :
+           (guesser_->*guesses)(candidate, pairing, hints_from(pairing.input->step)))
+        confirm(candidate, pairing, guess);
+      if (is_done()) break;
+    }
+    return true;
   }
 
   Array actual(const View& view, const Expected& expected) const {
@@ -413,13 +416,13 @@ class Matcher::Search {
   std::vector<View> outputs_;
   bool seeks_faults_;
   std::map<std::size_t, Hints> hints_;
-  std::vector<std::tuple<const Candidate*, Pairing, Guess>> flawed_;
   Readings readings_;
 };
 
 Readings Matcher::ending_at(std::size_t end, bool seeks_faults) {
   Search search(*this, end, seeks_faults);
   for (const Candidate& candidate : *candidates_) search.try_candidate(candidate);
+  for (const Candidate& candidate : *candidates_) search.try_for_flaws(candidate);
   return search.finish();
 }
 

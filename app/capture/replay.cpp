@@ -191,18 +191,19 @@ void Replay::add_start(Region& region, Span piece) {
     region.padding = start.word;
     return;
   }
-  // A look-back could wait for ever on poisoned counters, so nobody tries whether these matter.
+  // Nobody tries whether counters matter: a look-back could wait for ever on poison, and an atomic
+  // minimum could be right by luck.
   const Use& opener = *touching.front();
-  const bool holds_counters =
-      !overlaps_any(ports(), piece) &&
-      (opener.declared != nullptr ? opener.declared->is_accumulated
-                                  : is_set_by({OperationKind::fill}, piece));
+  const bool is_port = overlaps_any(ports(), piece);
+  const bool holds_counters = opener.declared != nullptr
+                                  ? opener.declared->is_accumulated && (!is_port || start.word)
+                                  : !is_port && is_set_by({OperationKind::fill}, piece);
   start.is_needed = holds_counters;
   std::optional<Snapshot> last = first;
   for (const Use* use : touching) last = use->writes ? use->after : last;
   const bool cleans_up = start.word == 0U && trace_->covers(last, piece) &&
                          trace_->difference(first, *last, piece).bytes() == 0;
-  if (holds_counters && (cleans_up || is_cleared_once(piece))) {
+  if (holds_counters && !is_port && (cleans_up || is_cleared_once(piece))) {
     region.is_persistent = true;
   } else {
     starts_.push_back(start);

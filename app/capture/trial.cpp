@@ -19,6 +19,11 @@ namespace {
 constexpr std::uint64_t many_items = 1 << 18;
 constexpr std::size_t most_doubts_tried = 16;
 constexpr std::uint64_t most_seeds = 8;
+constexpr std::uint64_t most_simulated = 1 << 17;
+
+Params generated(const std::string& distribution, std::uint64_t seed = 1) {
+  return {{"distribution", distribution}, {"seed", std::to_string(seed)}};
+}
 
 /// Runs one replay on various terms. Where nothing shows that the program needs a looser contract,
 /// it gets the strict one.
@@ -40,7 +45,10 @@ class Trial {
   }
 
   Verified run() {
-    if (passes_own(terms_) && passes(terms_, hard_inputs())) return verified(true);
+    if (passes_own(terms_) && passes(terms_, hard_inputs()) && keeps_order(terms_)) {
+      limit_to_bins();
+      return verified(true);
+    }
     terms_ = loosest(terms_);
     find_start();
     const bool is_general = find_items();
@@ -55,34 +63,34 @@ class Trial {
     return trace_->read(view.snapshot, view.span, type);
   }
 
-  /// On the program's own input, if no distribution is given.
-  Status status_of(const Terms& terms, const std::string& distribution, std::uint64_t seed = 1) {
+  /// On the program's own input, unless `axes` has a distribution.
+  Status status_of(const Terms& terms, const Params& axes) {
     const std::string manifest = replay_->manifest(terms);
-    if (const auto known = results_.find({manifest, distribution, seed}); known != results_.end()) {
-      failure_ = known->second.message;
-      return known->second.status;
+    const auto [known, is_new] = results_.try_emplace({manifest, axes});
+    Result& result = known->second;
+    if (is_new) {
+      // The worker knows files by their names.
+      const std::string path = fmt::format("{}/trial-{}.json", folder_, results_.size());
+      replace_file(files_.emplace_back(path), {manifest});
+      const std::uint64_t n = match_->subject.n();
+      Params values = axes;
+      values.insert(
+          {{"kernel", path}, {"n", std::to_string(n)}, {"type", std::string(name_of(terms.type))}});
+      values.merge(meaning_of(match_->subject));
+      if (terms.takes_count) values["count"] = std::to_string(axes.empty() ? n : n * 3 / 8 + 1);
+      if (axes.empty()) values["input"] = own_input(terms.type);
+      result = measure(values, axes.empty());
+      result.message.resize(std::min(result.message.size(), result.message.find(repeat_lead)));
+      result.message = replaced(replaced(result.message, path, "manifest.json"), folder_ + "/", "");
     }
-    // The worker knows files by their names.
-    const std::string path = fmt::format("{}/trial-{}.json", folder_, results_.size());
-    replace_file(files_.emplace_back(path), {manifest});
-    Params values = meaning_of(match_->subject);
-    values["type"] = name_of(terms.type);
-    values.insert({{"kernel", path}, {"n", match_->subject.values.at("n")}});
-    const std::uint64_t n = match_->subject.n();
-    if (terms.takes_count)
-      values["count"] = std::to_string(distribution.empty() ? n : n * 3 / 8 + seed);
-    if (distribution.empty()) {
-      values["input"] = fmt::format("{}/trial-{}.npy", folder_, name_of(terms.type));
-      if (!has(files_, values["input"]))
-        write_npy(files_.emplace_back(values["input"]), input(terms.type));
-    } else {
-      values.insert({{"distribution", distribution}, {"seed", std::to_string(seed)}});
-    }
-    Result result = measure(values, distribution.empty());
-    const std::string message = result.message.substr(0, result.message.find(repeat_lead));
-    failure_ = result.message =
-        replaced(replaced(message, path, "manifest.json"), folder_ + "/", "");
-    return results_.emplace(std::tuple(manifest, distribution, seed), result).first->second.status;
+    failure_ = result.message;
+    return result.status;
+  }
+
+  std::string own_input(ElementType type) {
+    std::string path = fmt::format("{}/trial-{}.npy", folder_, name_of(type));
+    if (!has(files_, path)) write_npy(files_.emplace_back(path), input(type));
+    return path;
   }
 
   Result measure(const Params& values, bool is_own) const {
@@ -100,7 +108,7 @@ class Trial {
     }
   }
 
-  bool passes_own(const Terms& terms) { return status_of(terms, "") == Status::pass; }
+  bool passes_own(const Terms& terms) { return status_of(terms, {}) == Status::pass; }
 
   /// An input that cannot be judged is no evidence against it. Few results are easily right by
   /// luck, so they get more seeds.
@@ -111,10 +119,29 @@ class Trial {
         std::min(1024 / results, many_items / subject.n()), 1, most_seeds);
     for (std::uint64_t seed = 1; seed <= seeds; ++seed) {
       for (const std::string& distribution : distributions) {
-        if (is_failure(status_of(terms, distribution, seed))) return false;
+        if (is_failure(status_of(terms, generated(distribution, seed)))) return false;
       }
     }
     return true;
+  }
+
+  /// Atomics may hand out places in one order on this device, and in another elsewhere.
+  bool keeps_order(const Terms& terms) {
+    const auto has_atomics = [&](std::size_t step) {
+      return std::ranges::any_of(trace_->operations[step].uses, [&](const Use& use) {
+        return use.declared != nullptr ? use.declared->is_accumulated
+                                       : match_->subject.primitive->yield == Yield::some_items;
+      });
+    };
+    if (match_->subject.n() > most_simulated ||
+        terms.contract.ties == loosest(terms).contract.ties ||
+        std::ranges::none_of(match_->steps, has_atomics))
+      return true;
+    Terms loose = terms;
+    loose.contract.ties = loosest(terms).contract.ties;
+    const Params simulated{{"distribution", "few-unique"}, {"backend", "simulator"}};
+    return status_of(terms, simulated) != Status::wrong ||
+           status_of(loose, simulated) == Status::wrong;
   }
 
   Names at_this_size(Names distributions) const {
@@ -224,7 +251,7 @@ class Trial {
     for (Terms terms : all) {
       for (const bool takes_count : {terms.takes_count, false}) {
         terms.takes_count = takes_count;
-        if (status_of(terms, usual_inputs().front()) != Status::pass ||
+        if (status_of(terms, generated(usual_inputs().front())) != Status::pass ||
             !passes(terms, usual_inputs()) || !passes_own(terms))
           continue;
         terms_ = terms;
@@ -232,7 +259,7 @@ class Trial {
         return true;
       }
     }
-    is_plausible_ = status_of(terms_, usual_inputs().front()) == Status::pass;
+    is_plausible_ = status_of(terms_, generated(usual_inputs().front())) == Status::pass;
     passes(terms_, usual_inputs());
     wrong_elsewhere_ = failure_;
     return false;
@@ -255,7 +282,7 @@ class Trial {
     for (const Ties ties : {Ties::first, Ties::any}) {
       Terms terms = terms_;
       terms.contract.ties = ties;
-      if (ties >= match_->contract.ties && ties < terms_.contract.ties)
+      if (ties >= match_->contract.ties && ties < terms_.contract.ties && keeps_order(terms))
         adopts(terms, tied_inputs());
     }
     if (terms_.contract.floats != FloatRules::finite || !terms_.contract.domain.empty()) return;
@@ -299,8 +326,8 @@ class Trial {
   std::string folder_;
   Runner* runner_;
   Terms terms_;
-  /// By manifest, distribution and seed.
-  std::map<std::tuple<std::string, std::string, std::uint64_t>, Result> results_;
+  /// By manifest and axes.
+  std::map<std::pair<std::string, Params>, Result> results_;
   Names files_;
   /// The message of the latest run.
   std::string failure_;
