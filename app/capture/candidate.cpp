@@ -45,6 +45,8 @@ std::vector<Candidate> candidates_among(const Names& primitives) {
     if (!candidate.primitive().is_identity && !candidate.primitive().check_input)
       all.push_back(std::move(candidate));
   }
+  std::ranges::stable_partition(
+      all, [](const Candidate& each) { return keeps_size(each.primitive().yield); });
   return all;
 }
 

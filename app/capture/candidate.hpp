@@ -4,6 +4,11 @@
 
 namespace gpuprim::capture {
 
+/// Whether the answer has as many items as the input.
+constexpr bool keeps_size(Yield yield) {
+  return yield == Yield::all_items || yield == Yield::indices || yield == Yield::totals;
+}
+
 /// A primitive with its axes sorted by how their values are guessed.
 struct Candidate {
   explicit Candidate(const std::string& name);
@@ -24,7 +29,7 @@ struct Candidate {
   const Axis* cargo = nullptr;
 };
 
-/// Those of the named primitives that data can tell from others.
+/// Those of the named primitives that data can tell from others, with the fullest answers first.
 std::vector<Candidate> candidates_among(const Names& primitives);
 
 /// The case's values of `type` and of its primitive's own axes.

@@ -16,14 +16,12 @@ namespace {
 constexpr std::uint64_t least_items = 4;
 /// The items that a test looks at before it looks at all.
 constexpr std::uint64_t head_items = 256;
+/// For each row, where an axis says how many there are.
+constexpr std::uint64_t most_results = 65536;
 constexpr std::size_t most_hints = 32;
 constexpr std::uint64_t most_cached_bytes = 1 << 29;
 /// A buffer up to this size holds parameters, and so may the start of a larger one.
 constexpr std::uint64_t parameter_bytes = 256;
-
-bool keeps_size(Yield yield) {
-  return yield == Yield::all_items || yield == Yield::indices || yield == Yield::totals;
-}
 
 /// How far an array is from being sorted within its rows, in the nearer direction.
 struct Disorder {
@@ -279,6 +277,8 @@ class Guesser::Tests {
       for (const std::uint32_t low : {0U, all - bits}) {
         const std::uint64_t mask = ((1ULL << bits) - 1) << low;
         if (!Disorder(output(head_items), pairing_.row, mask).is_none()) continue;
+        const Array row = output(pairing_.row);
+        if (((row.bits(0) ^ row.bits(row.size() - 1)) & mask) == 0) continue;
         const Disorder disorder(output(pairing_.n), pairing_.row, mask);
         if (disorder.is_none() && disorder.rises + disorder.falls >= 8 * rows())
           return fmt::format("{}:{}", low, low + bits);
@@ -353,11 +353,19 @@ class Guesser::Tests {
 
   void test_totals() {
     if (!fits_answer(*pairing_.output, pairing_.n * width())) return;
-    // A fault may show from the first subgroup's end on.
-    const Array head = input(std::min<std::uint64_t>(pairing_.row + 2, 4));
-    for (const Case& subject : cases({}, head.size())) {
+    const auto right_items = [&](Case subject, std::uint64_t count) {
+      const Array head = input(count);
+      subject.values["n"] = std::to_string(head.size());
       const auto expected = reference_of(subject, {{"input", head}}, {});
-      if (expected && !judge(expected->at("output"), output(head.size()))) add(subject);
+      if (!expected) return std::uint64_t{0};
+      const auto objection = judge(expected->at("output"), output(head.size()));
+      return objection ? objection->index : pairing_.n;
+    };
+    // A fault may show from the first subgroup's end on.
+    for (const Case& subject : cases({}, pairing_.n)) {
+      if (right_items(subject, least_items) >= least_items &&
+          right_items(subject, head_items) >= std::min<std::uint64_t>(pairing_.n, 16))
+        add(subject);
     }
   }
 
@@ -417,7 +425,7 @@ class Guesser::Tests {
     Numbers counts = result_counts(4);
     counts.merge(result_counts(width()));
     for (const std::uint64_t count : counts) {
-      if (count >= pairing_.row || !guesses_.empty()) continue;
+      if (count >= pairing_.row || count > most_results || !guesses_.empty()) continue;
       if (are_extreme(count, true) || are_extreme(count, false))
         test_first_row({{candidate_->results->name, std::to_string(count)}});
     }
@@ -425,7 +433,7 @@ class Guesser::Tests {
 
   void test_bins() {
     for (const std::uint64_t count : result_counts(4)) {
-      if (count < 2 || count > 65536 || input(1).bits(0) >= count) continue;
+      if (count < 2 || count > most_results || input(1).bits(0) >= count) continue;
       const Array bins = guesser_->items_of(*pairing_.output, ElementType::u32, count);
       const auto counts = bins.items<const std::uint32_t>();
       const std::uint64_t sum = std::accumulate(counts.begin(), counts.end(), std::uint64_t{0});

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cstring>
 #include <ranges>
 
 #include "capture/other_ports.hpp"
@@ -26,7 +27,7 @@ bool is_constant(const Array& items) {
 
 bool starts_with(const Array& items, const Array& start) {
   return start.size_bytes() <= items.size_bytes() &&
-         std::ranges::equal(start.bytes(), items.bytes().first(start.size_bytes()));
+         std::memcmp(start.bytes().data(), items.bytes().data(), start.size_bytes()) == 0;
 }
 
 bool has_special_floats(const Array& items) {
@@ -101,8 +102,17 @@ class Matcher::Search {
         outputs_(views_after(*trace_, end)),
         seeks_faults_(seeks_faults) {}
 
-  void try_candidate(const Candidate& candidate) {
+  /// Whether a certain match already says all that one of this primitive could.
+  bool outranks(const Candidate& candidate) const {
+    return std::ranges::any_of(readings_.matches, [&](const Match& match) {
+      return match.is_certain && keeps_size(match.subject.primitive->yield) &&
+             (match.outputs.size() > 1 || !keeps_size(candidate.primitive().yield));
+    });
+  }
+
+  void try_candidate(const Candidate& candidate, bool wants_all) {
     for (const View& output : outputs_) {
+      if (!wants_all && outranks(candidate)) return;
       const std::size_t earlier = readings_.matches.size();
       const bool is_whole = try_pairings(candidate, output, &Guesser::guesses, [&] {
         // A few right items may be chance, and must not hide a better reading.
@@ -228,12 +238,12 @@ class Matcher::Search {
     const Array items = guesser_->items_of(*pairing.input, pairing.type, pairing.n);
     if (rounds(guess.subject) && has_only_tiny_floats(items)) return;
     // Zeros, or the input itself, are the answer to too much.
-    const bool keeps_size =
+    const bool is_as_long =
         guess.subject.primitive->outputs(guess.subject).front().capacity == pairing.n;
     if ((is_constant(items) && items.bits(0) == 0) ||
-        (keeps_size &&
+        (is_as_long &&
          starts_with(items, guesser_->items_of(*pairing.output, pairing.type, pairing.n)))) {
-      readings_.has_dull_data |= pairing.n >= telling_items && keeps_size;
+      readings_.has_dull_data |= pairing.n >= telling_items && is_as_long;
       return;
     }
     const auto verdict =
@@ -419,9 +429,9 @@ class Matcher::Search {
   Readings readings_;
 };
 
-Readings Matcher::ending_at(std::size_t end, bool seeks_faults) {
+Readings Matcher::ending_at(std::size_t end, bool seeks_faults, bool wants_all) {
   Search search(*this, end, seeks_faults);
-  for (const Candidate& candidate : *candidates_) search.try_candidate(candidate);
+  for (const Candidate& candidate : *candidates_) search.try_candidate(candidate, wants_all);
   for (const Candidate& candidate : *candidates_) search.try_for_flaws(candidate);
   return search.finish();
 }

@@ -38,8 +38,8 @@ class Matcher {
       : trace_(&trace), candidates_(&candidates), guesser_(trace) {}
 
   /// Of the work that ends with this dispatch. If that repeats earlier work on the same input, they
-  /// are of the first run.
-  Readings ending_at(std::size_t end, bool seeks_faults);
+  /// are of the first run. Unless it `wants_all`, it stops at a full one.
+  Readings ending_at(std::size_t end, bool seeks_faults, bool wants_all = false);
 
  private:
   class Search;

@@ -79,7 +79,8 @@ std::optional<OtherPorts::Cargo> OtherPorts::cargo(const Axis& axis, const Array
     for (const View& output : lasts_) {
       for (const View& input : firsts_) {
         if (is_taken(output) || !could_be(output) || !could_be(input) ||
-            std::ranges::equal(array(input).bytes(), array(output).bytes()))
+            std::ranges::equal(array(input).items<std::uint32_t>(),
+                               array(output).items<std::uint32_t>()))
           continue;
         if (origins.size() == 0)
           origins = reference_of(subject, {{"input", items}}, {.floats = match_->contract.floats})

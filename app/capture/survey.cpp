@@ -157,7 +157,7 @@ class Survey::OfTrace {
           readings.matches.insert(readings.matches.begin(), pairs);
       }
     }
-    if (const Match* taken = take_any(readings.matches)) {
+    if (const auto taken = take_any(readings.matches, end)) {
       cover(*taken);
       // The match is of the first run, and these are the steps of the later ones.
       const auto signatures = signatures_of(taken->steps);
@@ -172,25 +172,25 @@ class Survey::OfTrace {
   }
 
   /// The first that is right on any data, or else the first that is certain.
-  const Match* take_any(const std::vector<Match>& matches) {
-    std::optional<Found> fallback;
-    const Match* taken = nullptr;
-    for (const Match& match : matches) {
-      if (survey_->identities_.contains(identity_of(match, "match"))) return &match;
+  std::optional<Match> take_any(std::vector<Match> matches, std::size_t end) {
+    std::optional<Found> best;
+    for (std::size_t i = 0; i < matches.size(); ++i) {
+      const Match match = matches[i];
+      if (survey_->identities_.contains(identity_of(match, "match"))) return match;
       Verified verified;
       Chain chain = replayed(match, verified);
-      const bool is_general = verified.is_general;
-      const bool is_better = !fallback || chain.kind < fallback->chain.kind;
-      if (is_general || ((match.is_certain || verified.is_plausible) && is_better)) {
-        fallback = {match, std::move(chain)};
-        taken = &match;
-      }
-      if (is_general) break;
+      const bool is_better = !best || chain.kind < best->chain.kind;
+      if (verified.is_general || ((match.is_certain || verified.is_plausible) && is_better))
+        best = {match, std::move(chain)};
+      if (verified.is_general) break;
+      // What looks like a sort's values may be indices that the chain makes itself.
+      if (i == 0 && match.inputs.size() > 1) matches = matcher_.ending_at(end, false, true).matches;
     }
-    if (!fallback) return nullptr;
-    survey_->identities_.insert(identity_of(fallback->match, "match"));
-    add(fallback->match, std::move(fallback->chain));
-    return taken;
+    if (!best) return std::nullopt;
+    survey_->identities_.insert(
+        {identity_of(best->match, "match"), identity_of(matches.front(), "match")});
+    add(best->match, std::move(best->chain));
+    return best->match;
   }
 
   Replay replay_of(const Match& match, const std::string& folder) const {
