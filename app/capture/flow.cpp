@@ -215,9 +215,10 @@ std::vector<Steps> connected_parts(const Trace& trace, const Steps& steps) {
   std::set<std::size_t> left(steps.begin(), steps.end());
   while (!left.empty()) {
     const std::size_t end = *left.rbegin();
-    const auto first = std::ranges::find(trace.operations, trace.operations[end].submission,
-                                         &Operation::submission);
-    Steps part = ancestors_of(trace, {end}, first - trace.operations.begin());
+    std::size_t first = end;
+    while (first > 0 && trace.operations[first - 1].submission == trace.operations[end].submission)
+      --first;
+    Steps part = ancestors_of(trace, {end}, first);
     std::erase_if(part, [&](std::size_t step) {
       const Operation& operation = trace.operations[step];
       return operation.is_dispatch() ? left.erase(step) == 0 : operation.is_first_clear;

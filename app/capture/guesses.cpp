@@ -77,6 +77,32 @@ bool fits_answer(const View& output, std::uint64_t bytes) {
   return bytes <= output.room && written_bytes(output) <= std::max<std::uint64_t>(2 * bytes, 16);
 }
 
+std::vector<ElementType> likely_types(const Candidate& candidate, const View& input,
+                                      const Array& head, const Hints& hints) {
+  using enum ElementType;
+  if (!candidate.primitive().has_axis("type")) return {candidate.base.type()};
+  std::vector types{u32, i32, f32};
+  if (hints.has_wide_numbers || keeps_size(candidate.primitive().yield))
+    types.insert(types.end(), {u64, i64, f64});
+  // Many sorts declare words, and take them for floats.
+  const bool holds_floats =
+      (input.scalar == "u32" || input.scalar.empty()) && looks_like_floats(head);
+  const std::string likeliest = holds_floats ? "f32" : input.scalar;
+  std::ranges::stable_partition(types,
+                                [&](ElementType type) { return name_of(type) == likeliest; });
+  return types;
+}
+
+/// Each divisor may be the length of a row, or their number.
+Numbers row_lengths(std::uint64_t n, const Numbers& divisors) {
+  Numbers lengths{n};
+  for (const std::uint64_t divisor : divisors) {
+    if (divisor != 0 && n % divisor == 0) lengths.insert({divisor, n / divisor});
+  }
+  lengths.erase(lengths.upper_bound(least_items), lengths.end());
+  return lengths;
+}
+
 }  // namespace
 
 Hints::Hints(const Trace& trace, const Steps& steps) {
@@ -142,19 +168,10 @@ bool Guesser::may_pair(const Candidate& candidate, const View& input, const View
 
 std::vector<Pairing> Guesser::pairings(const Candidate& candidate, const View& input,
                                        const View& output, const Hints& hints) {
-  using enum ElementType;
   const Yield yield = candidate.primitive().yield;
-  std::vector types{u32, i32, f32};
-  if (hints.has_wide_numbers || keeps_size(yield)) types.insert(types.end(), {u64, i64, f64});
-  // Many sorts declare words, and take them for floats.
-  const bool is_float = (input.scalar == "u32" || input.scalar.empty()) &&
-                        looks_like_floats(items_of(input, u32, head_items));
-  std::ranges::stable_partition(
-      types, [&](ElementType type) { return name_of(type) == (is_float ? "f32" : input.scalar); });
-  if (!candidate.primitive().has_axis("type")) types = {candidate.base.type()};
-
   std::vector<Pairing> all;
-  for (const ElementType type : types) {
+  for (const ElementType type :
+       likely_types(candidate, input, items_of(input, ElementType::u32, head_items), hints)) {
     const std::uint64_t width = bytes_of(type);
     Numbers sizes = hints.given;
     sizes.insert(input.span.bytes() / width);
@@ -162,18 +179,14 @@ std::vector<Pairing> Guesser::pairings(const Candidate& candidate, const View& i
       const std::uint64_t answer_width = yield == Yield::indices ? 4 : width;
       sizes.insert({output.span.bytes() / answer_width, written_bytes(output) / answer_width});
     }
+    Numbers divisors = hints.given;
+    divisors.insert(hints.built_in.begin(), hints.built_in.end());
+    divisors.insert({output.span.bytes() / 4, output.span.bytes() / width});
+    if (candidate.length == nullptr) divisors.clear();
     for (const std::uint64_t n : sizes) {
       if (n < least_items || n > input.room / width) continue;
-      Numbers divisors = hints.given;
-      divisors.insert(hints.built_in.begin(), hints.built_in.end());
-      divisors.insert({output.span.bytes() / 4, output.span.bytes() / width});
-      Numbers rows{n};
-      for (const std::uint64_t divisor : divisors) {
-        if (candidate.length != nullptr && divisor > 1 && divisor < n && n % divisor == 0)
-          rows.insert({divisor, n / divisor});
-      }
-      rows.erase(rows.upper_bound(least_items), rows.end());
-      for (const std::uint64_t row : rows) all.push_back({&input, &output, type, n, row});
+      for (const std::uint64_t row : row_lengths(n, divisors))
+        all.push_back({&input, &output, type, n, row});
     }
   }
   return all;

@@ -37,10 +37,11 @@ bool has_special_floats(const Array& items) {
   return false;
 }
 
-/// Small integers read as denormals, which the bounds of a float sum take for zeros.
+/// Small integers read as tiny floats, which the bounds of a float sum take for zeros.
 bool has_only_tiny_floats(const Array& items) {
   for (std::size_t i = 0; i < items.size(); ++i) {
-    if ((items.bits(i) & infinity_bits(items.type())) != 0) return false;
+    if ((items.bits(i) & infinity_bits(items.type())) > infinity_bits(items.type()) / 8)
+      return false;
   }
   return true;
 }
@@ -215,7 +216,7 @@ class Matcher::Search {
   /// Under the strictest contract that allows the view, or else the one that comes nearest.
   std::optional<Verdict> verdict_on(const Case& subject, const Arrays& inputs,
                                     const std::string& port, const View& view,
-                                    Contract least) const {
+                                    const Contract& least) const {
     std::vector rules{least.floats};
     if (least.floats == FloatRules::total && has_special_floats(inputs.at("input")))
       rules.push_back(FloatRules::numpy);
@@ -234,18 +235,20 @@ class Matcher::Search {
     return best;
   }
 
+  /// Zeros, or the input itself, are the answer to too much.
+  bool is_dull(const Pairing& pairing, const Case& subject, const Array& items) {
+    const bool is_as_long = subject.primitive->outputs(subject).front().capacity == pairing.n;
+    const bool is_idle =
+        (is_constant(items) && items.bits(0) == 0) ||
+        (is_as_long &&
+         starts_with(items, guesser_->items_of(*pairing.output, pairing.type, pairing.n)));
+    readings_.has_dull_data |= is_idle && is_as_long && pairing.n >= telling_items;
+    return is_idle || (rounds(subject) && has_only_tiny_floats(items));
+  }
+
   void confirm(const Candidate& candidate, const Pairing& pairing, const Guess& guess) {
     const Array items = guesser_->items_of(*pairing.input, pairing.type, pairing.n);
-    if (rounds(guess.subject) && has_only_tiny_floats(items)) return;
-    // Zeros, or the input itself, are the answer to too much.
-    const bool is_as_long =
-        guess.subject.primitive->outputs(guess.subject).front().capacity == pairing.n;
-    if ((is_constant(items) && items.bits(0) == 0) ||
-        (is_as_long &&
-         starts_with(items, guesser_->items_of(*pairing.output, pairing.type, pairing.n)))) {
-      readings_.has_dull_data |= pairing.n >= telling_items && is_as_long;
-      return;
-    }
+    if (is_dull(pairing, guess.subject, items)) return;
     const auto verdict =
         verdict_on(guess.subject, {{"input", items}}, guess.port, *pairing.output, {});
     if (!verdict || is_partial_result(pairing)) return;
@@ -310,12 +313,12 @@ class Matcher::Search {
 
   /// Flags, offsets or weights make it another primitive, and not a faulty one.
   bool has_other_input(const Match& match) const {
-    std::vector<Span> explained;
-    for (const auto& [port, view] : match.inputs) explained.push_back(view.span);
+    std::set<Span> explained;
+    for (const auto& [port, view] : match.inputs) explained.insert(view.span);
     for (const std::size_t step : match.steps) {
-      explained.push_back(trace_->operations[step].target);
+      explained.insert(trace_->operations[step].target);
       for (const Use& use : trace_->operations[step].uses) {
-        if (use.writes) explained.push_back(use.span);
+        if (use.writes) explained.insert(use.span);
       }
     }
     return std::ranges::any_of(match.steps, [&](std::size_t step) {

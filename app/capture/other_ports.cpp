@@ -59,47 +59,48 @@ bool OtherPorts::is_taken(const View& view) const {
 }
 
 std::optional<OtherPorts::Cargo> OtherPorts::cargo(const Axis& axis, const Array& items) {
-  const std::uint64_t n = items.size();
-  std::optional<Cargo> best;
-  double best_share = 0;
   for (const std::string& value : axis.choices | std::views::drop(1)) {
     Case subject = match_->subject;
     subject.values[axis.name] = value;
-    const Port port = subject.primitive->outputs(subject).at(1);
-    const auto checksum = [&](const View& view) {
-      return guesser_->checksum_of(view, port.type, n);
-    };
-    const auto array = [&](const View& view) { return guesser_->items_of(view, port.type, n); };
-    const auto could_be = [&](const View& view) {
-      return view.span.bytes() >= port.bytes() &&
-             checksum(view) != guesser_->checksum_of(match_->inputs.at("input"), port.type, n);
-    };
-    // A case's own values are the places that the items come from.
-    Array origins;
-    for (const View& output : lasts_) {
-      for (const View& input : firsts_) {
-        if (is_taken(output) || !could_be(output) || !could_be(input) ||
-            std::ranges::equal(array(input).items<std::uint32_t>(),
-                               array(output).items<std::uint32_t>()))
-          continue;
-        if (origins.size() == 0)
-          origins = reference_of(subject, {{"input", items}}, {.floats = match_->contract.floats})
-                        ->at(port.name)
-                        .low;
-        // An unstable sort of many equal keys leaves few in place, and a faulty one loses some.
-        const double share = share_in_place(array(input), array(output), origins) +
-                             (checksum(input) == checksum(output) ? 0.75 : 0);
-        // What comes last is the answer, even if an earlier copy was better.
-        if (share < 0.75 || (best && (output.step < best->output.step || share <= best_share)))
-          continue;
-        best_share = share;
-        best = {subject, port, input, output,
-                is_all_in_place(array(input), array(output), origins)};
-        best->input.span = input.first(port.bytes());
-        best->output.span = output.first(port.bytes());
-      }
+    if (auto found = cargo_of(subject, items)) return found;
+  }
+  return std::nullopt;
+}
+
+std::optional<OtherPorts::Cargo> OtherPorts::cargo_of(const Case& subject, const Array& items) {
+  const std::uint64_t n = items.size();
+  const Port port = subject.primitive->outputs(subject).at(1);
+  const auto checksum = [&](const View& view) { return guesser_->checksum_of(view, port.type, n); };
+  const auto array = [&](const View& view) { return guesser_->items_of(view, port.type, n); };
+  const auto could_be = [&](const View& view) {
+    return view.span.bytes() >= port.bytes() &&
+           checksum(view) != checksum(match_->inputs.at("input"));
+  };
+  std::optional<Cargo> best;
+  double best_share = 0;
+  // A case's own values are the places that the items come from.
+  Array origins;
+  for (const View& output : lasts_) {
+    // What comes last is the answer, even if an earlier copy was better.
+    if (best && output.step < best->output.step) break;
+    if (is_taken(output) || !could_be(output)) continue;
+    for (const View& input : firsts_ | std::views::filter(could_be)) {
+      if (std::ranges::equal(array(input).items<std::uint32_t>(),
+                             array(output).items<std::uint32_t>()))
+        continue;
+      if (origins.size() == 0)
+        origins = reference_of(subject, {{"input", items}}, {.floats = match_->contract.floats})
+                      ->at(port.name)
+                      .low;
+      // An unstable sort of many equal keys leaves few in place, and a faulty one loses some.
+      const double share = share_in_place(array(input), array(output), origins) +
+                           (checksum(input) == checksum(output) ? 0.75 : 0);
+      if (share < 0.75 || share <= best_share) continue;
+      best_share = share;
+      best = {subject, port, input, output, is_all_in_place(array(input), array(output), origins)};
+      best->input.span = input.first(port.bytes());
+      best->output.span = output.first(port.bytes());
     }
-    if (best) break;
   }
   return best;
 }

@@ -25,6 +25,7 @@ class OtherPorts {
   bool add_outputs(const Array& items);
 
  private:
+  std::optional<Cargo> cargo_of(const Case& subject, const Array& items);
   bool is_taken(const View& view) const;
 
   const Trace* trace_;

@@ -172,15 +172,20 @@ void Replay::find_starts(Region& region) {
   }
 }
 
-void Replay::add_start(Region& region, Span piece) {
+std::vector<const Use*> Replay::uses_of(Span piece) const {
   std::vector<const Use*> touching;
   for (const std::size_t step : match_.steps) {
     const Operation& operation = trace_->operations[step];
-    if (touching.empty() && operation.target.holds(piece)) return;
+    if (touching.empty() && operation.target.holds(piece)) break;
     for (const Use& use : operation.uses) {
       if (use.span.overlaps(piece)) touching.push_back(&use);
     }
   }
+  return touching;
+}
+
+void Replay::add_start(Region& region, Span piece) {
+  const std::vector<const Use*> touching = uses_of(piece);
   if (touching.empty() || !touching.front()->before || !touching.front()->span.holds(piece)) return;
   const Snapshot first = *touching.front()->before;
   Start start{piece, first, only_word_of(trace_->read(first, piece))};

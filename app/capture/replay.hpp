@@ -62,6 +62,8 @@ class Replay {
   void find_regions();
   void name_regions();
   void find_starts(Region& region);
+  /// Empty if the chain starts by filling it, or by copying into it.
+  std::vector<const Use*> uses_of(Span piece) const;
   void add_start(Region& region, Span piece);
   bool is_cleared_once(Span piece) const;
   const Region* region_at(Span span) const;

@@ -14,6 +14,8 @@ namespace {
 
 /// A dispatch is examined in so many of the submissions that repeat it.
 constexpr std::size_t most_looks = 3;
+/// The same, where its push constants differ.
+constexpr std::size_t most_looks_at_shape = 8;
 constexpr std::size_t most_drafts = 32;
 /// A draft's constants are not worth the disk beyond this.
 constexpr std::uint64_t most_draft_bytes = 1 << 24;
@@ -42,8 +44,13 @@ class Survey::OfTrace {
   void search() {
     for (std::size_t end = trace_->operations.size(); end-- > 0;) {
       if (interrupted()) throw Interrupted();
-      if (trace_->operations[end].is_dispatch() && is_worth_a_look(end) && !covered_.contains(end))
+      if (!trace_->operations[end].is_dispatch() || !is_worth_a_look(end) || covered_.contains(end))
+        continue;
+      try {
         examine(end);
+      } catch (const InputError& error) {
+        excuses_[end] = fmt::format("it could not be examined: {}", error.what());
+      }
     }
   }
 
@@ -104,9 +111,12 @@ class Survey::OfTrace {
   /// The frames of a still scene change nothing, and hide how much the first one wrote.
   bool is_worth_a_look(std::size_t step) {
     const Operation& dispatch = trace_->operations[step];
-    std::set<std::uint64_t>& looks = looks_[{dispatch.signature, dispatch.changes_nothing()}];
-    if (looks.size() < most_looks) looks.insert(dispatch.submission);
-    return looks.contains(dispatch.submission);
+    const auto admits = [&](std::size_t kind, std::size_t most) {
+      std::set<std::uint64_t>& looks = looks_[{kind, dispatch.changes_nothing()}];
+      if (looks.size() < most) looks.insert(dispatch.submission);
+      return looks.contains(dispatch.submission);
+    };
+    return admits(dispatch.signature, most_looks) && admits(dispatch.shape, most_looks_at_shape);
   }
 
   /// The same shaders on buffers of the same sizes, whatever the number of items.
@@ -175,7 +185,7 @@ class Survey::OfTrace {
   std::optional<Match> take_any(std::vector<Match> matches, std::size_t end) {
     std::optional<Found> best;
     for (std::size_t i = 0; i < matches.size(); ++i) {
-      const Match match = matches[i];
+      Match match = matches[i];
       if (survey_->identities_.contains(identity_of(match, "match"))) return match;
       Verified verified;
       Chain chain = replayed(match, verified);
@@ -280,7 +290,8 @@ class Survey::OfTrace {
     Steps left;
     for (std::size_t step = 0; step < trace_->operations.size(); ++step) {
       const Operation& operation = trace_->operations[step];
-      if (operation.is_dispatch() && !explained_.contains(operation.signature))
+      if (operation.is_dispatch() && !explained_.contains(operation.signature) &&
+          is_worth_a_look(step))
         left.push_back(step);
     }
     std::size_t drafts = 0;
@@ -298,7 +309,8 @@ class Survey::OfTrace {
   const Trace* trace_;
   Matcher matcher_;
   std::vector<Found> found_;
-  /// By signature, and whether the dispatch changed nothing: the submissions that were examined.
+  /// By signature or shape, and whether the dispatch changed nothing: the submissions that were
+  /// examined.
   std::map<std::pair<std::size_t, bool>, std::set<std::uint64_t>> looks_;
   /// The steps of matches, and of near misses.
   std::set<std::size_t> covered_;

@@ -133,7 +133,9 @@ class Trace::Parser {
         if (use.kind == UseKind::address)
           use.writes = !use.is_unchanged() || operation.changes_nothing();
       }
-      if (operation.is_dispatch()) operation.signature = signature_of(operation);
+      if (!operation.is_dispatch()) continue;
+      operation.signature = number_of(operation, true);
+      operation.shape = number_of(operation, false);
     }
   }
 
@@ -207,9 +209,10 @@ class Trace::Parser {
     }
   }
 
-  std::size_t signature_of(const Operation& dispatch) {
+  std::size_t number_of(const Operation& dispatch, bool with_words) {
     std::vector<std::uint64_t> numbers(dispatch.groups.begin(), dispatch.groups.end());
-    numbers.insert(numbers.end(), dispatch.words.begin(), dispatch.words.end());
+    numbers.push_back(with_words ? 1 : 0);
+    if (with_words) numbers.insert(numbers.end(), dispatch.words.begin(), dispatch.words.end());
     for (const Use& use : dispatch.uses) numbers.push_back(use.span.bytes());
     return signatures_.try_emplace({dispatch.pipeline.get(), numbers}, signatures_.size() + 1)
         .first->second;

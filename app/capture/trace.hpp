@@ -81,6 +81,8 @@ struct Operation {
   bool is_first_clear = false;
   /// Dispatches with the same shader, constants, grid and sizes have the same number here.
   std::size_t signature = 0;
+  /// The same, whatever their push constants. No signature has this number.
+  std::size_t shape = 0;
   /// Why it cannot be replayed, in words that can follow "a dispatch".
   std::string problem;
 

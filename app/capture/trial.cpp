@@ -245,8 +245,10 @@ class Trial {
       if (is_alike && match_->subject.primitive->has_axis("type")) all.push_back(loosest(other));
     }
     for (std::size_t i = 0, typed = all.size(); i < typed; ++i) {
-      for (const Names& domain : domains(all[i].type))
-        all.emplace_back(Terms(all[i])).contract.domain = domain;
+      for (const Names& domain : domains(all[i].type)) {
+        all.push_back(all[i]);
+        all.back().contract.domain = domain;
+      }
     }
     for (Terms terms : all) {
       for (const bool takes_count : {terms.takes_count, false}) {

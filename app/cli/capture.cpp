@@ -42,11 +42,11 @@ std::string with_commas(std::uint64_t number) {
 
 /// Such as "a scan of 1,000 u32 items (mode exclusive, op sum), in 3 dispatches".
 std::string description_of(const Chain& chain) {
-  const std::string dispatches = counted(chain.dispatches, "dispatch", "dispatches");
+  std::string dispatches = counted(chain.dispatches, "dispatch", "dispatches");
   if (!chain.subject.primitive) return dispatches;
   Names settings;
   for (const auto& [axis, value] : capture::meaning_of(chain.subject)) {
-    if (axis != "type" && value != "none") settings.push_back(axis + " " + value);
+    if (axis != "type" && value != "none") settings.push_back(fmt::format("{} {}", axis, value));
   }
   if (chain.subject.has("count")) settings.emplace_back("count in a buffer");
   const std::string& name = chain.subject.primitive->name;
@@ -150,6 +150,8 @@ ExitCode capture_command(const Options& options) {
   if (options.operands.empty())
     throw InputError("capture needs the program to run, as in: capture -o DIR -- COMMAND");
   const Names primitives = primitives_to_find(options);
+  // A mistake here must not come to light only after a long run.
+  if (!options.launch.setup.device.empty()) const Runner runner(options.launch);
   const Workspace workspace(options.folder);
   const ProgramEnd end = capture::record(options.operands, workspace.path, options.limits);
 

@@ -21,7 +21,6 @@ void Device::begin(VkCommandBuffer commands) {
   collect();
   Commands& known = command_buffers[commands];
   known.recording.reset();
-  // One submission past the last is still seen, so that the trace can say that there was more.
   if (!trace.is_closed())
     known.recording = std::make_shared<Recording>(*this, commands, known.is_primary);
 }
@@ -29,6 +28,18 @@ void Device::begin(VkCommandBuffer commands) {
 bool Device::is_pending(const Recording* recording) const {
   return std::ranges::any_of(
       pending_, [&](const Pending& each) { return each.recording.get() == recording; });
+}
+
+bool Device::wait_for(const Recording* work, std::uint64_t submission) {
+  constexpr int patience_ms = 2000;
+  for (int waited = 0; waited < patience_ms && pending_.back().submission != submission; ++waited) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    collect();
+    if (!is_pending(work)) return true;
+  }
+  trace.note("a command buffer was submitted again while it ran, and those runs are left out");
+  for (Pending& each : pending_) each.is_wanted &= each.recording.get() != work;
+  return false;
 }
 
 void Device::submit(const std::vector<VkCommandBuffer>& all) {
@@ -42,19 +53,8 @@ void Device::submit(const std::vector<VkCommandBuffer>& all) {
   for (VkCommandBuffer commands : all) {
     Recording* work = recording(commands);
     if (work == nullptr || !work->has_work()) continue;
-    // A command buffer for simultaneous use would overwrite the snapshots of its last run.
-    constexpr int patience_ms = 2000;
-    for (int waited = 0; waited < patience_ms && is_wanted && is_pending(work); ++waited) {
-      if (pending_.back().submission == number) break;
-      std::this_thread::sleep_for(std::chrono::milliseconds(1));
-      collect();
-    }
-    if (is_pending(work)) {
-      if (!is_wanted) continue;
-      trace.note("a command buffer was submitted again while it ran, and those runs are left out");
-      for (Pending& each : pending_) each.is_wanted &= each.recording.get() != work;
+    if (work->has_dispatch() && is_pending(work) && !(is_wanted && wait_for(work, number)))
       continue;
-    }
     work->prepare_to_run();
     pending_.push_back({number, command_buffers.at(commands).recording, is_wanted});
   }
@@ -66,7 +66,11 @@ void Device::collect() {
     const auto end = std::find_if(first, pending_.end(), [&](const Pending& each) {
       return each.submission != first->submission;
     });
-    if (!std::all_of(first, end, [](const Pending& each) { return each.recording->has_run(); })) {
+    // Nothing shows when mere transfers have run, so they keep their place.
+    const bool may_overtake =
+        std::any_of(first, end, [](const Pending& each) { return each.recording->has_dispatch(); });
+    if ((first != pending_.begin() && !may_overtake) ||
+        !std::all_of(first, end, [](const Pending& each) { return each.recording->has_run(); })) {
       first = end;
       continue;
     }

@@ -64,6 +64,9 @@ class Device {
   };
 
   bool is_pending(const Recording* recording) const;
+  /// A command buffer for simultaneous use would overwrite the snapshots of its last run. False if
+  /// that run does not end soon.
+  bool wait_for(const Recording* work, std::uint64_t submission);
 
   std::unordered_map<std::string_view, PFN_vkVoidFunction> functions_;
   std::list<Pending> pending_;
