@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from programs import VALIDATION, built
-from tool import BINARY, command, environment, refused, results, run
+from tool import BINARY, command, environment, passes, refused, results, run
 
 HERE = pathlib.Path(__file__).parent
 SORT = "(order descending, values u32, count in a buffer), in 3 dispatches"
@@ -164,7 +164,8 @@ def test_it_works_when_installed(renderer, tmp_path):
 
 
 @pytest.mark.parametrize("case, found", [
-    ("scan --op max --type f32 --distribution depth", "scan of 5,000 f32 items (mode exclusive, op max)"),
+    ("scan --op max --type f32 --distribution depth",
+     "scan of 5,000 f32 items (mode exclusive, op max)"),
     ("reduce --op argmin --row 100", "reduce of 5,000 u32 items (op argmin, row 100)"),
     ("radix-sort --type f32 --values u32 --count",
      "radix-sort of 5,000 f32 items (order ascending, values u32, count in a buffer)"),
@@ -189,3 +190,16 @@ def test_a_clear_is_timed_unless_the_program_runs_again_without_it(tmp_path, run
     assert "scan of 5,000 u32 items" in capture(tmp_path, [built(source)]).stdout
     own = manifest_in(tmp_path / "frame/scan-1")
     assert len(own["passes"]) == 1 + fills and ("persistent" in own) == (fills == 0)
+
+
+def test_a_manifests_words_may_be_a_file_a_grid_and_the_source_of_a_copy(tmp_path):
+    shutil.copy(HERE / "../../configs/kernels/subgroup-reduce/sum.comp", tmp_path)
+    (tmp_path / "grid.bin").write_bytes(np.array([2, 1, 1], "<u4").tobytes())
+    (tmp_path / "sum.json").write_text(json.dumps({
+        "primitive": "reduce", "supports": {"n": 200}, "params": {"workgroup": 128},
+        "passes": [{"copy": {"words": [0]}, "to": "output"},
+                   {"shader": "sum.comp", "indirect": {"words": {"file": "grid.bin"}},
+                    "bindings": ["input", "output"], "push": ["n"]}]}))
+    passes("--kernel", tmp_path / "sum.json")
+    (tmp_path / "grid.bin").write_bytes(b"12345")
+    assert "whole number of words" in refused("bench --kernel", tmp_path / "sum.json")

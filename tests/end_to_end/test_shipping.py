@@ -13,7 +13,7 @@ import pytest
 from tool import ROOT, command, environment, refused, run
 
 SCHEMA = ROOT / "configs" / "schema" / "experiment.schema.json"
-COMMANDS = ["devices", "bench", "run", "check", "init", "subgroups", "tune", "export", "compare", "ab",
+COMMANDS = ["devices", "bench", "run", "check", "capture", "init", "subgroups", "tune", "export", "compare", "ab",
             "history", "report", "schema"]
 
 
