@@ -173,7 +173,7 @@ def test_it_works_when_installed(renderer, tmp_path):
     ("compact --below 2^31", "compact of 5,000 u32 items (below 2147483648)"),
 ])
 def test_an_exported_example_is_found_as_what_it_is(tmp_path, case, found):
-    run(f"export {case} --n 5000 -o", tmp_path / "exported")
+    run(f"export {case} --for device --n 5000 -o", tmp_path / "exported")
     output = capture(tmp_path, [built(tmp_path / "exported/example.c")]).stdout
     assert found in output and output.count("found a") == 1 and "recognised" not in output
     own = manifest_in(next((tmp_path / "frame").glob("*-1")))
@@ -182,7 +182,7 @@ def test_an_exported_example_is_found_as_what_it_is(tmp_path, case, found):
 
 @pytest.mark.parametrize("runs, fills", [(1, 1), (2, 0)])
 def test_a_clear_is_timed_unless_the_program_runs_again_without_it(tmp_path, runs, fills):
-    run("export scan --algorithm lookback --n 5000 -o", tmp_path)
+    run("export scan --algorithm lookback --for device --n 5000 -o", tmp_path)
     source = tmp_path / "example.c"
     source.write_text(re.sub(r"(?s)  scan_record\(.*?submit_and_wait\(&gpu\);\n",
                              lambda found: "commands = begin_commands(&gpu);".join([found[0]] * runs),
