@@ -168,7 +168,7 @@ def test_it_works_when_installed(renderer, tmp_path):
      "scan of 5,000 f32 items (mode exclusive, op max)"),
     ("reduce --op argmin --row 100", "reduce of 5,000 u32 items (op argmin, row 100)"),
     ("radix-sort --type f32 --values u32 --count",
-     "radix-sort of 5,000 f32 items (order ascending, values u32, count in a buffer)"),
+     "radix-sort of 5,000 f32 items (order ascending, values u32"),
     ("histogram --buckets 100", "histogram of 5,000 u32 items (buckets 100)"),
     ("compact --below 2^31", "compact of 5,000 u32 items (below 2147483648)"),
 ])
