@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "primitives/chain.hpp"
+#include "primitives/common/values.hpp"
 #include "report/size_outcomes.hpp"
 
 namespace gpuprim {
@@ -13,7 +14,7 @@ std::vector<Case> hard_cases_for(const Case& timed, const std::set<std::string>&
                                  {{"n", "20011"}, {"distribution", "uniform"}},
                                  {{"n", "4099"}, {"distribution", "extremes"}}};
   for (const Axis* axis : primitive.axes) {
-    if (axis->hardest_value.empty()) continue;
+    if (axis->hardest_value.empty() || is_opt_in(primitive, *axis)) continue;
     for (Params& variation : variations) variation[axis->name] = axis->hardest_value;
   }
   // The trial with which some libraries guess the size. Many wrong sizes pass it.

@@ -6,6 +6,7 @@
 #include "base/errors.hpp"
 #include "manifest/transfers.hpp"
 #include "primitives/chain.hpp"
+#include "primitives/common/values.hpp"
 #include "shaders/wgsl.hpp"
 
 namespace gpuprim {
@@ -23,6 +24,13 @@ bool mentions(const Node& node, const std::string& buffer, const std::string& ou
   }
   return std::ranges::any_of(node.children,
                              [&](const Node& child) { return mentions(child, buffer, key); });
+}
+
+bool declares(const Node& root, const std::string& buffer) {
+  return std::ranges::any_of(std::array{"buffers", "persistent"}, [&](const char* key) {
+    const Node* list = root.find(key);
+    return list != nullptr && list->kind == Node::Kind::object && list->find(buffer) != nullptr;
+  });
 }
 
 bool spells(const Node& node, const std::string& word) {
@@ -225,8 +233,13 @@ Manifest::Manifest(const std::string& path) : root(read_document(path)) {
   }
   if (const Node* supports = root.find("supports")) read_supports(*supports, *primitive, *this);
   for (const Axis* axis : primitive->axes) {
+    // The buffer may be the manifest's own, or an output of a last stage that lacks the axis.
+    const auto binds_port = [&](const std::string& buffer) {
+      return binds(buffer) && !declares(root, buffer) &&
+             (!is_opt_in(*primitive, *axis) || primitive->parts().back()->has_axis(axis->name));
+    };
     if (axis->implied_by_bindings != nullptr)
-      domain.supports.emplace(axis->name, Names{axis->implied_by_bindings(binds)});
+      domain.supports.emplace(axis->name, Names{axis->implied_by_bindings(binds_port)});
     if (!domain.supports.contains(axis->name)) domain.open_axes.push_back(axis->name);
   }
   find_known_axes(*primitive, *this);

@@ -36,7 +36,9 @@ std::string repeat_command(const Case& subject, const Params& ran_with, const La
   const auto add = [&](const std::string& flag, const std::string& value) {
     if (!value.empty()) words.insert(words.end(), {"--" + flag, shell_word(value)});
   };
-  for (const auto& [name, value] : subject.is("backend", "cub") ? subject.values : ran_with) {
+  Params settings = subject.is("backend", "cub") ? Params() : ran_with;
+  settings.insert(subject.values.begin(), subject.values.end());
+  for (const auto& [name, value] : settings) {
     if (const Axis* axis = find_axis(name);
         axis != nullptr && !has(subject.source->domain.shadowed_axes, name)) {
       add(name, flag_value(subject, *axis, value, is_check));

@@ -8,6 +8,7 @@
 #include "base/errors.hpp"
 #include "experiment/axes.hpp"
 #include "primitives/chain.hpp"
+#include "primitives/common/values.hpp"
 
 namespace gpuprim {
 namespace {
@@ -78,6 +79,8 @@ Result result_for(const Case& subject) {
     for (const Axis* axis : stage->axes) {
       if (axis->unset_value != nullptr)
         result.params.emplace(axis->name, axis->unset_value(subject));
+      if (is_opt_in(*subject.primitive, *axis) && subject.is(axis->name, axis->default_value))
+        result.params.erase(axis->name);
     }
   }
   if (!subject.data_hash().empty()) result.params["input_hash"] = subject.data_hash();

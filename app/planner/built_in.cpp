@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/errors.hpp"
+#include "primitives/common/values.hpp"
 
 namespace gpuprim {
 namespace {
@@ -195,21 +196,28 @@ void add_first_that_fits(PlanBuilder& builder, const Case& subject,
                        });
 }
 
-/// The ports of a finished stage, as the next one's inputs.
-PlanBuilder::Ports handed_on(PlanBuilder::Ports ports, Yield yield) {
+/// The ports of a finished stage, as the next one's inputs. `first` has those of the first stage.
+PlanBuilder::Ports handed_on(PlanBuilder::Ports ports, const Stage& stage,
+                             const PlanBuilder::Ports& first) {
+  const Yield yield = stage.primitive->yield;
   ports["input"] = ports.at("output");
   if (yield == Yield::some_items) ports["count"] = ports.at("output_count");
   if (yield == Yield::bins) ports.erase("count");
+  const NextValues next = values_after(stage.subject);
+  if (next == NextValues::own) ports["input_values"] = ports.at("values");
+  if (next == NextValues::fresh && first.contains("input_values"))
+    ports["input_values"] = first.at("input_values");
   return ports;
 }
 
 void add_chain(PlanBuilder& builder, const std::vector<Stage>& stages,
                const std::vector<Choice>& choices) {
   Params params;
+  const PlanBuilder::Ports first = builder.ports();
   for (std::size_t index = 0; index < stages.size(); ++index) {
     const Stage& stage = stages[index];
     if (index > 0) {
-      begin_stage(builder, stage, handed_on(builder.ports(), stages[index - 1].primitive->yield));
+      begin_stage(builder, stage, handed_on(builder.ports(), stages[index - 1], first));
     }
     builder.plan().leeway = {};  // only the last stage's sums can be rounded
     add_first_that_fits(builder, stage.subject, choices);

@@ -6,6 +6,7 @@
 #include "data/input_file.hpp"
 #include "data/number_text.hpp"
 #include "data/order.hpp"
+#include "primitives/common/values.hpp"
 
 namespace gpuprim {
 namespace {
@@ -124,16 +125,21 @@ Workload::Workload(const Case& subject, const Array& items, Turn turn)
     inputs_["count"] = Array::of(ElementType::u32, {subject.number("count")});
   const std::vector<Port> ports = input_ports(subject);
   Array reaching = items.prefix(subject.valid_count());
+  std::optional<Array> carried;
   for (const Stage& stage : stages_) {
     for (const ExtraInput& input : extra_inputs_of(stage)) {
       if (!inputs_.contains(input.port.name))
         add_input(input, *std::ranges::find(ports, input.port.name, &Port::name), reaching, turn);
     }
     stage_inputs_.emplace_back(inputs_)["input"] = reaching;
+    if (carried) stage_inputs_.back()["input_values"] = *carried;
     if (stage.is_last) break;
     const Reference own = stage.primitive->reference(stage.subject, stage_inputs_.back(), {});
     for (const auto& [port, expected] : own) earlier_outputs_[stage.output_name(port)] = expected;
     reaching = own.at("output").low;
+    const NextValues next = values_after(stage.subject);
+    if (next == NextValues::own) carried = own.at("values").low;
+    if (next == NextValues::fresh) carried.reset();
   }
 }
 

@@ -1,8 +1,8 @@
 #version 460
 // Compact or run-length in one pass, by decoupled look-back.
 //
-// Reads:  args.source, args.states, and for compact args.below
-// Writes: args.target, args.target_count, args.states, and for run-length args.lengths
+// Reads:  args.source, args.states, and for compact args.below and any args.values_in
+// Writes: args.target, args.target_count, args.states, and args.lengths or any args.values_out
 // Needs:  the macros of tile_select.glsl and lib/lookback.glsl
 #include "select/tile_select.glsl"
 #include "lib/lookback.glsl"
@@ -22,11 +22,19 @@ void main() {
     return;
   }
   uint tile = arrive();
+#if CARRIES_VALUES && GATHER
+  // A case that gathers is small, so the memory's latency bounds it and not its bandwidth.
+  load_all_values(tile);
+#endif
   Value thread_total = load_and_choose(tile);
   finish_arriving();
 
   // The total comes first, since later tiles wait for it.
   Scanned subgroups = scan_subgroups(subgroup_reduce(thread_total));
+#if CARRIES_VALUES && !GATHER
+  // These arrive while the tile looks back.
+  load_chosen_values(tile);
+#endif
   start_look_back(tile, subgroups.total);
   store_selection(tile, finish_look_back(tile), subgroups);
 }

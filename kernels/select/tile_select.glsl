@@ -3,7 +3,8 @@
 //
 // Reads:  args.source, and what the rule reads
 // Writes: args.target_count, and what the rule writes
-// Needs:  RUN_LENGTH, and the macros of lib/tile.glsl and of the rule
+// Needs:  RUN_LENGTH, and the macros of lib/tile.glsl and of the rule. With CARRIES_VALUES, the
+//         kernel must load the values of values.glsl before it stores the selection.
 #ifndef SELECT_TILE_SELECT_GLSL
 #define SELECT_TILE_SELECT_GLSL
 
@@ -21,6 +22,9 @@
 #include "top_k/threshold/candidates.glsl"
 #else
 #include "select/compact.glsl"
+#endif
+#if CARRIES_VALUES
+#include "select/values.glsl"
 #endif
 
 // The rule may have chosen padding in the last tile.
@@ -63,6 +67,9 @@ void store_chosen(uint tile, Value earlier) {
     LaneMask choosers = subgroup_ballot(is_chosen(item));
     Value before = combine(earlier, total_of_lanes(choosers & lanes_below(lane_index()), row_start));
     if (is_chosen(item)) store_item(before, items[item], index);
+#if CARRIES_VALUES
+    if (is_chosen(item)) store_value(count_of(before), item);
+#endif
     earlier = combine(earlier, total_of_lanes(choosers, row_start));
   }
 }

@@ -12,7 +12,8 @@ def test_each_stage_is_saved_and_timed(tmp_path):
     found = outputs(tmp_path, f"{CHAIN} --below 400 --values u32", items)
     kept = items[items < 400]
     assert np.array_equal(found["compact.output"], kept)
-    assert np.array_equal(found["radix-sort.values"], np.argsort(kept, kind="stable"))
+    assert np.array_equal(found["radix-sort.values"],
+                          np.flatnonzero(items < 400)[np.argsort(kept, kind="stable")])
     assert found["output"] == [kept.sum()]
 
     [result] = passes("Compact+Radix_Sort+Reduce --n 9000 --count 5000")
@@ -32,6 +33,16 @@ def test_counts_and_capacities_flow_between_stages(tmp_path):
 
     found = outputs(tmp_path, "radix-sort+run-length", items)
     assert np.array_equal([found["output"], found["counts"]], np.unique(items, return_counts=True))
+
+
+def test_values_follow_their_items_for_as_long_as_those_last(tmp_path):
+    items = np.random.default_rng(5).integers(0, 40, 3000).astype("u4")
+    ids = np.argsort(items, kind="stable")
+    found = outputs(tmp_path, "radix-sort+copy+compact --below 20 --values u64", items)
+    assert np.array_equal(found["values"], ids[items[ids] < 20])
+
+    found = outputs(tmp_path, "compact+run-length+radix-sort --below 20 --values u32", items)
+    assert np.array_equal(found["values"], np.argsort(found["run-length.output"], kind="stable"))
 
 
 def test_a_stage_may_repeat_and_take_its_own_parameters():

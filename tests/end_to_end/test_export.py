@@ -18,12 +18,13 @@ CASES = {
     "radix-sort": "--type f32 --values u64 --order descending",
     "bucket-sort": "--buckets 300 --count",
     "argsort": "--count 4000 --algorithm count-scan-scatter",
-    "compact": "--below 2^30",
+    "compact": "--below 2^30 --values u64",
     "histogram": "--buckets 77",
     "run-length": "--distribution runs --count",
     "copy": "--type u64",
     "top-k": "--k 9 --row 1000",
     "compact+radix-sort+reduce": "--bits 3:19 --count 4500",
+    "compact+bucket-sort": "--below 100 --count",
 }
 
 

@@ -75,6 +75,14 @@ struct Shuffle {
   }
 };
 
+/// One 64-bit hash for each item and its value.
+Array hashed_pairs(const Array& items, const Array& values) {
+  const Array pairs(ElementType::u64, items.size());
+  for (std::size_t i = 0; i < pairs.size(); ++i)
+    pairs.set_bits(i, mixed(items.bits(i)) + values.bits(i));
+  return pairs;
+}
+
 }  // namespace
 
 Expected in_any_order(const Array& items, std::vector<Stretch> stretches) {
@@ -83,6 +91,19 @@ Expected in_any_order(const Array& items, std::vector<Stretch> stretches) {
   expected.verifier = [shuffle](const Array& actual) { return shuffle->judge(actual); };
   expected.ties = [shuffle] { return shuffle->ties(); };
   return expected;
+}
+
+void keep_pairs(Expected& values, const std::string& partner, const Array& items) {
+  const Shuffle pairs{hashed_pairs(items, values.low), {{0, items.size()}}};
+  values.partner = partner;
+  values.pairing = [pairs](const Array& actual, const Array& beside) {
+    std::optional<Objection> objection = pairs.judge(hashed_pairs(beside, actual));
+    if (objection) {
+      objection->expected =
+          "a value of the item " + item_text(beside.type(), beside.bits(objection->index));
+    }
+    return objection;
+  };
 }
 
 }  // namespace gpuprim

@@ -16,4 +16,8 @@ struct Stretch {
 /// its own item.
 Expected in_any_order(const Array& items, std::vector<Stretch> stretches);
 
+/// Demands that each of `values` stays with its item among `items`, which the output `partner` has
+/// in any order.
+void keep_pairs(Expected& values, const std::string& partner, const Array& items);
+
 }  // namespace gpuprim

@@ -5,6 +5,7 @@
 #include "data/number_text.hpp"
 #include "data/order.hpp"
 #include "primitives/common/any_order.hpp"
+#include "primitives/common/values.hpp"
 #include "primitives/select/cub.hpp"
 #include "primitives/select/select.hpp"
 
@@ -12,13 +13,14 @@ namespace gpuprim {
 namespace {
 
 struct Compact {
-  Compact(const Case& subject) : type(subject.type()) {
+  Compact(const Case& subject) : type(subject.type()), value_type(carried_type(subject)) {
     if (subject.is("below", "median")) return;
     threshold_bits = at_place(fmt::format("below, as {}", name_of(type)),
                               [&] { return parse_item(type, subject.values.at("below")); });
   }
 
   ElementType type;
+  std::optional<ElementType> value_type;
   /// Nothing for the median of the items.
   std::optional<std::uint64_t> threshold_bits;
 };
@@ -68,36 +70,53 @@ std::uint64_t median_bits(const Array& input) {
   });
 }
 
-std::vector<ExtraInput> extra_inputs(const Compact& compact) {
+std::vector<ExtraInput> extra_inputs(const Case& subject) {
+  const Compact compact = subject;
   const auto make = [compact](const Port& port, const Array& items) {
     return Array::of(port.type,
                      {compact.threshold_bits ? *compact.threshold_bits : median_bits(items)});
   };
-  return {{.port = {.name = "below", .type = compact.type, .capacity = 1, .is_payload = false},
-           .make = make,
-           .is_reported = true}};
+  std::vector<ExtraInput> inputs{
+      {.port = {.name = "below", .type = compact.type, .capacity = 1, .is_payload = false},
+       .make = make,
+       .is_reported = true}};
+  if (compact.value_type) inputs.push_back(values_input(*compact.value_type, subject.n()));
+  return inputs;
 }
 
 std::vector<Port> outputs(const Case& subject) {
-  return {output_per_item(subject), output_count_port()};
+  std::vector<Port> ports{output_per_item(subject), output_count_port()};
+  if (const auto type = carried_type(subject)) ports.push_back(values_output(*type, subject.n()));
+  return ports;
+}
+
+/// Those of `carried` whose item in `input` is below the threshold.
+Array kept_of(const Array& carried, const Arrays& inputs, FloatRules floats) {
+  const Array& input = inputs.at("input");
+  const Array kept(carried.type(), input.size());
+  return with_type(input.type(), [&]<class T>(T /*zero*/) {
+    const T threshold = inputs.at("below").items<const T>()[0];
+    const auto items = input.items<const T>();
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      if (floats == FloatRules::numpy ? items[i] < threshold : TotalLess{}(items[i], threshold))
+        kept.set_bits(count++, carried.bits(i));
+    }
+    return kept.prefix(count);
+  });
 }
 
 Reference reference(const Compact& compact, const Arrays& inputs, const Leeway& leeway) {
-  const Array& input = inputs.at("input");
-  const Array output(compact.type, input.size());
-  return with_type(compact.type, [&]<class T>(T /*zero*/) {
-    const T threshold = inputs.at("below").items<const T>()[0];
-    const auto kept = output.items<T>();
-    const auto end = std::ranges::copy_if(input.items<const T>(), kept.begin(), [&](T item) {
-                       return leeway.floats == FloatRules::numpy ? item < threshold
-                                                                 : TotalLess{}(item, threshold);
-                     }).out;
-    const std::size_t count = end - kept.begin();
-    Reference expected = first_items(output, count);
-    if (leeway.takes_any_order)
-      expected["output"] = in_any_order(output.prefix(count), {{0, count}});
-    return expected;
-  });
+  const Array items = kept_of(inputs.at("input"), inputs, leeway.floats);
+  const std::vector<Stretch> whole{{0, items.size()}};
+  Reference expected = first_items(items, items.size());
+  if (leeway.takes_any_order) expected["output"] = in_any_order(items, whole);
+  if (!compact.value_type) return expected;
+  const Array values = kept_of(inputs.at("input_values"), inputs, leeway.floats);
+  expected["values"] =
+      leeway.takes_any_order ? in_any_order(values, whole) : Expected::exactly(values);
+  if (leeway.takes_any_order) keep_pairs(expected["values"], "output", items);
+  return expected;
 }
 
 std::vector<Baseline> baselines(const Compact& compact, const Arrays& inputs) {
@@ -106,6 +125,10 @@ std::vector<Baseline> baselines(const Compact& compact, const Arrays& inputs) {
   require_plain_order(inputs.at("input"));
   if (item_text(type, threshold_bits) == "nan")
     throw Unsupported("below is NaN, which CUB does not order by totalOrder");
+  if (compact.value_type) {
+    const ElementType value_type = *compact.value_type;
+    return {{GPUPRIM_CUB_CALL(cub_compact_pairs, type, value_type, threshold_bits)}};
+  }
   return {{GPUPRIM_CUB_CALL(cub_compact, type, threshold_bits)}};
 }
 
@@ -115,8 +138,9 @@ Primitive compact_primitive() {
   return {.name = "compact",
           .summary =
               "output has the items that are less than the one in the buffer `below`, in their "
-              "order, and output_count has their number.",
-          .axes = {&type_axis(), &below_axis()},
+              "order, and output_count has their number. With values, the item at place i of "
+              "compact's input takes input_values[i] along to values.",
+          .axes = {&type_axis(), &values_axis(), &below_axis()},
           .settle = settle_threshold,
           .extra_inputs = extra_inputs,
           .outputs = outputs,

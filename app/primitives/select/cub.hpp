@@ -8,6 +8,8 @@
 namespace gpuprim {
 
 int cub_compact(LibraryCall& call, ElementType type, std::uint64_t threshold_bits);
+int cub_compact_pairs(LibraryCall& call, ElementType type, ElementType value_type,
+                      std::uint64_t threshold_bits);
 int cub_run_length(LibraryCall& call, ElementType type);
 
 }  // namespace gpuprim

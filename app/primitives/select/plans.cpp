@@ -2,6 +2,7 @@
 #include "primitives/common/arithmetic.hpp"
 #include "primitives/common/hierarchical_scan.hpp"
 #include "primitives/common/lookback.hpp"
+#include "primitives/common/values.hpp"
 #include "primitives/select/select.hpp"
 
 namespace gpuprim {
@@ -18,21 +19,29 @@ struct SelectKernels {
   Constants constants;
   NamedArguments arguments;
 
-  SelectKernels(const PlanBuilder& builder, SelectRule rule, ElementType type, const Shape& shape)
-      : constants(element_constants(type)),
+  SelectKernels(const PlanBuilder& builder, SelectRule rule, const Case& subject,
+                const Shape& shape)
+      : constants(element_constants(subject.type())),
         arguments{{"source", builder.port("input")},
                   {"target", builder.port("output")},
                   {"target_count", builder.port("output_count")}} {
     const bool runs = rule == SelectRule::ends_of_runs;
-    require_modest_tile(builder, shape, runs ? 4 : bytes_of(type));
+    const auto value_type = carried_type(subject);
+    const std::uint32_t value_bytes = value_type ? bytes_of(*value_type) : 0;
+    require_modest_tile(builder, shape, runs ? 4 : bytes_of(subject.type()) + value_bytes);
     constants["RUN_LENGTH"] = runs ? 1 : 0;
     arguments.emplace_back(runs ? "lengths" : "below", builder.port(runs ? "counts" : "below"));
+    if (!value_type) return;
+    constants["SORT_VALUE_WORDS"] = value_bytes / 4;
+    constants["CARRIES_VALUES"] = 1;
+    arguments.insert(arguments.end(), {{"values_in", builder.port("input_values")},
+                                       {"values_out", builder.port("values")}});
   }
 };
 
 void plan_lookback(SelectRule rule, PlanBuilder& builder, const Case& subject, const Shape& shape,
                    LookBack& settings) {
-  auto [constants, arguments] = SelectKernels(builder, rule, subject.type(), shape);
+  auto [constants, arguments] = SelectKernels(builder, rule, subject, shape);
   constants.merge(lookback_constants(builder, shape, settings));
   arguments.emplace_back("states", add_tile_states(builder, shape));
   builder.dispatch("select", shape.kernel("select/lookback.comp", constants), {shape.tile()},
@@ -41,7 +50,7 @@ void plan_lookback(SelectRule rule, PlanBuilder& builder, const Case& subject, c
 
 void plan_count_scan_scatter(SelectRule rule, PlanBuilder& builder, const Case& subject,
                              const Shape& shape, TileOnly /*settings*/) {
-  auto [constants, arguments] = SelectKernels(builder, rule, subject.type(), shape);
+  auto [constants, arguments] = SelectKernels(builder, rule, subject, shape);
   std::map<std::string, Operator> operators{{"counts", Operator::sum}};
   if (rule == SelectRule::ends_of_runs) operators["ends"] = Operator::max;
   std::vector<HierarchicalScan> scans;

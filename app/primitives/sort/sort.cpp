@@ -6,6 +6,7 @@
 #include "base/errors.hpp"
 #include "data/order.hpp"
 #include "primitives/common/buckets.hpp"
+#include "primitives/common/values.hpp"
 #include "primitives/segments/segments.hpp"
 #include "primitives/sort/algorithms.hpp"
 #include "primitives/sort/baselines.hpp"
@@ -18,40 +19,11 @@ namespace {
 /// A sort that takes no values carries the keys' indices.
 bool carries_indices(const Case& subject) { return !subject.primitive->has_axis("values"); }
 
-std::optional<ElementType> value_type_of(const Case& subject) {
-  if (carries_indices(subject)) return ElementType::u32;
-  if (!subject.has("values") || subject.is("values", "none")) return std::nullopt;
-  return enum_named<ElementType>("type", subject.values.at("values"), element_type_names);
-}
-
 BitRange bits_axis_of(const Case& subject) {
   if (!subject.has("bits")) return {0, bits_of(subject.type())};
   const Names ends = split(subject.values.at("bits"), ':');
   return {static_cast<std::uint32_t>(std::stoul(ends[0])),
           static_cast<std::uint32_t>(std::stoul(ends[1]))};
-}
-
-const Axis& values_axis() {
-  static const Axis axis{
-      .name = "values",
-      .default_value = "none",
-      .help =
-          "what a sort carries with each key; item i has the value i; bucket-sort defaults to "
-          "u32",
-      .choices = {"none", "u32", "u64"},
-      .in_profiles = Axis::InProfiles::always,
-      .hardest_value = "u32",
-      .variables =
-          [](const Case& subject) {
-            const bool is_sort = subject.has("values") || subject.has("order");
-            const auto type = is_sort ? value_type_of(subject) : std::nullopt;
-            return Variables{{"value_bytes", type ? bytes_of(*type) : 0}};
-          },
-      .implied_by_bindings =
-          [](const std::function<bool(const std::string&)>& binds) {
-            return std::string(binds("values") ? "u32" : "none");
-          }};
-  return axis;
 }
 
 Names parse_bit_range(const std::string& text) {
@@ -105,20 +77,14 @@ void require_keys_below_buckets(const Sort& sort, const Array& keys) {
 std::vector<ExtraInput> extra_inputs(const Case& subject) {
   const auto type = Sort(subject).value_type;
   std::vector<ExtraInput> inputs = segment_inputs(subject);
-  if (!type) return inputs;
-  inputs.insert(inputs.begin(), {.port = {"input_values", *type, subject.n()},
-                                 .make =
-                                     [](const Port& port, const Array& /*keys*/) {
-                                       return counting_numbers(port.type, port.capacity);
-                                     },
-                                 .is_scrambled = true});
+  if (type) inputs.insert(inputs.begin(), values_input(*type, subject.n()));
   return inputs;
 }
 
 std::vector<Port> outputs(const Case& subject) {
   const Sort sort = subject;
   std::vector<Port> ports{output_per_item(subject)};
-  if (sort.value_type) ports.push_back({"values", *sort.value_type, subject.n(), "input_values"});
+  if (sort.value_type) ports.push_back(values_output(*sort.value_type, subject.n()));
   if (sort.buckets != 0) ports.push_back({"offsets", ElementType::u32, sort.buckets + 1});
   return ports;
 }
@@ -143,7 +109,7 @@ Primitive any_sort() {
 
 Sort::Sort(const Case& subject)
     : key_type(subject.type()),
-      value_type(value_type_of(subject)),
+      value_type(carries_indices(subject) ? ElementType::u32 : carried_type(subject)),
       descending(subject.is("order", "descending")),
       buckets(subject.has("buckets") ? subject.number("buckets") : 0),
       bits(buckets == 0 ? bits_axis_of(subject)
