@@ -12,6 +12,8 @@
 #include "data/number_lines.hpp"
 #include "data/number_text.hpp"
 #include "data/order.hpp"
+#include "data/safetensors.hpp"
+#include "data/text_columns.hpp"
 #include "os/files.hpp"
 
 namespace gpuprim {
@@ -31,11 +33,10 @@ Array parse_raw(std::string_view file, ElementType type) {
 }
 
 /// What a file is, if it is no list of numbers in UTF-8; else nothing.
-std::string_view other_format(std::string_view file, std::string_view name) {
+std::string_view other_format(std::string_view file) {
   if (file.starts_with("\x1F\x8B")) return "compressed with gzip";
   if (file.starts_with(zip_magic)) return "a ZIP archive, such as a spreadsheet";
   if (file.starts_with("ply\n") || file.starts_with("ply\r")) return "a PLY mesh or point cloud";
-  if (name.ends_with(".safetensors")) return "a safetensors file";
   if (is_utf16(file)) return "UTF-16 text";
   return file.find('\0') != std::string_view::npos ? "not UTF-8 text" : "";
 }
@@ -43,21 +44,20 @@ std::string_view other_format(std::string_view file, std::string_view name) {
 Array parse_items(std::string_view file, const std::string& input, std::optional<ElementType> type,
                   InputFile& read) {
   const std::string name = lower_case(file_of_input(input));
+  const std::string part = input.substr(std::min(name.size() + 1, input.size()));
   // A pipe has no ending.
   const bool is_unnamed_archive =
       file.starts_with(zip_magic) && !std::filesystem::path(name).has_extension();
-  if ((name.ends_with(".npz") && !is_npy(file)) || is_unnamed_archive) {
-    const std::string array = input.substr(std::min(name.size() + 1, input.size()));
-    return parse_npy(npy_in_archive(file, array), read.shape);
-  }
-  if (is_npy(file)) return parse_npy(file, read.shape);
+  if ((name.ends_with(".npz") && !is_npy(file)) || is_unnamed_archive)
+    return parse_npz(file, read.shape, part);
+  if (is_npy(file)) return parse_npy(file, read.shape, part);
+  if (name.ends_with(".safetensors")) return parse_safetensors(file, read.shape, part);
   const bool is_raw = name.ends_with(".bin");
-  if (const std::string_view format = other_format(file, name);
+  if (const std::string_view format = other_format(file);
       !is_raw && !format.empty() && (!name.ends_with(".npy") || format != "not UTF-8 text")) {
     throw InputError(
-        "it is {}; gpuprim reads NumPy's .npy and .npz, raw little-endian .bin, and UTF-8 text "
-        "with "
-        "one number a line",
+        "it is {}; gpuprim reads NumPy's .npy and .npz, .safetensors, raw little-endian .bin, and "
+        "UTF-8 text",
         format);
   }
   if (name.ends_with(".npy")) return parse_npy(file, read.shape);  // which says what is wrong
@@ -65,7 +65,8 @@ Array parse_items(std::string_view file, const std::string& input, std::optional
     throw InputError("the file does not say what it holds; give a type, one of {}",
                      join(names_from(element_type_names)));
   }
-  return is_raw ? parse_raw(file, *type) : parse_number_lines(file, *type, read.notes);
+  if (is_raw && !part.empty()) throw InputError("a .bin file has no columns");
+  return is_raw ? parse_raw(file, *type) : parse_text(file, *type, part, read.notes);
 }
 
 }  // namespace
@@ -73,7 +74,16 @@ Array parse_items(std::string_view file, const std::string& input, std::optional
 std::string file_of_input(const std::string& input) {
   constexpr std::string_view archive = ".npz:";
   const std::size_t at = lower_case(input).rfind(archive);
-  return at == std::string::npos ? input : input.substr(0, at + archive.size() - 1);
+  if (at != std::string::npos) return input.substr(0, at + archive.size() - 1);
+  for (std::size_t end = input.size(); end != 0 && end != std::string::npos;
+       end = input.rfind(':', end - 1)) {
+    std::error_code missing;
+    const auto status = std::filesystem::status(input.substr(0, end), missing);
+    if (exists(status) && !is_directory(status)) return input.substr(0, end);
+  }
+  // A worker process reads a copy of a pipe, and may lack its descriptor.
+  const bool is_descriptor = input.starts_with("/dev/fd/") || input.starts_with("/proc/self/");
+  return is_descriptor ? input.substr(0, input.find(':')) : input;
 }
 
 InputFile read_input_file(const std::string& input, std::optional<ElementType> type,

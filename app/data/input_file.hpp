@@ -13,18 +13,19 @@ struct InputFile {
   Array items;
   /// What the reader assumed, and the user may not expect.
   Names notes;
-  /// Empty unless the file is one of NumPy's.
+  /// Empty unless the file is one of arrays.
   std::vector<std::uint64_t> shape;
 };
 
 /// Whether at most one side is longer than 1, so that the items form one list.
 bool is_flat(const std::vector<std::uint64_t>& shape);
 
-/// The file that an input names: all of it, but for the NAME of `FILE.npz:NAME`.
+/// The file that an input names: all of it, but for the PART of `FILE:PART`. A file's own name may
+/// have colons too.
 std::string file_of_input(const std::string& input);
 
-/// Reads `.npy`, `.npz`, raw little-endian `.bin`, or text. NumPy's files need no `type`, and
-/// ignore it. If there is a `copy`, the bytes come from there.
+/// Reads `.npy`, `.npz`, `.safetensors`, raw little-endian `.bin`, or text. The first three need no
+/// `type`, and ignore it. If there is a `copy`, the bytes come from there.
 InputFile read_input_file(const std::string& input, std::optional<ElementType> type,
                           const std::string& copy = {});
 

@@ -6,6 +6,8 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "data/npy.hpp"
+#include "data/parts.hpp"
 #include "os/memory.hpp"
 
 namespace gpuprim {
@@ -52,16 +54,14 @@ std::string read_member(zip_t* archive, const std::string& name) {
 
 }  // namespace
 
-std::string npy_in_archive(std::string_view archive, const std::string& name) {
+Array parse_npz(std::string_view archive, std::vector<std::uint64_t>& shape,
+                const std::string& part) {
   const Archive opened = open_archive(archive);
   const Names names = array_names(opened.get());
   if (names.empty()) throw InputError("the archive holds no NumPy array");
-  if (name.empty() && names.size() > 1)
-    throw InputError("it holds several arrays; write FILE.npz:NAME with one of {}", join(names));
-  if (!name.empty() && !has(names, name))
-    throw InputError("it has no array {}; choose from {}", in_quotes(name), join(names));
-  return read_member(opened.get(),
-                     fmt::format("{}{}", name.empty() ? names.front() : name, ending));
+  const Picked array = pick_array(names, part);
+  return parse_npy(read_member(opened.get(), names[array.index] + std::string(ending)), shape,
+                   array.rest);
 }
 
 }  // namespace gpuprim

@@ -2,11 +2,14 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "data/array.hpp"
 
 namespace gpuprim {
 
-/// The .npy file that a NumPy .npz archive holds under `name`, which may be empty if there is only
-/// one. Otherwise an InputError lists the names.
-std::string npy_in_archive(std::string_view archive, const std::string& name);
+/// As parse_npy, for the array of a NumPy archive that `part` starts by naming.
+Array parse_npz(std::string_view archive, std::vector<std::uint64_t>& shape,
+                const std::string& part);
 
 }  // namespace gpuprim

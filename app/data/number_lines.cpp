@@ -14,8 +14,22 @@ bool starts_with_letter(std::string_view text) {
          (first >= 0xC3 && first <= 0xED && first != 0xE2);
 }
 
-/// A header starts as a name does. Anything else might be a damaged or missing number, which must
-/// not vanish.
+/// A title may stand above the column's name. But after a name of one word, a line such as "about
+/// 5" is more likely a damaged number.
+bool can_follow(const Names& headers, const std::string& cell) {
+  if (headers.size() != 1) return headers.empty();
+  return has(headers.front(), ' ') || std::ranges::none_of(split(cell, ' '), is_number);
+}
+
+/// A spreadsheet quotes its cells, and writes separators for the empty ones after them.
+std::string first_cell(std::string_view line) {
+  line = line.substr(0, line.find_last_not_of(",; \t") + 1);
+  const bool is_quoted = line.size() >= 2 && line.starts_with('"') && line.ends_with('"');
+  return trimmed(is_quoted ? line.substr(1, line.size() - 2) : line);
+}
+
+}  // namespace
+
 bool is_header(std::string_view line) {
   const std::size_t start = line.find_first_not_of("\"'");
   if (start == std::string_view::npos) return false;
@@ -25,40 +39,22 @@ bool is_header(std::string_view line) {
          !has(Names{"na", "n/a", "null", "none"}, word);
 }
 
-/// A title may stand above the column's name. But after a name of one word, a line such as "about
-/// 5" is more likely a damaged number.
-bool can_follow(const Names& headers, const std::string& cell) {
-  if (headers.size() != 1) return headers.empty();
-  return has(headers.front(), ' ') || std::ranges::none_of(split(cell, ' '), is_number);
-}
-
-/// The space tells it from a spreadsheet's error, such as #N/A.
 bool is_comment(std::string_view line) { return line == "#" || line.starts_with("# "); }
-
-/// A spreadsheet quotes its cells, and writes separators for the empty ones after them.
-std::string first_cell(std::string_view line) {
-  line = line.substr(0, line.find_last_not_of(",; \t") + 1);
-  const bool is_quoted = line.size() >= 2 && line.starts_with('"') && line.ends_with('"');
-  return trimmed(is_quoted ? line.substr(1, line.size() - 2) : line);
-}
 
 std::uint64_t parse_cell(std::string_view cell, ElementType type) {
   if (cell.find(',') != std::string_view::npos) {
     throw InputError(
-        "{} has a comma: a decimal comma, a thousands separator or several columns; write one "
-        "number a line, with a decimal point",
+        "{} has a comma: a decimal comma, a thousands separator or several columns; write numbers "
+        "with a decimal point and no separator",
         in_quotes(cell));
   }
   if (cell.find_first_of("; \t") != std::string_view::npos) {
-    throw InputError("{} has several columns; write one number a line", in_quotes(cell));
+    throw InputError("{} has several columns", in_quotes(cell));
   }
   return parse_item(type, cell);
 }
 
-}  // namespace
-
 Array parse_number_lines(std::string_view text, ElementType type, Names& notes) {
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   const Array array(type, std::ranges::count(text, '\n') + std::ranges::count(text, '\r') + 1);
   std::size_t size = 0;
   Names headers;

@@ -18,14 +18,16 @@ void adopt_shape(Case& subject, const std::vector<std::uint64_t>& shape) {
   for (const Axis& axis : all_axes()) {
     if (!axis.takes_last_dimension || !subject.is(axis.name, "auto")) continue;
     if (shape.empty()) {
-      throw InputError("{} auto is the last dimension of the input, which must be a NumPy array",
-                       axis.name);
+      throw InputError(
+          "{} auto is the last dimension of the input, which must be a NumPy or safetensors array",
+          axis.name);
     }
     subject.values[axis.name] = std::to_string(std::max<std::uint64_t>(shape.back(), 1));
   }
   if (!is_flat(shape) && layout_of(subject).empty()) {
-    subject.input_notes.push_back(fmt::format("{}: its shape ({}) was flattened, row by row",
-                                              subject.paths.at("input"), fmt::join(shape, ", ")));
+    subject.input_notes.push_back(fmt::format(
+        "{}: its shape ({}) was flattened, row by row{}", subject.paths.at("input"),
+        fmt::join(shape, ", "), shape.size() == 2 ? "; add :INDEX to take one column" : ""));
   }
 }
 

@@ -63,7 +63,7 @@ std::vector<Axis> common_axes() {
      names_from(distribution_names), distributions, "^lone:"},
     {"seed", everywhere, number, "1", "of the generated input", {}, seeds},
     {"input", everywhere, path, "",
-     "a file of items: .npy, .npz, raw little-endian .bin, or text with one number a line", {}, as_written},
+     "a file of items: .npy, .npz, .safetensors, raw little-endian .bin, or text; FILE:NAME or FILE:INDEX takes one array, column or field", {}, as_written},
     {"algorithm", implementation, name, "auto", "auto, all, or one of the primitive's", {}, any_name},
     {"workgroup", implementation, number, "auto", "threads in a workgroup", {}, auto_or_numbers<4096>},
     {"items", implementation, number, "auto", "items for each thread", {}, auto_or_numbers<128>},

@@ -14,6 +14,10 @@ Array read_text(const std::string& text, ElementType type) {
   return read_input_file(TemporaryFile(text).path(), type).items;
 }
 
+InputFile read_column(const std::string& text, const std::string& part) {
+  return read_input_file(TemporaryFile(text).path() + ":" + part, i32);
+}
+
 Array read_npy(const std::string& file) { return read_text(file, u32); }
 
 }  // namespace
@@ -50,6 +54,31 @@ TEST_CASE("ambiguous text is refused with its line") {
   refused("∞\n2\n", f32, "line 1");
   refused(std::string("1\0\n\0", 4), i32, "it is UTF-16 text");
   refused(std::string("1\0\0\0", 4), i32, "not UTF-8 text");
+}
+
+TEST_CASE("a column of text is read as people save it") {
+  for (const char* text :
+       {"day,z\n1,5\n2,-2\n3,7\n", "\uFEFFday;z;\r\n1,5;5;\r\n2,5;-2;\r\n;;\r\n3,5;7;",
+        "day\tz\nMay 1, 2001\t5\nMay 2, 2001\t-2\n\t7", "  x   z\n# a, b\n 1  5 \n2 -2\n3 7",
+        "Run 4, in metres\n\nday,z\na,5\nb,-2\nc,\nd,7", "Run 4,\nday,z\n1,5\n2,-2\n3,7",
+        "\"day\",\"z\"\n\"a,\"\"b\"\"\n\",\"5\"\n5\" disc, -2\nc,7"}) {
+    for (const char* part : {"z", "1"})
+      CHECK(vector_of<std::int32_t>(read_column(text, part).items) == std::vector{5, -2, 7});
+  }
+  CHECK(read_column("a,5\nb,6\n", "1").items.size() == 2);
+  CHECK(read_column(",0,1\n0,5,6\n", "1").items.bits(0) == 6);
+  CHECK(read_column("1,\n2,6\n", "1").notes == Names{"the column has 1 empty cell, left out"});
+}
+
+TEST_CASE("an ambiguous column is refused with the choices") {
+  check_refused([] { read_text("day,z\n1,5\n", i32); }, "0 to 1, or FILE:NAME with one of day, z");
+  check_refused([] { read_column("day,z\n1,5\n", "y"); }, "one of day, z");
+  check_refused([] { read_column("1,5\n", "2"); }, "FILE:INDEX with 0 to 1");
+  check_refused([] { read_column("z,z\n1,5\n", "z"); }, "'z' twice");
+  check_refused([] { read_column("a,z\n1,5\n2,1,000\n3,7\n", "z"); }, "line 3: it has 3 cells");
+  check_refused([] { read_column("a b c\n1 2 3\n4 6\n7 8 9\n", "b"); }, "line 3: it has 2 cells");
+  check_refused([] { read_column("a;z\n1;5,5\n", "z"); }, "line 2: '5,5' has a comma");
+  check_refused([] { read_column("1,NA\n2,5\n", "1"); }, "line 1: 'NA' is not a number");
 }
 
 TEST_CASE("a line that is taken as a header is noted") {

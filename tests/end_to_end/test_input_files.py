@@ -1,6 +1,7 @@
 """Input files as people save them. Each gives the result of a clean one, or one line with the cause."""
 
 import gzip
+import json
 import os
 import threading
 
@@ -51,9 +52,52 @@ def test_an_npz_archive(tmp_path, clean, save):
     assert "cut short" in refused("bench copy --input", path)
 
 
+def test_an_array_of_a_safetensors_file(tmp_path, clean):
+    path, pairs = tmp_path / "a.safetensors", np.arange(2, 22, dtype="<u2") // 2
+    header = json.dumps({
+        "__metadata__": {"format": "pt"},
+        "w": {"dtype": "F16", "shape": [3], "data_offsets": [0, 6]},
+        "h.0:ids": {"dtype": "U16", "shape": [10, 2], "data_offsets": [6, 46]}}).encode()
+    path.write_bytes(len(header).to_bytes(8, "little") + header
+                     + np.array([3, 1, 2], "<f2").tobytes() + pairs.tobytes())
+    np.save(tmp_path / "w.npy", np.array([3, 1, 2], "f4"))
+    assert input_hash(f"{path}:w") == input_hash(tmp_path / "w.npy")
+    assert input_hash(f"{path}:h.0:ids:1") == clean
+    assert "one of w, h.0:ids" in refused("bench copy --input", path)
+    path.write_bytes(path.read_bytes()[:-1])
+    assert "cut short" in refused("bench copy --input", f"{path}:h.0:ids")
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_a_column_of_an_array(tmp_path, clean, order):
+    points = np.zeros((10, 3), ">u4", order=order)
+    points[:, 1] = range(1, 11)
+    np.save(tmp_path / "12:30.npy", points)
+    np.savez(tmp_path / "a.npz", points=points)
+    assert input_hash(tmp_path / "12:30.npy:1") == input_hash(tmp_path / "a.npz:points:1") == clean
+    assert "index below 3" in refused("bench copy --input", tmp_path / "12:30.npy:3")
+    assert "the shape is (10)" in refused("bench copy --input", tmp_path / "clean.npy:0")
+
+
+@pytest.mark.parametrize("align", [False, True])
+def test_a_field_of_a_structured_array(tmp_path, clean, align):
+    points = np.zeros(10, np.dtype([
+        ("it's", "U3"), ("flag", "?"), ("shape", ">u2"), ("time (s)", "M8[ns]"),
+        ("colour", "u1", (3,)), (("Title", "at"), [("x", "f8"), ("y", "u4")])], align=align))
+    points["shape"] = points["colour"][:, 2] = points["at"]["y"] = range(1, 11)
+    path = tmp_path / "a.npy"
+    np.save(path, points)
+    parts = ",".join(f"{path}:{part}" for part in ("shape", 2, "colour:2", "at.y"))
+    found = results("bench copy --samples 1 --input", parts)
+    assert [result["params"]["input_hash"] for result in found] == [clean] * 4
+    assert "it's, flag, shape, time (s), colour, at.x, at.y" in refused("bench copy --input", path)
+
+
 def test_a_pipe_is_read_once(tmp_path, clean):
     text = "".join(f"{item}\n" for item in range(1, 11))
     assert input_hash("/dev/stdin", "bench copy --type u32 --repeat 2", input=text) == clean
+    assert input_hash("/dev/stdin:1", "bench copy --type u32", input="".join(
+        f"0,{item}\n" for item in range(1, 11))) == clean
     with open(tmp_path / "clean.npy") as file:
         assert input_hash("/dev/stdin", stdin=file) == clean
     os.mkfifo(tmp_path / "pipe")
@@ -72,13 +116,12 @@ def test_what_the_reader_assumed_is_noted(tmp_path):
 @pytest.mark.parametrize("name, content, kind", [
     ("a.ply", b"ply\nformat ascii 1.0\nend_header\n1\n", "PLY"),
     ("a.npy.gz", gzip.compress(b"1\n", mtime=0), "gzip"),
-    ("a.safetensors", b"\x02" + bytes(7) + b"{}", "safetensors"),
     ("a.txt", "1\n2\n".encode("utf-16"), "UTF-16"),
     ("a.csv", "1\n2\n".encode("utf-16-be"), "UTF-16")])
 def test_another_format_is_named(tmp_path, name, content, kind):
     (tmp_path / name).write_bytes(content)
     message = refused("bench copy --input", tmp_path / name)
-    assert kind in message and ".npy and .npz" in message
+    assert kind in message and ".npy and .npz, .safetensors" in message
 
 
 @pytest.mark.parametrize("words", ["run", "report", "bench --kernel", "bench scan --profile"])
