@@ -45,6 +45,9 @@ Picked pick_array(const Names& names, const std::string& part) {
 
 Picked pick_column(const Names& names, const std::string& part, std::string_view what) {
   if (const auto picked = find_name(names, part)) return *picked;
+  Names lowered = names;
+  std::ranges::transform(names, lowered.begin(), lower_case);
+  if (const auto picked = find_name(lowered, lower_case(part))) return *picked;
   Names indices(names.size());
   for (std::size_t index = 0; index < names.size(); ++index) indices[index] = std::to_string(index);
   if (const auto picked = find_name(indices, part)) return *picked;

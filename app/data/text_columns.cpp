@@ -36,7 +36,7 @@ bool names_columns(const Row& row, const Row& below) {
 /// Moves past any titles and header. Returns a name for each column, empty where it has none.
 Names read_column_names(TextTable& table, Names& notes) {
   for (TextTable ahead = table; const std::optional<Row> row = ahead.next(); table = ahead) {
-    const Row below = TextTable(ahead).next().value_or(*row);
+    const Row below = TextTable(ahead).next().value_or(Row{.cells = {""}});
     if (is_title(*row, below, table)) {
       notes.push_back(fmt::format("line {} was taken as a title", row->line));
       continue;
@@ -52,9 +52,24 @@ Names read_column_names(TextTable& table, Names& notes) {
   return Names(table.width());
 }
 
+/// A spreadsheet's last row may sum the others. `rest` has the rows after it.
+bool is_total(const Row& row, TextTable rest) {
+  const std::string label = lower_case(row.cells.front());
+  return (label == "total" || label == "totals" || label == "grand total") && !rest.next();
+}
+
+/// A stray or a missing separator would put another column's number in the chosen one.
+void require_width(const Row& row, std::size_t columns, const TextTable& table) {
+  const std::size_t least = table.is_spaced() ? columns : std::min(columns, table.width());
+  if (row.cells.size() <= columns && row.written_cells >= least) return;
+  throw InputError("it has {}, but the table has {}", counted(row.written_cells, "cell"),
+                   counted(columns, "column"));
+}
+
 Array parse_column(std::string_view text, ElementType type, const std::string& part, Names& notes) {
   TextTable table(text);
   const Names names = read_column_names(table, notes);
+  if (names.empty()) throw InputError("it holds no numbers");
   const Picked column = pick_column(names, part, "column");
   if (!column.rest.empty()) throw InputError("a column has no part {}", in_quotes(column.rest));
   if (is_whole_number(part) && part != std::to_string(column.index))
@@ -63,14 +78,12 @@ Array parse_column(std::string_view text, ElementType type, const std::string& p
   std::size_t size = 0;
   std::size_t gaps = 0;
   while (const std::optional<Row> row = table.next()) {
+    if (is_total(*row, table)) {
+      notes.push_back(fmt::format("line {} was taken as a total, and left out", row->line));
+      break;
+    }
     try {
-      // A stray or a missing separator would put another column's number here.
-      if (row->cells.size() > names.size() ||
-          row->written_cells < std::min(names.size(), table.width()))
-        throw InputError("it has {}, but the table has {}", counted(row->written_cells, "cell"),
-                         counted(names.size(), "column"));
-      if (table.is_spaced() && row->cells.size() < names.size())
-        throw InputError("it has fewer cells than the header has words");
+      require_width(*row, names.size(), table);
       if (column.index < row->cells.size() && !row->cells[column.index].empty()) {
         array.set_bits(size++, parse_cell(row->cells[column.index], type));
       } else {

@@ -58,11 +58,11 @@ TEST_CASE("ambiguous text is refused with its line") {
 
 TEST_CASE("a column of text is read as people save it") {
   for (const char* text :
-       {"day,z\n1,5\n2,-2\n3,7\n", "\uFEFFday;z;\r\n1,5;5;\r\n2,5;-2;\r\n;;\r\n3,5;7;",
+       {"day,z\n1,5\n2,-2\n3,7\nTotal,10\n", "\uFEFFday;z;\r\n1,5;5;\r\n2,5;-2;\r\n;;\r\n3,5;7;",
         "day\tz\nMay 1, 2001\t5\nMay 2, 2001\t-2\n\t7", "  x   z\n# a, b\n 1  5 \n2 -2\n3 7",
         "Run 4, in metres\n\nday,z\na,5\nb,-2\nc,\nd,7", "Run 4,\nday,z\n1,5\n2,-2\n3,7",
         "\"day\",\"z\"\n\"a,\"\"b\"\"\n\",\"5\"\n5\" disc, -2\nc,7"}) {
-    for (const char* part : {"z", "1"})
+    for (const char* part : {"z", "Z", "1"})
       CHECK(vector_of<std::int32_t>(read_column(text, part).items) == std::vector{5, -2, 7});
   }
   CHECK(read_column("a,5\nb,6\n", "1").items.size() == 2);
