@@ -149,7 +149,8 @@ def test_bad_offsets_are_refused_with_the_place(tmp_path, offsets, flags, messag
 
 
 @pytest.mark.parametrize("flags, message", [
-    ("--row auto", "must be a NumPy or safetensors array"), ("--row 0", "--row"), ("--segments ragged", "ragged:16"),
+    ("--row auto", "must be a NumPy or safetensors array"), ("--row 0", "--row"),
+    ("--segments ragged", "ragged:16"),
     ("--segments skewed:3", "takes no number")])
 def test_bad_flags_are_refused(flags, message):
     assert message in refused("bench scan " + flags)
