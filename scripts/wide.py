@@ -79,8 +79,7 @@ def main() -> None:
     parser.add_argument("seed", type=int)
     seed = parser.parse_args().seed
     lines = ",\n".join(f"    {json.dumps(settings)}" for settings in experiments(seed))
-    print(f"""// Drawn by `python3 scripts/wide.py {seed}`.
-{{
+    print(f"""{{
   "$schema": "schema/experiment.schema.json",
   "name": "wide",
   "defaults": {{"backend": ["vulkan", "cub"], "seed": {seed}}},
