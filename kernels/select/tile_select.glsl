@@ -76,7 +76,11 @@ void store_chosen(uint tile, Value earlier) {
 
 // `earlier` is the total of the tiles before, and `subgroups` the scan of this tile's subgroups.
 void store_selection(uint tile, Value earlier, Scanned subgroups) {
-  if (count_of(subgroups.total) != 0) store_chosen(tile, combine(earlier, subgroups.before));
+#ifdef MOST_CANDIDATES
+  // Many tiles have no candidate. For the other rules, this test would only delay the stores.
+  if (count_of(subgroups.total) != 0)
+#endif
+    store_chosen(tile, combine(earlier, subgroups.before));
   if (is_first_thread() && tile == tile_count() - 1) {
     Words(args.target_count).at[0] = count_of(earlier) + count_of(subgroups.total);
   }

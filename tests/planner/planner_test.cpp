@@ -28,15 +28,21 @@ Params params_with_profile(const std::string& choice, const Params& flags, const
       .params;
 }
 
+bool needs_count(const Choice& choice) {
+  return std::ranges::any_of(choice.use,
+                             [](const auto& each) { return each.first == "count_limit"; });
+}
+
 Case largest_case_of(const Choice& choice) {
   const std::string& primitive = choice.primitives.front();
   Params flags{{"n", std::to_string(choice.max_n.value_or(200'000'000))}};
   for (const auto& [axis, values] : choice.when) flags[axis] = values.front();
   for (const auto& limits : {choice.at_least, choice.at_most}) {
-    for (const char* axis : {"row", "k"}) {
+    for (const char* axis : {"row", "k", "buckets"}) {
       if (limits.contains(axis)) flags[axis] = std::to_string(limits.at(axis));
     }
   }
+  if (needs_count(choice)) flags["count"] = "1000";
   const Algorithm& algorithm = find_primitive(primitive).algorithm(choice.algorithm);
   if (!algorithm.serves(case_of(primitive, flags))) {
     flags.insert(has(algorithm.layouts, "segments") ? Params::value_type{"segments", "skewed"}
@@ -59,7 +65,8 @@ TEST_CASE("auto takes each of Hopper's choices at the largest size that it serve
       const Case subject = largest_case_of(choice);
       const Names serving = subject.primitive->algorithm_names(subject);
       const auto applies = [&](const Choice& each) {
-        return each.applies_to(subject) && has(serving, each.algorithm);
+        return each.applies_to(subject) && has(serving, each.algorithm) &&
+               (subject.has("count") || !needs_count(each));
       };
       if (std::to_address(std::ranges::find_if(choices, applies)) != &choice) continue;
       INFO(case_id(subject));
@@ -136,8 +143,12 @@ TEST_CASE("the sample sort's stand-in runs between the same barriers, in the sam
   std::string order;
   for (const Step& step : plan.steps) order += (step.overlaps_previous ? ", " : "; ") + step.name;
   CHECK(order ==
-        "; sample; divide, histogram; group, scatter 0; batch, scatter 1; "
-        "finish, sort tiles, scatter 2; merge, scatter 3");
+        "; sample; divide, histogram, plan; scatter 0, group; scatter 1, batch; "
+        "scatter 2, finish, sort tiles; scatter 3, merge");
+  for (std::size_t step = 0; step < plan.steps.size(); ++step) {
+    if (!plan.steps[step].overlaps_previous)
+      CHECK(plan.reads_grids_from(step) == (plan.steps[step].name == "scatter 0"));
+  }
   CHECK(plan.scratch_bytes() < 5'000'000 * 8 * 5 / 2);
 }
 
@@ -243,6 +254,22 @@ TEST_CASE("a choice can be for one queue, and for sizes that grow with the GPU")
   CHECK(algorithm("1320", "compute") == "rank");
 }
 
+TEST_CASE("a count needs no planning kernel where few workgroups would be spare") {
+  const auto steps = [](const std::string& n) {
+    return plan_of("scan", {{"n", n}, {"count", "1000"}}, h100()).steps.size();
+  };
+  CHECK(steps("1e8") == 1);
+  CHECK(steps("1e9") == 2);
+}
+
+TEST_CASE("a small count in a large capacity goes to the sample sort") {
+  const Params large{{"n", "2e7"}, {"values", "u32"}};
+  Params counted = large;
+  counted["count"] = "1e6";
+  CHECK(plan_of("radix-sort", counted, h100()).params.at("count_limit") == "3000000");
+  CHECK(plan_of("radix-sort", large, h100()).params.at("algorithm") == "onesweep");
+}
+
 TEST_CASE("a misspelt condition is refused") {
   const Params causes{{R"("when": {"type": "u23"})", "u23"},
                       {R"("when": {"tpye": "u32"})", "tpye"},
@@ -257,7 +284,7 @@ TEST_CASE("a misspelt condition is refused") {
 }
 
 TEST_CASE("on the H100, more buckets than counting takes get the radix sort's tuned tile") {
-  const Params buckets = plan_of("bucket-sort", {{"n", "1e8"}, {"buckets", "257"}}, h100()).params;
+  const Params buckets = plan_of("bucket-sort", {{"n", "1e8"}, {"buckets", "1025"}}, h100()).params;
   const Params radix = plan_of("radix-sort", {{"n", "1e8"}, {"values", "u32"}}, h100()).params;
   for (const char* name : {"algorithm", "workgroup", "items", "ticket"})
     CHECK(buckets.at(name) == radix.at(name));
