@@ -243,6 +243,8 @@ class Replay::Writer {
       if (use.kind != UseKind::grid) continue;
       pass.erase("groups");
       pass["indirect"] = memory_of(use, "buffer");
+      if (std::exchange(grid_epoch_, dispatch.grid_epoch) == dispatch.grid_epoch)
+        pass["indirect"]["ready"] = true;
     }
     for (std::size_t word = 0; word < dispatch.words.size(); ++word)
       pass["push"].push_back(addresses.contains(word) ? addresses.at(word++)
@@ -258,6 +260,8 @@ class Replay::Writer {
   Names remarks_;
   /// That of the last pass, if it is a dispatch.
   std::optional<std::uint64_t> epoch_;
+  /// That of the last indirect dispatch.
+  std::optional<std::uint64_t> grid_epoch_;
   std::map<std::size_t, std::size_t> modules_;
 };
 

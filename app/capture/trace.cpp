@@ -165,11 +165,13 @@ class Trace::Parser {
                         .target = span_from(json.at("target"))};
     std::vector<Operation>& all = trace_->operations;
     // A semaphore or a fence may lie between two submissions.
-    if (operation.kind == OperationKind::barrier ||
-        (!all.empty() && all.back().submission != submission))
-      ++epoch_;
-    if (operation.kind == OperationKind::barrier) return;
+    const bool is_barrier = operation.kind == OperationKind::barrier;
+    const bool starts_submission = !all.empty() && all.back().submission != submission;
+    if (is_barrier || starts_submission) ++epoch_;
+    if (starts_submission || (is_barrier && operation.words.at(0) != 0)) grid_epoch_ = epoch_;
+    if (is_barrier) return;
     operation.epoch = epoch_;
+    operation.grid_epoch = grid_epoch_;
     std::set<Span>& used = used_[json.at("owner")];
     operation.is_first_clear =
         operation.kind == OperationKind::fill && operation.words.at(0) == 0 &&
@@ -220,6 +222,7 @@ class Trace::Parser {
 
   Trace* trace_;
   std::uint64_t epoch_ = 0;
+  std::uint64_t grid_epoch_ = 0;
   std::map<std::uint64_t, std::shared_ptr<const Pipeline>> pipelines_;
   std::map<std::tuple<std::size_t, UserShader, std::uint32_t>, std::shared_ptr<const Pipeline>>
       distinct_;

@@ -69,6 +69,8 @@ struct Operation {
   std::uint64_t submission = 0;
   /// Operations with the same number have no barrier between them.
   std::uint64_t epoch = 0;
+  /// The same, for the barriers that indirect grids wait for.
+  std::uint64_t grid_epoch = 0;
   /// Null for a transfer, and for a shader that the layer could not see.
   std::shared_ptr<const Pipeline> pipeline;
   Grid groups{};

@@ -124,6 +124,7 @@ class ManifestWriter {
       pass["groups"] = *grid;
     } else {
       pass["indirect"] = slice_json("buffer", std::get<Slice>(step.groups));
+      if (step.is_grid_visible) pass["indirect"]["ready"] = true;
     }
     for (const Binding& binding : step.bindings) pass["bindings"].push_back(binding_json(binding));
     for (const Argument& argument : step.arguments) {

@@ -60,7 +60,8 @@ Binding binding_of(const Node& node, Scope& scope, const std::vector<Binding>& e
 
 std::variant<Grid, Slice> groups_of(const Node& pass, Scope& scope) {
   if (const Node* indirect = pass.find("indirect")) {
-    if (indirect->kind == Node::Kind::object) indirect->allow_keys({"buffer", "offset", "words"});
+    if (indirect->kind == Node::Kind::object)
+      indirect->allow_keys({"buffer", "offset", "words", "ready"});
     const Slice slice = scope.slice_of(*indirect, "buffer");
     if (scope.bytes_from(slice) < sizeof(Grid))
       indirect->fail("an indirect dispatch reads 12 bytes, and there are fewer");
@@ -80,6 +81,17 @@ std::variant<Grid, Slice> groups_of(const Node& pass, Scope& scope) {
     grid.at(axis) = groups;
   }
   return grid;
+}
+
+bool has_ready_grid(const Node& pass, Scope& scope) {
+  const Node* indirect = pass.find("indirect");
+  const bool is_object = indirect != nullptr && indirect->kind == Node::Kind::object;
+  const Node* ready = is_object ? indirect->find("ready") : nullptr;
+  if (ready == nullptr || !ready->flag()) return false;
+  // The first indirect pass, as in the first turn of a loop, needs its barrier whatever it says.
+  return std::ranges::any_of(scope.builder().plan().steps, [](const Step& step) {
+    return std::holds_alternative<Slice>(step.groups);
+  });
 }
 
 Kernel kernel_of(const Node& pass, const Node& root, const Scope& scope, Kernel kernel) {
@@ -129,6 +141,7 @@ Step dispatch_of(const Node& pass, const Node& root, Scope& scope, const Kernel&
             .kernel = kernel_of(pass, root, scope, common),
             .groups = groups_of(pass, scope),
             .overlaps_previous = pass.find("barrier") != nullptr && !pass.at("barrier").flag(),
+            .is_grid_visible = has_ready_grid(pass, scope),
             .place = pass.place()};
   for (const Node* node : items_at(pass, "bindings"))
     step.bindings.push_back(binding_of(*node, scope, step.bindings));

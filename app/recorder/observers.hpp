@@ -235,6 +235,24 @@ inline void on_copy2(Recording& recording, const VkCopyBufferInfo2* info) {
   for (const auto& each : std::span(info->pRegions, info->regionCount))
     recording.copy(info->srcBuffer, info->dstBuffer, {each.srcOffset, each.dstOffset, each.size});
 }
+inline void on_barrier(Recording& recording, VkPipelineStageFlags /*earlier*/,
+                       VkPipelineStageFlags later, VkDependencyFlags /*flags*/,
+                       std::uint32_t /*count*/, const VkMemoryBarrier* /*memory*/,
+                       std::uint32_t /*count*/, const VkBufferMemoryBarrier* /*buffers*/,
+                       std::uint32_t /*count*/, const VkImageMemoryBarrier* /*images*/) {
+  recording.barrier(later);
+}
+inline void on_barrier2(Recording& recording, const VkDependencyInfo* info) {
+  std::uint64_t later = 0;
+  for (const auto& each : std::span(info->pMemoryBarriers, info->memoryBarrierCount))
+    later |= each.dstStageMask;
+  for (const auto& each : std::span(info->pBufferMemoryBarriers, info->bufferMemoryBarrierCount))
+    later |= each.dstStageMask;
+  recording.barrier(later);
+}
+inline void on_events(Recording& recording) {
+  recording.barrier(VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
+}
 inline void on_execute(Recording& recording, std::uint32_t count, const VkCommandBuffer* all) {
   for (VkCommandBuffer commands : std::span(all, count))
     recording.execute(recording.device().command_buffers[commands].recording);

@@ -34,7 +34,8 @@ struct Operation {
   OperationKind kind{};
   std::shared_ptr<const Pipeline> pipeline;
   std::array<std::uint32_t, 3> groups{};
-  /// The push constants, the word of a fill, or the data of an update.
+  /// The push constants, the word of a fill, or the data of an update. For a barrier, 1 if indirect
+  /// grids wait for it.
   std::vector<std::uint32_t> words;
   std::vector<Use> uses;
   Span source;

@@ -223,9 +223,13 @@ void Recording::copy(VkBuffer from, VkBuffer to, const VkBufferCopy& region) {
                 .owner = target->id});
 }
 
-void Recording::barrier() {
-  if (!operations_.empty() && operations_.back().kind != OperationKind::barrier)
-    operations_.push_back({.kind = OperationKind::barrier});
+void Recording::barrier(std::uint64_t stages) {
+  constexpr std::uint64_t grid_stages =
+      VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT | VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT |
+      VK_PIPELINE_STAGE_ALL_GRAPHICS_BIT | VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+  if (operations_.empty() || operations_.back().kind != OperationKind::barrier)
+    operations_.push_back({.kind = OperationKind::barrier, .words = {0}});
+  if ((stages & grid_stages) != 0) operations_.back().words = {1};
 }
 
 void Recording::lose_track() {

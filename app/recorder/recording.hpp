@@ -36,7 +36,8 @@ class Recording {
   void fill(VkBuffer buffer, std::uint64_t offset, std::uint64_t bytes, std::uint32_t word);
   void update(VkBuffer buffer, std::uint64_t offset, std::uint64_t bytes, const void* data);
   void copy(VkBuffer from, VkBuffer to, const VkBufferCopy& region);
-  void barrier();
+  /// `stages` are those that wait for it.
+  void barrier(std::uint64_t stages);
   /// For a command that may write any buffer, such as a render pass.
   void lose_track();
   void execute(const std::shared_ptr<Recording>& secondary);

@@ -180,6 +180,15 @@ def test_an_exported_example_is_found_as_what_it_is(tmp_path, case, found):
     assert not any("copy" in step for step in own["passes"])
 
 
+def test_a_grid_waits_only_for_the_barriers_that_the_program_gave_it(tmp_path):
+    run("export radix-sort --algorithm onesweep --workgroup 32 --items 1 --count --for device",
+        "--n", 5000, "-o", tmp_path)
+    capture(tmp_path, [built(tmp_path / "example.c")])
+    for folder in (tmp_path, tmp_path / "frame/radix-sort-1"):
+        grids = [step["indirect"] for step in manifest_in(folder)["passes"] if "indirect" in step]
+        assert [grid.get("ready", False) for grid in grids] == [False, True, True, True]
+
+
 @pytest.mark.parametrize("runs, fills", [(1, 1), (2, 0)])
 def test_a_clear_is_timed_unless_the_program_runs_again_without_it(tmp_path, runs, fills):
     run("export scan --algorithm lookback --for device --n 5000 -o", tmp_path)

@@ -167,6 +167,15 @@ def test_indirect_dispatch_from_the_count(tmp_path):
     passes("--n 1000 --count 0,65,5000 --kernel", path)
     passes("--n 1000 --kernel", path)
 
+    plan, copy = stored["passes"]
+    ready = {**copy, "indirect": {"buffer": "grid", "ready": True}}
+    path.write_text(json.dumps({**stored, "passes": [plan, ready, ready]}))
+    passes("--n 1000 --count 65 --kernel", path)
+    assert results("bench --n 1000 --device sim --kernel", path)[0]["status"] == "pass"
+    path.write_text(json.dumps({**stored, "passes": [{**plan, "push": [1]}, copy, plan, ready]}))
+    [stale] = results("bench --n 1000 --device sim --kernel", path, code=1)
+    assert "takes its grid as ready, but that has changed" in stale["message"]
+
 
 @pytest.mark.parametrize("body, step, cause", [
     ("oops;", {}, "k.comp:7: error: 'oops'"),

@@ -65,7 +65,30 @@ bool holds(const Comparison& comparison) {
   return true;
 }
 
+/// By step: a grid that counts as visible, as the last barrier for indirect dispatches found it.
+using EarlyGrids = std::map<std::size_t, std::vector<std::byte>>;
+
 struct SimulatedProgram : Program {
+  /// Call this before each step. A device may read such a grid at any time after that barrier.
+  void follow_early_grids(std::size_t step, EarlyGrids& early) const {
+    const auto grid_of = [&](const Step& each) {
+      const Slice slice = std::get<Slice>(each.groups);
+      const auto bytes = bytes_in(regions[slice.buffer]).subspan(slice.offset, sizeof(Grid));
+      return std::vector<std::byte>(bytes.begin(), bytes.end());
+    };
+    const Step& own = plan.steps[step];
+    if (!own.overlaps_previous && plan.reads_grids_from(step)) {
+      for (std::size_t later = step; later < plan.steps.size(); ++later) {
+        if (plan.steps[later].is_grid_visible) early[later] = grid_of(plan.steps[later]);
+      }
+    }
+    if (!own.is_grid_visible || !early.contains(step) || early.at(step) == grid_of(own)) return;
+    throw FaultFound(
+        {.message = fmt::format("pass '{}' takes its grid as ready, but that has changed since the "
+                                "last barrier for indirect dispatches",
+                                own.name)});
+  }
+
   /// Its buffers, with what the Plan has put in each before the first step counted as defined. The
   /// rest of an input is its owner's, and so is defined too.
   std::vector<Storage> storages() const {
@@ -108,7 +131,11 @@ class SimulatedSample : public Recording {
       std::visit([](const auto& each) { transfer(each); }, step);
     const auto& program = static_cast<const SimulatedProgram&>(*sample_.program);
     Run run(program.launches, program.storages(), program.next_seed());
-    for (std::size_t step = 0; step < program.launches.size(); ++step) dispatch(run, step);
+    EarlyGrids early;
+    for (std::size_t step = 0; step < program.launches.size(); ++step) {
+      program.follow_early_grids(step, early);
+      dispatch(run, step);
+    }
     require_defined_outputs(run, program);
     for (const Copy& copy : sample_.after) transfer(copy);
 
