@@ -9,6 +9,17 @@
 
 const uint SIGN = 0x80000000u;
 
+// This avoids && and ||. They become branches, which in unrolled loops take SwiftShader minutes to
+// compile.
+bool is_below(uvec2 left, uvec2 right) {
+#if HAS_INT64
+  return packUint2x32(left) < packUint2x32(right);
+#else
+  bvec2 below = lessThan(left, right);
+  return mix(below.y, below.x, left.y == right.y);
+#endif
+}
+
 #if ELEMENT_WORDS == 1
 #define Element uint
 #define Elements Words
@@ -20,16 +31,6 @@ const Element INFINITY = 0x7F800000u;
 #define Element uvec2
 #define Elements Pairs
 uint top_word(Element element) { return element.y; }
-// This avoids && and ||. They become branches, which in unrolled loops take SwiftShader minutes to
-// compile.
-bool is_below(Element left, Element right) {
-#if HAS_INT64
-  return packUint2x32(left) < packUint2x32(right);
-#else
-  bvec2 below = lessThan(left, right);
-  return mix(below.y, below.x, left.y == right.y);
-#endif
-}
 const Element SIGN_BIT = uvec2(0, SIGN);
 const Element INFINITY = uvec2(0, 0x7FF00000u);
 #endif

@@ -8,21 +8,13 @@
 
 #include "lib/element.glsl"
 
-bool precedes(uvec2 left, uvec2 right) {
-#if HAS_INT64
-  return packUint2x32(left) < packUint2x32(right);
-#else
-  bvec2 below = lessThan(left, right);
-  return mix(below.y, below.x, left.y == right.y);
-#endif
-}
-
 #if ELEMENT_WORDS == 1
 #define Entry uvec2
+bool precedes(Entry left, Entry right) { return is_below(left, right); }
 #else
 #define Entry uvec3
 bool precedes(Entry left, Entry right) {
-  return mix(left.z < right.z, precedes(left.xy, right.xy), left.z == right.z);
+  return mix(left.z < right.z, is_below(left.xy, right.xy), left.z == right.z);
 }
 #endif
 

@@ -33,7 +33,9 @@ Entry my_entry() {
 }
 #endif
 
-void store_entry(uint place, Entry entry) { Quads(args.entries_out).at[place] = uvec4(entry.xy, entry[ELEMENT_WORDS], 0); }
+void store_entry(uint place, Entry entry) {
+  Quads(args.entries_out).at[place] = uvec4(entry.xy, entry[ELEMENT_WORDS], 0);
+}
 
 Entry threshold() {
   // MISSAMPLE tests the way out, by a threshold that too few items reach, or too many.
@@ -46,7 +48,8 @@ void main() {
   prepare_bins();
   barrier();
   // The threads with no sample would stretch the range of the keys.
-  uint count = READS_ENTRIES == 1 ? WORKGROUP : clamp(item_count() / STRIDE / group_count(), max(RANK, KEPT), WORKGROUP);
+  uint sampling = clamp(item_count() / STRIDE / group_count(), max(RANK, KEPT), WORKGROUP);
+  uint count = READS_ENTRIES == 1 ? WORKGROUP : sampling;
   sort_best(count, KEPT == 0 ? RANK : KEPT);
   if (KEPT == 0 && is_first_thread()) store_entry(0, threshold());
   if (thread_index() < KEPT) store_entry(tile_index() * KEPT + thread_index(), entry_at(thread_index()));
