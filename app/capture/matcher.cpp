@@ -256,6 +256,9 @@ class Matcher::Search {
     const Array answer = actual(*pairing.output, expected);
     if (answer.size() < std::max<std::size_t>(expected.low.size(), 1)) return;
     if (answer.size() > 1 && (is_constant(answer) || starts_with(items, answer))) return;
+    // Any zeroed buffer starts with the selection of a lone zero.
+    const bool selects = guess.subject.primitive->yield == Yield::some_items;
+    if (selects && changes_in(answer) < telling_items / 2) return;
     if (verdict->objection && (!reaches_end(*pairing.output, answer) ||
                                !is_near(guess, expected, *verdict->objection, items, answer)))
       return;

@@ -238,7 +238,12 @@ ProgramEnd run_attached(const Names& words, const Environment& environment) {
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setsigmask(&attributes, &signals);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  // A script's background job ignores SIGINT, but the program must end when that is passed on.
+  sigset_t interrupt;
+  sigemptyset(&interrupt);
+  sigaddset(&interrupt, SIGINT);
+  posix_spawnattr_setsigdefault(&attributes, &interrupt);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
   defer_interrupts();
   const auto id =
       start(words, environment, {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}, &attributes);

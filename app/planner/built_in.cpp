@@ -203,10 +203,7 @@ PlanBuilder::Ports handed_on(PlanBuilder::Ports ports, const Stage& stage,
   ports["input"] = ports.at("output");
   if (yield == Yield::some_items) ports["count"] = ports.at("output_count");
   if (yield == Yield::bins) ports.erase("count");
-  const NextValues next = values_after(stage.subject);
-  if (next == NextValues::own) ports["input_values"] = ports.at("values");
-  if (next == NextValues::fresh && first.contains("input_values"))
-    ports["input_values"] = first.at("input_values");
+  hand_values_on(stage.subject, first, ports);
   return ports;
 }
 

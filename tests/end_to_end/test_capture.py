@@ -135,7 +135,8 @@ def test_a_crash_leaves_what_was_captured(renderer, tmp_path):
 
 def test_an_interrupt_stops_the_program_and_leaves_what_was_captured(renderer, tmp_path):
     with subprocess.Popen(command("capture -o", tmp_path / "frame", "--", *renderer(1, "wait")),
-                          env=environment(), stdout=subprocess.PIPE, text=True) as process:
+                          env=environment(), stdout=subprocess.PIPE, text=True,
+                          preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN)) as process:
         assert process.stdout.readline().startswith("frame 0")
         process.send_signal(signal.SIGINT)
         assert FOUND.format(924) in process.stdout.read()

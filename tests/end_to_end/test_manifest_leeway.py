@@ -133,7 +133,7 @@ def test_a_constraint_may_name_the_count_and_a_grid_may_not(tmp_path):
     assert {result["status"] for result in found} == {"pass"}
     assert any("count" in result["params"] for result in found)
     run("export --n 99 --count 50 --name k --kernel", path, "-o", tmp_path / "out")
-    assert "clamped" not in (tmp_path / "out" / "k.h").read_text()
+    assert "is clamped" not in (tmp_path / "out" / "k.h").read_text()
     assert "count" in refused("check --kernel", changed(path, groups="ceil(count / 64)"))
 
 

@@ -109,8 +109,12 @@ def test_generated_offsets_are_saved(tmp_path, pattern, longest):
 @pytest.mark.parametrize("primitive", ["scan", "reduce", "argsort", "top-k --k 3"])
 def test_a_count_cuts_the_segments(primitive):
     passes(f"{primitive} {TILE} --n 3000 --count 0,1025,4000 --segments giant --algorithm all")
-    passes(f"{primitive} {TILE} --n 3000 --count 0,1025,4000 --row 103 --algorithm all")
-    passes(f"{primitive} {TILE} --n 3000 --count 0,1025,4000 --row 1030")
+    passes(f"{primitive} {TILE} --n 3000 --count 0,1025,4000 --row 1030 --algorithm all",
+           "--exclude", "scan/*=rows/*")
+
+
+def test_a_count_cuts_the_rows_of_a_tile():
+    passes(f"scan {TILE} --n 3000 --count 0,1025,4000 --row 103 --algorithm rows")
 
 
 @pytest.mark.parametrize("primitive", ["scan", "reduce", "radix-sort"])

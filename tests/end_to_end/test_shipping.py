@@ -118,10 +118,10 @@ def test_only_the_primitives_name_a_primitive_or_its_own_axes():
     axes = list(keys)[list(keys).index("type") + 1:list(keys).index("count")]
     primitives = keys["primitive"]["anyOf"][0]["anyOf"][0]["enum"]
     assert "below" in axes and "scan" in primitives
-    # These are also a key of the worker's protocol, a column's title, a manifest's step, a push
-    # constant, a CSS class and a number's suffix.
+    # These are also a key of the worker's protocol, a column's title, a manifest's step,
+    # a CSS class and a number's suffix.
     other_meanings = {("protocol.cpp", "values"), ("advice_sections.cpp", "mode"),
-                      ("manifest.cpp", "copy"), ("transfers.cpp", "copy"), ("builder.cpp", "row"),
+                      ("manifest.cpp", "copy"), ("transfers.cpp", "copy"),
                       ("replay_writer.cpp", "copy"), ("common.js", "row"), ("expression.cpp", "k")}
     named = {(path.name, name) for path in (ROOT / "app").rglob("*.*") if "primitives" not in path.parts
              for name in axes + primitives if f'"{name}"' in path.read_text()}

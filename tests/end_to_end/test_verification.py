@@ -48,8 +48,8 @@ def test_an_item_dropped_from_a_float_sum_is_caught(tmp_path):
 def test_a_missing_clear_is_caught(tmp_path):
     # The kernel still plans the grids. A scan would take a poisoned ticket for its tile and crash.
     plant(tmp_path, "main", "if (is_first_thread()) { PLAN_GRIDS }", under="planning/clear")
-    [result] = results("bench reduce --algorithm collect --n 9000 --count 9000 --kernel-dir", tmp_path,
-                       code=1)
+    [result] = results("bench reduce --algorithm collect --workgroup 32 --items 4 --n 1e6 --count 9000",
+                       "--kernel-dir", tmp_path, code=1)
     assert result["status"] == "wrong"
     assert_no_time(result)
 

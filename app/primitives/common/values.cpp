@@ -61,4 +61,11 @@ NextValues values_after(const Case& stage) {
   return keeps_places ? NextValues::same : NextValues::fresh;
 }
 
+void hand_values_on(const Case& stage, const PlanBuilder::Ports& first, PlanBuilder::Ports& ports) {
+  const NextValues next = values_after(stage);
+  if (next == NextValues::own) ports["input_values"] = ports.at("values");
+  if (next == NextValues::fresh && first.contains("input_values"))
+    ports["input_values"] = first.at("input_values");
+}
+
 }  // namespace gpuprim

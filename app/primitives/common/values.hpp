@@ -32,5 +32,7 @@ enum class NextValues : std::uint8_t {
 };
 
 NextValues values_after(const Case& stage);
+/// Connects them in a finished stage's ports. `first` has those of the chain's first stage.
+void hand_values_on(const Case& stage, const PlanBuilder::Ports& first, PlanBuilder::Ports& ports);
 
 }  // namespace gpuprim
