@@ -138,7 +138,7 @@ Workload::Workload(const Case& subject, const Array& items, Turn turn)
     for (const auto& [port, expected] : own) earlier_outputs_[stage.output_name(port)] = expected;
     reaching = own.at("output").low;
     const NextValues next = values_after(stage.subject);
-    if (next == NextValues::own) carried = own.at("values").low;
+    if (next == NextValues::own) carried = own.at(values_port).low;
     if (next == NextValues::fresh) carried.reset();
   }
 }

@@ -48,7 +48,7 @@ ExtraInput values_input(ElementType type, std::uint64_t capacity) {
 }
 
 Port values_output(ElementType type, std::uint64_t capacity) {
-  return {"values", type, capacity, "input_values"};
+  return {values_port, type, capacity, "input_values"};
 }
 
 bool is_opt_in(const Primitive& primitive, const Axis& axis) {
@@ -63,7 +63,7 @@ NextValues values_after(const Case& stage) {
 
 void hand_values_on(const Case& stage, const PlanBuilder::Ports& first, PlanBuilder::Ports& ports) {
   const NextValues next = values_after(stage);
-  if (next == NextValues::own) ports["input_values"] = ports.at("values");
+  if (next == NextValues::own) ports["input_values"] = ports.at(values_port);
   if (next == NextValues::fresh && first.contains("input_values"))
     ports["input_values"] = first.at("input_values");
 }

@@ -9,6 +9,8 @@
 namespace gpuprim {
 
 const Axis& values_axis();
+/// The output that holds them.
+inline constexpr const char* values_port = "values";
 
 /// Nothing if the case carries no values.
 std::optional<ElementType> carried_type(const Case& subject);
