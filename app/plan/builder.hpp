@@ -73,9 +73,10 @@ class PlanBuilder {
   /// many items as the word at `count` says. That is 0 unless the stage's own steps have left the
   /// work to them. It must be final before the step `beside` starts, because the stand-in's steps
   /// go beside those from there on, which spares them barriers of their own.
-  /// 
-  /// On an H200, a dispatch that follows an idle one with no barrier between them takes a fifth longer. So if the stand-in `is_indirect`,
-  /// its grids are empty when it is idle, and its steps come before those that they go beside.
+  ///
+  /// On an H200, a dispatch that follows an idle one with no barrier between them takes a fifth
+  /// longer. So if the stand-in `is_indirect`, its grids are empty when it is idle, and its steps
+  /// come before those that they go beside.
   void begin_stand_in(Slice count, std::size_t beside, bool is_indirect);
   void end_stand_in();
 

@@ -80,7 +80,8 @@ class SampleSortSteps {
   }
   /// Onesweep wins on biased keys if they are narrow and many.
   bool declines_bias() const {
-    return bytes_of(sort_.key_type) == 4 && is_stand_in_indirect() && capacity_ == builder_->capacity();
+    return bytes_of(sort_.key_type) == 4 && is_stand_in_indirect() &&
+           capacity_ == builder_->capacity();
   }
   Slice scratch(const std::string& name, std::uint64_t bytes) const {
     return builder_->add_buffer(name, BufferRole::scratch, bytes);
