@@ -29,7 +29,7 @@ bool is_all_in_place(const Array& before, const Array& after, const Array& origi
 }  // namespace
 
 OtherPorts::OtherPorts(const Trace& trace, Guesser& guesser, Match& match)
-    : trace_(&trace), guesser_(&guesser), match_(&match) {
+    : guesser_(&guesser), match_(&match) {
   const std::vector<Operation>& all = trace.operations;
   Steps steps = match.steps;
   const std::size_t end = steps.back();

@@ -28,7 +28,6 @@ class OtherPorts {
   std::optional<Cargo> cargo_of(const Case& subject, const Array& items);
   bool is_taken(const View& view) const;
 
-  const Trace* trace_;
   Guesser* guesser_;
   Match* match_;
   /// Each array as the chain first finds it, and as it leaves it.
