@@ -20,30 +20,11 @@ constexpr std::uint32_t spare_groups_in_first_step = 128;
 
 std::uint32_t word(std::uint64_t value) { return static_cast<std::uint32_t>(value); }
 
-/// Addresses come first, so that none needs padding.
+}  // namespace
+
 void put_in_push_order(NamedArguments& arguments) {
   std::ranges::stable_sort(arguments, {}, [](const auto& named) { return named.second.index(); });
 }
-
-/// The macros with which kernels/lib/dispatch.glsl moves each address on to the workgroup's row.
-void add_row_macros(Kernel& kernel, NamedArguments arguments,
-                    const std::map<std::size_t, std::uint64_t>& strides) {
-  put_in_push_order(arguments);
-  Names values;
-  for (const auto& [member, argument] : arguments) {
-    const auto* slice = std::get_if<Slice>(&argument);
-    if (slice == nullptr || !strides.contains(slice->buffer)) {
-      values.push_back(fmt::format("pushed.{}", member));
-      continue;
-    }
-    const std::uint64_t stride = strides.at(slice->buffer);
-    values.push_back(fmt::format("advance(pushed.{}, row_index * {}u)", member, stride));
-    if (stride % quad_bytes != 0) kernel.macros["UNALIGNED"] = "1";
-  }
-  kernel.macros["ROW_ARGUMENTS"] = join(values);
-}
-
-}  // namespace
 
 Extent strided_extent(std::uint64_t capacity, std::uint32_t tile, std::uint32_t groups) {
   const std::uint64_t tiles = std::max<std::uint64_t>(ceil_div(capacity, tile), 1);
@@ -81,55 +62,13 @@ void PlanBuilder::begin_stage(std::string label, std::uint64_t capacity, Ports p
   planning_.reset();
 }
 
-void PlanBuilder::begin_rows(std::uint64_t length,
-                             const std::map<std::string, std::uint64_t>& strides) {
-  if (length >= capacity_) return;  // One row is the whole input.
-  rows_ = {length};
-  for (const auto& [name, bytes] : strides) {
-    if (ports_.contains(name)) rows_->strides[port(name).buffer] = bytes;
-  }
-}
-
-void PlanBuilder::begin_stand_in(Slice count, std::size_t beside, bool is_indirect) {
-  stand_in_ = {beside, plan_.steps.size(), ports_, is_indirect};
-  ports_["count"] = count;
-  planning_.reset();
-}
-
-void PlanBuilder::end_stand_in() {
-  const auto step_at = [&](std::size_t index) {
-    return plan_.steps.begin() + static_cast<std::ptrdiff_t>(index);
-  };
-  const auto next_barrier = [](auto step, auto end) {
-    return std::find_if(step + 1, end, [](const Step& each) { return !each.overlaps_previous; });
-  };
-  auto own = step_at(stand_in_->beside);
-  for (auto other = step_at(stand_in_->first_step); own != other && other != plan_.steps.end();) {
-    const auto own_end = next_barrier(own, other);
-    const auto others_end = next_barrier(other, plan_.steps.end());
-    // The first step is the one that plans the grids, or goes with it.
-    const bool leads = stand_in_->is_indirect && own != step_at(stand_in_->beside);
-    (leads ? own : other)->overlaps_previous = true;
-    std::rotate(leads ? own : own_end, other, others_end);
-    own = own_end + (others_end - other);
-    other = others_end;
-  }
-  ports_ = stand_in_->ports;
-  stand_in_.reset();
-  planning_.reset();
-}
-
-Slice PlanBuilder::add_buffer(const std::string& name, BufferRole role, std::uint64_t bytes) {
-  if (rows_) {
-    const std::uint64_t stride = ceil_div(bytes, quad_bytes) * quad_bytes;
-    rows_->strides[plan_.buffers.size()] = stride;
-    bytes = stride * row_count();
-  }
+Slice PlanBuilder::new_buffer(const std::string& name, BufferRole role, std::uint64_t bytes) {
   if (bytes > device_->limits.max_buffer_bytes) {
     throw Unsupported("'{}' needs {} bytes, over the device's limit of {} bytes for one buffer",
                       name, bytes, device_->limits.max_buffer_bytes);
   }
-  if (const auto earlier = plan_.find(labelled(name)); earlier && stand_in_) {
+  if (const auto earlier = plan_.find(labelled(name));
+      earlier && (stand_in_ || (rows_ && rows_->list))) {
     plan_.buffers[*earlier].bytes = std::max(plan_.buffers[*earlier].bytes, bytes);
     return {*earlier};
   }
@@ -145,7 +84,7 @@ void PlanBuilder::require_shared_memory(std::uint64_t bytes) const {
 }
 
 bool PlanBuilder::has_fixed_grid(Extent extent) const {
-  if (!is_indirect()) return true;
+  if (!is_indirect() || small_count_ || rows_) return true;
   std::uint64_t spare = stand_in_ && stand_in_->is_indirect ? 0 : spare_groups;
   if (plan_.steps.size() == first_step_) spare = spare_groups_in_first_step;
   const bool is_small =
@@ -155,6 +94,8 @@ bool PlanBuilder::has_fixed_grid(Extent extent) const {
 
 void PlanBuilder::dispatch(const std::string& name, Kernel kernel, Extent extent,
                            NamedArguments arguments) {
+  if (small_count_ && extent.divisor != 1)
+    throw Unsupported("a small count needs an algorithm with one level");
   const std::uint64_t items = ceil_div(capacity(), extent.divisor);
   const std::uint64_t groups =
       std::min<std::uint64_t>(ceil_div(items, extent.items_per_group), extent.max_groups);
@@ -183,16 +124,6 @@ void PlanBuilder::dispatch_fixed(const std::string& name, Kernel kernel, std::ui
            count_port(), capacity_);
 }
 
-void PlanBuilder::dispatch_on_rows(const std::string& name, Kernel kernel, std::uint64_t row_groups,
-                                   std::uint32_t divisor, NamedArguments arguments) {
-  arguments.insert(arguments.end(), {{"row_items", word(rows_->length)},
-                                     {"rows", word(row_count())},
-                                     {"row_groups", word(row_groups)}});
-  kernel.macros["ROW_DIVISOR"] = std::to_string(divisor);
-  add_step(name, std::move(kernel), fold_grid(row_groups * row_count(), device_->limits),
-           std::move(arguments), count_port(), capacity_);
-}
-
 void PlanBuilder::dispatch_indirect(const std::string& name, Kernel kernel, Slice grid,
                                     NamedArguments arguments) {
   add_step(name, std::move(kernel), grid, std::move(arguments), count_port(), capacity_);
@@ -204,30 +135,36 @@ void PlanBuilder::clear(Slice target, std::uint32_t fixed_bytes, std::uint32_t t
   const std::uint64_t groups =
       std::min<std::uint64_t>(ceil_div(quads, plain_workgroup), clear_groups);
   Kernel kernel = plain_kernel("planning/clear.comp");
-  // Tiles are only ever cleared for a dispatch that has a workgroup for each.
-  const bool also_plans = is_indirect() && tile_bytes != 0 && !planning_;
   kernel.macros["TILE"] = std::to_string(tile);
-  NamedArguments arguments{
-      {"target", target}, {"fixed_words", fixed_bytes / 4}, {"tile_words", tile_bytes / 4}};
-  if (also_plans) arguments.emplace_back("grids", start_planning(kernel));
-  dispatch_fixed(also_plans ? "clear and plan" : "clear", kernel, word(groups), arguments);
+  dispatch_fixed(
+      "clear", kernel, word(groups),
+      {{"target", target}, {"fixed_words", fixed_bytes / 4}, {"tile_words", tile_bytes / 4}});
 }
 
-Slice PlanBuilder::start_planning(Kernel& kernel) {
-  const Slice grids = add_buffer("grids", BufferRole::scratch, 0);
-  planning_ = {plan_.steps.size(), grids};
-  kernel.macros["MAX_ROW"] = std::to_string(device_->limits.max_groups[0]);
-  return grids;
-}
-
-Slice PlanBuilder::planned_grid(Extent extent) {
-  if (!planning_) {
-    Kernel kernel = plain_kernel("planning/grids.comp");
-    const Slice grids = start_planning(kernel);
-    dispatch_fixed("plan", kernel, 1, {{"grids", grids}});
+/// A dispatch of its own would cost the planning 0.6 µs on the H100 even beside another, so the
+/// step before does it too, if that has the stage's count and always runs.
+void PlanBuilder::start_planning() {
+  const auto can_plan = [&](const Step& step) {
+    return std::holds_alternative<Grid>(step.groups) &&
+           has(step.arguments, Argument(port("count"))) &&
+           !step.kernel.macros.contains("ROW_ARGUMENTS") &&
+           step.push_bytes() + 12 <= push_constant_bytes;
+  };
+  const std::size_t first = stand_in_ ? stand_in_->first_step : first_step_;
+  if (plan_.steps.size() == first || !can_plan(plan_.steps.back())) {
+    dispatch_fixed("plan", plain_kernel("planning/grids.comp"), 1, {});
     // It needs only the count, which was ready when the stage began.
     plan_.steps.back().overlaps_previous = plan_.steps.size() - 1 > first_step_;
   }
+  planning_ = {plan_.steps.size() - 1, add_buffer("planned grids", BufferRole::scratch, 0)};
+  Step& step = plan_.steps.back();
+  step.kernel.macros["MAX_ROW"] = std::to_string(device_->limits.max_groups[0]);
+  step.kernel.macros["ARGUMENTS"] += "Address planned_grids;";
+  step.arguments.emplace_back(planning_->grids);
+}
+
+Slice PlanBuilder::planned_grid(Extent extent) {
+  if (!planning_) start_planning();
   std::uint64_t& bytes = plan_.buffers[planning_->grids.buffer].bytes;
   plan_.steps[planning_->step].kernel.macros["PLAN_GRIDS"] +=
       fmt::format("plan_grid({}, {}u, {}u, {}u);", bytes / quad_bytes, extent.items_per_group,
@@ -241,10 +178,9 @@ void PlanBuilder::add_step(const std::string& name, Kernel kernel, std::variant<
   arguments.emplace_back("capacity", word(capacity));
   if (count) {
     arguments.emplace_back("count", *count);
-    kernel.macros["COUNT_ON_DEVICE"] = "1";
+    add_count_macros(kernel, *count);
   }
-  if (stand_in_) kernel.macros["IS_STAND_IN"] = "1";
-  if (rows_) add_row_macros(kernel, arguments, rows_->strides);
+  if (rows_) add_row_macros(kernel, arguments);
   if (device_->limits.int64) kernel.macros["HAS_INT64"] = "1";
   if (device_->limits.subgroup_uniform_control_flow) kernel.macros["HAS_RECONVERGENCE"] = "1";
   if (device_->is_cpu_driver()) kernel.macros["CPU_DEVICE"] = "1";
@@ -253,7 +189,8 @@ void PlanBuilder::add_step(const std::string& name, Kernel kernel, std::variant<
 }
 
 std::string PlanBuilder::labelled(const std::string& name) const {
-  return label_.empty() ? name : label_ + "." + name;
+  const std::string own = small_count_ ? "small " + name : name;
+  return label_.empty() ? own : label_ + "." + own;
 }
 
 std::optional<Slice> PlanBuilder::count_port() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <map>
@@ -28,8 +29,20 @@ struct Extent {
 /// lavapipe 22.3 silently ends long loops.
 Extent strided_extent(std::uint64_t capacity, std::uint32_t tile, std::uint32_t groups);
 
+/// Rows of different lengths, which a kernel lists with kernels/lib/row_list.glsl.
+struct RowList {
+  Slice entries;
+  Slice grid;
+  /// No listed row has fewer items.
+  std::uint32_t shortest = 0;
+  /// The items of each workgroup in the grid.
+  std::uint32_t tile = 0;
+};
+
 /// Each becomes a member of the kernel's `args`.
 using NamedArguments = std::vector<std::pair<std::string, Argument>>;
+/// Addresses come first, so that none needs padding.
+void put_in_push_order(NamedArguments& arguments);
 
 /// A grid of at least one and at least `groups` workgroups, within the device's limit on a row.
 Grid fold_grid(std::uint64_t groups, const DeviceLimits& limits);
@@ -66,22 +79,48 @@ class PlanBuilder {
   /// input, and each new buffer has a part for every row. `strides` has the bytes from one row to
   /// the next, by port.
   void begin_rows(std::uint64_t length, const std::map<std::string, std::uint64_t>& strides);
+  /// The same for the rows that an earlier step has listed. `item_bytes` has the size of an item,
+  /// by port.
+  void begin_listed_rows(const RowList& list,
+                         const std::map<std::string, std::uint64_t>& item_bytes);
   void end_rows() { rows_.reset(); }
-  std::uint64_t row_count() const { return rows_ ? ceil_div(capacity_, rows_->length) : 1; }
+  bool has_rows() const { return rows_.has_value(); }
+  /// Listed rows count as one, since one of them may be the whole input.
+  std::uint64_t row_count() const {
+    return ceil_div(std::max<std::uint64_t>(capacity_, 1), std::max<std::uint64_t>(capacity(), 1));
+  }
+  /// The items for which to size a buffer that `add_buffer` adds. A listed row has one such buffer
+  /// for each time that the shortest would fit in it.
+  std::uint64_t room() const {
+    return rows_ && rows_->list ? 2 * rows_->list->shortest : capacity();
+  }
+
+  /// Moves the steps from `second` on beside those from `first` on, which spares them barriers of
+  /// their own. On an H200, a dispatch that follows an idle one with no barrier between them takes
+  /// a fifth longer, unless the idle one's grid is empty. So steps with such grids should lead,
+  /// which they do from their step `leads_from` on.
+  void overlap(std::size_t first, std::size_t second, std::optional<std::size_t> leads_from);
 
   /// Until `end_stand_in`, the steps are a stand-in: they do the stage's work in another way, on as
-  /// many items as the word at `count` says. That is 0 unless the stage's own steps have left the
-  /// work to them. It must be final before the step `beside` starts, because the stand-in's steps
-  /// go beside those from there on, which spares them barriers of their own.
-  ///
-  /// On an H200, a dispatch that follows an idle one with no barrier between them takes a fifth
-  /// longer. So if the stand-in `is_indirect`, its grids are empty when it is idle, and its steps
-  /// come before those that they go beside.
-  void begin_stand_in(Slice count, std::size_t beside, bool is_indirect);
+  /// many items as the word at `count` says. They are idle if that is under `least_count`. It must
+  /// be final before the step `beside` starts, because the stand-in's steps go beside those from
+  /// there on. If the stand-in `is_indirect`, its grids are empty when it is idle.
+  void begin_stand_in(Slice count, std::size_t beside, bool is_indirect,
+                      std::uint32_t least_count = 1);
   void end_stand_in();
 
-  /// In a stand-in, a buffer that the stage already has under this name is used again.
+  /// Until `end_small_count`, the steps are for a capacity of `most`, and are idle if the count is
+  /// larger. A stand-in for the larger counts then begins.
+  void begin_small_count(std::uint32_t most);
+  void end_small_count();
+
+  /// In a stand-in or on listed rows, a buffer that the stage already has under this name is used
+  /// again.
   Slice add_buffer(const std::string& name, BufferRole role, std::uint64_t bytes);
+  /// Scratch with a place for each item.
+  Slice add_item_buffer(const std::string& name, std::uint32_t item_bytes);
+  /// The buffers of a RowList. A step must clear `grid` and another then list the rows.
+  RowList add_row_list(Slice grid, std::uint32_t shortest, std::uint32_t tile);
   void require_shared_memory(std::uint64_t bytes) const;
 
   /// Whether such a dispatch has the workgroups for the whole capacity, whatever the count.
@@ -108,6 +147,15 @@ class PlanBuilder {
     std::uint64_t length;
     /// By a buffer's place in the Plan.
     std::map<std::size_t, std::uint64_t> strides;
+    std::optional<RowList> list;
+    /// Of the buffers in which a listed row starts where its items do.
+    std::map<std::size_t, std::uint64_t> item_bytes;
+    std::size_t first_step = 0;
+  };
+
+  struct SmallCount {
+    /// Of the stage.
+    std::uint64_t capacity;
   };
 
   struct StandIn {
@@ -116,12 +164,15 @@ class PlanBuilder {
     /// Of the stage.
     Ports ports;
     bool is_indirect;
+    std::uint32_t least_count;
   };
 
+  Slice new_buffer(const std::string& name, BufferRole role, std::uint64_t bytes);
+  void add_row_macros(Kernel& kernel, NamedArguments arguments) const;
+  void add_count_macros(Kernel& kernel, Slice count) const;
   void dispatch_on_rows(const std::string& name, Kernel kernel, std::uint64_t row_groups,
                         std::uint32_t divisor, NamedArguments arguments);
-  /// Makes the next step the one that plans, and returns the buffer for its grids.
-  Slice start_planning(Kernel& kernel);
+  void start_planning();
   Slice planned_grid(Extent extent);
   void add_step(const std::string& name, Kernel kernel, std::variant<Grid, Slice> groups,
                 NamedArguments arguments, std::optional<Slice> count, std::uint64_t capacity);
@@ -137,6 +188,7 @@ class PlanBuilder {
   std::optional<Planning> planning_;
   std::optional<Rows> rows_;
   std::optional<StandIn> stand_in_;
+  std::optional<SmallCount> small_count_;
 };
 
 }  // namespace gpuprim

@@ -186,13 +186,43 @@ void add_stand_in(PlanBuilder& builder, const Candidate& chosen,
   builder.plan().params = params;
 }
 
+/// 0 unless the candidate should leave small counts to other kernels.
+std::uint32_t small_count_of(const Candidate& candidate, const PlanBuilder& builder) {
+  const auto found = candidate.tuning.find("small_count");
+  if (found == candidate.tuning.end() || !builder.is_indirect()) return 0;
+  return found->second < builder.capacity() ? found->second : 0;
+}
+
+/// The user's parameters hold for the small count too, but only those for the capacity are
+/// reported.
+void add_for_small_count(PlanBuilder& builder, const Candidate& chosen, std::uint32_t most,
+                         const std::vector<Choice>& choices) {
+  Case small = *chosen.subject;
+  small.values["n"] = std::to_string(most);
+  small.values["algorithm"] = chosen.algorithm->name;
+  builder.begin_small_count(most);
+  keep_first_that_fits(builder, candidates_for(small, choices), add_algorithm);
+  builder.end_small_count();
+}
+
+void add_candidate(PlanBuilder& builder, const Candidate& candidate,
+                   const std::vector<Choice>& choices) {
+  const std::uint32_t small_count = small_count_of(candidate, builder);
+  if (small_count != 0) add_for_small_count(builder, candidate, small_count, choices);
+  const std::uint64_t small_depth = builder.plan().leeway.sum_depth;
+  add_algorithm(builder, candidate);
+  builder.plan().leeway.sum_depth = std::max(builder.plan().leeway.sum_depth, small_depth);
+  if (small_count != 0) builder.end_stand_in();
+  if (candidate.tuning.contains("small_count"))
+    builder.plan().params["small_count"] = std::to_string(small_count);
+  if (!candidate.algorithm->stand_ins.empty()) add_stand_in(builder, candidate, choices);
+}
+
 void add_first_that_fits(PlanBuilder& builder, const Case& subject,
                          const std::vector<Choice>& choices) {
   keep_first_that_fits(builder, candidates_for(subject, choices),
                        [&](PlanBuilder& attempt, const Candidate& candidate) {
-                         add_algorithm(attempt, candidate);
-                         if (!candidate.algorithm->stand_ins.empty())
-                           add_stand_in(attempt, candidate, choices);
+                         add_candidate(attempt, candidate, choices);
                        });
 }
 

@@ -11,4 +11,9 @@ std::vector<Parameter> tile_parameters(std::vector<std::uint32_t> items) {
           {"items", 1, 128, std::move(items)}};
 }
 
+Algorithm with_small_count(Algorithm algorithm) {
+  algorithm.parameters.push_back({"small_count", 0, 1 << 30});
+  return algorithm;
+}
+
 }  // namespace gpuprim

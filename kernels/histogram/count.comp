@@ -16,11 +16,19 @@ uint share_count() { return clamp(tile_count(), 1, group_count() / SLICES); }
 // Tallies save a small histogram the dispatch that would clear its bins. A bin's tally has its count
 // so far, and in the low ARRIVAL_BITS how many workgroups have added to that. The last of them writes
 // the bin, and leaves the tally zero for the next run.
+#if ARRIVAL_BITS == 32
+#extension GL_EXT_shader_atomic_int64 : require
+#define Tally uint64_t
+#else
+#define Tally uint
+#endif
+layout(buffer_reference, std430, buffer_reference_align = 8) buffer Tallies { Tally at[]; };
+
 void add_to_bin(uint bin, uint count) {
-  uint earlier = atomicAdd(Words(args.tallies).at[bin], count << ARRIVAL_BITS | 1);
-  if (earlier % (1u << ARRIVAL_BITS) == share_count() - 1) {
-    Words(args.bins).at[bin] = (earlier >> ARRIVAL_BITS) + count;
-    STORE_RELAXED(Words(args.tallies).at[bin], 0u);
+  Tally earlier = atomicAdd(Tallies(args.tallies).at[bin], Tally(count) << ARRIVAL_BITS | 1);
+  if (earlier % (Tally(1) << ARRIVAL_BITS) == share_count() - 1) {
+    Words(args.bins).at[bin] = uint(earlier >> ARRIVAL_BITS) + count;
+    STORE_RELAXED(Tallies(args.tallies).at[bin], Tally(0));
   }
 }
 #else

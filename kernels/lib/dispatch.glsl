@@ -3,11 +3,15 @@
 //
 // With ROW_ARGUMENTS, one dispatch runs the kernel on each of args.rows rows of args.row_items items.
 // Each row has args.row_groups workgroups, to which that row looks like the whole input: the addresses
-// in `args`, item_count(), tile_index() and group_count() are all the row's own.
+// in `args`, item_count(), tile_index() and group_count() are all the row's own. With LISTED_ROWS the rows
+// differ in length, and an earlier kernel has listed each workgroup's place (see row_list.glsl).
+//
+// With LEAST_COUNT and MOST_COUNT, the kernel does nothing unless the count lies between them. With PLAN_GRIDS, it
+// also sizes the indirect dispatches that follow it (see planning/grids.glsl).
 //
 // Reads: args.capacity; with COUNT_ON_DEVICE, the word at args.count
 // Needs: WORKGROUP, and ARGUMENTS, which declares the members of `args`. HAS_INT64, EMULATED,
-//        COUNT_ON_DEVICE and IS_STAND_IN are 0 if they are not defined.
+//        COUNT_ON_DEVICE and LISTED_ROWS are 0 if they are not defined.
 #ifndef LIB_DISPATCH_GLSL
 #define LIB_DISPATCH_GLSL
 
@@ -72,37 +76,49 @@ uint high_product(uint left, uint right) {
 // may have more workgroups than there are tiles, and every kernel must check for that.
 uint index_in_grid() { return gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x; }
 
-#ifdef ROW_ARGUMENTS
+#if LISTED_ROWS
+uvec4 listed = Quads(pushed.row_list).at[index_in_grid()];
+uint row_start = listed.x, row_index = row_start / SHORTEST_ROW;
+#elif defined(ROW_ARGUMENTS)
 // The spare workgroups of a folded grid go to the last row, past its last tile.
 uint row_index = min(index_in_grid() / pushed.row_groups, pushed.rows - 1);
+#endif
+
+#ifdef ROW_ARGUMENTS
 struct RowArguments { ARGUMENTS };
 RowArguments args = RowArguments(ROW_ARGUMENTS);
 #endif
 
 #if COUNT_ON_DEVICE
 // The count is read once, because compilers would load it again after every store and barrier.
-uint count_on_device = min(Words(args.count).at[0], args.capacity);
+uint given_count = Words(args.count).at[0], count_on_device = min(given_count, args.capacity);
 uint whole_count() { return count_on_device; }
 #else
 uint whole_count() { return args.capacity; }
 #endif
 
-#ifdef ROW_ARGUMENTS
+#if LISTED_ROWS
+uint item_count() { return listed.y; }
+uint tile_index() { return listed.z; }
+uint group_count() { return min(listed.w, args.row_groups); }
+#elif defined(ROW_ARGUMENTS)
 uint item_count() {
   uint remaining = whole_count() - min(whole_count(), row_index * args.row_items);
   return ceil_div(min(remaining, args.row_items), ROW_DIVISOR);
 }
 uint tile_index() { return index_in_grid() - row_index * args.row_groups; }
 uint group_count() { return args.row_groups; }
+uint most_items() { return args.row_items; }
 #else
+uint most_items() { return args.capacity; }
 uint item_count() { return whole_count(); }
 uint tile_index() { return index_in_grid(); }
 uint group_count() { return gl_NumWorkGroups.x * gl_NumWorkGroups.y; }
 #endif
 
-// Whether the kernel belongs to a stand-in algorithm that is not needed, and so must do nothing.
-#if IS_STAND_IN
-bool is_idle() { return item_count() == 0; }
+#ifdef LEAST_COUNT
+// Whether the count leaves the work to other kernels.
+bool is_idle() { return given_count - LEAST_COUNT > MOST_COUNT - LEAST_COUNT; }
 #else
 bool is_idle() { return false; }
 #endif
@@ -112,8 +128,31 @@ uvec3 folded_grid(uint groups, uint max_row) {
   return uvec3(ceil_div(max(groups, 1), rows), rows, 1);
 }
 
+// Adds workgroups to an indirect grid that started as zeros, and returns the index of the first.
+uint add_to_grid(Address grid, uint groups) {
+  uint first = atomicAdd(Words(grid).at[0], groups);
+  if (first == 0) Words(grid).at[1] = Words(grid).at[2] = 1;
+  return first;
+}
+
 // Picks the thread that acts for its whole workgroup. NVIDIA's driver 580 gave wrong results when
 // that thread was picked by its subgroup and lane.
 bool is_first_thread() { return gl_LocalInvocationIndex == 0; }
+
+// With these macros, the kernel's own main() becomes work().
+#if defined(LEAST_COUNT) || defined(PLAN_GRIDS)
+#ifdef PLAN_GRIDS
+#include "planning/grids.glsl"
+#endif
+
+void work();
+void main() {
+#ifdef PLAN_GRIDS
+  if (index_in_grid() == 0 && is_first_thread()) { PLAN_GRIDS }
+#endif
+  if (!is_idle()) work();
+}
+#define main work
+#endif
 
 #endif

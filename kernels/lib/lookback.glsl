@@ -1,27 +1,29 @@
 // Decoupled look-back (Merrill and Garland, 2016) with a fall-back (Smith, Levien and Owens, 2025):
-// a tile learns the total of all tiles before it from the states that they publish. A kernel calls
-// arrive(), finish_arriving(), start_look_back() and finish_look_back(), in that order.
+// a tile learns the total of all tiles before it from the states that they publish. A kernel's main()
+// calls take_tiles(). For each tile, its work_on_tile() then calls finish_arriving(), start_look_back()
+// and finish_look_back(), in that order.
 //
 // args.states has a header, and then one state for each tile. The header's first word counts the
 // tiles that have arrived, and its top bit is a parity that flips with each run. A state of the
-// other parity is left over from the last run and reads as empty, so nothing needs clearing. With a
-// count, a workgroup that has no tile calls stand_aside() instead.
+// other parity is left over from the last run and reads as empty, so nothing needs clearing.
 //
 // Each subgroup polls for as long as it must, so from its first poll until it has its sum no
 // branch depends on the lane. The lanes never part, and need not rejoin (see subgroup.glsl).
 //
 // Reads and writes: args.states
 // Needs: an operator (see workgroup.glsl), a native subgroup, recompute_tile_total(), and TICKET,
-//        GATHER, PATIENCE, STALL, HAS_ATOMICS64, STATES_HEADER_BYTES and STATE_BYTES
+//        GATHER, PATIENCE, STALL, HAS_ATOMICS64, STATES_HEADER_BYTES and STATE_BYTES. PERSISTENT is 0 if it
+//        is not defined.
 #ifndef LIB_LOOKBACK_GLSL
 #define LIB_LOOKBACK_GLSL
 
 #include "lib/tile.glsl"
 #include "lib/workgroup.glsl"
 
-// The kernel defines this. It computes a whole tile's total, in order, with one subgroup alone and
-// with no branch that depends on the lane.
+// The kernel defines these. The first computes a whole tile's total, in order, with one subgroup alone
+// and with no branch that depends on the lane.
 Value recompute_tile_total(uint tile);
+void work_on_tile(uint tile);
 
 // A kernel may define these. The tiles before OLDEST_TILE are left out of this tile's prefix. If
 // PASSES_PREFIX_ON is false, later tiles need this tile's own total but not its prefix.
@@ -30,9 +32,13 @@ Value recompute_tile_total(uint tile);
 #define PASSES_PREFIX_ON true
 #endif
 
-// It may also define how many workgroups call arrive() and publish a state.
+// It may also define how many workgroups publish a state.
 #ifndef STATE_COUNT
 #define STATE_COUNT tile_count()
+#endif
+
+#ifndef PERSISTENT
+#define PERSISTENT 0
 #endif
 
 const uint PARITY = 0x80000000u;
@@ -107,33 +113,33 @@ TileState read_state(uint tile) {
 }
 
 // Empties the state of a tile past the count, which a later run could else take for one of its own.
-void stand_aside() {
-#if COUNT_ON_DEVICE
-  if (!is_first_thread() || tile_index() >= ceil_div(args.capacity, TILE)) return;
+void empty_state(uint tile) {
   [[unroll]] for (uint piece = 0; piece < PIECES; ++piece) {
-    STORE_RELAXED(Pieces(state_of(tile_index())).at[piece], make_piece(EMPTY, 0));
+    STORE_RELAXED(Pieces(state_of(tile)).at[piece], make_piece(EMPTY, 0));
   }
-#endif
 }
 
 uint header_as_found;
 
-// Returns this workgroup's tile. A ticket numbers tiles in the order that they start, which keeps
-// the fall-back rare on any scheduler, but delays the loads by one atomic.
-uint arrive() {
+void arrive() {
   if (is_first_thread()) header_as_found = atomicAdd(Words(args.states).at[0], 1);
-  // This fetches the state into the cache. A later tile's read would otherwise wait for memory.
-  if (is_first_thread()) atomicAdd(Words(state_of(tile_index())).at[SPARE_WORD], 1);
-#if TICKET
+}
+
+// This fetches a state into the cache. A later tile's read would otherwise wait for memory.
+void fetch_state(uint tile) {
+  if (is_first_thread()) atomicAdd(Words(state_of(tile)).at[SPARE_WORD], 1);
+}
+
+// A ticket numbers tiles in the order that they start, which keeps the fall-back rare on any
+// scheduler, but delays the loads by one atomic.
+uint ticket() {
   if (is_first_thread()) arrival = header_as_found;
   barrier();
   return arrival & ~PARITY;
-#else
-  return tile_index();
-#endif
 }
 
-bool is_last_to_arrive(uint header) { return (header & ~PARITY) == STATE_COUNT - 1; }
+// A persistent workgroup arrives once more, to learn that no tile is left.
+bool is_last_to_arrive(uint header) { return (header & ~PARITY) == STATE_COUNT + (PERSISTENT == 1 ? group_count() : 0) - 1; }
 
 // Call this after loading the tile, which hides the atomic's latency, and before the next barrier.
 void finish_arriving() {
@@ -144,6 +150,37 @@ void finish_arriving() {
     }
   }
 }
+
+#if PERSISTENT
+// A few workgroups take one ticket after another, so a small count leaves few of them idle.
+void take_tiles() {
+  arrive();
+  uint spare = tile_count() + tile_index() * WORKGROUP + gl_LocalInvocationIndex;
+  for (; spare < ceil_div(most_items(), TILE); spare += group_count() * WORKGROUP) empty_state(spare);
+  for (uint tile = ticket(); tile < tile_count(); tile = ticket()) {
+    fetch_state(tile);
+    work_on_tile(tile);
+  }
+  finish_arriving();
+}
+
+// The tile's stores hide this atomic's latency. Any earlier, it would hold up the tiles after the next one.
+void ask_for_next_tile() { arrive(); }
+#else
+void take_tiles() {
+  if (tile_index() >= STATE_COUNT) {
+#if COUNT_ON_DEVICE
+    if (is_first_thread() && tile_index() < ceil_div(most_items(), TILE)) empty_state(tile_index());
+#endif
+    return;
+  }
+  arrive();
+  fetch_state(tile_index());
+  work_on_tile(TICKET == 1 ? ticket() : tile_index());
+}
+
+void ask_for_next_tile() {}
+#endif
 
 // Lane i reads the state of tile `newest` - i. This returns when every state up to the nearest
 // inclusive one is known. Vulkan does not promise that other workgroups make progress, so after
@@ -220,7 +257,10 @@ void start_look_back(uint tile, Value total) {
   if (is_first_thread()) publish(tile, TOTAL, total);
 }
 
-Value finish_look_back(uint tile) { return gather_totals(tile); }
+Value finish_look_back(uint tile) {
+  ask_for_next_tile();
+  return gather_totals(tile);
+}
 #else
 shared Value tile_prefix;
 
@@ -254,6 +294,7 @@ void start_look_back(uint tile, Value total) {
 // The total of all earlier tiles.
 Value finish_look_back(uint tile) {
   barrier();
+  ask_for_next_tile();
   return tile_prefix;
 }
 #endif

@@ -90,23 +90,31 @@ bool do_mine_move(uint middle) {
   return precedes(mine[0], entry_at(middle - 1));
 }
 
-// Sorts the threads' entries, of which the first `count` are real, into runs of at least `run_goal`
-// in shared memory. It ends with a barrier.
-void sort_entries(uint count, uint run_goal) {
+// Sorts each thread's entries, and leaves them in shared memory too. The tile's first `count` entries are real. This
+// and the functions below end with a barrier.
+void sort_each_thread(uint count) {
   if (my_first_place() < count) {
     sort_mine();
     store_mine();
   }
   barrier();
-  for (uint threads = 1; threads * ITEMS < min(count, run_goal); threads *= 2) {
-    uint first = (thread_index() & ~(2 * threads - 1)) * ITEMS;
-    uint middle = first + threads * ITEMS;
-    bool moves = max(middle, my_first_place()) < count && do_mine_move(middle);
-    if (moves) merge_into_mine(first, middle, min(middle + threads * ITEMS, count));
-    barrier();
-    if (moves) store_mine();
-    barrier();
-  }
+}
+
+// Merges pairs of sorted runs of `threads` threads each. The first pair starts at thread `shift`.
+void merge_runs(uint count, uint threads, uint shift) {
+  uint first = ((thread_index() - shift & ~(2 * threads - 1)) + shift) * ITEMS;
+  uint middle = first + threads * ITEMS;
+  bool moves = thread_index() >= shift && max(middle, my_first_place()) < count && do_mine_move(middle);
+  if (moves) merge_into_mine(first, middle, min(middle + threads * ITEMS, count));
+  barrier();
+  if (moves) store_mine();
+  barrier();
+}
+
+// Sorts the threads' entries into runs of at least `run_goal` in shared memory.
+void sort_entries(uint count, uint run_goal) {
+  sort_each_thread(count);
+  for (uint threads = 1; threads * ITEMS < min(count, run_goal); threads *= 2) merge_runs(count, threads, 0);
 }
 
 #endif

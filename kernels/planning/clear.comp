@@ -2,18 +2,11 @@
 // Zeroes a header and one state for each tile of the count, so that a small count costs little.
 //
 // Reads:  args.fixed_words and args.tile_words, the sizes of the header and of a state
-// Writes: args.target; with PLAN_GRIDS, args.grids
-// Needs:  TILE; optionally the macros of grids.comp, whose work it then does too
+// Writes: args.target
+// Needs:  TILE
 #include "lib/dispatch.glsl"
-#ifdef PLAN_GRIDS
-#include "planning/grids.glsl"
-#endif
 
 void main() {
-#ifdef PLAN_GRIDS
-  // Planning in a dispatch of its own would add 3 µs on the H100.
-  if (tile_index() == 0 && is_first_thread()) { PLAN_GRIDS }
-#endif
   uint words = args.fixed_words + args.tile_words * ceil_div(item_count(), TILE);
   uint first = tile_index() * WORKGROUP + gl_LocalInvocationIndex;
   for (uint at = first; at < words / 4; at += group_count() * WORKGROUP) {

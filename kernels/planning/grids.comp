@@ -1,11 +1,7 @@
 #version 460
-// Sizes the indirect dispatches of a primitive whose count is known only on the device.
+// Does nothing of its own. It sizes a stage's indirect dispatches where no earlier kernel of that stage can.
 //
-// Reads:  args.count
-// Writes: args.grids
-// Needs:  MAX_ROW, and PLAN_GRIDS, which is one call of plan_grid() for each dispatch
-#include "planning/grids.glsl"
+// Needs: PLAN_GRIDS, and the macros of grids.glsl
+#include "lib/dispatch.glsl"
 
-void main() {
-  if (is_first_thread()) { PLAN_GRIDS }
-}
+void main() {}

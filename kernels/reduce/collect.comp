@@ -45,16 +45,15 @@ Value thread_total_of_share(uint share) { return thread_total(share); }
 Value recompute_tile_total(uint share) { return recompute_one_tile(share); }
 #endif
 
-void main() {
-  if (STRIDED == 0 && item_count() == 0 && tile_index() == 0) store_result(IDENTITY);
-  if (tile_index() >= share_count()) {
-    stand_aside();
-    return;
-  }
-  uint share = arrive();
+void work_on_tile(uint share) {
   Value total = thread_total_of_share(share);
   finish_arriving();
   total = workgroup_reduce(total);
   if (is_first_thread()) publish(share, TOTAL, total);
   if (is_last_to_arrive(arrival)) store_result(gather_totals(share_count()));
+}
+
+void main() {
+  if (STRIDED == 0 && item_count() == 0 && tile_index() == 0) store_result(IDENTITY);
+  take_tiles();
 }

@@ -32,12 +32,7 @@ Value recompute_tile_total(uint tile) {
   return total;
 }
 
-void main() {
-  if (tile_index() >= tile_count()) {
-    stand_aside();
-    return;
-  }
-  uint tile = arrive();
+void work_on_tile(uint tile) {
   load_values(args.source, tile);
   finish_arriving();
 
@@ -52,3 +47,5 @@ void main() {
 #endif
   store_values(args.target, tile, combine(finish_look_back(tile), subgroups.before));
 }
+
+void main() { take_tiles(); }

@@ -1,8 +1,8 @@
 #version 460
-// The first step of a hierarchical scan: scans each tile on its own.
+// Scans each tile on its own. That is the first step of a hierarchical scan, and all of a row that is one tile.
 //
 // Reads:  args.source
-// Writes: args.target, which may be args.source; each tile's total to args.totals
+// Writes: args.target, which may be args.source; without IS_ONLY_TILE, each tile's total to args.totals
 // Needs:  the macros of tile_scan.glsl
 #include "scan/tile_scan.glsl"
 
@@ -12,5 +12,7 @@ void main() {
   load_values(args.source, tile);
   Scanned subgroups = scan_subgroups(scan_rows());
   store_values(args.target, tile, subgroups.before);
+#if !IS_ONLY_TILE
   if (is_first_thread()) Elements(args.totals).at[tile] = to_element(subgroups.total);
+#endif
 }

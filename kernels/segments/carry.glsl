@@ -18,19 +18,10 @@ Window window;
 #define OLDEST_TILE int(window.carried_start / TILE)
 #define PASSES_PREFIX_ON (window.last_start < window.begin)
 #include "lib/lookback.glsl"
+#include "segments/recompute.glsl"
 
 // Only the carried segment's items count. For the oldest tile those are its tail.
-Value recompute_tile_total(uint tile) {
-  uint end = (tile + 1) * TILE;
-  Value total = IDENTITY;
-  uint first = max(window.carried_start, tile * TILE);
-  [[dont_unroll]] for (; first < end; first += SUBGROUP) {
-    uint index = first + lane_index();
-    Value value = to_value(Elements(args.source).at[min(index, end - 1)], index);
-    total = combine(total, or_identity(index < end, value));
-  }
-  return subgroup_reduce(total);
-}
+Value recompute_tile_total(uint tile) { return subgroup_total_of(max(window.carried_start, tile * TILE), (tile + 1) * TILE); }
 
 // The first subgroup also loads one item for each lane from just before the tile. Where the carried
 // segment starts among those, the tile needs nothing from the others.
@@ -44,14 +35,12 @@ Value short_carry() {
   return subgroup_reduce(or_identity(is_carried, to_value(item_before_tile, window.begin - distance)));
 }
 
-uint start_tile() {
-  uint tile = arrive();
+void start_tile(uint tile) {
   if (tile != 0 && subgroup_index() == 0) {
     item_before_tile = Elements(args.source).at[tile * TILE - SUBGROUP + lane_index()];
   }
   window = load_window(tile);
   finish_arriving();
-  return tile;
 }
 
 #else
@@ -63,11 +52,11 @@ Value known_carry(uint tile) { return load_tail(tile).total; }
 Value known_carry(uint tile) { return IDENTITY; }
 #endif
 
-void stand_aside() {}
+void start_tile(uint tile) { window = load_window(tile); }
 
-uint start_tile() {
-  window = load_window(tile_index());
-  return tile_index();
+void work_on_tile(uint tile);
+void take_tiles() {
+  if (tile_index() < tile_count()) work_on_tile(tile_index());
 }
 
 #endif

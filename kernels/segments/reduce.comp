@@ -10,6 +10,7 @@
 #define GATHER 1
 #define GATHER_BATCH 8
 #include "segments/carry.glsl"
+#include "segments/totals.glsl"
 
 // The tile with each subgroup's part scanned by itself, in one plane for each word of a Value.
 shared uint scanned[VALUE_WORDS * TILE];
@@ -34,13 +35,6 @@ Value total_in_tile(uint start, uint end) {
   uint part = last / (SUBGROUP * ITEMS);
   bool starts_in_part = start >= window.begin + part * SUBGROUP * ITEMS;
   return combine(after_subgroups(IDENTITY, starts_in_part ? 0 : part), total);
-}
-
-void store_total(uint segment, uint start, Value total) {
-  Elements(args.result).at[segment] = to_element(total);
-#if OP_INDEXED
-  Words(args.result_index).at[segment] = index_of(total) == ~0u ? ~0u : index_of(total) - start;
-#endif
 }
 
 void store_whole_segments() {
@@ -70,13 +64,8 @@ void publish_tail(uint tile) {}
 Value find_carry(uint tile) { return known_carry(tile); }
 #endif
 
-void main() {
-  if (item_count() == 0 && tile_index() == 0) store_empty_segments(0);
-  if (tile_index() >= tile_count()) {
-    stand_aside();
-    return;
-  }
-  uint tile = start_tile();
+void work_on_tile(uint tile) {
+  start_tile(tile);
   barrier();
   scan_subgroup_part();
   barrier();
@@ -90,4 +79,9 @@ void main() {
   if (thread_index() != 0) return;
   store_total(window.first_segment - 1, window.carried_start,
               combine(carry, total_in_tile(window.carried_start, window.carried_end)));
+}
+
+void main() {
+  if (item_count() == 0 && tile_index() == 0) store_empty_segments(0);
+  take_tiles();
 }

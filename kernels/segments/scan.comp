@@ -50,11 +50,9 @@ void store_scanned(uint tile, Value carry) {
   store_tile(args.target, tile, values);
 }
 
-void main() {
-  if (tile_index() >= tile_count()) {
-    stand_aside();
-    return;
-  }
-  uint tile = start_tile();
+void work_on_tile(uint tile) {
+  start_tile(tile);
   store_scanned(tile, scan_parts(tile));
 }
+
+void main() { take_tiles(); }

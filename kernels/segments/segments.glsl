@@ -21,5 +21,9 @@ uint segment_start(uint segment) {
 
 // With this, lib/search.glsl finds the first segment that starts at or after an item.
 bool lies_before(uint item, uint segment) { return segment_start(segment) < item; }
+#if HAS_OFFSETS
+// Where that would be if all segments were equally long.
+#define SEARCH_GUESS(item) uint(float(item) * (float(args.segments) / float(args.capacity)))
+#endif
 
 #endif

@@ -6,9 +6,9 @@
 #ifndef SEGMENTS_WINDOW_GLSL
 #define SEGMENTS_WINDOW_GLSL
 
+#include "segments/segments.glsl"
 #include "lib/search.glsl"
 #include "lib/tile.glsl"
-#include "segments/segments.glsl"
 
 struct Window {
   uint begin, end;                  // its items

@@ -16,12 +16,7 @@ Value recompute_tile_total(uint tile) {
   return subgroup_reduce(total);
 }
 
-void main() {
-  if (is_spare_group()) {
-    stand_aside();
-    return;
-  }
-  uint tile = arrive();
+void work_on_tile(uint tile) {
 #if CARRIES_VALUES && GATHER
   // A case that gathers is small, so the memory's latency bounds it and not its bandwidth.
   load_all_values(tile);
@@ -37,4 +32,9 @@ void main() {
 #endif
   start_look_back(tile, subgroups.total);
   store_selection(tile, finish_look_back(tile), subgroups);
+}
+
+void main() {
+  count_empty_input();
+  take_tiles();
 }

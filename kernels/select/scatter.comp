@@ -8,7 +8,8 @@
 #include "select/tile_select.glsl"
 
 void main() {
-  if (is_spare_group()) return;
+  count_empty_input();
+  if (tile_index() >= tile_count()) return;
   uint tile = tile_index();
   Scanned subgroups = scan_subgroups(subgroup_reduce(load_and_choose(tile)));
 #if CARRIES_VALUES

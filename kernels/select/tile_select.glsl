@@ -86,12 +86,9 @@ void store_selection(uint tile, Value earlier, Scanned subgroups) {
   }
 }
 
-// Whether this workgroup has no tile. With no items at all, the first still writes the count.
-bool is_spare_group() {
-  if (item_count() == 0 && tile_index() == 0 && is_first_thread()) {
-    Words(args.target_count).at[0] = 0;
-  }
-  return tile_index() >= tile_count();
+// With no items there is no last tile, so the first workgroup writes the count.
+void count_empty_input() {
+  if (item_count() == 0 && tile_index() == 0 && is_first_thread()) Words(args.target_count).at[0] = 0;
 }
 
 #endif

@@ -22,7 +22,9 @@ void add_bin_count(PlanBuilder& builder, const Shape& shape, BinCount count) {
       strided_extent(builder.capacity(), shape.tile(), count.groups / slices).max_groups;
   // Each workgroup adds to every tally, even where it has counted nothing, so they must be few.
   const bool suits_tallies = count.shares_bins && count.buckets <= shape.workgroup;
-  const std::uint32_t bits = suits_tallies ? arrival_bits(builder.capacity(), shares) : 0;
+  std::uint32_t bits = suits_tallies ? arrival_bits(builder.capacity(), shares) : 0;
+  const bool has_long_tallies = suits_tallies && bits == 0 && builder.device().limits.atomics64;
+  if (has_long_tallies) bits = 32;
   count.constants.insert({{"BUCKETS", count.buckets},
                           {"SLICES", slices},
                           {"SHARED_BINS", count.shares_bins},
@@ -32,8 +34,9 @@ void add_bin_count(PlanBuilder& builder, const Shape& shape, BinCount count) {
   if (bits == 0) {
     builder.clear(count.bins, 4 * count.buckets);
   } else {
-    count.arguments.emplace_back("tallies", builder.add_buffer("tallies", BufferRole::persistent,
-                                                               std::uint64_t{4} * count.buckets));
+    count.arguments.emplace_back(
+        "tallies", builder.add_buffer("tallies", BufferRole::persistent,
+                                      (has_long_tallies ? 8ULL : 4ULL) * count.buckets));
   }
   builder.dispatch_fixed("count", shape.kernel("histogram/count.comp", count.constants),
                          shares * slices, count.arguments);

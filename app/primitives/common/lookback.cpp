@@ -23,6 +23,11 @@ void LookBack::bind(const Binder& bind) {
   bind(gather, {"gather", 0, 1, {0, 1}});
 }
 
+void SinglePassLookBack::bind(const Binder& bind) {
+  LookBack::bind(bind);
+  bind(groups, grid_bound("groups", 0, {}));
+}
+
 std::vector<Params> lookback_stresses() {
   return {{{"gather", "0"}, {"stall", "2"}, {"patience", "2"}},
           {{"gather", "1"}, {"stall", "13"}, {"patience", "2"}}};
@@ -75,6 +80,23 @@ Slice add_tile_states(PlanBuilder& builder, const Shape& shape) {
   const Slice states = builder.add_buffer("states", BufferRole::scratch, bytes);
   builder.clear(states, header_bytes, state_bytes, shape.tile());
   return states;
+}
+
+void dispatch_look_back(PlanBuilder& builder, const std::string& name, const std::string& path,
+                        const Shape& shape, SinglePassLookBack& settings, Constants constants,
+                        NamedArguments arguments) {
+  const std::uint64_t tiles = ceil_div(builder.capacity(), shape.tile());
+  if (!builder.is_indirect() || builder.has_rows() || tiles <= settings.groups) settings.groups = 0;
+  if (settings.groups != 0) settings.ticket = 1;
+  constants.merge(lookback_constants(builder, shape, settings));
+  if (settings.groups == 0) {
+    arguments.emplace_back("states", add_tile_states(builder, shape));
+    builder.dispatch(name, shape.kernel(path, constants), {shape.tile()}, arguments);
+    return;
+  }
+  constants["PERSISTENT"] = 1;
+  arguments.emplace_back("states", add_fixed_states(builder, tiles));
+  builder.dispatch_fixed(name, shape.kernel(path, constants), settings.groups, arguments);
 }
 
 }  // namespace gpuprim

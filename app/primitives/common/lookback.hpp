@@ -28,6 +28,14 @@ struct LookBack : Waiting {
   void bind(const Binder& bind);
 };
 
+/// The same, for a primitive that is one such dispatch.
+struct SinglePassLookBack : LookBack {
+  /// Unless this is 0, a case with a count has so many persistent workgroups.
+  std::uint32_t groups = 0;
+
+  void bind(const Binder& bind);
+};
+
 /// Tiles that seem never to run, with and without `gather`.
 std::vector<Params> lookback_stresses();
 
@@ -39,6 +47,12 @@ Constants waiting_constants(const PlanBuilder& builder, const Shape& shape, std:
 Constants ticket_constants(const PlanBuilder& builder, const Shape& shape, const Waiting& settings);
 /// The same with GATHER too, which it turns off for a case that is too large.
 Constants lookback_constants(const PlanBuilder& builder, const Shape& shape, LookBack& settings);
+
+/// Adds the step of a kernel that takes its tiles from lookback.glsl, with its macros and its
+/// states.
+void dispatch_look_back(PlanBuilder& builder, const std::string& name, const std::string& path,
+                        const Shape& shape, SinglePassLookBack& settings, Constants constants,
+                        NamedArguments arguments);
 
 /// Adds `count` states, all of which every run must write. They then need no clearing.
 Slice add_fixed_states(PlanBuilder& builder, std::uint64_t count);

@@ -13,18 +13,46 @@
 namespace gpuprim {
 namespace {
 
-void plan_lookback(PlanBuilder& builder, const Scan& scan, const Shape& shape, LookBack& settings) {
+Constants scan_constants(const PlanBuilder& builder, const Scan& scan, const Shape& shape) {
   builder.require_shared_memory(shape.library_shared_bytes());
   Constants constants = operator_constants(scan, builder.device().limits);
-  constants.merge(lookback_constants(builder, shape, settings));
   constants["INCLUSIVE"] = scan.inclusive ? 1 : 0;
-  builder.dispatch("scan", shape.kernel("scan/lookback.comp", constants), {shape.tile()},
-                   {{"source", builder.port("input")},
-                    {"target", builder.port("output")},
-                    {"states", add_tile_states(builder, shape)}});
+  return constants;
+}
+
+NamedArguments source_and_target(const PlanBuilder& builder) {
+  return {{"source", builder.port("input")}, {"target", builder.port("output")}};
+}
+
+/// Scans each stretch of `length` items by itself. Unless the case fixes the items, it lowers them
+/// so that little of the stretch's last tile is empty.
+void begin_stretches(PlanBuilder& builder, const Case& subject, Shape& shape,
+                     std::uint64_t length) {
+  const std::uint64_t in_vector = 16 / bytes_of(subject.type());
+  const std::uint64_t step =
+      length % in_vector == 0 && shape.items % in_vector == 0 ? in_vector : 1;
+  if (!subject.chosen("items"))
+    shape.items = ceil_div(length, ceil_div(length, shape.tile()) * shape.workgroup * step) * step;
+  const std::uint64_t bytes = length * bytes_of(subject.type());
+  builder.begin_rows(length, {{"input", bytes}, {"output", bytes}});
+}
+
+std::uint64_t row_within(const PlanBuilder& builder, const Case& subject) {
+  return std::clamp<std::uint64_t>(builder.capacity(), 1, Segments(subject).row);
+}
+
+void plan_lookback(PlanBuilder& builder, const Case& subject, Shape& shape,
+                   SinglePassLookBack& settings) {
+  if (Segments(subject).row != 0)
+    begin_stretches(builder, subject, shape, row_within(builder, subject));
+  Constants constants = scan_constants(builder, subject, shape);
+  constants["SHORT_TILES"] = builder.has_rows();
+  dispatch_look_back(builder, "scan", "scan/lookback.comp", shape, settings, constants,
+                     source_and_target(builder));
   // A total may pass through every later tile, and the fall-back sums a tile in one subgroup.
   builder.plan().leeway.sum_depth = 2 * tile_sum_depth(shape) + shape.tile() / shape.subgroup +
                                     ceil_div(builder.capacity(), shape.tile());
+  builder.end_rows();
 }
 
 void plan_hierarchical(PlanBuilder& builder, const Scan& scan, const Shape& shape,
@@ -47,7 +75,7 @@ SegmentedPass segmented_pass(const PlanBuilder& builder, const Case& subject,
 /// Each tile has whole rows, and so needs nothing from the others.
 void plan_whole_rows(PlanBuilder& builder, const Case& subject, Shape& shape,
                      TileOnly /*settings*/) {
-  const std::uint64_t row = std::clamp<std::uint64_t>(builder.capacity(), 1, Segments(subject).row);
+  const std::uint64_t row = row_within(builder, subject);
   if (row > shape.tile())
     throw Unsupported("rows needs a row that fits in its tile of {} items", shape.tile());
   // The tiles start at whole vectors if a few rows fewer allow that.
@@ -55,23 +83,29 @@ void plan_whole_rows(PlanBuilder& builder, const Case& subject, Shape& shape,
   const std::uint64_t aligned = std::lcm(row, in_vector);
   const std::uint64_t unit = aligned <= shape.tile() ? aligned : row;
   const std::uint64_t window = shape.tile() / unit * unit;
-  const std::uint64_t step = unit == aligned && shape.items % in_vector == 0 ? in_vector : 1;
-  if (!subject.chosen("items")) shape.items = ceil_div(window, shape.workgroup * step) * step;
-  const std::uint64_t bytes = window * bytes_of(subject.type());
-  builder.begin_rows(window, {{"input", bytes}, {"output", bytes}});
-  SegmentedPass pass = segmented_pass(builder, subject, shape);
-  pass.constants["SHORT_TILES"] = 1;
-  plan_segmented(builder, subject, shape, nullptr, pass);
+  begin_stretches(builder, subject, shape, window);
+  if (window == row) {
+    Constants constants = scan_constants(builder, subject, shape);
+    constants.insert({{"SHORT_TILES", 1}, {"IS_ONLY_TILE", 1}});
+    builder.dispatch("scan", shape.kernel("scan/tiles.comp", constants), {shape.tile()},
+                     source_and_target(builder));
+    builder.plan().leeway.sum_depth = tile_sum_depth(shape);
+  } else {
+    SegmentedPass pass = segmented_pass(builder, subject, shape);
+    pass.constants["SHORT_TILES"] = 1;
+    plan_segmented(builder, subject, shape, nullptr, pass);
+  }
   builder.end_rows();
 }
 
 std::vector<Algorithm> algorithms() {
   const std::vector<std::uint32_t> items{2, 4, 8, 12, 16, 20, 24, 32, 40, 48};
   std::vector<Algorithm> all{
-      with_settings<LookBack>({.name = "lookback",
-                               .parameters = tile_parameters(items),
-                               .stresses = lookback_stresses()},
-                              plan_lookback),
+      with_small_count(with_settings<SinglePassLookBack>({.name = "lookback",
+                                                          .parameters = tile_parameters(items),
+                                                          .stresses = lookback_stresses(),
+                                                          .layouts = {"", "row"}},
+                                                         plan_lookback)),
       with_settings<TileOnly>({"hierarchical", tile_parameters(items)}, plan_hierarchical)};
   std::ranges::move(segmented_algorithms(segmented_pass), std::back_inserter(all));
   all.push_back(with_settings<TileOnly>(

@@ -24,6 +24,41 @@ Slice add_carries(PlanBuilder& builder, const Shape& shape, const Constants& con
   return carries;
 }
 
+struct PerSegment : Waiting {
+  /// The most tiles that one workgroup takes of a segment.
+  std::uint32_t turns = 0;
+
+  void bind(const Binder& bind) {
+    Waiting::bind(bind);
+    bind(turns, {"turns", 1, 64, {2, 4, 8}});
+  }
+};
+
+void plan_per_segment(PlanBuilder& builder, const Case& subject, const Shape& shape,
+                      const PerSegment& settings, SegmentedPass pass) {
+  builder.require_shared_memory(shape.library_shared_bytes());
+  const Segments segments = subject;
+  const SegmentAccess access = segment_access(builder, segments);
+  const std::uint32_t longest = settings.turns * shape.tile();
+  const std::uint32_t marks = ceil_div(builder.capacity(), longest);
+  pass.constants.merge(operator_constants(subject, builder.device().limits));
+  pass.constants.merge(ticket_constants(builder, shape, settings));
+  pass.constants.insert(access.constants.begin(), access.constants.end());
+  pass.constants.insert({{"LONGEST", longest}, {"UNALIGNED", 1}});
+  pass.arguments.insert(pass.arguments.end(), {{"source", builder.port("input")},
+                                               {"marks", marks},
+                                               {"states", add_fixed_states(builder, marks)}});
+  builder.dispatch_fixed(
+      pass.name,
+      shape.kernel(fmt::format("segments/per_segment/{}.comp", pass.name), pass.constants),
+      marks + segments.count, access.with(pass.arguments));
+  // A part has under twice `longest` items, which the fall-back sums in one subgroup. Its total may
+  // pass through every later part.
+  builder.plan().leeway.sum_depth = std::min<std::uint64_t>(
+      builder.capacity(),
+      3 * tile_sum_depth(shape) + 2 * (longest / shape.subgroup + settings.turns) + marks);
+}
+
 }  // namespace
 
 void plan_segmented(PlanBuilder& builder, const Case& subject, const Shape& shape,
@@ -79,7 +114,16 @@ std::vector<Algorithm> segmented_algorithms(MakeSegmentedPass make_pass) {
                                           const Shape& shape, TileOnly /*settings*/) {
                                 plan_segmented(builder, subject, shape, nullptr,
                                                make_pass(builder, subject, shape));
-                              })};
+                              }),
+      with_settings<PerSegment>({.name = "per-segment",
+                                 .parameters = tile_parameters({4, 8, 16}),
+                                 .stresses = {{{"turns", "1"}, {"stall", "2"}, {"patience", "2"}}},
+                                 .layouts = {"segments"}},
+                                [make_pass](PlanBuilder& builder, const Case& subject,
+                                            const Shape& shape, const PerSegment& settings) {
+                                  plan_per_segment(builder, subject, shape, settings,
+                                                   make_pass(builder, subject, shape));
+                                })};
 }
 
 }  // namespace gpuprim

@@ -26,7 +26,7 @@ using MakeSegmentedPass = SegmentedPass (*)(const PlanBuilder&, const Case&, con
 void plan_segmented(PlanBuilder& builder, const Case& subject, const Shape& shape,
                     const Waiting* waiting, SegmentedPass pass);
 
-/// `segmented-lookback` and `segmented-carry`.
+/// `segmented-lookback`, `segmented-carry` and `per-segment`.
 std::vector<Algorithm> segmented_algorithms(MakeSegmentedPass make_pass);
 
 }  // namespace gpuprim

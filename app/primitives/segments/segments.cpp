@@ -160,8 +160,12 @@ const Axis& segments_axis() {
       .edge_values = {"ragged:16", "skewed", "giant"},
       .values_at_edges = segments_at_edges,
       .variables =
-          [](const Case& subject) { return Variables{{"segments", Segments(subject).count}}; },
-      .variable_names = {"segments"},
+          [](const Case& subject) {
+            const std::uint64_t count = Segments(subject).count;
+            return Variables{{"segments", count},
+                             {"mean_length", subject.n() / std::max<std::uint64_t>(count, 1)}};
+          },
+      .variable_names = {"segments", "mean_length"},
       .port = "offsets"};
   return axis;
 }

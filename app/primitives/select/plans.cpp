@@ -40,12 +40,10 @@ struct SelectKernels {
 };
 
 void plan_lookback(SelectRule rule, PlanBuilder& builder, const Case& subject, const Shape& shape,
-                   LookBack& settings) {
+                   SinglePassLookBack& settings) {
   auto [constants, arguments] = SelectKernels(builder, rule, subject, shape);
-  constants.merge(lookback_constants(builder, shape, settings));
-  arguments.emplace_back("states", add_tile_states(builder, shape));
-  builder.dispatch("select", shape.kernel("select/lookback.comp", constants), {shape.tile()},
-                   arguments);
+  dispatch_look_back(builder, "select", "select/lookback.comp", shape, settings, constants,
+                     arguments);
 }
 
 void plan_count_scan_scatter(SelectRule rule, PlanBuilder& builder, const Case& subject,
@@ -76,10 +74,10 @@ void plan_count_scan_scatter(SelectRule rule, PlanBuilder& builder, const Case& 
 
 std::vector<Algorithm> select_algorithms(SelectRule rule) {
   const std::vector<std::uint32_t> items{4, 8, 12, 16, 20, 24, 32, 40};
-  return {with_settings<LookBack>({.name = "lookback",
-                                   .parameters = tile_parameters(items),
-                                   .stresses = lookback_stresses()},
-                                  std::bind_front(plan_lookback, rule)),
+  return {with_small_count(with_settings<SinglePassLookBack>({.name = "lookback",
+                                                              .parameters = tile_parameters(items),
+                                                              .stresses = lookback_stresses()},
+                                                             std::bind_front(plan_lookback, rule))),
           with_settings<TileOnly>({"count-scan-scatter", tile_parameters(items)},
                                   std::bind_front(plan_count_scan_scatter, rule))};
 }

@@ -95,6 +95,12 @@ std::vector<Algorithm> radix_sort_algorithms() {
                                                 .most_items = most_ranked_items},
                                                plan_rank));
   algorithms.push_back(sample_sort());
+  algorithms.push_back(with_settings<MergeOnesweep>(
+      {.name = "merge-onesweep",
+       .parameters = tile_parameters({3, 5, 7, 11, 15}),
+       .stresses = {{{"merges", "1"}, {"long_workgroup", "64"}, {"long_items", "3"}}},
+       .layouts = {"segments"}},
+      plan_merge_onesweep));
   return algorithms;
 }
 
@@ -186,6 +192,9 @@ std::vector<Algorithm> bucket_sort_algorithms() {
   algorithms.push_back(with_settings<Counting>(
       {.name = "counting", .parameters = sort_tile(), .stresses = lookback_stresses()},
       plan_counting));
+  for (Algorithm& algorithm : algorithms) {
+    if (algorithm.name != "count-scan-scatter") algorithm = with_small_count(algorithm);
+  }
   return algorithms;
 }
 

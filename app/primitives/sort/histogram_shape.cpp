@@ -35,7 +35,7 @@ std::optional<HistogramShape> with_copied_bins(const SortSteps& sort) {
   constexpr std::uint32_t banks = 32;
   const Device& device = sort.builder().device();
   const std::uint64_t items = sort.builder().capacity();
-  if (items < least_items || sort.builder().row_count() > 1 || sort.passes() == 1 ||
+  if (items < least_items || sort.builder().has_rows() || sort.passes() == 1 ||
       device.limits.max_workgroup < workgroup)
     return std::nullopt;
   const Shape shape = fit_shape(device, workgroup, items < least_items_for_two_loads ? 4 : 8,

@@ -11,7 +11,7 @@ namespace gpuprim {
 namespace {
 
 constexpr std::uint32_t job_bytes = 16;
-constexpr std::uint32_t job_counts_bytes = 128;
+constexpr std::uint32_t grid_bytes = 16;
 
 /// The numbers of kernels/sort/merge/pieces.glsl.
 struct Windows {
@@ -19,6 +19,10 @@ struct Windows {
   std::uint32_t slack = 0;
   /// The most windows that one segment can span.
   std::uint64_t most_spanned = 1;
+
+  std::uint32_t passes() const {
+    return std::bit_width(std::max<std::uint64_t>(most_spanned, 1) - 1);
+  }
 };
 
 Windows windows_for(const Segments& segments, const Shape& shape, std::uint64_t capacity) {
@@ -38,7 +42,7 @@ NamedArguments sort_arguments(PlanBuilder& builder, const Sort& sort, bool has_p
   const Slice unused = builder.port("output");
   const auto spare = [&](const std::string& name, std::optional<ElementType> type) {
     if (!has_passes || !type) return unused;
-    return builder.add_buffer(name, BufferRole::scratch, builder.capacity() * bytes_of(*type));
+    return builder.add_item_buffer(name, bytes_of(*type));
   };
   const bool has_values = sort.value_type && !sort.gives_indices;
   NamedArguments arguments{
@@ -63,6 +67,94 @@ void plan_padded_rows(PlanBuilder& builder, const Sort& sort, const Shape& shape
                    {shape.workgroup / team * row}, sort_arguments(builder, sort, false));
 }
 
+/// The dispatches of kernels/sort/merge, but for padded rows.
+class MergeSteps {
+ public:
+  MergeSteps(PlanBuilder& builder, const Sort& sort, const Shape& shape, Merge settings,
+             std::uint32_t most_passes)
+      : builder_(&builder),
+        segments_(sort.segments),
+        shape_(shape),
+        windows_(windows_for(sort.segments, shape, builder.capacity())),
+        passes_(std::min(windows_.passes(), most_passes)),
+        constants_(comparison_constants(sort)),
+        arguments_(sort_arguments(builder, sort, passes_ != 0)) {
+    // A tile has a job for its first segment, and one for its last.
+    const std::uint32_t most_jobs = 2 * ceil_div(builder.capacity(), windows_.size);
+    groups_ = std::min(strided_extent(most_jobs, 1, settings.groups).max_groups,
+                       builder.device().limits.max_groups[0]);
+    constants_.insert({{"WINDOW", windows_.size},
+                       {"SLACK", windows_.slack},
+                       {"HAS_CUTS", passes_ != 0},
+                       {"MERGE_GROUPS", groups_}});
+    if (passes_ == 0) return;
+    // The last is for the long segments.
+    const std::uint32_t grids_bytes = grid_bytes * (passes_ + 1);
+    grids_ = builder.add_buffer("merge grids", BufferRole::scratch, grids_bytes);
+    const Slice jobs = builder.add_buffer("jobs", BufferRole::scratch,
+                                          std::uint64_t{job_bytes} * most_jobs * passes_);
+    arguments_.insert(arguments_.end(),
+                      {{"grids", grids_}, {"jobs", jobs}, {"most_jobs", most_jobs}});
+    builder.clear(grids_, grids_bytes);
+  }
+
+  /// The fewest items of a segment that needs more passes than these.
+  std::uint64_t shortest_left() const {
+    return ((1ULL << passes_) - 1) * windows_.size + windows_.slack + 2;
+  }
+  bool may_leave_segments() const {
+    return windows_.passes() > passes_ && builder_->capacity() >= shortest_left();
+  }
+  RowList add_list_of_those(std::uint32_t tile) const {
+    return builder_->add_row_list(grid(passes_), shortest_left(), tile);
+  }
+
+  /// `list` takes the segments that need more passes.
+  void add_tile_sort(const std::optional<RowList>& list) const {
+    SegmentAccess own = segment_access(*builder_, segments_);
+    own.constants.insert(constants_.begin(), constants_.end());
+    if (list) {
+      own.constants.insert({{"MERGES", passes_}, {"ROW_TILE", list->tile}});
+      own.arguments.insert(own.arguments.end(),
+                           {{"row_list", list->entries}, {"row_grid", list->grid}});
+    }
+    builder_->dispatch("sort tiles",
+                       merge_sort_kernel(*builder_, shape_, "sort/merge/tiles.comp", own.constants,
+                                         window_shared_bytes(shape_) + 8),
+                       {windows_.size}, own.with(arguments_));
+  }
+
+  void add_passes() const {
+    for (std::uint32_t pass = 0; pass < passes_; ++pass) {
+      const std::string name = fmt::format("merge {}", pass);
+      const Kernel kernel =
+          merge_sort_kernel(*builder_, shape_, "sort/merge/pass.comp", constants_, 0);
+      NamedArguments own = arguments_;
+      own.emplace_back("pass", pass);
+      // An empty grid takes half the time of an idle one, but rows need all their passes.
+      if (segments_.has_offsets) {
+        builder_->dispatch_indirect(name, kernel, grid(pass), own);
+        builder_->plan().steps.back().is_grid_visible = pass != 0;
+      } else {
+        builder_->dispatch_fixed(name, kernel, groups_, own);
+      }
+    }
+  }
+
+ private:
+  Slice grid(std::uint32_t index) const { return grids_ + std::uint64_t{grid_bytes} * index; }
+
+  PlanBuilder* builder_;
+  Segments segments_;
+  Shape shape_;
+  Windows windows_;
+  std::uint32_t passes_;
+  std::uint32_t groups_ = 0;
+  Constants constants_;
+  NamedArguments arguments_;
+  Slice grids_;
+};
+
 }  // namespace
 
 void plan_merge(PlanBuilder& builder, const Case& subject, Shape& shape, Merge settings) {
@@ -73,36 +165,27 @@ void plan_merge(PlanBuilder& builder, const Case& subject, Shape& shape, Merge s
     plan_padded_rows(builder, sort, shape, team);
     return;
   }
-  const Windows windows = windows_for(sort.segments, shape, builder.capacity());
-  const std::uint32_t passes = std::bit_width(std::max<std::uint64_t>(windows.most_spanned, 1) - 1);
-  // A tile has a job for its first segment, and one for its last.
-  const std::uint32_t most_jobs = 2 * ceil_div(builder.capacity(), windows.size);
-  Constants constants = comparison_constants(sort);
-  constants.insert({{"WINDOW", windows.size}, {"SLACK", windows.slack}, {"HAS_CUTS", passes != 0}});
-  NamedArguments arguments = sort_arguments(builder, sort, passes != 0);
-  if (passes != 0) {
-    const Slice job_counts =
-        builder.add_buffer("job counts", BufferRole::scratch, job_counts_bytes);
-    const Slice jobs = builder.add_buffer("jobs", BufferRole::scratch,
-                                          std::uint64_t{job_bytes} * most_jobs * passes);
-    arguments.insert(arguments.end(),
-                     {{"job_counts", job_counts}, {"jobs", jobs}, {"most_jobs", most_jobs}});
-    builder.clear(job_counts, job_counts_bytes);
-  }
+  const MergeSteps steps(builder, sort, shape, settings, Extent::unbounded);
+  steps.add_tile_sort(std::nullopt);
+  steps.add_passes();
+}
 
-  SegmentAccess access = segment_access(builder, sort.segments);
-  access.constants.insert(constants.begin(), constants.end());
-  builder.dispatch("sort tiles",
-                   merge_sort_kernel(builder, shape, "sort/merge/tiles.comp", access.constants,
-                                     window_shared_bytes(shape)),
-                   {windows.size}, access.with(arguments));
-  for (std::uint32_t pass = 0; pass < passes; ++pass) {
-    NamedArguments own = arguments;
-    own.emplace_back("pass", pass);
-    builder.dispatch_fixed(fmt::format("merge {}", pass),
-                           merge_sort_kernel(builder, shape, "sort/merge/pass.comp", constants, 0),
-                           strided_extent(most_jobs, 1, settings.groups).max_groups, own);
-  }
+void plan_merge_onesweep(PlanBuilder& builder, const Case& subject, const Shape& shape,
+                         MergeOnesweep& settings) {
+  const Sort sort = subject;
+  const Shape long_shape =
+      fit_shape(builder.device(), settings.long_workgroup, settings.long_items, shape.subgroup);
+  const MergeSteps steps(builder, sort, shape, settings, settings.merges);
+  std::optional<RowList> list;
+  if (steps.may_leave_segments()) list = steps.add_list_of_those(long_shape.tile());
+  steps.add_tile_sort(list);
+  steps.add_passes();
+  if (!list) return;
+  const std::size_t merges_end = builder.plan().steps.size();
+  builder.begin_listed_rows(*list, bytes_by_port(sort, 1));
+  plan_onesweep(builder, subject, long_shape, settings.onesweep);
+  builder.end_rows();
+  builder.overlap(merges_end - settings.merges, merges_end, 0);
 }
 
 }  // namespace gpuprim

@@ -51,6 +51,15 @@ void plan_onesweep(PlanBuilder& builder, const Case& subject, const Shape& shape
   sort.add_bucket_offsets();
 }
 
+std::map<std::string, std::uint64_t> bytes_by_port(const Sort& sort, std::uint64_t items) {
+  const std::uint64_t key_bytes = items * bytes_of(sort.key_type);
+  const std::uint64_t value_bytes = sort.value_type ? items * bytes_of(*sort.value_type) : 0;
+  return {{"input", key_bytes},
+          {"output", sort.gives_indices ? value_bytes : key_bytes},
+          {"input_values", value_bytes},
+          {"values", value_bytes}};
+}
+
 void plan_row_onesweep(PlanBuilder& builder, const Case& subject, Shape& shape,
                        RowOnesweep& settings) {
   // Each row has tables of its own, of about 25 KiB.
@@ -61,12 +70,7 @@ void plan_row_onesweep(PlanBuilder& builder, const Case& subject, Shape& shape,
     throw Unsupported("row-onesweep needs rows of at least {} items", shortest_row);
   if (!subject.chosen("items"))
     shape.items = ceil_div(row, ceil_div(row, shape.tile()) * shape.workgroup);
-  const std::uint64_t key_bytes = row * bytes_of(sort.key_type);
-  const std::uint64_t value_bytes = sort.value_type ? row * bytes_of(*sort.value_type) : 0;
-  builder.begin_rows(row, {{"input", key_bytes},
-                           {"output", sort.gives_indices ? value_bytes : key_bytes},
-                           {"input_values", value_bytes},
-                           {"values", value_bytes}});
+  builder.begin_rows(row, bytes_by_port(sort, row));
   plan_onesweep(builder, subject, shape, settings);
   builder.end_rows();
 }

@@ -24,6 +24,11 @@ void plan_row_onesweep(PlanBuilder& builder, const Case& subject, Shape& shape,
 /// For rows that fit in a tile, it lowers the shape's items so that little padding remains, unless
 /// the case fixes them.
 void plan_merge(PlanBuilder& builder, const Case& subject, Shape& shape, Merge settings);
+/// The same, with onesweep beside it for the long segments.
+void plan_merge_onesweep(PlanBuilder& builder, const Case& subject, const Shape& shape,
+                         MergeOnesweep& settings);
+/// What so many items take in each of a sort's ports.
+std::map<std::string, std::uint64_t> bytes_by_port(const Sort& sort, std::uint64_t items);
 
 /// It ends with PlanBuilder::begin_stand_in. It lowers the shape's items where that takes
 /// no more waves of batches, unless the case fixes them.

@@ -80,4 +80,12 @@ void SampleSort::bind(const Binder& bind) {
 
 void Merge::bind(const Binder& bind) { bind(groups, grid_bound("groups", 1, {1024, 4096})); }
 
+void MergeOnesweep::bind(const Binder& bind) {
+  Merge::bind(bind);
+  bind(merges, {"merges", 1, 16, {2, 3, 4}});
+  bind(long_workgroup, {"long_workgroup", 1, 1024, {256, 384}});
+  bind(long_items, {"long_items", 1, 128, {11, 19}});
+  onesweep.bind(bind);
+}
+
 }  // namespace gpuprim

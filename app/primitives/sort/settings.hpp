@@ -72,4 +72,14 @@ struct Merge {
   void bind(const Binder& bind);
 };
 
+struct MergeOnesweep : Merge {
+  /// A segment that would need more merge passes goes to onesweep.
+  std::uint32_t merges = 0;
+  std::uint32_t long_workgroup = 0;
+  std::uint32_t long_items = 0;
+  RowOnesweep onesweep;
+
+  void bind(const Binder& bind);
+};
+
 }  // namespace gpuprim

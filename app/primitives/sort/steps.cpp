@@ -46,9 +46,7 @@ SortSteps::SortSteps(PlanBuilder& builder, const Sort& problem, const Shape& sha
         builder.capacity() <= std::uint64_t{1} << bits_below_top_digit)
       define("PACKS_INDICES", 1);
     // The last pass stores no keys, and with interleaved pairs no other pass uses the output.
-    const Slice keys = is_interleaved() ? output
-                                        : builder.add_buffer("keys", BufferRole::scratch,
-                                                             builder.capacity() * key_bytes_);
+    const Slice keys = is_interleaved() ? output : builder.add_item_buffer("keys", key_bytes_);
     add_ping_pong("keys", input, keys, key_bytes_);
     add_ping_pong("values", output, output, value_bytes_);  // The first pass reads no values.
     return;
@@ -101,7 +99,7 @@ void SortSteps::add_pass_step(const std::string& name, const Kernel& kernel,
 void SortSteps::add_histogram(sort_layout::StateBlock states) {
   const std::uint64_t capacity = builder_->capacity();
   share_buffer("tables", "tables", BufferRole::scratch,
-               sort_layout::tables(radix_, states, capacity));
+               sort_layout::tables(radix_, states, builder_->room()));
   share_buffer("global_histogram", "totals", BufferRole::persistent,
                sort_layout::global_histogram(radix_, passes_));
   const HistogramShape histogram = histogram_shape(*this);
@@ -128,10 +126,8 @@ void SortSteps::add_ping_pong(const std::string& name, Slice input, Slice output
   share(name + "_out", output);
   if (is_interleaved()) item_bytes = key_bytes_ + value_bytes_;
   // A single pass goes straight from the input to the output.
-  share(name + "_alternate", passes_ == 1
-                                 ? output
-                                 : builder_->add_buffer("spare " + name, BufferRole::scratch,
-                                                        builder_->capacity() * item_bytes));
+  share(name + "_alternate",
+        passes_ == 1 ? output : builder_->add_item_buffer("spare " + name, item_bytes));
 }
 
 }  // namespace gpuprim

@@ -127,7 +127,7 @@ void clear_for_later(uint side, uint groups) {
 
 void main() {
   uint groups = clamp(tile_count(), 1, group_count());
-  if (is_idle() || tile_index() >= groups) return;
+  if (tile_index() >= groups) return;
   uint side = histogram_word(HISTOGRAM_NEXT_SIDE);
   Element first_element = Element(0);
   if (PASSES > 1 && item_count() != 0) first_element = Elements(args.source).at[0];

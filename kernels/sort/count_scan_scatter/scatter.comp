@@ -17,6 +17,6 @@ uint count_in_earlier_tiles(Tile tile, uint digit, uint count) {
 }
 
 void main() {
-  if (is_idle() || is_spare_group()) return;
+  if (is_spare_group()) return;
   scatter_tile(begin_tile(tile_index(), Pass(args.pass, EVERY_PASS, 0)));
 }

@@ -2,7 +2,7 @@
 // One merge pass over the segments that are cut. The workgroups stride over the pass's jobs, so a
 // pass that no segment needs ends at once.
 //
-// Reads:  args.pass, args.jobs, args.job_counts, and the outputs or their alternates
+// Reads:  args.pass, args.jobs, args.grids, and the outputs or their alternates
 // Writes: the others of those
 // Needs:  the macros of entries.glsl and pieces.glsl
 #include "lib/search.glsl"
@@ -74,7 +74,7 @@ void run_job(Job job) {
 }
 
 void main() {
-  uint jobs = Words(args.job_counts).at[args.pass];
+  uint jobs = job_count(args.pass);
   for (uint index = tile_index(); index < jobs; index += group_count()) {
     run_job(job_at(args.pass, index));
   }

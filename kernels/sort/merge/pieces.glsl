@@ -7,8 +7,9 @@
 // the part of the result that takes the piece's place.
 //
 // Reads: args.kept
-// Reads and writes: args.job_counts, a word for each pass; args.jobs, args.most_jobs for each pass
-// Needs: WINDOW, SLACK
+// Reads and writes: args.jobs, args.most_jobs for each pass; args.grids, which has each pass's grid
+//        and then its number of jobs
+// Needs: WINDOW, SLACK; MERGE_GROUPS, the most workgroups of a pass
 #ifndef SORT_MERGE_PIECES_GLSL
 #define SORT_MERGE_PIECES_GLSL
 
@@ -42,9 +43,12 @@ uint job_end(Job job, uint pass) {
 #if HAS_CUTS
 void add_job(Job job, uint pass) {
   if (job_end(job, pass) <= piece_start(job, job.piece)) return;
-  uint index = atomicAdd(Words(args.job_counts).at[pass], 1);
+  uint index = atomicAdd(Words(args.grids).at[4 * pass + 3], 1);
+  if (index < MERGE_GROUPS) add_to_grid(advance(args.grids, 16 * pass), 1);
   Quads(args.jobs).at[pass * args.most_jobs + index] = uvec4(job.start, job.end, job.piece, 0);
 }
+
+uint job_count(uint pass) { return Words(args.grids).at[4 * pass + 3]; }
 
 Job job_at(uint pass, uint index) {
   uvec4 words = Quads(args.jobs).at[pass * args.most_jobs + index];

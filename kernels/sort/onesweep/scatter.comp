@@ -10,7 +10,6 @@
 #include "sort/onesweep/chained_scan.glsl"
 
 void main() {
-  if (is_idle()) return;
   switch_histogram_side();
   if (is_spare_group()) return;
   Pass pass = pass_in_mask(PASSES == 1 ? 1 : needed_passes(), args.pass);
