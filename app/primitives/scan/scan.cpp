@@ -43,8 +43,12 @@ std::uint64_t row_within(const PlanBuilder& builder, const Case& subject) {
 
 void plan_lookback(PlanBuilder& builder, const Case& subject, Shape& shape,
                    SinglePassLookBack& settings) {
-  if (Segments(subject).row != 0)
-    begin_stretches(builder, subject, shape, row_within(builder, subject));
+  // Each row has workgroups of its own.
+  constexpr std::uint32_t shortest_row = 1024;
+  const std::uint32_t row = Segments(subject).row;
+  if (row != 0 && row < shortest_row)
+    throw Unsupported("lookback needs rows of at least {} items", shortest_row);
+  if (row != 0) begin_stretches(builder, subject, shape, row_within(builder, subject));
   Constants constants = scan_constants(builder, subject, shape);
   constants["SHORT_TILES"] = builder.has_rows();
   dispatch_look_back(builder, "scan", "scan/lookback.comp", shape, settings, constants,

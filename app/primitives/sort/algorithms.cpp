@@ -92,6 +92,7 @@ std::vector<Algorithm> radix_sort_algorithms() {
       {.name = "row-onesweep", .parameters = sort_tile(), .layouts = {"row"}}, plan_row_onesweep));
   algorithms.push_back(with_settings<TileOnly>({.name = "rank",
                                                 .parameters = tile_parameters({1, 2, 4, 8}),
+                                                .layouts = {"", "row", "segments"},
                                                 .most_items = most_ranked_items},
                                                plan_rank));
   algorithms.push_back(sample_sort());

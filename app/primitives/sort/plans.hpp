@@ -37,7 +37,7 @@ void plan_sample_sort(PlanBuilder& builder, const Case& subject, Shape& shape, S
 /// The gaps of kernels/sort/rank/ranks.glsl, for a dispatch that ranks so many keys in all.
 std::uint32_t gaps_for(const Device& device, std::uint64_t items, std::uint32_t workgroup);
 /// The shared memory that it takes.
-std::uint64_t ranking_bytes(const Sort& sort, const Shape& shape, std::uint32_t gaps);
+std::uint64_t ranking_bytes(ElementType key_type, const Shape& shape, std::uint32_t gaps);
 /// The rank sort's work grows with the square of the items.
 inline constexpr std::uint64_t most_ranked_items = 65536;
 void plan_rank(PlanBuilder& builder, const Sort& sort, const Shape& shape, TileOnly settings);

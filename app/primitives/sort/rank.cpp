@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "base/errors.hpp"
+#include "primitives/segments/windows.hpp"
 #include "primitives/sort/plans.hpp"
 
 namespace gpuprim {
@@ -15,8 +16,8 @@ std::uint32_t gaps_for(const Device& device, std::uint64_t items, std::uint32_t 
   return std::min<std::uint64_t>(std::bit_ceil(owned + 1), std::bit_floor(workgroup));
 }
 
-std::uint64_t ranking_bytes(const Sort& sort, const Shape& shape, std::uint32_t gaps) {
-  return std::uint64_t{gaps} * (2 * bytes_of(sort.key_type) + 8) + shape.library_shared_bytes();
+std::uint64_t ranking_bytes(ElementType key_type, const Shape& shape, std::uint32_t gaps) {
+  return std::uint64_t{gaps} * (2 * bytes_of(key_type) + 8) + shape.library_shared_bytes();
 }
 
 void plan_rank(PlanBuilder& builder, const Sort& sort, const Shape& shape, TileOnly /*settings*/) {
@@ -26,7 +27,8 @@ void plan_rank(PlanBuilder& builder, const Sort& sort, const Shape& shape, TileO
   if (shape.workgroup < least_workgroup)
     throw Unsupported("rank needs a workgroup of {} or more", least_workgroup);
   const std::uint32_t gaps = gaps_for(builder.device(), builder.capacity(), shape.workgroup);
-  builder.require_shared_memory(ranking_bytes(sort, shape, gaps));
+  builder.require_shared_memory(ranking_bytes(sort.key_type, shape, gaps) +
+                                window_shared_bytes(shape));
   Constants constants = comparison_constants(sort);
   constants["TREE_LEVELS"] = std::countr_zero(gaps);
   NamedArguments arguments = key_mask_arguments(sort);
@@ -38,8 +40,17 @@ void plan_rank(PlanBuilder& builder, const Sort& sort, const Shape& shape, TileO
   }
   // With a bound on its grid, a count needs no planning kernel.
   const std::uint32_t owned = gaps - 1;
-  builder.dispatch("rank", shape.kernel("sort/rank/sort.comp", constants),
-                   strided_extent(builder.capacity(), owned, most_ranked_items), arguments);
+  if (!sort.segments.is_plain()) {
+    SegmentAccess access = segment_access(builder, sort.segments);
+    constants.merge(access.constants);
+    constants["WINDOW"] = owned;
+    arguments = access.with(arguments);
+  }
+  builder.dispatch(
+      "rank",
+      shape.kernel(sort.segments.is_plain() ? "sort/rank/sort.comp" : "sort/rank/segments.comp",
+                   constants),
+      strided_extent(builder.capacity(), owned, most_ranked_items), arguments);
 }
 
 }  // namespace gpuprim

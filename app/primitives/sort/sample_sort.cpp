@@ -249,7 +249,7 @@ void SampleSortSteps::add_division(const std::string& prefix, const Division& di
                most_gaps);
   Constants constants = sample_layout::stage_to_fit(shape, division);
   builder_->require_shared_memory(4 * constants.at("STAGE_WORDS") +
-                                  ranking_bytes(sort_, shape, gaps));
+                                  ranking_bytes(sort_.key_type, shape, gaps));
   constants["TREE_LEVELS"] = std::countr_zero(gaps);
   const auto add_divide = [&](const std::string& name, bool fits, bool ranks) {
     constants["FITS"] = fits ? 1 : 0;

@@ -15,6 +15,7 @@ namespace {
 /// times as many as expected on fewer than one random input in ten million.
 constexpr std::uint32_t threshold_rank = 48;
 constexpr std::uint32_t entry_bytes = 16;
+constexpr std::uint32_t way_out_shared_bytes = 1024;
 
 /// More candidates take longer to rank, but need a smaller sample.
 std::uint64_t wanted_candidates(std::uint64_t items, std::uint64_t k) {
@@ -110,6 +111,7 @@ class ThresholdSteps {
         std::min(gaps_for(builder_->device(), std::min(expected() * 5 / 4, most_candidates_),
                           shape.workgroup),
                  256U);
+    builder_->require_shared_memory(ranking_bytes(top_.type, shape, gaps) + way_out_shared_bytes);
     constants = constants_;
     constants["TREE_LEVELS"] = std::countr_zero(gaps);
     builder_->dispatch_fixed("rank", shape.kernel("top_k/threshold/rank.comp", constants),

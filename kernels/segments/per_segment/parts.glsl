@@ -39,15 +39,19 @@ Range part_at(uint mark) {
   return Range(mix(item, whole.begin, mark == first_mark()), item + min(whole.end - item, LONGEST));
 }
 
+// Whether this thread's item is among the first `count` of a tile. Written so, the test is against a constant.
+bool is_among(uint item, uint count) { return int(item * SUBGROUP) < int(count - place_in_tile(0)); }
+
 // One tile of the items from `first` on, arranged as lib/tile.glsl describes.
 void load_from(uint first, uint end, out Value values[ITEMS]) {
+  Elements mine = Elements(first_item_address(advance(args.source, first * ELEMENT_BYTES), 0));
   Element items[ITEMS];
   UNROLL for (uint item = 0; item < ITEMS; ++item) {
     items[item] = INITIAL;
-    if (place_in_tile(item) < end - first) items[item] = Elements(args.source).at[first + place_in_tile(item)];
+    if (is_among(item, end - first)) items[item] = mine.at[item * SUBGROUP];
   }
   UNROLL for (uint item = 0; item < ITEMS; ++item) {
-    values[item] = or_identity(place_in_tile(item) < end - first, to_value(items[item], first + place_in_tile(item)));
+    values[item] = to_value(items[item], mix(~0u, first + place_in_tile(item), is_among(item, end - first)));
   }
 }
 

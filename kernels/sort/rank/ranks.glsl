@@ -26,12 +26,12 @@ shared Element tree[GAPS];
 shared uint gap_counts[GAPS];
 
 // Compares all pairs of owned keys. The threads that share a key take turns at the others.
-void rank_owned_keys() {
+void rank_owned_keys(uint most_owned) {
   const uint SHARERS = WORKGROUP / GAPS;
   uint mine = thread_index() % GAPS, sharer = thread_index() / GAPS, count = 0;
-  if (mine == OWNED || sharer == SHARERS) return;
+  if (mine >= most_owned || sharer == SHARERS) return;
   Element key = owned_keys[mine];
-  for (uint other = sharer; other < OWNED; other += SHARERS) {
+  for (uint other = sharer; other < most_owned; other += SHARERS) {
     count += uint(precedes(owned_keys[other], key, other < mine));
   }
   atomicAdd(local_ranks[mine], count);
@@ -54,13 +54,13 @@ uint gap_of(Element key, bool is_after_owned) {
 }
 
 // The other keys are numbered as if the owned ones were not there.
-void count_other_keys(Address keys, uint others, uint first_owned) {
+void count_other_keys(Address keys, uint others, uint first_owned, uint most_owned) {
   for (uint first = thread_index(); first < others; first += ITEMS * WORKGROUP) {
     uint gaps[ITEMS];
     [[unroll]] for (uint item = 0; item < ITEMS; ++item) {
       uint other = min(first + item * WORKGROUP, others - 1);
       bool is_after_owned = other >= first_owned;
-      Element element = Elements(keys).at[other + uint(is_after_owned) * OWNED];
+      Element element = Elements(keys).at[other + uint(is_after_owned) * most_owned];
       gaps[item] = gap_of(to_key(element), is_after_owned);
     }
     [[unroll]] for (uint item = 0; item < ITEMS; ++item) {
@@ -76,25 +76,25 @@ void scan_gap_counts() {
   if (thread_index() < GAPS) gap_counts[thread_index()] = count;
 }
 
-// Thread t owns the key at first_owned + t, if there is one and t is below OWNED. For such a thread
-// this returns true, and gives the key as it is stored, and its rank.
-bool rank_my_key(Address keys, uint count, uint first_owned, out Element element, out uint rank) {
-  uint thread = thread_index(), owned = min(count - first_owned, OWNED);
+// Thread t owns the key at first_owned + t, if there is one and t is below `most_owned`, which is at most
+// OWNED. For such a thread this returns true, and gives the key as it is stored, and its rank.
+bool rank_my_key(Address keys, uint count, uint first_owned, uint most_owned, out Element element, out uint rank) {
+  uint thread = thread_index(), owned = min(count - first_owned, most_owned);
   element = Element(0);
   if (thread < owned) element = Elements(keys).at[first_owned + thread];
-  // The last workgroup pads its keys with the highest one. Those come last, and precede nothing.
+  // Too few keys are padded with the highest one. Those come last, and precede nothing.
   Element key = thread < owned ? to_key(element) : Element(~0u);
   if (thread < GAPS) {
     owned_keys[thread] = key;
-    local_ranks[thread] = 0;
+    local_ranks[thread] = mix(thread, 0u, thread < most_owned);
     gap_counts[thread] = 0;
   }
   barrier();
-  rank_owned_keys();
+  rank_owned_keys(most_owned);
   barrier();
   if (thread < OWNED) tree[node_of(local_ranks[thread], TREE_LEVELS)] = key;
   barrier();
-  count_other_keys(keys, count - owned, first_owned);
+  count_other_keys(keys, count - owned, first_owned, most_owned);
   barrier();
   scan_gap_counts();
   barrier();

@@ -28,7 +28,7 @@ void main() {
 #if RANKS
   Element element;
   uint rank;
-  if (!rank_my_key(samples, SAMPLES, first_owned, element, rank)) return;
+  if (!rank_my_key(samples, SAMPLES, first_owned, OWNED, element, rank)) return;
   if ((rank + 1) % SAMPLES_PER_BIN != 0 || rank + 1 == SAMPLES) return;
   uint node = (part << LEVELS) + node_of(rank / SAMPLES_PER_BIN, LEVELS);
   Elements(args.splitters).at[node] = to_key(element);
