@@ -36,12 +36,9 @@ void PlanBuilder::begin_stand_in(Slice count, std::size_t beside, bool is_indire
 
 void PlanBuilder::end_stand_in() {
   const StandIn stand_in = std::exchange(stand_in_, std::nullopt).value();
-  // A count that a step of the stage writes is planned for by the stand-in's first step, which is
-  // never empty.
-  const std::size_t leads_from =
-      stand_in.ports.contains("count") && stand_in.ports.at("count") == port("count") ? 0 : 1;
+  // The first step is the one that plans the grids, and so is never empty.
   overlap(stand_in.beside, stand_in.first_step,
-          stand_in.is_indirect ? std::optional(leads_from) : std::nullopt);
+          stand_in.is_indirect ? std::optional<std::size_t>(1) : std::nullopt);
   ports_ = stand_in.ports;
   planning_.reset();
 }

@@ -247,7 +247,10 @@ void add_chain(PlanBuilder& builder, const std::vector<Stage>& stages,
       begin_stage(builder, stage, handed_on(builder.ports(), stages[index - 1], first));
     }
     builder.plan().leeway = {};  // only the last stage's sums can be rounded
-    add_first_that_fits(builder, stage.subject, choices);
+    Case subject = stage.subject;
+    // A profile may have choices of its own for a count, such as an earlier stage writes.
+    if (builder.is_indirect()) subject.values.emplace("count", subject.values.at("n"));
+    add_first_that_fits(builder, subject, choices);
     for (const auto& [name, value] : std::exchange(builder.plan().params, {})) {
       params[name.starts_with("subgroup") ? name : stage_parameter(stage.label, name)] = value;
     }

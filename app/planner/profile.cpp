@@ -120,8 +120,8 @@ void read_manifest_choice(const Node& node, Choice& choice) {
 
 Choice read_choice(const Node& node, const Device& device) {
   node.allow_keys({"primitive", "kernel", "kernel_folder", "queue", "when", "at_least", "at_most",
-                   "min_n", "max_n", "max_n_per_multiprocessor", "resident", "least_items", "use",
-                   "note"});
+                   "count", "min_n", "max_n", "max_n_per_multiprocessor", "resident", "least_items",
+                   "use", "note"});
   Choice choice;
   if (node.find("kernel") != nullptr || node.find("kernel_folder") != nullptr)
     read_manifest_choice(node, choice);
@@ -134,6 +134,7 @@ Choice read_choice(const Node& node, const Device& device) {
   if (const Node* when = node.find("when")) read_conditions(*when, choice);
   if (const Node* min_n = node.find("min_n")) choice.min_n = min_n->number(0, word_max);
   if (const Node* max_n = node.find("max_n")) choice.max_n = max_n->number(0, word_max);
+  if (const Node* count = node.find("count")) choice.needs_count = count->flag();
   choice.at_least = read_limits(node.find("at_least"));
   choice.at_most = read_limits(node.find("at_most"));
   read_scaled_limits(node, device, choice);
@@ -215,6 +216,7 @@ Names choice_conditions() {
 
 bool Choice::applies_to(const Case& subject) const {
   if (!has(primitives, subject.primitive->name)) return false;
+  if (needs_count && !subject.has("count")) return false;
   if (kernel.empty() == subject.paths.contains("kernel")) return false;
   const std::filesystem::path manifest = gpuprim::kernel_path(subject);
   if (kernel != manifest.filename() || (!kernel_path.empty() && manifest != kernel_path))

@@ -139,8 +139,8 @@ uint add_to_grid(Address grid, uint groups) {
 // that thread was picked by its subgroup and lane.
 bool is_first_thread() { return gl_LocalInvocationIndex == 0; }
 
-// With these macros, the kernel's own main() becomes work().
-#if defined(LEAST_COUNT) || defined(PLAN_GRIDS)
+// With these macros, the kernel's own main() becomes work(). One that HANDLES_IDLING asks is_idle() itself.
+#if (defined(LEAST_COUNT) && !defined(HANDLES_IDLING)) || defined(PLAN_GRIDS)
 #ifdef PLAN_GRIDS
 #include "planning/grids.glsl"
 #endif

@@ -160,12 +160,11 @@ void take_tiles() {
   for (uint tile = ticket(); tile < tile_count(); tile = ticket()) {
     fetch_state(tile);
     work_on_tile(tile);
+    // A ticket that was taken any earlier would hold up the tiles after it.
+    arrive();
   }
   finish_arriving();
 }
-
-// The tile's stores hide this atomic's latency. Any earlier, it would hold up the tiles after the next one.
-void ask_for_next_tile() { arrive(); }
 #else
 void take_tiles() {
   if (tile_index() >= STATE_COUNT) {
@@ -178,8 +177,6 @@ void take_tiles() {
   fetch_state(tile_index());
   work_on_tile(TICKET == 1 ? ticket() : tile_index());
 }
-
-void ask_for_next_tile() {}
 #endif
 
 // Lane i reads the state of tile `newest` - i. This returns when every state up to the nearest
@@ -257,10 +254,7 @@ void start_look_back(uint tile, Value total) {
   if (is_first_thread()) publish(tile, TOTAL, total);
 }
 
-Value finish_look_back(uint tile) {
-  ask_for_next_tile();
-  return gather_totals(tile);
-}
+Value finish_look_back(uint tile) { return gather_totals(tile); }
 #else
 shared Value tile_prefix;
 
@@ -294,7 +288,6 @@ void start_look_back(uint tile, Value total) {
 // The total of all earlier tiles.
 Value finish_look_back(uint tile) {
   barrier();
-  ask_for_next_tile();
   return tile_prefix;
 }
 #endif

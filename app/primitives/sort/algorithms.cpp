@@ -26,8 +26,7 @@ Algorithm sample_sort() {
       {.name = "sample-sort",
        .parameters = tile_parameters({5, 7, 9, 11}),
        .stresses = {{{"misjudge", "1"}}, {{"missample", "1"}}},
-       .stand_ins = {{{"algorithm", "onesweep"}, {"finish_items", "0"}},
-                     {{"algorithm", "count-scan-scatter"}}}},
+       .stand_ins = {{{"algorithm", "onesweep"}}, {{"algorithm", "count-scan-scatter"}}}},
       plan_sample_sort);
 }
 
@@ -63,6 +62,9 @@ std::vector<Params> sample_sort_paths(const Params& settings) {
       // A count that it sorts itself, and one that it leaves to onesweep.
       {{"n", "50000"}, {"count", "9000"}, {"count_limit", "9000"}, {"type", "u32"}, {"distribution", "uniform"}},
       {{"n", "50000"}, {"count", "30000"}, {"count_limit", "9000"}, {"type", "u32"}, {"distribution", "uniform"}},
+      // The same with the top-digit route, whose grids must be emptied.
+      {{"n", "50000"}, {"count", "9000"}, {"count_limit", "9000"}, {"type", "u32"}, {"distribution", "uniform"}, {"finish_items", "3"}},
+      {{"n", "50000"}, {"count", "30000"}, {"count_limit", "9000"}, {"type", "u32"}, {"distribution", "uniform"}, {"finish_items", "3"}},
       // Parts, by each of those routes.
       {{"n", "50000"}, {"type", "f32"}, {"distribution", "depth"}},
       {{"n", "50000"}, {"type", "u64"}, {"distribution", "tile-depth"}},

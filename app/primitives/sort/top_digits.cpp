@@ -59,6 +59,8 @@ void plan_top_digits(SortSteps& sort, Onesweep& settings, Constants scatter) {
   const auto add_step = [&](const std::string& name, const Kernel& kernel, std::uint32_t pass) {
     builder.dispatch_indirect(name, kernel, std::exchange(grid, grid + sort_layout::grid_bytes),
                               sort.arguments({{"pass", pass}}));
+    // Only `choose` and `finish` write grids.
+    builder.plan().steps.back().is_grid_visible = pass != 0 || name == "finish";
   };
   for (std::uint32_t turn = 0; turn < top_scatters; ++turn) {
     add_step(fmt::format("top scatter {}", turn), sort.kernel("top_digits/top_scatter", scatter),

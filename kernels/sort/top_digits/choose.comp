@@ -8,6 +8,7 @@
 // Reads:  args.global_histogram
 // Writes: args.grids; the header of args.tables
 // Needs:  TOP_SCATTERS, LOCAL_SORT_TILE, MISJUDGE, and the macros of schedule.glsl
+#define HANDLES_IDLING
 #include "sort/common/global_histogram.glsl"
 #include "sort/top_digits/schedule.glsl"
 
@@ -59,6 +60,10 @@ TopDigits choose_top_digits(uint needed) {
 }
 
 void main() {
+  if (is_idle()) {
+    for (uint grid = thread_index(); grid < GRID_FULL_SORT + PASSES; grid += WORKGROUP) Quads(args.grids).at[grid] = uvec4(0);
+    return;
+  }
   uint needed = needed_passes();
   // All subgroups take the same turns, so that the lanes rejoin after each (see lib/subgroup.glsl).
   for (uint first = 0; first < PASSES; first += SUBGROUPS) {
