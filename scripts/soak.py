@@ -33,9 +33,11 @@ STRESSES = {
     "onesweep": ["stall", "misrank", "misjudge", "finish_items"],
     "sample-sort": ["misjudge", "missample"],
     "segmented-lookback": ["stall"],
+    "per-segment": ["stall"],
+    "merge-onesweep": ["stall"],
     "threshold": ["stall", "missample"],
 }
-FOR_SEGMENTS = ["segmented-lookback", "segmented-carry", "merge"]
+FOR_SEGMENTS = ["segmented-lookback", "segmented-carry", "per-segment", "merge", "merge-onesweep"]
 FOR_ROWS = ["rows", "row-onesweep"]
 VARIANTS = ["row", "segments", "range"]
 
@@ -52,6 +54,10 @@ def layout_of(choice: dict[str, Any]) -> dict[str, Any]:
     """A row length or segments for an algorithm that needs them."""
     algorithm = choice["use"]["algorithm"]
     row = limits_of(choice).get("row")
+    if "mean_length" in limits_of(choice):
+        return {"segments": f"ragged:{limits_of(choice)['mean_length']}"}
+    if "rows" in choice.get("at_least", {}) and algorithm in ("lookback", "rank"):
+        return {"row": 5001}
     if {"row", "segments"} & choice.get("when", {}).keys() or algorithm not in FOR_SEGMENTS + FOR_ROWS:
         return {}
     return {"row": row or 5000} if row or algorithm in FOR_ROWS else {"segments": "skewed"}
@@ -76,7 +82,7 @@ def cases_of(choice: dict[str, Any], n: int) -> list[tuple[str, ...]]:
     axes |= {axis: limit for axis, limit in limits_of(choice).items() if axis in ("k", "buckets")}
     for axis, values in axes.items():
         words += [f"--{axis}", str(first(values))]
-    count = use.get("count_limit")
+    count = use.get("count_limit") or choice.get("count") and max(n, choice.get("min_n", 0)) - 1
     words += ["--count", str(count)] if count else ["--exclude", "*count=*"]
     for axis in VARIANTS:
         words += [] if axis in axes else ["--exclude", f"*/{axis}=*"]

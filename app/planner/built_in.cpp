@@ -190,7 +190,9 @@ void add_stand_in(PlanBuilder& builder, const Candidate& chosen,
 std::uint32_t small_count_of(const Candidate& candidate, const PlanBuilder& builder) {
   const auto found = candidate.tuning.find("small_count");
   if (found == candidate.tuning.end() || !builder.is_indirect()) return 0;
-  return found->second < builder.capacity() ? found->second : 0;
+  // In a capacity that is not much larger, the idle dispatches would cost more than smaller tiles
+  // gain.
+  return found->second <= builder.capacity() / 4 ? found->second : 0;
 }
 
 /// The user's parameters hold for the small count too, but only those for the capacity are

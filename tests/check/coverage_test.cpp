@@ -39,12 +39,14 @@ TEST_CASE("check varies what is free, around the tile, and keeps what is fixed")
     const std::uint64_t tile = series[0].number("workgroup") * series[0].number("items");
     const bool is_folded_grid =
         sizes == std::set{65535 * tile + 1} || sizes == std::set{65536 * tile + 1};
-    CHECK((is_folded_grid || (sizes.contains(tile - 1) && sizes.contains(tile + 1))));
+    const bool is_persistent = series[0].is("groups", "3");
+    CHECK((is_folded_grid || is_persistent ||
+           (sizes.contains(tile - 1) && sizes.contains(tile + 1))));
   }
   for (const char* wanted :
-       {"stall=2", "subgroup=128", "algorithm=hierarchical", "mode=inclusive", "count=0",
-        "distribution=extremes", "n=2097121", "distribution=identity", "distribution=lone:4095",
-        "distribution=lone:4096"}) {
+       {"stall=2", "small_count=3000", "subgroup=128", "algorithm=hierarchical", "mode=inclusive",
+        "count=0", "distribution=extremes", "n=2097121", "distribution=identity",
+        "distribution=lone:4095", "distribution=lone:4096"}) {
     CHECK_MESSAGE(seen.contains(wanted), std::string(wanted));
   }
 }

@@ -124,13 +124,54 @@ def test_an_emulated_subgroup_takes_the_form_that_never_waits(primitive):
     assert result["params"]["algorithm"] in ("segmented-carry", "merge")
 
 
+def lengths_around(*borders):
+    """Segments of each length from two under each border to two over, between some tiny ones."""
+    lengths = [each for border in borders for step in range(-2, 3) for each in (border + step, 0, 3)]
+    return np.append(0, np.cumsum(lengths))
+
+
+@pytest.mark.parametrize("flags", [
+    # A tile of 128 items has windows of 112, so the shortest segment that is left to onesweep has 130.
+    f"--algorithm merge-onesweep {TILE} --param merges=1 --param long_workgroup=64 --param long_items=2",
+    "--algorithm rank --workgroup 32"])
+def test_short_and_long_segments_are_sorted_stably(tmp_path, flags):
+    offsets = lengths_around(4, 31, 130, 226, 260, 700)
+    np.save(tmp_path / "offsets.npy", offsets)
+    items = random_items(np.random.default_rng(1), "i32", offsets[-1])
+    found = outputs(tmp_path, f"argsort {flags} --segments {tmp_path / 'offsets.npy'}", items)
+    parts = np.split(items, offsets[1:-1])
+    assert np.array_equal(found["output"], np.concatenate([stable_order(part, "ascending") for part in parts]))
+
+
+@pytest.mark.parametrize("stall", [0, 2])
+def test_a_segment_too_long_for_one_workgroup_is_shared(tmp_path, stall):
+    offsets = lengths_around(128, 256, 512, 1500)
+    np.save(tmp_path / "offsets.npy", offsets)
+    items = random_items(np.random.default_rng(2), "f32", offsets[-1])
+    parts = np.split(items, offsets[1:-1])
+    flags = (f"--algorithm per-segment {TILE} --param turns=2 --param stall={stall} --param patience=2 "
+             f"--segments {tmp_path / 'offsets.npy'}")
+    found = outputs(tmp_path, f"scan --mode inclusive {flags}", items)
+    assert np.array_equal(found["output"], np.concatenate([np.cumsum(part) for part in parts]))
+    found = outputs(tmp_path, f"reduce --op argmin {flags}", items)
+    assert found["values"].tolist() == [part.argmin() if len(part) else 2**32 - 1 for part in parts]
+
+
+@pytest.mark.parametrize("algorithm, row", [("rows", 101), ("rows", 128), ("lookback", 1025), ("lookback", 1100)])
+def test_a_scan_gives_long_rows_workgroups_of_their_own(tmp_path, algorithm, row):
+    items = random_items(np.random.default_rng(3), "i32", 3 * row + 7)
+    found = outputs(tmp_path, f"scan --mode inclusive --algorithm {algorithm} {TILE} --row {row}", items)
+    parts = np.split(items, [row, 2 * row, 3 * row])
+    assert np.array_equal(found["output"], np.concatenate([np.cumsum(part) for part in parts]))
+
+
 def test_all_stands_for_the_algorithms_of_the_layout():
     def algorithms(flags):
         ids = run(f"bench reduce --algorithm all --dry-run {flags}").stdout.split()
         return [each.split("algorithm=")[1].split("/")[0] for each in ids]
 
     assert algorithms("") == ["single-pass", "hierarchical", "collect"]
-    assert algorithms("--segments skewed") == ["segmented-lookback", "segmented-carry"]
+    assert algorithms("--segments skewed") == ["segmented-lookback", "segmented-carry", "per-segment"]
     [result] = results("bench reduce --n 9 --row 3 --algorithm collect", code=3)
     assert "those are rows, segmented-lookback, segmented-carry" in result["message"]
 

@@ -29,8 +29,15 @@ Params params_with_profile(const std::string& choice, const Params& flags, const
 }
 
 bool needs_count(const Choice& choice) {
-  return std::ranges::any_of(choice.use,
-                             [](const auto& each) { return each.first == "count_limit"; });
+  return choice.needs_count || std::ranges::any_of(choice.use, [](const auto& each) {
+           return each.first == "count_limit";
+         });
+}
+
+std::string order_of_steps(const Plan& plan) {
+  std::string order;
+  for (const Step& step : plan.steps) order += (step.overlaps_previous ? ", " : "; ") + step.name;
+  return order;
 }
 
 Case largest_case_of(const Choice& choice) {
@@ -73,7 +80,12 @@ TEST_CASE("auto takes each of Hopper's choices at the largest size that it serve
       const Params params = plan_case(subject, {h100(queue), choices_for(h100(queue))}).params;
       CHECK(params.at("algorithm") == choice.algorithm);
       for (const auto& [name, values] : choice.use) {
-        if (name != "items") CHECK(params.at(name) == std::to_string(values.front()));
+        // A row needs the first workgroup that holds it, and only a count can be small.
+        if (name == "workgroup" && choice.algorithm == "rows" && values.size() > 2) {
+          CHECK(params.at(name) == std::to_string(values.back()));
+        } else if (name != "items" && (name != "small_count" || subject.has("count"))) {
+          CHECK(params.at(name) == std::to_string(values.front()));
+        }
       }
       ++taken;
     }
@@ -140,10 +152,8 @@ TEST_CASE("auto takes the sample sort only where it wins, and with a tile of its
 
 TEST_CASE("the sample sort's stand-in runs between the same barriers, in the same scratch") {
   const Plan plan = plan_of("radix-sort", {{"n", "5e6"}, {"values", "u32"}}, h100());
-  std::string order;
-  for (const Step& step : plan.steps) order += (step.overlaps_previous ? ", " : "; ") + step.name;
-  CHECK(order ==
-        "; sample; divide, histogram, plan; scatter 0, group; scatter 1, batch; "
+  CHECK(order_of_steps(plan) ==
+        "; sample; divide, histogram; scatter 0, group; scatter 1, batch; "
         "scatter 2, finish, sort tiles; scatter 3, merge");
   for (std::size_t step = 0; step < plan.steps.size(); ++step) {
     if (!plan.steps[step].overlaps_previous)
@@ -270,6 +280,35 @@ TEST_CASE("a small count in a large capacity goes to the sample sort") {
   CHECK(plan_of("radix-sort", large, h100()).params.at("algorithm") == "onesweep");
 }
 
+TEST_CASE("a small count in a large capacity has kernels of its own, beside the others") {
+  const auto steps = [](const std::string& primitive, const Params& flags) {
+    return order_of_steps(plan_of(primitive, flags, h100()));
+  };
+  CHECK(steps("compact", {{"n", "1e8"}}) == "; select");
+  CHECK(steps("compact", {{"n", "1e8"}, {"count", "1e6"}}) == "; small select, select");
+  CHECK(steps("compact+scan", {{"n", "2e7"}}) == "; compact.select; scan.small scan, scan.scan");
+  CHECK(steps("bucket-sort", {{"n", "1e8"}, {"count", "1e6"}}) ==
+        "; small histogram, histogram; scatter 0, small scatter 0");
+  CHECK(steps("histogram", {{"n", "1e8"}, {"count", "1e6"}}) == "; count");
+}
+
+TEST_CASE("a sort of segments has as many barriers at any large size") {
+  for (const char* n : {"3e6", "3e8"}) {
+    CHECK(order_of_steps(plan_of("argsort", {{"n", n}, {"segments", "ragged:1000"}}, h100())) ==
+          "; clear; sort tiles; histogram, merge 0; scatter 0, merge 1; scatter 1, merge 2; "
+          "scatter 2, merge 3; scatter 3");
+  }
+}
+
+TEST_CASE("a reduction gives each segment a workgroup only where that repays its start") {
+  const auto algorithm = [](const std::string& n, const std::string& segments) {
+    return plan_of("reduce", {{"n", n}, {"segments", segments}}, h100()).params.at("algorithm");
+  };
+  CHECK(algorithm("1e5", "ragged:100") == "per-segment");
+  CHECK(algorithm("1e7", "ragged:100") == "segmented-lookback");
+  CHECK(algorithm("1e7", "ragged:1000") == "per-segment");
+}
+
 TEST_CASE("a misspelt condition is refused") {
   const Params causes{{R"("when": {"type": "u23"})", "u23"},
                       {R"("when": {"tpye": "u32"})", "tpye"},
@@ -284,8 +323,8 @@ TEST_CASE("a misspelt condition is refused") {
 }
 
 TEST_CASE("on the H100, more buckets than counting takes get the radix sort's tuned tile") {
-  const Params buckets = plan_of("bucket-sort", {{"n", "1e8"}, {"buckets", "1025"}}, h100()).params;
-  const Params radix = plan_of("radix-sort", {{"n", "1e8"}, {"values", "u32"}}, h100()).params;
+  const Params buckets = plan_of("bucket-sort", {{"n", "2e7"}, {"buckets", "4097"}}, h100()).params;
+  const Params radix = plan_of("radix-sort", {{"n", "2e7"}, {"values", "u32"}}, h100()).params;
   for (const char* name : {"algorithm", "workgroup", "items", "ticket"})
     CHECK(buckets.at(name) == radix.at(name));
 }

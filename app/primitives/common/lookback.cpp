@@ -33,6 +33,24 @@ std::vector<Params> lookback_stresses() {
           {{"gather", "1"}, {"stall", "13"}, {"patience", "2"}}};
 }
 
+std::vector<Params> single_pass_rare_paths() {
+  std::vector<Params> paths{
+      // Persistent workgroups, with tiles to spare and with a tile that seems never to run.
+      {{"count", "5000"}, {"groups", "3"}},
+      {{"count", "12000"}, {"groups", "3"}, {"stall", "5"}, {"patience", "2"}},
+      // The largest count that is small, and the next.
+      {{"count", "3000"}, {"groups", "3"}, {"small_count", "3000"}},
+      {{"count", "3001"}, {"groups", "3"}, {"small_count", "3000"}}};
+  for (Params& path : paths) {
+    path.insert({{"algorithm", "lookback"},
+                 {"n", "12000"},
+                 {"workgroup", "64"},
+                 {"items", "4"},
+                 {"distribution", "uniform"}});
+  }
+  return paths;
+}
+
 Constants waiting_constants(const PlanBuilder& builder, const Shape& shape, std::uint32_t patience,
                             std::uint32_t stall) {
   if (shape.emulated) {
@@ -88,6 +106,12 @@ void dispatch_look_back(PlanBuilder& builder, const std::string& name, const std
   const std::uint64_t tiles = ceil_div(builder.capacity(), shape.tile());
   if (!builder.is_indirect() || builder.has_rows() || tiles <= settings.groups) settings.groups = 0;
   if (settings.groups != 0) settings.ticket = 1;
+  // One workgroup may come to take them all.
+  constexpr std::uint64_t most_tiles_on_cpu = 128;
+  if (settings.groups != 0 && builder.device().is_cpu_driver() && tiles > most_tiles_on_cpu)
+    throw Unsupported(
+        "groups takes at most {} tiles on a CPU device, which may cut long loops short",
+        most_tiles_on_cpu);
   constants.merge(lookback_constants(builder, shape, settings));
   if (settings.groups == 0) {
     arguments.emplace_back("states", add_tile_states(builder, shape));

@@ -38,6 +38,8 @@ struct SinglePassLookBack : LookBack {
 
 /// Tiles that seem never to run, with and without `gather`.
 std::vector<Params> lookback_stresses();
+/// What only a count brings about in an algorithm `lookback` with SinglePassLookBack.
+std::vector<Params> single_pass_rare_paths();
 
 /// The macros of a kernel that waits for other tiles. Throws Unsupported for an emulated subgroup.
 Constants waiting_constants(const PlanBuilder& builder, const Shape& shape, std::uint32_t patience,

@@ -188,7 +188,7 @@ Primitive scan_primitive() {
       .rounds = sums_floats,
       .algorithms = algorithms(),
       .baselines = baselines,
-      .scrutiny = {.is_surveyed = true}};
+      .scrutiny = {.rare_paths = single_pass_rare_paths(), .is_surveyed = true}};
 }
 
 }  // namespace gpuprim

@@ -5,6 +5,7 @@
 #include "data/number_text.hpp"
 #include "data/order.hpp"
 #include "primitives/common/any_order.hpp"
+#include "primitives/common/lookback.hpp"
 #include "primitives/common/values.hpp"
 #include "primitives/select/cub.hpp"
 #include "primitives/select/select.hpp"
@@ -150,7 +151,8 @@ Primitive compact_primitive() {
           .algorithms = select_algorithms(SelectRule::below_threshold),
           .baselines = baselines,
           // Every item is kept, which the median never does. Narrow items have 16 bits.
-          .scrutiny = {.edge_settings = {{{"distribution", "narrow"}, {"below", "65536"}}}}};
+          .scrutiny = {.edge_settings = {{{"distribution", "narrow"}, {"below", "65536"}}},
+                       .rare_paths = single_pass_rare_paths()}};
 }
 
 }  // namespace gpuprim

@@ -98,12 +98,16 @@ std::vector<Algorithm> radix_sort_algorithms() {
                                                 .most_items = most_ranked_items},
                                                plan_rank));
   algorithms.push_back(sample_sort());
-  algorithms.push_back(with_settings<MergeOnesweep>(
-      {.name = "merge-onesweep",
-       .parameters = tile_parameters({3, 5, 7, 11, 15}),
-       .stresses = {{{"merges", "1"}, {"long_workgroup", "64"}, {"long_items", "3"}}},
-       .layouts = {"segments"}},
-      plan_merge_onesweep));
+  algorithms.push_back(
+      with_settings<MergeOnesweep>({.name = "merge-onesweep",
+                                    .parameters = tile_parameters({3, 5, 7, 11, 15}),
+                                    .stresses = {{{"merges", "1"},
+                                                  {"long_workgroup", "64"},
+                                                  {"long_items", "3"},
+                                                  {"stall", "3"},
+                                                  {"patience", "2"}}},
+                                    .layouts = {"segments"}},
+                                   plan_merge_onesweep));
   return algorithms;
 }
 
@@ -185,6 +189,18 @@ std::vector<Params> bucket_sort_rare_paths() {
       // Keys alone, with many buckets in a tile and with few.
       {{"algorithm", "counting"}, {"values", "none"}, {"buckets", "40001"}},
       {{"algorithm", "counting"}, {"values", "none"}, {"buckets", "300"}},
+      // The largest count that is small, and the next.
+      {{"algorithm", "counting"},
+       {"n", "12000"},
+       {"count", "3000"},
+       {"small_count", "3000"},
+       {"distribution", "uniform"}},
+      {{"algorithm", "onesweep"},
+       {"n", "12000"},
+       {"count", "3001"},
+       {"small_count", "3000"},
+       {"buckets", "5000"},
+       {"distribution", "uniform"}},
       // Some tiles have one run and others have two.
       with_rounds({{"algorithm", "counting"}, {"buckets", "5"}, {"distribution", "sorted"}})};
 }

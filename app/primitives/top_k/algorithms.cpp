@@ -52,6 +52,7 @@ Constants entry_constants(const TopK& top) {
 std::vector<Algorithm> top_k_algorithms() {
   std::vector<Algorithm> all{top_k_by_tree(), top_k_by_threshold(), top_k_by_networks()};
   for (const Algorithm& sort : argsort_algorithms()) {
+    // Merges that keep only k items are quicker than onesweep on a long segment.
     if (sort.most_items == 0 && sort.stand_ins.empty() && sort.name != "merge-onesweep")
       all.push_back(by_sorting(sort));
   }
