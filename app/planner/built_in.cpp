@@ -188,7 +188,7 @@ void add_stand_in(PlanBuilder& builder, const Candidate& chosen,
 
 /// 0 unless the candidate should leave small counts to other kernels.
 std::uint32_t small_count_of(const Candidate& candidate, const PlanBuilder& builder) {
-  const auto found = candidate.tuning.find("small_count");
+  const auto found = candidate.tuning.find("small_limit");
   if (found == candidate.tuning.end() || !builder.is_indirect()) return 0;
   // In a capacity that is not much larger, the idle dispatches would cost more than smaller tiles
   // gain.
@@ -215,8 +215,8 @@ void add_candidate(PlanBuilder& builder, const Candidate& candidate,
   add_algorithm(builder, candidate);
   builder.plan().leeway.sum_depth = std::max(builder.plan().leeway.sum_depth, small_depth);
   if (small_count != 0) builder.end_stand_in();
-  if (candidate.tuning.contains("small_count"))
-    builder.plan().params["small_count"] = std::to_string(small_count);
+  if (candidate.tuning.contains("small_limit"))
+    builder.plan().params["small_limit"] = std::to_string(small_count);
   if (!candidate.algorithm->stand_ins.empty()) add_stand_in(builder, candidate, choices);
 }
 

@@ -12,7 +12,7 @@ std::vector<Parameter> tile_parameters(std::vector<std::uint32_t> items) {
 }
 
 Algorithm with_small_count(Algorithm algorithm) {
-  algorithm.parameters.push_back({"small_count", 0, 1 << 30});
+  algorithm.parameters.push_back({"small_limit", 0, 1 << 30});
   return algorithm;
 }
 

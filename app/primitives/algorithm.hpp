@@ -81,7 +81,7 @@ struct TileOnly {
 /// `workgroup` and `items`, with `tune`'s candidates for the latter.
 std::vector<Parameter> tile_parameters(std::vector<std::uint32_t> items);
 
-/// Gives it the parameter `small_count`. Unless that is 0, the planner adds the algorithm a second
+/// Gives it the parameter `small_limit`. Unless that is 0, the planner adds the algorithm a second
 /// time, tuned for so many items, and the GPU takes that one if the count is no larger. All its
 /// steps must be single dispatches on the count.
 Algorithm with_small_count(Algorithm algorithm);

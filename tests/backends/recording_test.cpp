@@ -63,7 +63,7 @@ TEST_CASE("one command buffer stays right when only the count changes" *
   std::ranges::copy(cases_of("radix-sort", flags), std::back_inserter(subjects));
   // Some of the counts are small, and the others go to persistent workgroups or to indirect grids.
   flags = {{"n", "5000"},  {"count", "5000"},      {"workgroup", "64"},
-           {"items", "2"}, {"small_count", "128"}, {"groups", "3"}};
+           {"items", "2"}, {"small_limit", "128"}, {"groups", "3"}};
   std::ranges::copy(cases_of("scan,run-length,bucket-sort", flags), std::back_inserter(subjects));
   for (const Case& subject : subjects) {
     CAPTURE(case_id(subject));

@@ -44,7 +44,7 @@ TEST_CASE("check varies what is free, around the tile, and keeps what is fixed")
            (sizes.contains(tile - 1) && sizes.contains(tile + 1))));
   }
   for (const char* wanted :
-       {"stall=2", "small_count=3000", "subgroup=128", "algorithm=hierarchical", "mode=inclusive",
+       {"stall=2", "small_limit=3000", "subgroup=128", "algorithm=hierarchical", "mode=inclusive",
         "count=0", "distribution=extremes", "n=2097121", "distribution=identity",
         "distribution=lone:4095", "distribution=lone:4096"}) {
     CHECK_MESSAGE(seen.contains(wanted), std::string(wanted));

@@ -39,8 +39,8 @@ std::vector<Params> single_pass_rare_paths() {
       {{"count", "5000"}, {"groups", "3"}},
       {{"count", "12000"}, {"groups", "3"}, {"stall", "5"}, {"patience", "2"}},
       // The largest count that is small, and the next.
-      {{"count", "3000"}, {"groups", "3"}, {"small_count", "3000"}},
-      {{"count", "3001"}, {"groups", "3"}, {"small_count", "3000"}}};
+      {{"count", "3000"}, {"groups", "3"}, {"small_limit", "3000"}},
+      {{"count", "3001"}, {"groups", "3"}, {"small_limit", "3000"}}};
   for (Params& path : paths) {
     path.insert({{"algorithm", "lookback"},
                  {"n", "12000"},
