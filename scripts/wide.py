@@ -14,13 +14,14 @@ Settings = dict[str, Any]
 
 SIZE_CLASSES = [(2e4, 4e5), (4e5, 4e6), (4e6, 4e7)]
 TYPES = ["u32", "i32", "f32", "u64", "i64", "f64"]
+NARROW_TYPES = ["u16", "i16", "f16", "bf16", "u8", "i8"]
 KEYS = ["uniform", "normal", "zipf", "sorted", "reversed", "few-unique", "low-entropy", "narrow",
         "runs", "depth", "morton", "permutation"]
 BUCKET_KEYS = ["uniform", "normal", "zipf", "sorted", "low-entropy", "morton"]
 # How many cases of each kind a size class gets.
 KINDS = {"scan": 4, "reduce": 4, "radix-sort": 6, "argsort": 3, "bucket-sort": 5, "compact": 2,
          "run-length": 2, "histogram": 4, "top-k": 3, "segmented scan": 3, "segmented reduce": 3,
-         "segmented sort": 4, "count": 3}
+         "segmented sort": 4, "count": 3, "narrow sum": 2, "narrow sort": 2}
 
 
 class Draw(random.Random):
@@ -38,7 +39,19 @@ class Draw(random.Random):
                                  {"segments": f"ragged:{self.between(2, 2000)}"},
                                  {"segments": self.one_of(["skewed", "giant"])}]))
 
+    def narrow_settings(self, kind: str) -> Settings:
+        pick = self.one_of
+        if kind == "narrow sum":
+            return {**pick([{"primitive": "scan", "mode": pick(["exclusive", "inclusive"])},
+                            {"primitive": "reduce"}]), "type": pick(NARROW_TYPES)}
+        return {**pick([{"primitive": "argsort"}, {"primitive": "radix-sort"},
+                        {"primitive": "radix-sort", "values": "u32"}]),
+                "type": pick(["u16", "f16", "bf16"]), "distribution": pick(KEYS)}
+
     def settings(self, kind: str, n: int) -> Settings:
+        # These draw apart, so that a seed's other cases do not depend on them.
+        if kind.startswith("narrow"):
+            return {"primitive": kind, "n": n, **self.narrow_settings(kind)}
         pick = self.one_of
         keys = {"type": pick(TYPES), "distribution": pick(KEYS)}
         buckets = {"buckets": self.between(8, 65536), "distribution": pick(BUCKET_KEYS)}

@@ -48,6 +48,7 @@ struct Region {
 
   Region first(std::uint64_t size) const { return {memory, offset, size}; }
   Region after(std::uint64_t size) const { return {memory, offset + size, bytes - size}; }
+  bool has_whole_words() const { return (offset | bytes) % 4 == 0; }
 };
 
 /// What limits how many threads of a kernel run at once, as far as the driver says.
@@ -84,11 +85,16 @@ struct Comparison {
   Region high;
   /// u32 if `low` and `high` are the same; otherwise the float type of the bounds.
   ElementType type = ElementType::u32;
+
+  /// What to compare at a time, since narrow items may start or end within a word.
+  ElementType unit() const {
+    return is_float(type) || actual.has_whole_words() ? type : ElementType::u8;
+  }
 };
 
 /// What the device does for one run, in the order of these members. Only the program is timed.
 struct Sample {
-  /// Fills and copies must not overlap.
+  /// Fills have whole words. They must not overlap the copies, but in a word where a copy ends.
   std::vector<Fill> fills;
   std::vector<Copy> copies;
   /// These and `after` run one by one. The CUB backend takes none.
@@ -98,6 +104,7 @@ struct Sample {
   const Program* program = nullptr;
   bool time_each_step = false;
   std::vector<Copy> after;
+  /// One that starts within a word expects four equal bytes.
   std::vector<Fill> expected_fills;
   std::vector<Comparison> comparisons;
 };

@@ -22,6 +22,7 @@ Candidate::Candidate(const std::string& name) : base(expand({.experiments = {{{n
     const bool is_number = axis->kind == Axis::Kind::number;
     if (axis->reach != Axis::Reach::ordinary) {
       if (is_number && axis->reach == Axis::Reach::layout) length = axis;
+      if (axis->implied_value != nullptr) sum_type = axis;
     } else if (axis->implied_by_bindings != nullptr) {
       cargo = axis;
       base.values[axis->name] = axis->choices.front();

@@ -26,6 +26,8 @@ struct Candidate {
   const Axis* results = nullptr;
   const Axis* threshold = nullptr;
   const Axis* bit_range = nullptr;
+  /// The one that gives its sums another type.
+  const Axis* sum_type = nullptr;
   const Axis* cargo = nullptr;
 };
 

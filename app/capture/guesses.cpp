@@ -80,10 +80,15 @@ bool fits_answer(const View& output, std::uint64_t bytes) {
 std::vector<ElementType> likely_types(const Candidate& candidate, const View& input,
                                       const Array& head, const Hints& hints) {
   using enum ElementType;
-  if (!candidate.primitive().has_axis("type")) return {candidate.base.type()};
+  const Primitive& primitive = candidate.primitive();
   std::vector types{u32, i32, f32};
-  if (hints.has_wide_numbers || keeps_size(candidate.primitive().yield))
+  if (hints.has_narrow_numbers) types.insert(types.end(), {u16, i16, f16, bf16, u8, i8});
+  if (hints.has_wide_numbers || keeps_size(primitive.yield))
     types.insert(types.end(), {u64, i64, f64});
+  std::erase_if(types, [&](ElementType type) {
+    return !primitive.has_axis("type") && type != candidate.base.type() &&
+           !primitive.also_takes("type", std::string(name_of(type)));
+  });
   // Many sorts declare words, and take them for floats.
   const bool holds_floats =
       (input.scalar == "u32" || input.scalar.empty()) && looks_like_floats(head);
@@ -115,6 +120,7 @@ Hints::Hints(const Trace& trace, const Steps& steps) {
     const Operation& dispatch = trace.operations[step];
     if (!dispatch.pipeline) continue;
     has_wide_numbers |= dispatch.pipeline->has_wide_numbers;
+    has_narrow_numbers |= dispatch.pipeline->has_narrow_numbers;
     add(given, dispatch.words);
     add(built_in, std::views::values(dispatch.pipeline->shader.constants));
     const auto [x, y, z] = dispatch.groups;
@@ -160,7 +166,8 @@ bool Guesser::may_pair(const Candidate& candidate, const View& input, const View
     return false;
   // Padding aside, an answer is no larger than its input, unless it counts that into bins.
   if (yield != Yield::bins && written_bytes(output) > 4 * input.room + 4096) return false;
-  if (yield != Yield::totals) return true;
+  const auto& reader = trace_->operations[input.step].pipeline;
+  if (yield != Yield::totals || (reader && reader->has_narrow_numbers)) return true;
   // The first total that includes an item is that item.
   const std::uint64_t first = items_of(input, ElementType::u32, 1).bits(0);
   return holds_item(items_of(output, ElementType::u32, 3), first);
@@ -178,6 +185,8 @@ std::vector<Pairing> Guesser::pairings(const Candidate& candidate, const View& i
     if (keeps_size(yield)) {
       const std::uint64_t answer_width = yield == Yield::indices ? 4 : width;
       sizes.insert({output.span.bytes() / answer_width, written_bytes(output) / answer_width});
+      if (yield == Yield::totals && is_narrow(type))
+        sizes.insert({output.span.bytes() / 4, written_bytes(output) / 4});
     }
     Numbers divisors = hints.given;
     divisors.insert(hints.built_in.begin(), hints.built_in.end());
@@ -255,6 +264,14 @@ class Guesser::Tests {
         setting[candidate_->length->name] = std::to_string(pairing_.row);
       Case& subject = all.emplace_back(candidate_->base);
       for (const auto& [name, value] : setting) subject.values[name] = value;
+      // Sums of narrow items may be as narrow.
+      const Axis* sum_type = candidate_->sum_type;
+      if (sum_type == nullptr || !is_narrow(pairing_.type) ||
+          sum_type->implied_value(subject).empty())
+        continue;
+      Case narrow = subject;
+      narrow.values[sum_type->name] = name_of(pairing_.type);
+      all.push_back(std::move(narrow));
     }
     return all;
   }
@@ -365,18 +382,20 @@ class Guesser::Tests {
   }
 
   void test_totals() {
-    if (!fits_answer(*pairing_.output, pairing_.n * width())) return;
     const auto right_items = [&](Case subject, std::uint64_t count) {
       const Array head = input(count);
       subject.values["n"] = std::to_string(head.size());
       const auto expected = reference_of(subject, {{"input", head}}, {});
       if (!expected) return std::uint64_t{0};
-      const auto objection = judge(expected->at("output"), output(head.size()));
+      const Expected& totals = expected->at("output");
+      const auto objection = judge(totals, output(head.size(), totals.low.type()));
       return objection ? objection->index : pairing_.n;
     };
     // A fault may show from the first subgroup's end on.
     for (const Case& subject : cases({}, pairing_.n)) {
-      if (right_items(subject, least_items) >= least_items &&
+      const Port totals = subject.primitive->outputs(subject).front();
+      if (fits_answer(*pairing_.output, totals.bytes()) &&
+          right_items(subject, least_items) >= least_items &&
           right_items(subject, head_items) >= std::min<std::uint64_t>(pairing_.n, 16))
         add(subject);
     }
@@ -461,9 +480,11 @@ class Guesser::Tests {
     if (head.size() < least_items || !holds_item(input(pairing_.n), head.bits(0))) return;
     std::vector<Params> settings(candidate_->threshold == nullptr ? 1 : 0);
     Numbers thresholds =
-        candidate_->threshold == nullptr || width() != 4 ? Numbers() : hints_->given;
+        candidate_->threshold == nullptr || width() > 4 ? Numbers() : hints_->given;
     for (const std::uint64_t bits : thresholds) {
-      if (is_float(pairing_.type) && !is_plain_number(pairing_.type, bits)) continue;
+      if (bits > all_bits(pairing_.type) ||
+          (is_float(pairing_.type) && !is_plain_number(pairing_.type, bits)))
+        continue;
       settings.push_back({{candidate_->threshold->name, json_number_text(pairing_.type, bits)}});
     }
     for (const Params& setting : settings) {

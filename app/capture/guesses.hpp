@@ -21,6 +21,7 @@ struct Hints {
   /// In grids and specialization constants.
   Numbers built_in;
   bool has_wide_numbers = false;
+  bool has_narrow_numbers = false;
 };
 
 /// That `output` is an answer for the first `n` items of `input`.

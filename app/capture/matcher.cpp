@@ -65,7 +65,7 @@ bool reaches_end(const View& output, const Array& answer) {
 }
 
 View cut_to(View view, std::uint64_t bytes) {
-  view.span = view.first(bytes);
+  view.span = view.first(in_whole_words(bytes));
   return view;
 }
 

@@ -118,7 +118,7 @@ bool OtherPorts::add_outputs(const Array& items) {
              if (is_taken(view) ||
                  judge(expected, guesser_->items_of(view, port.type, expected.low.size())))
                continue;
-             view.span = view.first(expected.low.size_bytes());
+             view.span = view.first(in_whole_words(expected.low.size_bytes()));
              match_->outputs[port.name] = view;
              return true;
            }

@@ -1,5 +1,7 @@
 #include "capture/trace.hpp"
 
+#include <spirv/unified1/GLSL.std.450.h>
+
 #include <filesystem>
 #include <ranges>
 #include <set>
@@ -49,7 +51,13 @@ bool is_too_new(const Spirv& code) {
 void study(Pipeline& pipeline) {
   pipeline.lacks_reconvergence = is_too_new(pipeline.code) && remove_reconvergence(pipeline.code);
   for_each_instruction(pipeline.code, [&](spv::Op op, std::span<const std::uint32_t> words) {
+    pipeline.has_narrow_numbers |=
+        op == spv::OpExtInst && words.size() > 3 && words[3] == GLSLstd450UnpackHalf2x16;
     if (op != spv::OpCapability || words.empty()) return;
+    pipeline.has_narrow_numbers |= words[0] == spv::CapabilityStorageBuffer16BitAccess ||
+                                   words[0] == spv::CapabilityUniformAndStorageBuffer16BitAccess ||
+                                   words[0] == spv::CapabilityStorageBuffer8BitAccess ||
+                                   words[0] == spv::CapabilityUniformAndStorageBuffer8BitAccess;
     pipeline.uses_subgroups |= (words[0] >= spv::CapabilityGroupNonUniform &&
                                 words[0] <= spv::CapabilityGroupNonUniformQuad) ||
                                words[0] == spv::CapabilitySubgroupBallotKHR;

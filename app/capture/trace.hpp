@@ -35,6 +35,8 @@ struct Pipeline {
   bool lacks_reconvergence = false;
   bool takes_addresses = false;
   bool has_wide_numbers = false;
+  /// Whether it has 8-bit or 16-bit storage, or unpacks halves from words.
+  bool has_narrow_numbers = false;
   /// Unset if a manifest cannot run it.
   std::optional<ShaderInterface> interface;
   std::string problem;

@@ -20,6 +20,8 @@ constexpr std::size_t at_lesser_sizes = 8;
 constexpr std::uint64_t most_of_lesser_sizes = 1'100'000;
 /// Of the many lengths of rows or segments, so many get every kind of input.
 constexpr std::size_t thorough_layouts = 4;
+/// The brief values get so many combinations with each layout or other variant.
+constexpr std::size_t brief_with_variant = 2;
 /// The simulator takes seconds for so many items.
 constexpr std::uint64_t most_simulated_items = 1 << 17;
 
@@ -45,14 +47,18 @@ class TrialFinder {
         scope_(with_what_files_fix(scope, base)) {}
 
   Trials find() {
-    add_trials(nullptr);
+    std::vector<const Axis*> variants{nullptr};
     for (const Axis* axis : base_->primitive->axes) {
       const bool is_open = axis->reach != Axis::Reach::ordinary && !base_->has(axis->name) &&
                            !has(domain_->unknown_axes, axis->name) &&
                            !has(domain_->shadowed_axes, axis->name);
       if (is_open && (axis->reach != Axis::Reach::layout || layout_of(*base_).empty()))
-        add_trials(axis);
+        variants.push_back(axis);
     }
+    for (const Axis* variant : variants) {
+      if (variant == nullptr || !values_of(*variant).empty()) add_trials(variant);
+    }
+    for (const Axis* variant : variants) add_brief_trials(variant);
     // Its result says why it cannot run.
     if (trials_.series.empty())
       return {{{scope_.fixed.contains("n") || base_->has("count") ? *base_ : resized(*base_, 64)}}};
@@ -75,13 +81,20 @@ class TrialFinder {
     if (domain_->supports.contains(axis.name)) return domain_->supports.at(axis.name);
     const auto& choices = base_->primitive->choices;
     if (choices.contains(axis.name)) return choices.at(axis.name);
-    Names values = axis.edge_values.empty() ? axis.choices : axis.edge_values;
+    Names values =
+        axis.edge_values.empty() && axis.brief_values.empty() ? axis.choices : axis.edge_values;
     for (const std::string& value : base_->source->edge_values(axis)) add_distinct(values, value);
     return values;
   }
 
+  /// Those of an axis that has some, or else its usual ones.
+  Names brief_values_of(const Axis& axis) const {
+    return axis.brief_values.empty() ? values_of(axis) : axis.brief_values;
+  }
+
   /// The count, the ordinary axes, any that the case's axes unlock, and `variant` if there is one.
-  std::vector<Factor> axis_factors(const Case& subject, const Axis* variant) const {
+  std::vector<Factor> axis_factors(const Case& subject, const Axis* variant,
+                                   bool is_brief = false) const {
     std::vector<Factor> factors;
     if (domain_->takes_count) factors.push_back(each_of("count", {"", "1000"}));
     for (const Axis& axis : all_axes()) {
@@ -90,8 +103,13 @@ class TrialFinder {
               ? subject.primitive->has_axis(axis.name, subject)
               : (variant != nullptr && variant->name == axis.name) ||
                     (domain_->supports.contains(axis.name) && subject.has_axis(axis.name));
-      if (const Names values = is_varied ? values_of(axis) : Names(); !values.empty())
-        factors.push_back(each_of(axis.name, values));
+      Names values;
+      if (is_varied) {
+        values = is_brief ? brief_values_of(axis) : values_of(axis);
+      } else if (is_brief && subject.primitive->other_values.contains(axis.name)) {
+        values = subject.primitive->other_values.at(axis.name);
+      }
+      if (!values.empty()) factors.push_back(each_of(axis.name, values));
     }
     return factors;
   }
@@ -200,6 +218,43 @@ class TrialFinder {
       }
     }
     if (makers_.size() > earlier && (variant == nullptr || is_layout)) add_rare_paths(subject);
+  }
+
+  /// Covers the axes' brief values, for kernels that take all.
+  void add_brief_trials(const Axis* variant) {
+    const bool is_only_brief = variant != nullptr && values_of(*variant).empty();
+    if (!domain_->primitive.empty() || (scope_.fixed.contains("type") && !is_only_brief)) return;
+    Case subject = *base_;
+    if (variant != nullptr) subject.values[variant->name] = brief_values_of(*variant).front();
+    std::vector<FactorSet> sets =
+        subject.source->factors(subject, target_->device_for(subject), scope_.full);
+    if (sets.empty()) return;
+    FactorSet set{sets.front().factors, variant != nullptr || !scope_.full};
+    std::ranges::move(axis_factors(subject, variant, true), std::back_inserter(set.factors));
+    if (is_only_brief) {
+      for (Factor& factor : set.factors) {
+        std::erase_if(factor, [&](const Level& level) { return drops(*variant, level); });
+      }
+    }
+    const std::vector<std::string> left_out = trials_.left_out;
+    std::vector<Case> cases = covering(std::move(set));
+    trials_.left_out = left_out;  // The usual values have shown what the device lacks.
+    if (variant != nullptr && !scope_.full)
+      cases.resize(std::min(cases.size(), brief_with_variant * (is_only_brief ? 2 : 1)));
+    for (const Case& each : cases) {
+      if (!seen_.insert(case_id(each)).second) continue;
+      const SeriesMaker maker(*base_, each, *target_, scope_);
+      add_series(scope_.full ? maker.with_edge_inputs(true) : maker.at_edge_sizes());
+    }
+  }
+
+  /// Whether the variant means nothing under this level.
+  bool drops(const Axis& variant, const Level& level) const {
+    Case subject = *base_;
+    for (const auto& [name, value] : level) {
+      if (!value.empty()) subject.values[name] = value;
+    }
+    return variant.implied_value != nullptr && variant.implied_value(subject).empty();
   }
 
   void add_rare_paths(const Case& subject) {

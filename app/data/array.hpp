@@ -34,17 +34,29 @@ class Array {
   std::span<std::byte> bytes() const { return items<std::byte>(); }
 
   std::uint64_t bits(std::size_t index) const {
-    return bytes_of(type_) == 4 ? items<std::uint32_t>()[index] : items<std::uint64_t>()[index];
+    if (bytes_of(type_) == 4) return at<std::uint32_t>(index);
+    if (bytes_of(type_) == 8) return at<std::uint64_t>(index);
+    return bytes_of(type_) == 2 ? at<std::uint16_t>(index) : at<std::uint8_t>(index);
   }
+  /// Drops the bits that an item has no room for.
   void set_bits(std::size_t index, std::uint64_t bits) const {
     if (bytes_of(type_) == 4) {
-      items<std::uint32_t>()[index] = static_cast<std::uint32_t>(bits);
+      at<std::uint32_t>(index) = static_cast<std::uint32_t>(bits);
+    } else if (bytes_of(type_) == 8) {
+      at<std::uint64_t>(index) = bits;
+    } else if (bytes_of(type_) == 2) {
+      at<std::uint16_t>(index) = static_cast<std::uint16_t>(bits);
     } else {
-      items<std::uint64_t>()[index] = bits;
+      at<std::uint8_t>(index) = static_cast<std::uint8_t>(bits);
     }
   }
 
  private:
+  template <class T>
+  T& at(std::size_t index) const {
+    return items<T>()[index];
+  }
+
   ElementType type_ = ElementType::u32;
   std::size_t size_ = 0;
   std::shared_ptr<void> storage_;

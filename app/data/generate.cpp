@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "base/parallel.hpp"
+#include "data/item_value.hpp"
 #include "data/order.hpp"
 #include "data/random.hpp"
 #include "data/scene.hpp"
@@ -76,7 +77,7 @@ class Generator {
       case Distribution::depth:
         return depth(scene_.point(index));
       case Distribution::morton:
-        return from_integer(scene_.point(index).morton_code());
+        return from_top_bits(scene_.point(index).morton_code(), 30);
       case Distribution::tile_depth:
         return tile_and_depth(scene_.point(index));
       case Distribution::permutation:
@@ -102,20 +103,36 @@ class Generator {
     return random_words(recipe_.seed, index, stream);
   }
 
+  static float unit_float(Word fraction) { return static_cast<float>(fraction >> 40) * 0x1p-24F; }
+
+  /// A narrow float, for a number that is not negative. So none reaches the end of its range.
+  Word rounded_down(float number) const {
+    const Word near = narrowed_bits(recipe_.type, to_bits(number));
+    return widened_bits(recipe_.type, near) > to_bits(number) ? near - 1 : near;
+  }
+
   /// The item that lies `fraction` / 2^64 of the way through the type's range, or [0, 1) for
   /// floats.
   Word from_fraction(Word fraction) const {
     const ElementType type = recipe_.type;
     if (recipe_.key_limit != 0) return (fraction >> 32) * recipe_.key_limit >> 32;
-    if (type == ElementType::f32) return to_bits(static_cast<float>(fraction >> 40) * 0x1p-24F);
+    if (type == ElementType::f32) return to_bits(unit_float(fraction));
+    if (is_narrow(type) && is_float(type)) return rounded_down(unit_float(fraction));
     if (type == ElementType::f64) return to_bits(static_cast<double>(fraction >> 11) * 0x1p-53);
     return bits_at_rank(type, fraction >> (64 - bits_of(type)));
   }
 
-  /// A float is rounded if `value` has too many bits for it.
+  /// If `value` has too many bits, an integer wraps and a float is rounded, but stays finite.
   Word from_integer(Word value) const {
     if (recipe_.key_limit != 0) return value % recipe_.key_limit;
+    if (is_narrow(recipe_.type) && is_float(recipe_.type))
+      return rounded_down(static_cast<float>(value));
     return with_type(recipe_.type, [&](auto zero) { return to_bits(decltype(zero)(value)); });
+  }
+
+  /// A narrow type keeps the highest of so many bits, which decide the order.
+  Word from_top_bits(Word value, std::uint32_t bits) const {
+    return from_integer(is_narrow(recipe_.type) ? value >> (bits - bits_of(recipe_.type)) : value);
   }
 
   Word ascending(Word index) const {
@@ -128,10 +145,11 @@ class Generator {
     for (Word word : random(index)) {
       for (; word != 0; word >>= 16) sum += word & 0xFFFF;
     }
-    const Word bits = from_fraction(sum << 45 | random(index, 1)[0] >> 19);
-    if (recipe_.type == ElementType::f32) return to_bits((from_bits<float>(bits) - 0.5F) * 8);
-    if (recipe_.type == ElementType::f64) return to_bits((from_bits<double>(bits) - 0.5) * 8);
-    return bits;
+    const Word fraction = sum << 45 | random(index, 1)[0] >> 19;
+    if (widened(recipe_.type) == ElementType::f32)
+      return narrowed_bits(recipe_.type, to_bits((unit_float(fraction) - 0.5F) * 8));
+    const Word bits = from_fraction(fraction);
+    return recipe_.type == ElementType::f64 ? to_bits((from_bits<double>(bits) - 0.5) * 8) : bits;
   }
 
   /// Each octave is as likely as the next, so the odds of k fall as 1 / k.
@@ -146,10 +164,22 @@ class Generator {
   Word sparse(Word index) const {
     if (recipe_.has_wide_items &&
         (index == valid() / 7 || index == valid() / 2 || index + 1 == valid()))
-      return from_integer((Word{1} << (bytes_of(recipe_.type) == 4 ? 19 : 48)) + 1);
+      return wide_item(index);
     const Word stride = (recipe_.size + (1 << 22) - 1) >> 22;
     const auto [place, value] = random(index / stride);
-    return from_integer(place % stride == index % stride ? 1 + value % 3 : 0);
+    if (place % stride != index % stride) return 0;
+    return from_integer(1 + value % 3) |
+           (recipe_.has_signs ? value >> 63 : 0) * sign_bit(recipe_.type);
+  }
+
+  /// A narrow float has few digits, so the first two are only large. With signs they cancel, and
+  /// leave a small total that shows what a narrow sum has lost between them.
+  Word wide_item(Word index) const {
+    const ElementType type = recipe_.type;
+    if (!is_narrow(type)) return from_integer((Word{1} << (bytes_of(type) == 4 ? 19 : 48)) + 1);
+    if (index + 1 == valid())
+      return from_integer(recipe_.has_signs ? 1 : least_normal_bits(type) + 1);
+    return from_integer(1 << 15) | (recipe_.has_signs && index == valid() / 2 ? sign_bit(type) : 0);
   }
 
   /// Each stretch of 2^14 items is one run, or else two halves that are decided in the same way.
@@ -162,17 +192,20 @@ class Generator {
     return {from_fraction(random(run, level)[1]), ((run + 1) << level) - shift};
   }
 
-  /// An integer gets the bits of the f32, which are in the same order.
+  /// An integer gets the bits of the f32 or the f16, which are in the same order.
   Word depth(const ScenePoint& point) const {
     const float depth = point.depth();
     if (recipe_.type == ElementType::f64) return to_bits(static_cast<double>(depth));
-    return recipe_.key_limit != 0 ? from_integer(to_bits(depth)) : to_bits(depth);
+    if (recipe_.key_limit != 0) return from_integer(to_bits(depth));
+    if (is_float(recipe_.type) || !is_narrow(recipe_.type))
+      return narrowed_bits(recipe_.type, to_bits(depth));
+    return from_top_bits(narrowed_bits(ElementType::f16, to_bits(depth)), 16);
   }
 
   /// A 32-bit type has room for the tile and the top 18 bits of the depth.
   Word tile_and_depth(const ScenePoint& point) const {
     const Word key = point.screen_tile() << 32 | to_bits(point.depth());
-    return from_integer(bytes_of(recipe_.type) == 4 ? key >> 14 : key);
+    return bytes_of(recipe_.type) == 8 ? from_integer(key) : from_top_bits(key >> 14, 32);
   }
 
   /// Each round changes one half of the bits by a function of the other half, which can be undone,
@@ -196,7 +229,7 @@ class Generator {
     const ElementType type = recipe_.type;
     if (!is_float(type) || is_plain_number(type, bits)) return bits;
     if (bits == sign_bit(type)) return 0;
-    const Word large = type == ElementType::f32 ? to_bits(0x1p91F) : to_bits(0x1p91);
+    const Word large = std::min(bits_near(type, 0x1p91), highest_bits(type));
     const bool is_identity = recipe_.distribution == Distribution::identity ||
                              recipe_.distribution == Distribution::lone;
     return (bits & sign_bit(type)) | (is_identity ? infinity_bits(type) - 1 : large);
@@ -218,9 +251,7 @@ class Generator {
   Word valid() const { return std::min(recipe_.size, recipe_.lone_end); }
 
   Word highest() const {
-    if (recipe_.key_limit != 0) return recipe_.key_limit - 1;
-    const ElementType type = recipe_.type;
-    return is_float(type) ? infinity_bits(type) - 1 : bits_at_rank(type, all_bits(type));
+    return recipe_.key_limit != 0 ? recipe_.key_limit - 1 : highest_bits(recipe_.type);
   }
 
   /// So many items below the highest integer, or below the float 1, where a narrower type would
@@ -261,24 +292,24 @@ class Generator {
   /// +0, and floats of either sign with a zero exponent. Integers get the same bits.
   Word denormal(Word index) const {
     const auto [pick, digits] = random(index);
-    const Word magnitude = pick % 4 == 0 ? 0 : (digits >> (bytes_of(recipe_.type) == 4 ? 41 : 12));
+    const ElementType type = recipe_.type;
+    const ElementType like = bytes_of(type) == 4 ? ElementType::f32 : ElementType::f64;
+    const bool has_fraction = is_float(type) || !is_narrow(type);
+    const Word bits =
+        has_fraction ? fraction_bits(is_float(type) ? type : like) : bits_of(type) / 2;
+    const Word magnitude = pick % 4 == 0 ? 0 : digits >> (64 - bits);
     if (recipe_.key_limit != 0 || magnitude == 0) return from_integer(magnitude);
     return magnitude | (pick >> 63) * sign_bit(recipe_.type);
   }
 
-  template <class Float>
-  static Word extreme_float(Word pick) {
-    using Limits = std::numeric_limits<Float>;
-    const std::array<Float, 8> values{0,
-                                      1,
-                                      Limits::denorm_min(),
-                                      Limits::min() / 2,
-                                      Limits::min(),
-                                      0x1p90F,
-                                      Limits::infinity(),
-                                      Limits::quiet_NaN()};
-    const Word sign = pick >> 63 << (8 * sizeof(Float) - 1);
-    return to_bits(values.at(pick % values.size())) | sign;
+  Word extreme_float(Word pick) const {
+    const ElementType type = recipe_.type;
+    const Word normal = least_normal_bits(type);
+    const Word large = std::min(bits_near(type, 0x1p90), highest_bits(type));
+    const Word quiet_nan = infinity_bits(type) | normal / 2;
+    const std::array<Word, 8> values{0,     from_integer(1),     1,        normal / 2, normal,
+                                     large, infinity_bits(type), quiet_nan};
+    return values.at(pick % values.size()) | (pick >> 63) * sign_bit(type);
   }
 
   /// Every fourth key lies past the limit, and would look valid if it were cut to fewer bits.
@@ -294,8 +325,7 @@ class Generator {
     if (recipe_.key_limit != 0 && recipe_.has_stray_keys && pick % 8 >= 6)
       return pick % 2 == 0 ? recipe_.key_limit : low_half;
     if (recipe_.key_limit != 0) return pick % 2 * (recipe_.key_limit - 1);
-    if (recipe_.type == ElementType::f32) return extreme_float<float>(pick);
-    if (recipe_.type == ElementType::f64) return extreme_float<double>(pick);
+    if (is_float(recipe_.type)) return extreme_float(pick);
     const Word sign = sign_bit(recipe_.type);
     const std::array<Word, 8> values{0,        1,        sign - 1,     sign,
                                      sign + 1, low_half, word_max - 1, word_max};

@@ -52,7 +52,7 @@ struct Recipe {
   std::size_t size = 0;
   Distribution distribution = Distribution::uniform;
   std::uint64_t seed = 1;
-  /// If not 0, the items are u32 keys below this.
+  /// If not 0, the items are unsigned keys below this.
   std::uint32_t key_limit = 0;
   /// Whether `extremes` and `strays` then also have keys at the limit and past it.
   bool has_stray_keys = false;
@@ -66,6 +66,8 @@ struct Recipe {
   bool is_finite = false;
   /// Whether `sparse` also has three items with many digits, which a sum in fewer bits would lose.
   bool has_wide_items = false;
+  /// Whether half of `sparse`'s floats are negative, which keeps their sum within a narrow type.
+  bool has_signs = false;
 };
 
 /// Whether its floats may include a NaN, an infinity or −0.

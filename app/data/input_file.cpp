@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/errors.hpp"
+#include "data/item_value.hpp"
 #include "data/npy.hpp"
 #include "data/npz.hpp"
 #include "data/number_lines.hpp"
@@ -69,6 +70,22 @@ Array parse_items(std::string_view file, const std::string& input, std::optional
   return is_raw ? parse_raw(file, *type) : parse_text(file, *type, part, read.notes);
 }
 
+Array as_narrow_floats(const Array& items, ElementType type) {
+  const ElementType own = items.type();
+  const Array result(type, items.size());
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    const long double value = value_of(own, items.bits(i));
+    // The bits of an f32 keep a NaN's payload as it is.
+    result.set_bits(
+        i, own == ElementType::f32 ? narrowed_bits(type, items.bits(i)) : bits_near(type, value));
+    if (!is_nan(own, items.bits(i)) && value_of(type, result.bits(i)) != value) {
+      throw InputError("the item at index {} is {}, which {} cannot hold exactly", i,
+                       item_text(own, items.bits(i)), name_of(type));
+    }
+  }
+  return result;
+}
+
 }  // namespace
 
 std::string file_of_input(const std::string& input) {
@@ -91,6 +108,8 @@ InputFile read_input_file(const std::string& input, std::optional<ElementType> t
   const std::string file = read_file(copy.empty() ? file_of_input(input) : copy);
   InputFile read;
   read.items = at_place(input, [&] { return parse_items(file, input, type, read); });
+  read.stored_type = read.items.type();
+  if (type != read.stored_type) read.items = widened(read.items);
   return read;
 }
 
@@ -109,8 +128,13 @@ InputFile read_table_file(const std::string& input, const std::string& copy) {
   return file;
 }
 
+bool can_convert(ElementType from, ElementType to) {
+  return is_float(from) == is_float(to) && (!is_float(to) || is_narrow(to));
+}
+
 Array converted(const Array& items, ElementType type) {
   if (items.type() == type) return items;
+  if (is_float(type)) return as_narrow_floats(items, type);
   const Array result(type, items.size());
   const std::uint64_t sign = is_unsigned(items.type()) ? 0 : sign_bit(items.type());
   const std::uint64_t most = is_unsigned(type) ? all_bits(type) : sign_bit(type) - 1;

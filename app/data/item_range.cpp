@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/parallel.hpp"
+#include "data/item_value.hpp"
 #include "data/order.hpp"
 
 namespace gpuprim {
@@ -18,9 +19,11 @@ void change_each(const Array& items, const Change& change) {
 
 /// There must be some.
 ItemRange extremes_of(const Array& items) {
-  return with_type(items.type(), [&]<class T>(T /*zero*/) {
-    const auto [low, high] = std::ranges::minmax(items.items<const T>(), TotalLess{});
-    return ItemRange{to_bits(low), to_bits(high)};
+  const ElementType type = items.type();
+  const Array wide = widened(items);
+  return with_type(type, [&]<class T>(T /*zero*/) {
+    const auto [low, high] = std::ranges::minmax(wide.items<const T>(), TotalLess{});
+    return ItemRange{narrowed_bits(type, to_bits(low)), narrowed_bits(type, to_bits(high))};
   });
 }
 
@@ -29,17 +32,15 @@ std::uint64_t clamped(ElementType type, std::uint64_t bits, ItemRange range) {
   return bits_at_rank(type, std::clamp(rank, rank_of(type, range.low), rank_of(type, range.high)));
 }
 
-template <class T>
 void squeeze(const Array& items, ItemRange from, ItemRange to) {
-  const auto value = [](std::uint64_t bits) {
-    return static_cast<long double>(from_bits<T>(bits));
-  };
+  const ElementType type = items.type();
+  const auto value = [type](std::uint64_t bits) { return value_of(type, bits); };
   long double origin = value(from.low);
   long double target = value(to.low);
   const long double span = value(from.high) - origin;
   const long double room = value(to.high) - target;
   long double scale = 1;
-  if (std::is_floating_point_v<T> && origin >= 0 && target <= 0 && value(to.high) > 0) {
+  if (is_float(type) && origin >= 0 && target <= 0 && value(to.high) > 0) {
     scale = std::exp2(std::floor(std::log2(value(to.high) / value(from.high))));
     origin = target = 0;
   } else if (span > room) {
@@ -49,9 +50,9 @@ void squeeze(const Array& items, ItemRange from, ItemRange to) {
   }
   change_each(items, [&](std::uint64_t bits) {
     const long double moved = target + (value(bits) - origin) * scale;
-    const long double within = std::clamp(std::is_integral_v<T> ? std::round(moved) : moved,
-                                          value(to.low), value(to.high));
-    return clamped(items.type(), to_bits(static_cast<T>(within)), to);
+    const long double within =
+        std::clamp(is_float(type) ? moved : std::round(moved), value(to.low), value(to.high));
+    return clamped(type, bits_near(type, within), to);
   });
 }
 
@@ -79,7 +80,7 @@ void squeeze_items(const Array& items, ItemRange range) {
     clamp_items(items, range);
     return;
   }
-  with_type(type, [&]<class T>(T /*zero*/) { squeeze<T>(items, own, range); });
+  squeeze(items, own, range);
 }
 
 void drop_extremes(const Array& items) {

@@ -69,7 +69,8 @@ std::string npy_header(const Array& array) {
   constexpr char length = 118;  // the data starts at byte 128
   const std::string fields =
       fmt::format("{{'descr': '<{}{}', 'fortran_order': False, 'shape': ({},), }}",
-                  name_of(array.type())[0], bytes_of(array.type()), array.size());
+                  array.type() == ElementType::bf16 ? 'V' : name_of(array.type())[0],
+                  bytes_of(array.type()), array.size());
   return fmt::format("{}\x01{}{}{}{:<{}}\n", magic, '\0', length, '\0', fields, length - 1);
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "data/item_value.hpp"
 #include "data/order.hpp"
 
 namespace gpuprim {
@@ -33,9 +34,36 @@ std::errc read_float_spelling(std::string_view text, Integer& value) {
   return {};
 }
 
+/// As with the wider floats, a number that would become an infinity or a zero is out of range.
+std::uint64_t parse_narrow_item(ElementType type, std::string_view text) {
+  const ElementType wide = is_float(type) ? ElementType::f64 : ElementType::i64;
+  const long double value = value_of(wide, parse_item(wide, text));
+  if (is_float(type)) {
+    const std::uint64_t bits = bits_near(type, value);
+    if (std::fpclassify(value_of(type, bits)) == std::fpclassify(value)) return bits;
+  } else if (value >= value_of(type, lowest_bits(type)) &&
+             value <= value_of(type, highest_bits(type))) {
+    return bits_near(type, value);
+  }
+  throw InputError("{} is outside the range of {}", in_quotes(text), name_of(type));
+}
+
+/// The number with the fewest digits that rounds to a finite narrow float. A small whole number
+/// keeps all of its own.
+double shortest_decimal(ElementType type, std::uint64_t bits) {
+  const auto value = static_cast<double>(value_of(type, bits));
+  if (value == std::floor(value) && std::abs(value) <= 0x1p16) return value;
+  for (int digits = 1;; ++digits) {
+    const auto rounded =
+        from_bits<double>(parse_item(ElementType::f64, fmt::format("{:.{}g}", value, digits)));
+    if (bits_near(type, rounded) == bits) return rounded;
+  }
+}
+
 }  // namespace
 
 std::uint64_t parse_item(ElementType type, std::string_view text) {
+  if (is_narrow(type)) return parse_narrow_item(type, text);
   return with_type(type, [&](auto value) {
     std::errc error = read_whole(text, value);
     if constexpr (std::is_integral_v<decltype(value)>) {
@@ -50,8 +78,11 @@ std::uint64_t parse_item(ElementType type, std::string_view text) {
 }
 
 std::string item_text(ElementType type, std::uint64_t bits) {
-  return with_type(type,
-                   [&](auto zero) { return fmt::format("{}", from_bits<decltype(zero)>(bits)); });
+  if (is_narrow(type) && is_float(type) && is_plain_number(type, bits))
+    return fmt::format("{}", shortest_decimal(type, bits));
+  return with_type(type, [&](auto zero) {
+    return fmt::format("{}", from_bits<decltype(zero)>(widened_bits(type, bits)));
+  });
 }
 
 std::string json_number_text(ElementType type, std::uint64_t bits) {

@@ -24,9 +24,14 @@ constexpr T from_bits(std::uint64_t bits) {
 constexpr std::uint64_t sign_bit(ElementType type) { return 1ULL << (bits_of(type) - 1); }
 constexpr std::uint64_t all_bits(ElementType type) { return sign_bit(type) * 2 - 1; }
 
-/// These three are for a float type.
+/// These five are for a float type.
+constexpr std::uint32_t fraction_bits(ElementType type) {
+  if (is_narrow(type)) return type == ElementType::f16 ? 10 : 7;
+  return type == ElementType::f32 ? 23 : 52;
+}
+constexpr std::uint64_t least_normal_bits(ElementType type) { return 1ULL << fraction_bits(type); }
 constexpr std::uint64_t infinity_bits(ElementType type) {
-  return type == ElementType::f32 ? 0x7F80'0000 : 0x7FF0'0000'0000'0000;
+  return sign_bit(type) - least_normal_bits(type);
 }
 constexpr bool is_nan(ElementType type, std::uint64_t bits) {
   return (bits & ~sign_bit(type)) > infinity_bits(type);
@@ -59,6 +64,14 @@ constexpr std::uint64_t bits_at_rank(ElementType type, std::uint64_t rank) {
   if (is_unsigned(type)) return rank;
   if (rank >= half) return rank - half;
   return half + (is_float(type) ? half - 1 - rank : rank);
+}
+
+/// The ends of the type's range, which for floats are finite.
+constexpr std::uint64_t highest_bits(ElementType type) {
+  return is_float(type) ? infinity_bits(type) - 1 : bits_at_rank(type, all_bits(type));
+}
+constexpr std::uint64_t lowest_bits(ElementType type) {
+  return is_float(type) ? highest_bits(type) | sign_bit(type) : bits_at_rank(type, 0);
 }
 
 /// Whether every item lies in [low, high].

@@ -10,9 +10,9 @@ namespace gpuprim {
 namespace {
 
 std::string numpy_dtype(const std::string& dtype) {
-  const Params known{{"BOOL", "b1"}, {"U8", "u1"},  {"U16", "u2"}, {"U32", "u4"},
-                     {"U64", "u8"},  {"I8", "i1"},  {"I16", "i2"}, {"I32", "i4"},
-                     {"I64", "i8"},  {"F16", "f2"}, {"F32", "f4"}, {"F64", "f8"}};
+  const Params known{{"BOOL", "b1"}, {"U8", "u1"},  {"U16", "u2"}, {"U32", "u4"}, {"U64", "u8"},
+                     {"I8", "i1"},   {"I16", "i2"}, {"I32", "i4"}, {"I64", "i8"}, {"F16", "f2"},
+                     {"F32", "f4"},  {"F64", "f8"}, {"BF16", "V2"}};
   return known.contains(dtype) ? known.at(dtype) : dtype;
 }
 

@@ -4,13 +4,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "base/errors.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "data/number_text.hpp"
-#include "data/order.hpp"
 
 namespace gpuprim {
 namespace {
@@ -27,35 +25,28 @@ StoredType stored_type(const std::string& dtype) {
     ElementType type;
   };
   using enum ElementType;
-  constexpr std::array<Known, 12> known{{{"b1", u32},
-                                         {"u1", u32},
-                                         {"u2", u32},
+  // NumPy has no bfloat16, and saves that of ml_dtypes or JAX as two bytes of no type.
+  constexpr std::array<Known, 13> known{{{"b1", u8},
+                                         {"u1", u8},
+                                         {"u2", u16},
                                          {"u4", u32},
                                          {"u8", u64},
-                                         {"i1", i32},
-                                         {"i2", i32},
+                                         {"i1", i8},
+                                         {"i2", i16},
                                          {"i4", i32},
                                          {"i8", i64},
-                                         {"f2", f32},
+                                         {"f2", f16},
                                          {"f4", f32},
-                                         {"f8", f64}}};
+                                         {"f8", f64},
+                                         {"V2", bf16}}};
   const std::string code = dtype.substr(std::min(dtype.find_first_not_of("<>|="), dtype.size()));
   const auto* found = std::ranges::find(known, code, &Known::code);
   if (found == known.end()) {
-    throw InputError("dtype {} is not supported; use integers, float16, float32 or float64",
-                     in_quotes(dtype));
+    throw InputError(
+        "dtype {} is not supported; use integers, float16, bfloat16, float32 or float64",
+        in_quotes(dtype));
   }
-  return {found->type, static_cast<std::size_t>(code[1] - '0'), dtype.starts_with('>')};
-}
-
-/// The bits of the f32 that has a float16's value.
-std::uint64_t widened_half(std::uint64_t half) {
-  const int exponent = static_cast<int>(half >> 10 & 31);
-  const std::uint64_t fraction = half & 1023;
-  const std::uint64_t sign = half >> 15 << 31;
-  if (exponent == 31) return sign | infinity_bits(ElementType::f32) | fraction << 13;
-  const auto digits = static_cast<float>(exponent == 0 ? fraction : fraction + 1024);
-  return sign | to_bits(std::ldexp(digits, std::max(exponent, 1) - 25));
+  return {found->type, bytes_of(found->type), dtype.starts_with('>')};
 }
 
 std::size_t column_index(const Sides& shape, const std::string& column) {
@@ -97,13 +88,10 @@ Array read_stored(const StoredArray& stored, const std::string& column, Sides& s
   const std::size_t step = column.empty() ? 1 : stored.shape[1];
   shape = column.empty() ? stored.shape : Sides{stored.shape[0]};
   Array array(item.type, stored.data.size() / item.bytes / step);
-  const std::uint64_t sign = is_unsigned(item.type) ? 0 : 1ULL << (8 * item.bytes - 1);
-  const bool is_half = is_float(item.type) && item.bytes == 2;
   for_each_block(array.size(), [&](Block block) {
     for (std::size_t i = block.begin; i < block.end; ++i) {
       const std::size_t at = stored.place_of(first + i * step) * item.bytes;
-      const std::uint64_t bits = read_unsigned(stored.data.substr(at, item.bytes), item.big_endian);
-      array.set_bits(i, is_half ? widened_half(bits) : (bits ^ sign) - sign);  // extends the sign
+      array.set_bits(i, read_unsigned(stored.data.substr(at, item.bytes), item.big_endian));
     }
   });
   return array;

@@ -25,7 +25,7 @@ struct StoredArray {
   std::size_t place_of(std::size_t index) const;
 };
 
-/// The items in C order, with narrow ones widened to 32 bits. A `column` picks one of a
+/// The items in C order. A `column` picks one of a
 /// two-dimensional array. `shape` gets the dimensions of what is returned.
 Array read_stored(const StoredArray& stored, const std::string& column, Sides& shape);
 

@@ -35,8 +35,18 @@ Names kernels_for(const Names& primitives, const Sweep& kernels, const Experimen
   return kept;
 }
 
+bool is_unlocked(const std::string& name, const Primitive& primitive, const Sweeps& given) {
+  return primitive.unlocked_by.contains(name) && given.contains(primitive.unlocked_by.at(name));
+}
+
 /// Nothing if the primitive takes any value that the axis does.
-std::optional<Names> choices_of(const std::string& name, const Primitive& primitive) {
+std::optional<Names> choices_of(const std::string& name, const Primitive& primitive,
+                                const Sweeps& given) {
+  if (primitive.other_values.contains(name) && !is_unlocked(name, primitive, given)) {
+    Names values = primitive.other_values.at(name);
+    values.push_back(primitive.defaults.at(name));
+    return values;
+  }
   if (primitive.choices.contains(name)) return primitive.choices.at(name);
   if (name != "algorithm") return std::nullopt;
   Names names = primitive.algorithm_names();
@@ -76,11 +86,13 @@ void require_known_values(const std::string& name, const Sweep& sweep, const Nam
     const auto resolved = primitive_or_chain(each);
     const Primitive& primitive = *resolved;
     if (applies(name, primitive, given, set)) {
-      const auto choices = choices_of(name, primitive);
+      const auto choices = choices_of(name, primitive, given);
       if (!choices) return;
       known.insert(choices->begin(), choices->end());
     } else if (primitive.defaults.contains(name)) {
       known.insert(primitive.defaults.at(name));
+      if (const auto choices = choices_of(name, primitive, given))
+        known.insert(choices->begin(), choices->end());
       if (primitive.unlocked_by.contains(name))
         condition = fmt::format(" (with no {})", primitive.unlocked_by.at(name));
     }
@@ -100,7 +112,11 @@ void require_known_values(const std::string& name, const Sweep& sweep, const Nam
 bool applies(const std::string& name, const Primitive& primitive, const Sweeps& given,
              const ExperimentSet& set) {
   if (name == "algorithm") return has(kernels_among(given).values, "builtin");
-  if (primitive.unlocked_by.contains(name) && given.contains(primitive.unlocked_by.at(name)))
+  const auto is_also_taken = [&](const std::string& value) {
+    return primitive.also_takes(name, value);
+  };
+  if (is_unlocked(name, primitive, given) ||
+      (given.contains(name) && std::ranges::any_of(given.at(name).values, is_also_taken)))
     return true;
   if (const Axis* axis = find_axis(name);
       axis != nullptr && name != "workgroup" && name != "items") {
@@ -112,9 +128,9 @@ bool applies(const std::string& name, const Primitive& primitive, const Sweeps& 
 }
 
 Sweep narrowed(const std::string& name, Sweep sweep, const Primitive& primitive,
-               const ExperimentSet& set) {
+               const Sweeps& given, const ExperimentSet& set) {
   if (name == "kernel") sweep.values = kernels_for({primitive.name}, sweep, set);
-  const auto choices = choices_of(name, primitive);
+  const auto choices = choices_of(name, primitive, given);
   if (!choices) return sweep;
   Names kept;
   for (const std::string& value : sweep.values) {

@@ -13,7 +13,7 @@ bool applies(const std::string& name, const Primitive& primitive, const Sweeps& 
 
 /// The sweep's values that the primitive has. Throws InputError if that is none of them.
 Sweep narrowed(const std::string& name, Sweep sweep, const Primitive& primitive,
-               const ExperimentSet& set);
+               const Sweeps& given, const ExperimentSet& set);
 
 /// Throws InputError for a sweep, or one of its values, that none of the primitives has.
 void require_used(const Sweeps& sweeps, const Names& primitives, const Sweeps& given,

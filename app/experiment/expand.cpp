@@ -35,7 +35,7 @@ Product product_for(const std::string& primitive_name, const Sweeps& stated, con
   const Primitive& primitive = *product.primitive;
   for (const auto& [name, sweep] : given) {
     if (!applies(name, primitive, given, set)) continue;
-    product.sweeps[name] = narrowed(name, sweep, primitive, set);
+    product.sweeps[name] = narrowed(name, sweep, primitive, given, set);
     if (stated.contains(name)) product.stated.insert(name);
     if (name != "algorithm") continue;
     std::ranges::copy_if(

@@ -43,9 +43,11 @@ const InputFiles::File& InputFiles::read(const Case& subject, const Names& types
   if (file.items.size() > std::numeric_limits<std::uint32_t>::max()) {
     throw InputError("{} has {} items, over the limit of 2^32 - 1", path, file.items.size());
   }
-  if (!types.empty() && !has(types, name_of(file.items.type())) && !is_float(file.items.type())) {
+  if (has(types, name_of(file.stored_type))) {
+    file.items = converted(file.items, file.stored_type);
+  } else if (!types.empty() && !has(types, name_of(file.items.type()))) {
     const auto wanted = enum_named<ElementType>("type", types.front(), element_type_names);
-    if (!is_float(wanted))
+    if (can_convert(file.items.type(), wanted))
       file.items = at_place(path, [&] { return converted(file.items, wanted); });
   }
   for (std::string& note : file.notes) note = fmt::format("{}: {}", path, note);
@@ -95,7 +97,11 @@ void InputFiles::adopt_input(Case& subject, const std::set<std::string>& stated,
   Case supported = subject;
   for (const auto& [axis, values] : domain.supports) supported.values.emplace(axis, values.front());
   const bool fixed_type = !primitive.has_axis("type", supported);
-  if (fixed_type) subject.values["type"] = primitive.defaults.at("type");
+  if (fixed_type) {
+    const std::string asked = supported.chosen("type").value_or("");
+    subject.values["type"] =
+        primitive.also_takes("type", asked) ? asked : primitive.defaults.at("type");
+  }
   const bool is_required = fixed_type || stated.contains("type");
   Names types;
   if (domain.supports.contains("type")) types = domain.supports.at("type");

@@ -1,4 +1,4 @@
-#include "data/order.hpp"
+#include "data/item_value.hpp"
 #include "export/c_text.hpp"
 #include "export/contract.hpp"
 #include "export/writers.hpp"
@@ -21,6 +21,8 @@ std::uint64_t checksum_of(const Array& items) {
   std::uint64_t checksum = 1;
   for (const std::uint32_t word : items.items<const std::uint32_t>())
     checksum = mixed(checksum, word);
+  for (const std::uint8_t byte : items.items<const std::uint8_t>().last(items.size_bytes() % 4))
+    checksum = mixed(checksum, byte);
   return checksum;
 }
 
@@ -28,7 +30,7 @@ std::uint64_t checksum_of(const Array& items) {
 Array exact_summands(const Case& subject) {
   const Array list(subject.type(), std::min(subject.n(), most_listed));
   const std::uint64_t ones = std::min((list.size() + 1) / 2, (most_listed << 23) / subject.n());
-  const std::uint64_t one = subject.type() == ElementType::f32 ? to_bits(1.0F) : to_bits(1.0);
+  const std::uint64_t one = bits_near(subject.type(), 1);
   for (std::size_t i = 0; i < list.size(); ++i) list.set_bits(i, i < ones ? one : 0);
   return list;
 }
@@ -60,7 +62,7 @@ std::string list_code(const std::string& name, const Array& list) {
   for (std::size_t i = 0; i < list.size(); ++i)
     items.push_back(fmt::format("{:#x}u", list.bits(i)));
   return fmt::format("static const uint64_t listed_{}[] = {{{}}};\n", name,
-                     c_list(items, 32 / bytes_of(list.type())));
+                     c_list(items, 32 / bytes_of(widened(list.type()))));
 }
 
 }  // namespace

@@ -97,8 +97,9 @@ class PartWriter {
         "{{{}, offsetof({}_buffers, {}), {}u, {}u, '{}', {}, {:#x}u, {:#x}u, {:d},\n   {}, {}, "
         "{}u, {}u}}",
         c_string(buffer.name), package_->name, placement.member, placement.offset, buffer.bytes,
-        name_of(type).front(), bytes_of(type), blank.value_or(poison_in_run(index, 2)),
-        blank ? 0 : ~0U, is_kept(buffer), start, expectation, unchanged_from, poison_from);
+        name_of(type).front(), bytes_of(type),
+        blank.value_or(poison_for(type, poison_in_run(index, 2))), blank ? 0 : ~0U, is_kept(buffer),
+        start, expectation, unchanged_from, poison_from);
   }
 
   bool has_copy_after(std::size_t index) const {

@@ -58,6 +58,7 @@ class BufferGuesser {
   bool binds_input() const { return !has(inputs_, "input"); }
   /// Of the input's items, as far as a shader shows it.
   const std::string& item_type() const { return item_type_; }
+  const std::string& output_type() const { return output_type_; }
 
  private:
   void assign(const std::string& name, const ShaderInterface::Descriptor& block, Names& unused) {
@@ -71,6 +72,7 @@ class BufferGuesser {
     if (block.is_accumulated && !has(accumulated_, buffer)) accumulated_.push_back(buffer);
     const bool shows_type = buffer == "input" || (buffer == "output" && item_type_.empty());
     if (shows_type && !block.members.empty()) item_type_ = block.members.back().scalar;
+    if (buffer == "output" && !block.members.empty()) output_type_ = block.members.back().scalar;
   }
 
   /// The ports that are still unbound.
@@ -81,6 +83,7 @@ class BufferGuesser {
   Names scratch_;
   Names accumulated_;
   std::string item_type_;
+  std::string output_type_;
 };
 
 std::string json_list(Names names) {
@@ -88,16 +91,19 @@ std::string json_list(Names names) {
   return "[" + join(names) + "]";
 }
 
-std::string supports_text(const Case& subject, const std::string& item_type) {
+std::string supports_text(const Case& subject, const std::string& item_type,
+                          const std::string& output_type) {
+  Case typed = subject;
+  if (has(type_axis().choices, item_type)) typed.values["type"] = item_type;
   Names entries;
   for (const Axis* axis : subject.primitive->axes) {
     std::string value = subject.has(axis->name) ? subject.values.at(axis->name) : "";
     if (axis == &type_axis() && has(axis->choices, item_type)) value = item_type;
-    if (axis->unset_value != nullptr) {
-      Case typed = subject;
-      if (has(type_axis().choices, item_type)) typed.values["type"] = item_type;
-      value = axis->unset_value(typed);
-    }
+    if (axis->unset_value != nullptr) value = axis->unset_value(typed);
+    // Sums of narrow items are wide unless the manifest says otherwise.
+    if (axis->implied_value != nullptr && is_narrow(typed.type()) && output_type == item_type &&
+        !axis->implied_value(typed).empty())
+      value = output_type;
     const bool is_varied = !axis->choices.empty() || !axis->edge_values.empty();
     if (is_varied && !value.empty())
       entries.push_back(fmt::format("{}: {}", json_string(axis->name), json_string(value)));
@@ -196,8 +202,8 @@ std::string draft_manifest(DraftRequest request) {
       "// and what is marked CHECK is a guess. gpuprim provides these buffers: {}.\n"
       "{{\n  \"primitive\": {},\n{}{}{}  \"passes\": [\n{}\n  ]\n}}\n",
       join(guesser.own_names()), json_string(request.subject.primitive->name),
-      supports_text(request.subject, guesser.item_type()), macros_text(request, passes),
-      buffers_text(guesser), join(texts, ",\n"));
+      supports_text(request.subject, guesser.item_type(), guesser.output_type()),
+      macros_text(request, passes), buffers_text(guesser), join(texts, ",\n"));
 }
 
 }  // namespace gpuprim

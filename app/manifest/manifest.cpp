@@ -240,7 +240,8 @@ Manifest::Manifest(const std::string& path) : root(read_document(path)) {
     };
     if (axis->implied_by_bindings != nullptr)
       domain.supports.emplace(axis->name, Names{axis->implied_by_bindings(binds_port)});
-    if (!domain.supports.contains(axis->name)) domain.open_axes.push_back(axis->name);
+    if (!domain.supports.contains(axis->name) && axis->implied_value == nullptr)
+      domain.open_axes.push_back(axis->name);
   }
   find_known_axes(*primitive, *this);
 }

@@ -54,7 +54,9 @@ class ManifestPlanner {
       std::string value = subject_->has(axis) ? subject_->values.at(axis) : "unset";
       if (!subject_->has(axis) && find_axis(axis)->unset_value != nullptr)
         value = find_axis(axis)->unset_value(*subject_);
-      if (!has(values, value))
+      if (find_axis(axis)->implied_value != nullptr)
+        value = find_axis(axis)->implied_value(*subject_);
+      if (!value.empty() && !has(values, value))
         throw Unsupported("the manifest supports {} {}, not {}", axis, join(values), value);
     }
     if (subject_->has("count") && !manifest_->domain.takes_count)
@@ -89,11 +91,12 @@ class ManifestPlanner {
     scope_.define("n", subject_->n());
     scope_.variables.merge(variables_of(*subject_));
     for (const Axis& axis : all_axes()) {
-      if (axis.scope != Axis::Scope::meaning || axis.choices.empty() || !subject_->has(axis.name))
-        continue;
-      const std::string flag =
-          fmt::format("gpuprim_{}_{}", axis.name, subject_->values.at(axis.name));
-      common_.macros[upper_case(flag)] = "1";
+      if (axis.scope != Axis::Scope::meaning || axis.choices.empty()) continue;
+      std::string value = subject_->has(axis.name) ? subject_->values.at(axis.name) : "";
+      if (axis.implied_value != nullptr) value = axis.implied_value(*subject_);
+      if (!value.empty())
+        common_.macros[upper_case(fmt::format("gpuprim_{}_{}", parameter_name(axis.name), value))] =
+            "1";
     }
   }
 
@@ -229,8 +232,7 @@ class ManifestPlanner {
   }
 
   void add_clear(const Node& node) {
-    const Slice slice = scope_.buffer_named(node);
-    scope_.builder().clear(slice, scope_.bytes_from(slice));
+    add_timed_clear(scope_.buffer_named(node), scope_);
     built().steps.back().name = fmt::format("clear {}{}", node.text(), turn_);
   }
 

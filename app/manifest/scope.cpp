@@ -99,7 +99,7 @@ void Scope::add_buffer(const Node& node, BufferRole role) {
   const std::string name = parameter_name(node.key);
   if (buffers.contains(name))
     node.fail(in_quotes(node.key) + " is one of the primitive's own buffers, or is given twice");
-  buffers[name] = builder_->add_buffer(name, role, ceil_div(value_of(node, size_max), 4) * 4);
+  buffers[name] = builder_->add_buffer(name, role, in_whole_words(value_of(node, size_max)));
 }
 
 Slice& Scope::buffer_named(const Node& node) {

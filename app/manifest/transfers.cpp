@@ -14,25 +14,32 @@ Slice end_of(const Node& node, Scope& scope, const Names& keys = {"buffer", "off
   return scope.slice_of(node, "buffer");
 }
 
+/// Up to the end of the buffer's last item.
+std::uint64_t item_bytes_from(Slice slice, const Scope& scope) {
+  const std::uint64_t bytes = scope.bytes_from(slice);
+  return bytes - std::min<std::uint64_t>(bytes, scope.buffer_of(slice).padding);
+}
+
 Transfer transfer_of(const Node& step, Scope& scope) {
   Transfer transfer;
   if (const Node* source = step.find("copy")) {
     transfer = {.from = end_of(*source, scope, {"buffer", "offset", "words"}),
                 .to = end_of(step.at("to"), scope)};
-    transfer.bytes = std::min(scope.bytes_from(*transfer.from), scope.bytes_from(transfer.to));
+    transfer.bytes =
+        std::min(item_bytes_from(*transfer.from, scope), item_bytes_from(transfer.to, scope));
     transfer.name = fmt::format("copy {} to {}", scope.buffer_of(*transfer.from).name,
                                 scope.buffer_of(transfer.to).name);
   } else {
     const Node* word = step.find("with");
     transfer = {.word = word == nullptr ? 0 : scope.word_of(*word),
                 .to = end_of(step.at("fill"), scope)};
-    transfer.bytes = scope.bytes_from(transfer.to);
+    transfer.bytes = item_bytes_from(transfer.to, scope);
     transfer.name =
         fmt::format("fill {} with {}", scope.buffer_of(transfer.to).name, transfer.word);
   }
   if (const Node* size = step.find("bytes")) {
     const std::uint64_t bytes = scope.value_of(*size, Scope::size_max);
-    if (bytes > transfer.bytes || bytes % 4 != 0) {
+    if (bytes > transfer.bytes || (bytes % 4 != 0 && bytes != transfer.bytes)) {
       size->fail(fmt::format("{} bytes must be a multiple of 4, and at most the {} that are there",
                              bytes, transfer.bytes));
     }
@@ -82,9 +89,9 @@ void dispatch_transfer(const Transfer& transfer, PlanBuilder& builder) {
   constexpr std::uint64_t most_groups = 65535;
   const Slice source = transfer.from.value_or(transfer.to);
   const bool is_aligned = (source.offset | transfer.to.offset) % 16 == 0;
-  builder.dispatch_fixed(transfer.name,
-                         plain_kernel("harness/move.comp", {{"COPIES", transfer.from.has_value()},
-                                                            {"ALIGNED", is_aligned}}),
+  Constants constants{{"COPIES", transfer.from.has_value()}, {"ALIGNED", is_aligned}};
+  if (transfer.bytes % 4 != 0) constants["LAST_BYTES"] = transfer.bytes % 4;
+  builder.dispatch_fixed(transfer.name, plain_kernel("harness/move.comp", constants),
                          std::min(ceil_div(transfer.bytes, bytes_per_group), most_groups),
                          {{"source", source},
                           {"target", transfer.to},
@@ -98,7 +105,7 @@ bool gets_items(const Plan& plan, Slice buffer) {
     if (!copy.from || copy.to != buffer) return false;
     const Buffer& source = plan.buffers[copy.from->buffer];
     return source.name.starts_with("input") && source.role == BufferRole::input &&
-           copy.bytes == source.bytes;
+           copy.bytes == source.bytes - source.padding;
   });
 }
 
@@ -147,6 +154,14 @@ void add_timed_transfer(const Node& step, Scope& scope) {
   require_timed_start(step, transfer, scope);
   if (const Node* name = step.find("name")) transfer.name = name->text();
   dispatch_transfer(transfer, scope.builder());
+}
+
+void add_timed_clear(Slice slice, Scope& scope) {
+  if (scope.buffer_of(slice).padding == 0) {
+    scope.builder().clear(slice, scope.bytes_from(slice));
+  } else {
+    dispatch_transfer({.to = slice, .bytes = item_bytes_from(slice, scope)}, scope.builder());
+  }
 }
 
 void add_steps_before(const Node& root, Scope& scope) {

@@ -11,6 +11,7 @@ bool is_transfer(const Node& step);
 void check_transfer(const Node& step);
 
 void add_timed_transfer(const Node& step, Scope& scope);
+void add_timed_clear(Slice slice, Scope& scope);
 
 /// Untimed steps may only carry the inputs into the shaders' own buffers, pad them, and carry the
 /// answer out. These throw InputError for one that could do any of the primitive's work.

@@ -54,8 +54,11 @@ Step clamping_step(const Plan& plan, std::uint64_t capacity, const Device& devic
 }
 
 Plan fitted_to(Plan plan, const Case& smaller, const Device& device) {
-  for (const Port& port : inputs_and_outputs(smaller))
-    plan.buffers.at(*plan.find(port.name)).bytes = port.bytes();
+  for (const Port& port : inputs_and_outputs(smaller)) {
+    Buffer& buffer = plan.buffers.at(*plan.find(port.name));
+    buffer.bytes = port.bytes();
+    buffer.padding = port.padding();
+  }
   const Argument count = Slice{*plan.find("count")};
   const Argument clamped = Slice{plan.buffers.size()};
   for (Step& step : plan.steps) std::ranges::replace(step.arguments, count, clamped);

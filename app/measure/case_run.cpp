@@ -28,7 +28,7 @@ bool is_users(const Plan& plan) {
 /// totalOrder takes integer comparisons, but a user's other rules and bins take those of floats.
 bool may_compare_as_f32(const Plan& plan, const Case& subject) {
   const bool has_bins = plan.leeway.rounds_bins && subject.primitive->yield == Yield::bins;
-  return subject.type() == ElementType::f32 &&
+  return (subject.type() == ElementType::f32 || subject.type() == ElementType::bf16) &&
          (plan.leeway.floats != FloatRules::total || has_bins);
 }
 

@@ -31,7 +31,7 @@ Region Dataset::resident(Backend& backend, const Array& array) {
   auto found = std::find_if(
       first, last, [&](const auto& entry) { return entry.second.array.size() >= array.size(); });
   if (found == last) {
-    auto memory = backend.allocate(std::max<std::uint64_t>(array.size_bytes(), 4));
+    auto memory = backend.allocate(std::max<std::uint64_t>(in_whole_words(array.size_bytes()), 4));
     backend.upload({memory.get(), 0, array.size_bytes()}, array.bytes());
     found = residents_->emplace(key, Resident{array, std::move(memory)});
   }

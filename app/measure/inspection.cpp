@@ -106,8 +106,9 @@ void inspect(Backend& backend, const CheckedRange& range, std::uint32_t poison) 
     return;
   }
   const std::uint32_t item_bytes = bytes_of(range.type);
-  const auto compare =
-      item_bytes == 4 ? compare_piece<std::uint32_t> : compare_piece<std::uint64_t>;
+  const auto compare = std::array{compare_piece<std::uint8_t>, compare_piece<std::uint16_t>,
+                                  compare_piece<std::uint32_t>, compare_piece<std::uint64_t>}
+                           .at(std::countr_zero(item_bytes));
   Differences found;
   std::size_t items = 0;
   backend.download(range.region, [&](std::span<const std::byte> piece) {

@@ -25,6 +25,8 @@ void limit_fields(Limits& limits, const Field& field) {
 /// These are written only where the device has them.
 template <class Limits, class Field>
 void optional_features(Limits& limits, const Field& field) {
+  field("storage8", limits.storage8);
+  field("storage16", limits.storage16);
   field("exact_specials32", limits.exact_specials32);
   field("exact_specials64", limits.exact_specials64);
   field("subgroup_uniform_control_flow", limits.subgroup_uniform_control_flow);

@@ -62,7 +62,7 @@ void Sampler::add_buffer(std::size_t index) {
   if (end != 0) restored_.push_back({initial.device, from_start.first(end)});
   const bool persists = buffer.role == BufferRole::persistent;
   poisoned_.emplace_back(front_guard, index);
-  poisoned_.emplace_back(from_start.after(persists ? buffer.bytes : end), index);
+  poisoned_.emplace_back(from_start.after(persists ? buffer.bytes : end / 4 * 4), index);
 
   ElementType type = initial.host.type();
   if (buffer.role == BufferRole::input) {
@@ -75,6 +75,9 @@ void Sampler::add_buffer(std::size_t index) {
   } else {
     end = buffer.bytes;
   }
+  // The poison is inspected as the narrower of the two types that the buffer holds in turn.
+  if (is_narrow(initial.host.type()) && end == initial.device.bytes) type = initial.host.type();
+  types_.push_back(type);
   ranges_.push_back({Kind::poison,
                      buffer.name,
                      from_start.after(end),
@@ -104,7 +107,9 @@ std::uint64_t Sampler::expect_output(std::size_t index, const MirroredArray& ini
                             expected.is_exact() ? ElementType::u32 : type});
   }
   // An output that starts as the input keeps that input past the count, not poison.
-  const std::uint64_t counted = dataset_->subject().valid_count() * bytes_of(type);
+  const std::uint64_t counted =
+      dataset_->subject().valid_count() *
+      bytes_of(is_narrow(initial.host.type()) ? initial.host.type() : type);
   expect_unchanged(index, initial, std::max(valid.bytes, counted), "a write past the count");
   return std::max(valid.bytes, initial.device.bytes);
 }
@@ -180,7 +185,8 @@ Reading Sampler::run(bool time_each_step) {
 }
 
 std::uint32_t Sampler::poison_of(std::size_t buffer) const {
-  return blanks_.contains(buffer) ? blanks_.at(buffer) : poison_in_run(buffer, runs_);
+  return blanks_.contains(buffer) ? blanks_.at(buffer)
+                                  : poison_for(types_.at(buffer), poison_in_run(buffer, runs_));
 }
 
 Reading Sampler::verified(Reading reading) const {

@@ -77,6 +77,8 @@ class Sampler {
   std::vector<Region> reads_;
   std::vector<Comparison> comparisons_;
   std::vector<CheckedRange> ranges_;
+  /// Of each buffer's items.
+  std::vector<ElementType> types_;
   /// By whether each step is timed, then by poison.
   std::array<std::array<std::unique_ptr<Recording>, 2>, 2> recordings_;
   std::string wrong_outputs_prefix_;

@@ -63,6 +63,7 @@ void PlanBuilder::begin_stage(std::string label, std::uint64_t capacity, Ports p
 }
 
 Slice PlanBuilder::new_buffer(const std::string& name, BufferRole role, std::uint64_t bytes) {
+  bytes = in_whole_words(bytes);
   if (bytes > device_->limits.max_buffer_bytes) {
     throw Unsupported("'{}' needs {} bytes, over the device's limit of {} bytes for one buffer",
                       name, bytes, device_->limits.max_buffer_bytes);
@@ -183,6 +184,10 @@ void PlanBuilder::add_step(const std::string& name, Kernel kernel, std::variant<
   if (rows_) add_row_macros(kernel, arguments);
   if (device_->limits.int64) kernel.macros["HAS_INT64"] = "1";
   if (device_->limits.subgroup_uniform_control_flow) kernel.macros["HAS_RECONVERGENCE"] = "1";
+  if (kernel.macros.contains("ITEM_BITS")) {
+    if (device_->limits.storage8) kernel.macros["HAS_STORAGE8"] = "1";
+    if (device_->limits.storage16) kernel.macros["HAS_STORAGE16"] = "1";
+  }
   if (device_->is_cpu_driver()) kernel.macros["CPU_DEVICE"] = "1";
   plan_.steps.push_back(make_step(labelled(name), std::move(kernel), groups, std::move(arguments)));
   plan_.steps.back().stage = label_;

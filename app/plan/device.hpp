@@ -36,6 +36,9 @@ struct DeviceLimits {
   bool int64 = false;
   bool float64 = false;
   bool atomics64 = false;
+  /// Whether a shader can load and store items of so many bits in a storage buffer.
+  bool storage8 = false;
+  bool storage16 = false;
   /// Whether a shader can ask for infinities, NaNs and the sign of zero to be preserved.
   bool exact_specials32 = false;
   bool exact_specials64 = false;
@@ -43,7 +46,7 @@ struct DeviceLimits {
   bool subgroup_uniform_control_flow = false;
 
   bool has_exact_specials(ElementType type) const {
-    return bytes_of(type) == 4 ? exact_specials32 : exact_specials64;
+    return bytes_of(type) == 8 ? exact_specials64 : exact_specials32;
   }
 };
 

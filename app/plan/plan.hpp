@@ -19,6 +19,9 @@ constexpr std::uint64_t ceil_div(std::uint64_t value, std::uint64_t divisor) {
   return (value + divisor - 1) / divisor;
 }
 
+/// Every buffer has whole words, even if its last narrow item ends within one.
+constexpr std::uint64_t in_whole_words(std::uint64_t bytes) { return ceil_div(bytes, 4) * 4; }
+
 enum class BufferRole : std::uint8_t {
   /// Restored before each run, and must come back unchanged.
   input,
@@ -46,6 +49,8 @@ struct Buffer {
   /// Whether an untimed call makes an input in it, which `--cache warm` then reads as it does
   /// others.
   bool is_prepared = false;
+  /// The bytes of its last word that lie past its last item. Nothing may change a port's.
+  std::uint32_t padding = 0;
 
   bool starts_as_words() const { return role == BufferRole::constant || !words.empty(); }
 };

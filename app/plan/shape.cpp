@@ -76,9 +76,28 @@ Kernel plain_kernel(const std::string& path, const Constants& constants) {
 }
 
 Constants element_constants(ElementType type) {
-  return {{"ELEMENT_WORDS", bytes_of(type) / 4},
-          {"ELEMENT_UNSIGNED", is_unsigned(type)},
-          {"ELEMENT_FLOAT", is_float(type)}};
+  Constants constants{{"ELEMENT_WORDS", bytes_of(widened(type)) / 4},
+                      {"ELEMENT_UNSIGNED", is_unsigned(type)},
+                      {"ELEMENT_FLOAT", is_float(type)}};
+  if (is_narrow(type))
+    constants.insert({{"ITEM_BITS", bits_of(type)}, {"ELEMENT_HALF", type == ElementType::f16}});
+  return constants;
+}
+
+Constants sum_constants(ElementType items, ElementType results) {
+  Constants constants = element_constants(widened(results));
+  if (!is_narrow(items) && bytes_of(items) == bytes_of(results)) return constants;
+  constants.insert({{"WIDENS_VALUES", 1},
+                    {"ITEM_BITS", bits_of(items)},
+                    {"ITEM_UNSIGNED", is_unsigned(items)},
+                    {"ITEM_HALF", items == ElementType::f16},
+                    {"RESULT_BITS", bits_of(results)}});
+  return constants;
+}
+
+Constants without_conversions(Constants constants) {
+  for (const char* name : {"WIDENS_VALUES", "ITEM_BITS", "RESULT_BITS"}) constants.erase(name);
+  return constants;
 }
 
 }  // namespace gpuprim

@@ -46,7 +46,11 @@ Kernel plain_kernel(const std::string& path, const Constants& constants = {});
 /// The most threads that Vulkan promises.
 inline constexpr std::uint32_t plain_workgroup = 128;
 
-/// The macros of kernels/lib/element.glsl.
+/// The macros of kernels/lib/element.glsl and storage.glsl.
 Constants element_constants(ElementType type);
+/// The same for a sum, whose Elements have the results' type, or 32 bits if that is narrow.
+Constants sum_constants(ElementType items, ElementType results);
+/// Makes either of those the macros for arrays that hold whole Elements.
+Constants without_conversions(Constants constants);
 
 }  // namespace gpuprim

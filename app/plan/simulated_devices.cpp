@@ -60,6 +60,8 @@ Device device_of(const SimulatedFamily& family, const std::string& key) {
                   .int64 = true,
                   .float64 = family.has_wide_types,
                   .atomics64 = family.has_wide_types,
+                  .storage8 = true,
+                  .storage16 = true,
                   .exact_specials32 = true,
                   .exact_specials64 = family.has_wide_types,
                   .subgroup_uniform_control_flow = family.has_wide_types}});

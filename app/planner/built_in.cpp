@@ -91,7 +91,7 @@ void add_algorithm(PlanBuilder& builder, const Candidate& candidate) {
   const Shape shape =
       fit_shape(builder.device(), tuning.at("workgroup"), tuning.at("items"),
                 tuning.contains("subgroup") ? std::optional(tuning.at("subgroup")) : std::nullopt);
-  const bool keeps_non_finite = builder.device().limits.has_exact_specials(subject->type());
+  const bool keeps_non_finite = builder.device().limits.has_exact_specials(subject->result_type());
   if (!keeps_non_finite) builder.plan().leeway.non_finite = NonFiniteSums::anything;
   const Tuning used = algorithm->plan(builder, *subject, shape, tuning);
   Params& params = builder.plan().params;
@@ -121,6 +121,8 @@ Choices choices_that_apply(const Case& subject, const std::vector<Choice>& all) 
   const std::optional<std::string> chosen = subject.chosen("algorithm");
   if (chosen && !has(serving, *chosen)) {
     const std::string layout = layout_of(subject);
+    if (const Algorithm& named = subject.primitive->algorithm(*chosen); has(named.layouts, layout))
+      throw Unsupported("{} is for {}", *chosen, named.purpose);
     throw Unsupported("{} is not for a case with {}; those are {}", *chosen,
                       layout.empty() ? "one whole input" : in_quotes(layout), join(serving));
   }

@@ -47,10 +47,11 @@ Plan plan_baseline(Plan plan, const Case& subject, const Baseline& baseline,
   std::erase_if(plan.buffers,
                 [&](const Buffer& buffer) { return has(baseline.missing_outputs, buffer.name); });
   // Vulkan's limit on the size of a buffer does not bind these.
-  plan.buffers.push_back({.name = "temporary", .bytes = ceil_div(needs.scratch_bytes, 4) * 4});
+  plan.buffers.push_back({.name = "temporary", .bytes = needs.scratch_bytes});
   plan.buffers.insert(plan.buffers.end(), baseline.own_buffers.begin(), baseline.own_buffers.end());
   for (const Buffer& input : baseline.own_inputs)
     plan.buffers.emplace_back(input).is_prepared = true;
+  for (Buffer& buffer : plan.buffers) buffer.bytes = in_whole_words(buffer.bytes);
 
   const Params exchanged = give_up_inputs(plan, baseline, needs.ends_in_input);
   plan.library_call =

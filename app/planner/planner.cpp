@@ -36,6 +36,7 @@ PlanBuilder builder_with_ports(const Case& subject, const Stage& stage, const De
   for (const Port& port : input_ports(subject)) {
     ports[port.name] = builder.add_buffer(port.name, BufferRole::input, port.bytes());
     builder.plan().buffers.back().starts_as = port.name;
+    builder.plan().buffers.back().padding = port.padding();
   }
   begin_stage(builder, stage, ports);
   return builder;
@@ -46,6 +47,7 @@ void begin_stage(PlanBuilder& builder, const Stage& stage, PlanBuilder::Ports po
   const BufferRole role = stage.is_last ? BufferRole::output : BufferRole::intermediate;
   for (const Port& port : stage.primitive->outputs(stage.subject)) {
     ports[port.name] = builder.add_buffer(stage.output_name(port.name), role, port.bytes());
+    builder.plan().buffers.back().padding = port.padding();
   }
   builder.begin_stage(stage.label, stage.subject.n(), std::move(ports));
 }

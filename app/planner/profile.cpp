@@ -90,6 +90,15 @@ bool is_within_limits(const Choice& choice, const Case& subject) {
          all_hold(choice.at_most, std::less_equal{});
 }
 
+bool meets(const Case& subject, const Axis& axis, const Names& values, bool is_built_in) {
+  if (!subject.has(axis.name)) {
+    const auto value = axis.unset_value != nullptr ? axis.unset_value : axis.implied_value;
+    return value != nullptr && has(values, value(subject));
+  }
+  if (is_built_in && axis.tuned_as != nullptr && has(values, axis.tuned_as(subject))) return true;
+  return has(values, subject.values.at(axis.name));
+}
+
 /// Turns what a choice says for each multiprocessor into numbers for this device.
 void read_scaled_limits(const Node& node, const Device& device, Choice& choice) {
   const std::uint64_t multiprocessors = device.multiprocessors_or_guess();
@@ -223,9 +232,7 @@ bool Choice::applies_to(const Case& subject) const {
     return false;
   return subject.n() >= min_n && subject.n() <= max_n.value_or(word_max) &&
          is_within_limits(*this, subject) && std::ranges::all_of(when, [&](const auto& axis) {
-           if (subject.has(axis.first)) return has(axis.second, subject.values.at(axis.first));
-           const auto unset_value = find_axis(axis.first)->unset_value;
-           return unset_value != nullptr && has(axis.second, unset_value(subject));
+           return meets(subject, *find_axis(axis.first), axis.second, is_built_in);
          });
 }
 

@@ -4,7 +4,9 @@
 
 namespace gpuprim {
 
-bool Algorithm::serves(const Case& subject) const { return has(layouts, layout_of(subject)); }
+bool Algorithm::serves(const Case& subject) const {
+  return has(layouts, layout_of(subject)) && (is_for == nullptr || is_for(subject));
+}
 
 std::vector<Parameter> tile_parameters(std::vector<std::uint32_t> items) {
   return {{"workgroup", 1, 4096, {64, 128, 256, 384, 512, 1024}},

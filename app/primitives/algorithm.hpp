@@ -65,6 +65,9 @@ struct Algorithm {
   /// If there are any, its plan ends with PlanBuilder::begin_stand_in. Each of these settings names
   /// another algorithm. The first that fits is planned there, and otherwise tuned as by `auto`.
   std::vector<Params> stand_ins;
+  /// If set, it is only for the cases that pass this test, which `purpose` puts in words.
+  bool (*is_for)(const Case&) = nullptr;
+  std::string purpose;
 
   bool serves(const Case& subject) const;
 };

@@ -50,6 +50,10 @@ Names kernels(const std::string& text) {
   return {normal_name(text) == "builtin" ? "builtin" : text};
 }
 
+std::string type_in_registers(const Case& subject) {
+  return std::string(name_of(widened(subject.result_type())));
+}
+
 std::vector<Axis> common_axes() {
   using enum Axis::Scope;
   using enum Axis::Kind;
@@ -101,6 +105,9 @@ const Axis& type_axis() {
                          .help = "the items' type",
                          .choices = names_from(element_type_names),
                          .in_profiles = Axis::InProfiles::always,
+                         .edge_values = {"u32", "i32", "f32", "u64", "i64", "f64"},
+                         .brief_values = {"u16", "i16", "f16", "bf16", "u8", "i8"},
+                         .tuned_as = type_in_registers,
                          .variables = [](const Case& subject) {
                            return Variables{{"item_bytes", bytes_of(subject.type())}};
                          }};

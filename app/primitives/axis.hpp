@@ -70,6 +70,9 @@ struct Axis {
 
   /// What `check` tries in place of `choices`. An empty value leaves the axis unset.
   Names edge_values;
+  /// What it covers apart and in brief, since they mostly share the kernels of the others. A
+  /// manifest gets them only if it lists them under `supports`.
+  Names brief_values;
   /// What it also tries on a manifest: values at which shaders often reach a limit of their own.
   Names manifest_edge_values;
   /// The values that are edges for a case of `size` items in tiles of `tile`. They need no new
@@ -84,6 +87,11 @@ struct Axis {
 
   /// The value that the unset axis stands for, as results and `supports` spell it.
   std::string (*unset_value)(const Case&) = nullptr;
+  /// The same for an axis that results leave out while it is unset. The value is empty if the axis
+  /// means nothing for the case.
+  std::string (*implied_value)(const Case&) = nullptr;
+  /// Another value whose built-in tuning suits the case too.
+  std::string (*tuned_as)(const Case&) = nullptr;
   /// What a manifest's expressions may know of it. It is asked for every case, even one that
   /// lacks the axis.
   Variables (*variables)(const Case&) = nullptr;

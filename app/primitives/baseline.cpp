@@ -1,10 +1,10 @@
 #include "primitives/baseline.hpp"
 
 #include <atomic>
-#include <cmath>
 
 #include "base/errors.hpp"
 #include "base/parallel.hpp"
+#include "data/order.hpp"
 
 namespace gpuprim {
 
@@ -21,16 +21,19 @@ Baseline in_place(Baseline baseline) {
   return baseline;
 }
 
+void require_wide_items(ElementType type) {
+  if (is_narrow(type))
+    throw Unsupported("for {} items, CUB is built for sums and sorts only", name_of(type));
+}
+
 void require_plain_order(const Array& items) {
-  if (!is_float(items.type())) return;
+  const ElementType type = items.type();
+  if (!is_float(type)) return;
   std::atomic<bool> found = false;
-  with_type(items.type(), [&]<class T>(T /*zero*/) {
-    const auto numbers = items.items<const T>();
-    for_each_block(numbers.size(), [&](Block block) {
-      for (const T item : numbers.subspan(block.begin, block.end - block.begin)) {
-        if (std::isnan(item) || (item == 0 && std::signbit(item))) found = true;
-      }
-    });
+  for_each_block(items.size(), [&](Block block) {
+    for (std::size_t i = block.begin; i < block.end; ++i) {
+      if (is_nan(type, items.bits(i)) || items.bits(i) == sign_bit(type)) found = true;
+    }
   });
   if (found) throw Unsupported("the input has -0 or NaN, which CUB does not order by totalOrder");
 }

@@ -49,6 +49,9 @@ struct Baseline {
 /// The same call, with one buffer as its `input` and its `output`.
 Baseline in_place(Baseline baseline);
 
+/// Throws Unsupported for a narrow type. Each would add to the time of a build.
+void require_wide_items(ElementType type);
+
 /// Throws Unsupported if the items include −0 or NaN, which CUB does not order by totalOrder.
 void require_plain_order(const Array& items);
 

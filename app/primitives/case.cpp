@@ -25,6 +25,11 @@ ElementType Case::type() const {
   return enum_named<ElementType>("type", values.at("type"), element_type_names);
 }
 
+ElementType Case::result_type() const {
+  if (!has("result-type")) return widened(type());
+  return enum_named<ElementType>("type", values.at("result-type"), element_type_names);
+}
+
 std::string Case::data_hash() const {
   return input_hash.empty() || table.hash.empty() ? input_hash + table.hash
                                                   : input_hash + "+" + table.hash;

@@ -50,6 +50,8 @@ struct Case {
   /// How many of those are valid.
   std::uint64_t valid_count() const;
   ElementType type() const;
+  /// That of its sums: the one that was asked for, or else `widened(type())`.
+  ElementType result_type() const;
   /// Identifies the content of its input file and its table. Empty if it has neither.
   std::string data_hash() const;
 };

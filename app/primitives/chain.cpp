@@ -31,7 +31,12 @@ void require_fit(const std::vector<const Primitive*>& stages) {
 
 void settle_stages(Case& subject) {
   const std::string layout = layout_of(subject);
-  for (Stage& stage : stages_of(subject)) {
+  std::vector<Stage> stages = stages_of(subject);
+  // An axis stays set if any stage keeps it. A later stage may have another type than the input.
+  for (const Axis* axis : subject.primitive->axes) {
+    if (axis != &type_axis()) subject.values.erase(axis->name);
+  }
+  for (Stage& stage : stages) {
     if (layout_of(stage.subject) != layout) {
       throw InputError("{}: every stage must take {}, and {} does not", subject.primitive->name,
                        layout, stage.primitive->name);
@@ -44,10 +49,7 @@ void settle_stages(Case& subject) {
     }
     if (stage.primitive->settle) stage.primitive->settle(stage.subject);
     for (const Axis* axis : stage.primitive->axes) {
-      // A later stage may have another type than the chain's input.
-      if (axis == &type_axis()) continue;
-      subject.values.erase(axis->name);
-      if (stage.subject.has(axis->name))
+      if (axis != &type_axis() && stage.subject.has(axis->name))
         subject.values[axis->name] = stage.subject.values.at(axis->name);
     }
   }
@@ -75,7 +77,8 @@ std::vector<Algorithm> algorithms_of(const Primitive& chain) {
         algorithms.push_back({.name = algorithm.name,
                               .stresses = algorithm.stresses,
                               .layouts = algorithm.layouts,
-                              .most_items = algorithm.most_items});
+                              .most_items = algorithm.most_items,
+                              .is_for = algorithm.is_for});
       }
       for (Parameter parameter : algorithm.parameters) {
         parameters.push_back(parameter);
@@ -173,6 +176,7 @@ std::shared_ptr<const Primitive> primitive_or_chain(const std::string& name) {
       if (!has(chain.axes, axis)) chain.axes.push_back(axis);
     }
     chain.defaults.insert(stage->defaults.begin(), stage->defaults.end());
+    chain.other_values.insert(stage->other_values.begin(), stage->other_values.end());
     chain.unlocked_by.insert(stage->unlocked_by.begin(), stage->unlocked_by.end());
     chain.choices.insert(stage->choices.begin(), stage->choices.end());
   }

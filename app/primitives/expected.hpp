@@ -13,6 +13,12 @@
 
 namespace gpuprim {
 
+/// The word to fill a buffer with. Its bytes are equal for a narrow type, so that each item has the
+/// same poison wherever it lies in the word.
+constexpr std::uint32_t poison_for(ElementType type, std::uint32_t poison) {
+  return is_narrow(type) ? (poison & 0xFF) * 0x0101'0101 : poison;
+}
+
 /// What a Verifier has against an output.
 struct Objection {
   /// Of the first item that is wrong.

@@ -1,9 +1,9 @@
 #include "primitives/kernel_source.hpp"
 
 #include <cmath>
-#include <limits>
 
 #include "base/errors.hpp"
+#include "data/item_value.hpp"
 #include "data/number_text.hpp"
 #include "data/order.hpp"
 #include "primitives/axis.hpp"
@@ -11,13 +11,11 @@
 namespace gpuprim {
 namespace {
 
-template <class T>
-ItemRange items_between(long double low, long double high) {
-  using Limits = std::numeric_limits<T>;
-  low = std::max<long double>(Limits::is_integer ? std::ceil(low) : low, Limits::lowest());
-  high = std::min<long double>(Limits::is_integer ? std::floor(high) : high, Limits::max());
+ItemRange items_between(ElementType type, long double low, long double high) {
+  low = std::max(is_float(type) ? low : std::ceil(low), value_of(type, lowest_bits(type)));
+  high = std::min(is_float(type) ? high : std::floor(high), value_of(type, highest_bits(type)));
   if (low > high) throw Unsupported("the manifest's 'domain' holds no item of this type");
-  return {to_bits(static_cast<T>(low + 0)), to_bits(static_cast<T>(high + 0))};
+  return {bits_near(type, low + 0), bits_near(type, high + 0)};
 }
 
 }  // namespace
@@ -32,9 +30,7 @@ std::optional<ItemRange> item_range_of(const Case& subject) {
   const auto value = [&](const std::string& end) -> long double {
     return is_number(end) ? std::strtold(end.c_str(), nullptr) : evaluate_real(end, variables);
   };
-  return with_type(subject.type(), [&]<class T>(T /*zero*/) {
-    return items_between<T>(value(ends.front()), value(ends.back()));
-  });
+  return items_between(subject.type(), value(ends.front()), value(ends.back()));
 }
 
 Factor each_of(const std::string& name, const Names& values) {

@@ -16,6 +16,10 @@ bool Primitive::has_axis(const std::string& axis, const Case& subject) const {
   return has_axis(axis) || (unlocked_by.contains(axis) && subject.has_axis(unlocked_by.at(axis)));
 }
 
+bool Primitive::also_takes(const std::string& axis, const std::string& value) const {
+  return other_values.contains(axis) && has(other_values.at(axis), value);
+}
+
 Names Primitive::algorithm_names(const Case& subject) const {
   Names names;
   for (const Algorithm& each : algorithms) {

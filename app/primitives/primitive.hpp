@@ -33,7 +33,9 @@ struct Port {
   /// For an extra input: whether `--save` writes it, because the outputs cannot be read without it.
   bool is_saved = false;
 
-  std::uint64_t bytes() const { return capacity * bytes_of(type); }
+  std::uint64_t bytes() const { return in_whole_words(capacity * bytes_of(type)); }
+  /// See Buffer::padding.
+  std::uint32_t padding() const { return bytes() - capacity * bytes_of(type); }
 };
 
 /// By the name of the port. `input` holds the valid items.
@@ -100,6 +102,8 @@ struct Primitive {
   std::vector<const Axis*> axes;
   /// Where they differ from the axis's own. For an axis that it lacks: the only value.
   Params defaults;
+  /// For an axis that it lacks: the values that it takes after all, if they are asked for by name.
+  std::map<std::string, Names> other_values;
   /// For an axis that it lacks: another axis with which it has it after all.
   Params unlocked_by;
   /// Where it takes only some of an axis's values.
@@ -149,6 +153,8 @@ struct Primitive {
   bool has_axis(const std::string& axis) const;
   /// The same, or whether one of the case's axes unlocks it.
   bool has_axis(const std::string& axis, const Case& subject) const;
+  /// Whether the value is among its `other_values`.
+  bool also_takes(const std::string& axis, const std::string& value) const;
   Names algorithm_names() const;
   /// Of those that take the case's layout.
   Names algorithm_names(const Case& subject) const;

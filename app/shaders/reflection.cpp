@@ -16,7 +16,9 @@ std::string scalar_of(spvc_type type) {
   if (spvc_type_get_storage_class(type) == SpvStorageClassPhysicalStorageBuffer) return "address";
   const std::map<spvc_basetype, std::string> names{
       {SPVC_BASETYPE_UINT32, "u32"}, {SPVC_BASETYPE_INT32, "i32"}, {SPVC_BASETYPE_FP32, "f32"},
-      {SPVC_BASETYPE_UINT64, "u64"}, {SPVC_BASETYPE_INT64, "i64"}, {SPVC_BASETYPE_FP64, "f64"}};
+      {SPVC_BASETYPE_UINT64, "u64"}, {SPVC_BASETYPE_INT64, "i64"}, {SPVC_BASETYPE_FP64, "f64"},
+      {SPVC_BASETYPE_UINT16, "u16"}, {SPVC_BASETYPE_INT16, "i16"}, {SPVC_BASETYPE_FP16, "f16"},
+      {SPVC_BASETYPE_UINT8, "u8"},   {SPVC_BASETYPE_INT8, "i8"}};
   const auto found = names.find(spvc_type_get_basetype(type));
   return found == names.end() ? "" : found->second;
 }

@@ -81,7 +81,8 @@ std::vector<TuningClass> classes_of(ExperimentSet set) {
                        replaced(primitive, "+", ","));
     }
     if (set.overrides.contains("algorithm"))
-      narrowed("algorithm", set.overrides.at("algorithm"), find_primitive(primitive), set);
+      narrowed("algorithm", set.overrides.at("algorithm"), find_primitive(primitive), set.overrides,
+               set);
   }
   const Names shadowed = shadowed_axes_of(set);
   std::erase_if(set.overrides, [&](const auto& sweep) {

@@ -3,9 +3,9 @@
 //
 // Reads:  args.actual; args.word with EXPECT_WORD, else args.low, and for floats args.high.
 // Writes: args.tally, which app/backends/tally.hpp describes.
-// Needs:  ITEMS, and the macros of lib/element.glsl.
+// Needs:  ITEMS, and the macros of lib/storage.glsl.
 #include "lib/dispatch.glsl"
-#include "lib/element.glsl"
+#include "lib/storage.glsl"
 
 #define tally(counter) Words(args.tally).at[counter]
 const uint WORKGROUPS = 0, MISMATCHES = 1, CHECKSUMS = 2;
@@ -14,10 +14,10 @@ bool is_expected(Element actual, uint at) {
 #if EXPECT_WORD
   return actual == args.word;
 #elif !ELEMENT_FLOAT
-  return actual == Elements(args.low).at[at];
+  return actual == LOAD_ITEM(args.low, at);
 #else
-  Element low = to_ordered(Elements(args.low).at[at]);
-  Element high = to_ordered(Elements(args.high).at[at]);
+  Element low = to_ordered(LOAD_ITEM(args.low, at));
+  Element high = to_ordered(LOAD_ITEM(args.high, at));
   bool from_low = !is_below(to_ordered(actual), low);
   bool up_to_high = !is_below(high, to_ordered(actual));
   // "Any NaN" is a range that wraps round from the top to the bottom.
@@ -58,7 +58,7 @@ void main() {
   [[unroll]] for (uint item = 0; item < ITEMS; ++item) {
     uint at = (tile_index() * ITEMS + item) * WORKGROUP + gl_LocalInvocationIndex;
     if (at < item_count()) {
-      Element actual = Elements(args.actual).at[at];
+      Element actual = LOAD_ITEM(args.actual, at);
       if (!is_expected(actual, at)) all_expected = false;
       checksums += hash_of(actual, at);
     }

@@ -2,7 +2,7 @@
 // A manifest's timed `fill` or `copy`.
 //
 // Reads:  with COPIES, args.source; otherwise args.word
-// Writes: args.words words of args.target
+// Writes: args.words words of args.target, and LAST_BYTES bytes of the next if that is defined
 // Needs:  COPIES; ALIGNED if both addresses are multiples of 16 bytes
 #include "lib/dispatch.glsl"
 
@@ -22,4 +22,10 @@ void main() {
   for (uint at = 4 * quads + first; at < args.words; at += threads) {
     Words(args.target).at[at] = word_at(at);
   }
+#ifdef LAST_BYTES
+  if (first != 0) return;
+  const uint MASK = (1u << 8 * LAST_BYTES) - 1;
+  atomicAnd(Words(args.target).at[args.words], ~MASK);
+  atomicOr(Words(args.target).at[args.words], word_at(args.words) & MASK);
+#endif
 }

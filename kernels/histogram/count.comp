@@ -84,7 +84,18 @@ void count_tile(uint tile) {
     put_off |= uint(all(bvec2(is_counted, bins.x != bins.y))) << item;
   }
   for (; put_off != 0; put_off &= put_off - 1) {
-    count(bin_of(Elements(args.source).at[tile * TILE + place_in_tile(findLSB(put_off))]));
+    count(bin_of(LOAD_ITEM(args.source, tile * TILE + place_in_tile(findLSB(put_off)))));
+  }
+}
+#elif defined(ITEM_BITS)
+// Every narrow key may have a bin, so none can serve as padding.
+void count_tile(uint tile) {
+  uint keys[ITEMS];
+  load_tile(args.source, tile, 0, keys);
+  uint remaining = item_count() - tile * TILE;
+  UNROLL for (uint item = 0; item < ITEMS; ++item) {
+    uint bin = keys[item] >> PAD_BITS;
+    if (all(bvec2(bin < BUCKETS, place_in_tile(item) < remaining))) count(bin);
   }
 }
 #else

@@ -20,7 +20,9 @@ bool has_bin(Element item) {
 
 #if ESTIMATES
 float distance_from_lowest(Element item) {
-#if ELEMENT_FLOAT && ELEMENT_WORDS == 1
+#if ELEMENT_HALF
+  return unpackHalf2x16(item).y - unpackHalf2x16(from_ordered(lowest_key())).y;
+#elif ELEMENT_FLOAT && ELEMENT_WORDS == 1
   return uintBitsToFloat(item) - uintBitsToFloat(from_ordered(lowest_key()));
 #elif ELEMENT_FLOAT
   return float(packDouble2x32(item) - packDouble2x32(from_ordered(lowest_key())));

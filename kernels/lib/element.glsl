@@ -1,7 +1,8 @@
-// An Element is an item's bits. 64-bit items are two words, so they need no 64-bit arithmetic.
+// An Element is an item's bits. 64-bit items are two words, so they need no 64-bit arithmetic. Narrow
+// items take a whole word, as storage.glsl describes.
 //
 // It touches no memory.
-// Needs: ELEMENT_WORDS, ELEMENT_UNSIGNED, ELEMENT_FLOAT
+// Needs: ELEMENT_WORDS, ELEMENT_UNSIGNED, ELEMENT_FLOAT. ELEMENT_HALF is 1 for f16.
 #ifndef LIB_ELEMENT_GLSL
 #define LIB_ELEMENT_GLSL
 
@@ -26,7 +27,11 @@ bool is_below(uvec2 left, uvec2 right) {
 uint top_word(Element element) { return element; }
 bool is_below(Element left, Element right) { return left < right; }
 const Element SIGN_BIT = SIGN;
+#if ELEMENT_HALF
+const Element INFINITY = 0x7C000000u;
+#else
 const Element INFINITY = 0x7F800000u;
+#endif
 #else
 #define Element uvec2
 #define Elements Pairs

@@ -8,7 +8,7 @@
 #ifndef LIB_OPERATOR_GLSL
 #define LIB_OPERATOR_GLSL
 
-#include "lib/element.glsl"
+#include "lib/storage.glsl"
 
 #define COMMUTES 1
 

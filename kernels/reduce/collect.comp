@@ -23,7 +23,7 @@ Value recompute_one_tile(uint tile) {
   uint last = item_count() - 1;
   [[dont_unroll]] for (uint at = lane_index(); at < TILE; at += SUBGROUP) {
     uint index = tile * TILE + at;
-    Value value = to_value(Elements(args.source).at[min(index, last)], index);
+    Value value = to_value(LOAD_ITEM(args.source, min(index, last)), index);
     total = combine(total, or_identity(index <= last, value));
   }
   return subgroup_reduce(total);

@@ -6,6 +6,7 @@
 #ifndef REDUCE_PARTIALS_GLSL
 #define REDUCE_PARTIALS_GLSL
 
+#define STORES_NO_TILES 1
 #include "lib/operator.glsl"
 #include "lib/tile.glsl"
 #include "lib/workgroup.glsl"
@@ -71,7 +72,7 @@ Value thread_total_of_partials(Address partials, uint first, uint end) {
 
 void store_result(Value total) {
   if (!is_first_thread()) return;
-  Elements(args.result).at[0] = to_element(total);
+  STORE_ITEM(args.result, 0, to_element(total));
 #if OP_INDEXED
   Words(args.result_index).at[0] = index_of(total);
 #endif

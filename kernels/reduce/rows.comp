@@ -5,6 +5,7 @@
 // Reads:  args.source
 // Writes: args.result; with OP_INDEXED, args.result_index
 // Needs:  ROW, TEAM, TEAM_ROWS, LOADS, and the macros of lib/operator.glsl and lib/tile.glsl
+#define STORES_NO_TILES 1
 #include "lib/operator.glsl"
 #include "lib/tile.glsl"
 #include "lib/workgroup.glsl"
@@ -18,7 +19,7 @@ uint member() { return thread_index() % TEAM; }
 uint my_row(uint turn) { return tile_index() * GROUP_ROWS + turn * TEAMS + thread_index() / TEAM; }
 
 Value with_vector(Value total, Address row, uint at) {
-  Vector vector = Vectors(row).at[at];
+  Vector vector = LOAD_VECTOR(row, at);
   [[unroll]] for (uint i = 0; i < VECTOR; ++i) {
     total = combine(total, to_value(element_in(vector, i), at * VECTOR + i));
   }
@@ -27,7 +28,7 @@ Value with_vector(Value total, Address row, uint at) {
 
 // The vectors are striped over the team. For a constant `size`, the checks fold away.
 Value share_of_row(uint index, uint size) {
-  Address row = advance(args.source, index * ROW * ELEMENT_BYTES);
+  Address row = advance(args.source, index * ROW * ITEM_BYTES);
   uint vectors = size / VECTOR;
   Value total = IDENTITY;
   for (uint turn = 0; turn < vectors / TURN; ++turn) {
@@ -40,7 +41,7 @@ Value share_of_row(uint index, uint size) {
     if (place < vectors % TURN) total = with_vector(total, row, vectors / TURN * TURN + place);
   }
   for (uint at = member(); at < size % VECTOR; at += TEAM) {
-    total = combine(total, to_value(Elements(row).at[size - 1 - at], size - 1 - at));
+    total = combine(total, to_value(LOAD_ITEM(row, size - 1 - at), size - 1 - at));
   }
   return total;
 }
@@ -73,7 +74,7 @@ void main() {
   UNROLL for (uint turn = 0; turn < TEAM_ROWS; ++turn) {
     Value total = team_reduce(shares[turn]);
     if (member() == 0 && my_row(turn) < rows) {
-      Elements(args.result).at[my_row(turn)] = to_element(total);
+      STORE_ITEM(args.result, my_row(turn), to_element(total));
 #if OP_INDEXED
       Words(args.result_index).at[my_row(turn)] = index_of(total);
 #endif

@@ -15,10 +15,10 @@ Value combine_vector(Value total, Vector vector) {
 }
 
 Value recompute_tile_total(uint tile) {
-  Vectors vectors = Vectors(advance(args.source, tile * TILE * ELEMENT_BYTES));
+  Address vectors = advance(args.source, tile * TILE * ITEM_BYTES);
   Value total = IDENTITY;
   [[dont_unroll]] for (uint at = lane_index(); at < TILE / VECTOR; at += SUBGROUP) {
-    Vector vector = vectors.at[at];
+    Vector vector = LOAD_VECTOR(vectors, at);
 #if COMMUTES
     total = combine_vector(total, vector);
 #else

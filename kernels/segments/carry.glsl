@@ -37,7 +37,7 @@ Value short_carry() {
 
 void start_tile(uint tile) {
   if (tile != 0 && subgroup_index() == 0) {
-    item_before_tile = Elements(args.source).at[tile * TILE - SUBGROUP + lane_index()];
+    item_before_tile = LOAD_ITEM(args.source, tile * TILE - SUBGROUP + lane_index());
   }
   window = load_window(tile);
   finish_arriving();

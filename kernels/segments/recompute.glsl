@@ -13,7 +13,7 @@ Value subgroup_total_of(uint first, uint end) {
   Value total = IDENTITY;
   [[dont_unroll]] for (; first < end; first += SUBGROUP) {
     uint index = first + lane_index();
-    Value value = to_value(Elements(args.source).at[min(index, end - 1)], index);
+    Value value = to_value(LOAD_ITEM(args.source, min(index, end - 1)), index);
     total = combine(total, or_identity(index < end, value));
   }
   return subgroup_reduce(total);

@@ -14,7 +14,7 @@ void main() {
   Value total = IDENTITY;
   uint index = max(window.last_start, window.begin) + thread_index();
   for (; index < window.end; index += WORKGROUP) {
-    total = combine(total, to_value(Elements(args.source).at[index], index));
+    total = combine(total, to_value(LOAD_ITEM(args.source, index), index));
   }
   total = workgroup_reduce(total);
   if (is_first_thread()) store_tail(tile, Tail(total, window.last_start >= window.begin));

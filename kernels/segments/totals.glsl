@@ -9,7 +9,7 @@
 
 // An index counts from the segment's `start`.
 void store_total(uint segment, uint start, Value total) {
-  Elements(args.result).at[segment] = to_element(total);
+  STORE_ITEM(args.result, segment, to_element(total));
 #if OP_INDEXED
   Words(args.result_index).at[segment] = index_of(total) == ~0u ? ~0u : index_of(total) - start;
 #endif

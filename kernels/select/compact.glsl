@@ -13,7 +13,7 @@
 uint count_of(Value value) { return value; }
 Value value_of(uint count, uint end) { return count; }
 
-Element ordered_threshold() { return to_ordered(Elements(args.below).at[0]); }
+Element ordered_threshold() { return to_ordered(LOAD_ITEM(args.below, 0)); }
 
 void choose_items(uint tile) {
   Element threshold = ordered_threshold();
@@ -23,9 +23,9 @@ void choose_items(uint tile) {
 }
 
 bool is_chosen_at(uint index) {
-  return is_below(to_ordered(Elements(args.source).at[index]), ordered_threshold());
+  return is_below(to_ordered(LOAD_ITEM(args.source, index)), ordered_threshold());
 }
 
-void store_item(Value before, Element item, uint index) { Elements(args.target).at[before] = item; }
+void store_item(Value before, Element item, uint index) { STORE_ITEM(args.target, before, item); }
 
 #endif

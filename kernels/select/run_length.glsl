@@ -32,7 +32,7 @@ Element element_of_lane(Element element, uint lane) {
 void choose_items(uint tile) {
   uint last_index = item_count() - 1;
   uint part_end = tile * TILE + (subgroup_index() + 1) * SUBGROUP * ITEMS;
-  Element after_part = Elements(args.source).at[min(part_end, last_index)];
+  Element after_part = LOAD_ITEM(args.source, min(part_end, last_index));
   UNROLL for (uint item = 0; item < ITEMS; ++item) {
     // A lane's item is followed by the next lane's, and the last lane's by the next row.
     Element next_row = item + 1 < ITEMS ? items[(item + 1) % ITEMS] : after_part;
@@ -49,11 +49,11 @@ void choose_items(uint tile) {
 
 // Only the look-back's fall-back calls this, and never for the last tile, so there is a next item.
 bool is_chosen_at(uint index) {
-  return Elements(args.source).at[index] != Elements(args.source).at[index + 1];
+  return LOAD_ITEM(args.source, index) != LOAD_ITEM(args.source, index + 1);
 }
 
 void store_item(Value before, Element item, uint index) {
-  Elements(args.target).at[count_of(before)] = item;
+  STORE_ITEM(args.target, count_of(before), item);
   Words(args.lengths).at[count_of(before)] = index + 1 - before.y;
 }
 

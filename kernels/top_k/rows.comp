@@ -35,7 +35,7 @@ void load_from_whole_row(Address row, uint turn, out Entry entries[ITEMS]) {
   [[unroll]] for (uint first = 0; first < ITEMS; first += VECTOR) {
     uint index = index_in_row(turn, first);
     bool is_in_row = ROW % TURN == 0 || index < ROW;
-    Vector vector = Vectors(row).at[(is_in_row ? index : 0) / VECTOR];
+    Vector vector = LOAD_VECTOR(row, (is_in_row ? index : 0) / VECTOR);
     [[unroll]] for (uint i = 0; i < VECTOR; ++i) {
       Entry entry = entry_of(element_in(vector, i), index + i);
       entries[first + i] = is_in_row ? entry : LAST_ENTRY;
@@ -51,7 +51,7 @@ void load_entries(Address row, uint size, uint turn, out Entry entries[ITEMS]) {
   [[unroll]] for (uint item = 0; item < ITEMS; ++item) {
     uint index = index_in_row(turn, item);
     entries[item] = LAST_ENTRY;
-    if (index < size) entries[item] = entry_of(Elements(row).at[index], index);
+    if (index < size) entries[item] = entry_of(LOAD_ITEM(row, index), index);
   }
 }
 
@@ -100,7 +100,7 @@ void store_results() {
     Entry entry;
     [[unroll]] for (uint word = 0; word <= ELEMENT_WORDS; ++word) entry[word] = results[word][team * STRIDE + rank];
     if (rank >= args.k || entry.x == LAST_ENTRY.x) continue;
-    Elements(args.result).at[place] = element_of(entry);
+    STORE_ITEM(args.result, place, element_of(entry));
     Words(args.result_index).at[place] = entry.x;
   }
 }
@@ -108,7 +108,7 @@ void store_results() {
 void main() {
   uint rows = ceil_div(item_count(), ROW), my_row = tile_index() * TEAMS + thread_index() / TEAM;
   if (tile_index() * TEAMS >= rows) return;
-  Address row = advance(args.source, my_row * ROW * ELEMENT_BYTES);
+  Address row = advance(args.source, my_row * ROW * ITEM_BYTES);
   uint size = my_row < rows ? min(item_count() - my_row * ROW, ROW) : 0;
   take_turn(row, size, 0, true);
   [[dont_unroll]] for (uint turn = 1; turn * TURN < ROW; ++turn) take_turn(row, size, turn, false);

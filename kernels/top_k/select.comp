@@ -14,8 +14,9 @@
 #include "top_k/best_entries.glsl"
 #include "top_k/entries.glsl"
 
-// In each round a thread tests LOADS groups of SIBLINGS neighbouring nodes, each with one load.
-#if FAN * ELEMENT_WORDS % 4 == 0 && !UNALIGNED
+// In each round a thread tests LOADS groups of SIBLINGS neighbouring nodes, each with one load. Narrow nodes
+// are loaded one by one.
+#if FAN * ELEMENT_WORDS % 4 == 0 && !UNALIGNED && !defined(ITEM_BITS)
 #define SIBLINGS (4 / ELEMENT_WORDS)
 #else
 #define SIBLINGS 1
@@ -75,7 +76,7 @@ uint promising_candidates(Level level, uint first) {
     }
     loaded |= bits;
     if (SIBLINGS > 1) words[load] = Quads(level.nodes).at[node / SIBLINGS];
-    if (SIBLINGS == 1) words[load].x = words[load].y = top_word(Elements(level.nodes).at[node]);
+    if (SIBLINGS == 1) words[load].x = words[load].y = top_word(LOAD_ITEM(level.nodes, node));
   }
   uint passing = 0;
   [[unroll]] for (uint bit = 0; bit < LOADS * SIBLINGS; ++bit) {
@@ -90,7 +91,7 @@ void offer(Level level, uint first, inout uint pending) {
   for (; pending != 0; pending &= pending - 1) {
     uint node = node_of(level, candidate_at(first, findLSB(pending)));
     if (node >= level.size) continue;
-    Entry entry = entry_of(Elements(level.nodes).at[node], node);
+    Entry entry = entry_of(LOAD_ITEM(level.nodes, node), node);
     if (precedes(threshold, entry)) continue;
     uint place = atomicAdd(offered, 1);
     if (place >= TILE) break;
@@ -135,7 +136,7 @@ void main() {
   }
   for (uint place = thread_index(); place < chosen; place += WORKGROUP) {
     Entry entry = entry_at(place);
-    Elements(args.result).at[place] = element_of(entry);
+    STORE_ITEM(args.result, place, element_of(entry));
     Words(args.result_index).at[place] = entry.x;
   }
 }

@@ -4,7 +4,7 @@
 // Reads:  args.k, args.team, args.source, args.order, and what segments/segments.glsl reads
 // Writes: args.result, args.result_index
 // Needs:  the macros of lib/element.glsl and segments/segments.glsl
-#include "lib/element.glsl"
+#include "lib/storage.glsl"
 #include "segments/segments.glsl"
 
 void main() {
@@ -13,7 +13,7 @@ void main() {
   uint start = segment_start(segment), taken = min(segment_start(segment + 1) - start, args.k);
   for (uint rank = thread % args.team; rank < taken; rank += args.team) {
     uint index = Words(args.order).at[start + rank];
-    Elements(args.result).at[segment * args.k + rank] = Elements(args.source).at[start + index];
+    STORE_ITEM(args.result, segment * args.k + rank, LOAD_ITEM(args.source, start + index));
     Words(args.result_index).at[segment * args.k + rank] = index;
   }
 }

@@ -59,7 +59,7 @@ def test_an_empty_stage_and_a_final_float_sum():
     ("bench scan+reduce --type f32", "a float sum may only end a chain"),
     ("bench reduce+scan", "reduce gives a single item"),
     ("bench scan+bucket-sort", "bucket-sort needs keys below buckets"),
-    ("bench compact+histogram --type f32", "choose from u32"),
+    ("bench compact+histogram --type f32", "choose from u16, u32, u8"),
     ("bench compact+", "empty stage"),
     ("bench compact+sort", "unknown primitive 'sort'"),
     ("bench " + "+".join(["copy"] * 17), "at most 16 stages"),

@@ -36,7 +36,7 @@ def test_rates_use_the_clamped_count():
     ("bench scan --workgrop 4", "nearest: --workgroup"),
     ("bench scan --n 1,000,000", "commas separate a list"),
     ("bench scan --n 10 20", "unexpected argument '20'"),
-    ("bench scan --type u16", "choose from u32, i32"),
+    ("bench scan --type u24", "choose from u32, i32"),
     ("bench scan --subgroup 2", "choose from 1, 4, 8"),
     ("bench scan --samples 0", "--samples"),
     ("bench scan --max-time nan", "--max-time"),

@@ -95,7 +95,7 @@ def test_every_shipped_experiment_satisfies_the_schema():
     ({"experiments": [{"n": 5}]}, False),
     ({"experiments": []}, False),
     ({"experiments": [{"primitive": "scan", "workgrop": 4}]}, False),
-    ({"experiments": [{"primitive": "scan", "type": "u16"}]}, False),
+    ({"experiments": [{"primitive": "scan", "type": "u24"}]}, False),
     ({"experiments": [{"primitive": "scan+sort"}]}, False),
     ({"experiments": [{"primitive": "scan", "n": []}]}, False),
 ])

@@ -1,6 +1,7 @@
 #include <random>
 #include <set>
 
+#include "data/item_value.hpp"
 #include "data/npy.hpp"
 #include "fixtures.hpp"
 #include "fuzz/readers.hpp"
@@ -116,10 +117,10 @@ TEST_CASE("a .npy file of any layout gives its items in C order") {
       }
     }
     std::vector<std::uint64_t> shape;
-    const Array read = parse_npy(
+    const Array read = widened(parse_npy(
         npy_file(fmt::format("{}i{}", big_endian ? '>' : '<', width), fortran ? "True" : "False",
                  fmt::format("({}, {})", rows, columns), data),
-        shape);
+        shape));
     CHECK((width == 8 ? std::ranges::equal(read.items<std::int64_t>(), items)
                       : std::ranges::equal(read.items<std::int32_t>(), items)));
   }

@@ -81,14 +81,16 @@ std::uint32_t compare(std::size_t count, Judge judge, std::uint32_t* tally, cuda
   return block_count;
 }
 
+template <class Unit>
 struct IsWord {
-  const std::uint32_t* actual;
-  std::uint32_t word;
+  const Unit* actual;
+  Unit word;
   __device__ Finding operator()(std::size_t index) const { return {actual[index] == word}; }
 };
 
+template <class Unit>
 struct IsEqual {
-  const std::uint32_t *actual, *expected;
+  const Unit *actual, *expected;
   __device__ Finding operator()(std::size_t index) const {
     return {actual[index] == expected[index]};
   }
@@ -101,7 +103,7 @@ struct IsBetween {
   __device__ static Bits ordered(const void* floats, std::size_t index) {
     constexpr Bits sign = Bits{1} << (8 * sizeof(Bits) - 1);
     const Bits bits = static_cast<const Bits*>(floats)[index];
-    return (bits & sign) != 0 ? ~bits : bits | sign;
+    return static_cast<Bits>((bits & sign) != 0 ? ~bits : bits | sign);
   }
   __device__ static std::uint64_t mixed(std::uint64_t word) {
     word *= 0x9E3779B97F4A7C15;
@@ -110,9 +112,16 @@ struct IsBetween {
   __device__ Finding operator()(std::size_t index) const {
     const Bits item = ordered(actual, index);
     const Bits from = ordered(low, index);
-    return {item - from <= ordered(high, index) - from, mixed(mixed(mixed(index) ^ item))};
+    return {static_cast<Bits>(item - from) <= static_cast<Bits>(ordered(high, index) - from),
+            mixed(mixed(mixed(index) ^ item))};
   }
 };
+
+using Byte = std::uint8_t;
+
+bool has_whole_words(const void* start, std::size_t bytes) {
+  return (reinterpret_cast<std::uintptr_t>(start) | bytes) % 4 == 0;
+}
 
 }  // namespace
 
@@ -136,19 +145,29 @@ void read(const void* source, std::size_t bytes, std::uint32_t* sink, cudaStream
 
 std::uint32_t expect_word(const void* actual, std::size_t bytes, std::uint32_t word,
                           std::uint32_t* tally, cudaStream_t stream) {
-  return compare(bytes / 4, IsWord{static_cast<const std::uint32_t*>(actual), word}, tally, stream);
+  if (!has_whole_words(actual, bytes))
+    return compare(bytes, IsWord<Byte>{static_cast<const Byte*>(actual), static_cast<Byte>(word)},
+                   tally, stream);
+  return compare(bytes / 4, IsWord<std::uint32_t>{static_cast<const std::uint32_t*>(actual), word},
+                 tally, stream);
 }
 
 std::uint32_t expect_equal(const void* actual, const void* expected, std::size_t bytes,
                            std::uint32_t* tally, cudaStream_t stream) {
-  const IsEqual judge{static_cast<const std::uint32_t*>(actual),
-                      static_cast<const std::uint32_t*>(expected)};
+  if (!has_whole_words(actual, bytes))
+    return compare(
+        bytes, IsEqual<Byte>{static_cast<const Byte*>(actual), static_cast<const Byte*>(expected)},
+        tally, stream);
+  const IsEqual<std::uint32_t> judge{static_cast<const std::uint32_t*>(actual),
+                                     static_cast<const std::uint32_t*>(expected)};
   return compare(bytes / 4, judge, tally, stream);
 }
 
 std::uint32_t expect_between(const void* actual, const void* low, const void* high,
                              std::size_t bytes, std::uint32_t float_bytes, std::uint32_t* tally,
                              cudaStream_t stream) {
+  if (float_bytes == 2)
+    return compare(bytes / 2, IsBetween<std::uint16_t>{actual, low, high}, tally, stream);
   return float_bytes == 8
              ? compare(bytes / 8, IsBetween<std::uint64_t>{actual, low, high}, tally, stream)
              : compare(bytes / 4, IsBetween<std::uint32_t>{actual, low, high}, tally, stream);

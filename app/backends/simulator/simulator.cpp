@@ -46,8 +46,9 @@ void transfer(const Copy& copy) {
 
 bool holds(const Fill& fill) {
   const std::span<const std::byte> bytes = bytes_in(fill.region);
-  for (std::size_t offset = 0; offset + 4 <= bytes.size(); offset += 4) {
-    if (item_at(bytes, offset, 4) != fill.word) return false;
+  const std::size_t size = fill.region.has_whole_words() ? 4 : 1;
+  for (std::size_t offset = 0; offset < bytes.size(); offset += size) {
+    if (item_at(bytes, offset, size) != fill.word >> (32 - 8 * size)) return false;
   }
   return true;
 }
@@ -56,9 +57,9 @@ bool holds(const Comparison& comparison) {
   const std::span<const std::byte> actual = bytes_in(comparison.actual);
   const std::span<const std::byte> low = bytes_in(comparison.low);
   const std::span<const std::byte> high = bytes_in(comparison.high);
-  const std::size_t size = bytes_of(comparison.type);
+  const std::size_t size = bytes_of(comparison.unit());
   for (std::size_t at = 0; at < actual.size(); at += size) {
-    if (!is_between(comparison.type, item_at(actual, at, size), item_at(low, at, size),
+    if (!is_between(comparison.unit(), item_at(actual, at, size), item_at(low, at, size),
                     item_at(high, at, size)))
       return false;
   }
@@ -230,6 +231,8 @@ class Simulator : public Backend {
     for (const auto& [capability, is_there, name] :
          {std::tuple(spv::CapabilityInt64, limits.int64, "shaderInt64"),
           {spv::CapabilityFloat64, limits.float64, "shaderFloat64"},
+          {spv::CapabilityStorageBuffer8BitAccess, limits.storage8, "storageBuffer8BitAccess"},
+          {spv::CapabilityStorageBuffer16BitAccess, limits.storage16, "storageBuffer16BitAccess"},
           {spv::CapabilityInt64Atomics, limits.atomics64, "64-bit atomics"}}) {
       if (!is_there && has(facts.capabilities, capability))
         throw Unsupported("{} needs {}, which the device lacks", kernel.path, name);

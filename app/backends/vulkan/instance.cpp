@@ -109,7 +109,8 @@ DeviceLimits describe_limits(const vk::raii::PhysicalDevice& gpu) {
   using Newer = vk::PhysicalDeviceVulkan11Properties;
   const vk::PhysicalDeviceLimits limits = gpu.getProperties().limits;
   const auto features =
-      gpu.getFeatures2<vk::PhysicalDeviceFeatures2, vk::PhysicalDeviceVulkan12Features>();
+      gpu.getFeatures2<vk::PhysicalDeviceFeatures2, vk::PhysicalDeviceVulkan11Features,
+                       vk::PhysicalDeviceVulkan12Features>();
   const vk::PhysicalDeviceFeatures& core = features.get<vk::PhysicalDeviceFeatures2>().features;
   // Shaders are only promised 32-bit offsets into a buffer.
   const std::uint64_t allocation =
@@ -138,6 +139,10 @@ DeviceLimits describe_limits(const vk::raii::PhysicalDevice& gpu) {
       .atomics64 =
           core.shaderInt64 == VK_TRUE &&
           features.get<vk::PhysicalDeviceVulkan12Features>().shaderBufferInt64Atomics == VK_TRUE,
+      .storage8 =
+          features.get<vk::PhysicalDeviceVulkan12Features>().storageBuffer8BitAccess == VK_TRUE,
+      .storage16 =
+          features.get<vk::PhysicalDeviceVulkan11Features>().storageBuffer16BitAccess == VK_TRUE,
       .exact_specials32 = floats.shaderSignedZeroInfNanPreserveFloat32 == VK_TRUE,
       .exact_specials64 = floats.shaderSignedZeroInfNanPreserveFloat64 == VK_TRUE,
       .subgroup_uniform_control_flow = vulkan::Features(gpu).has_subgroup_uniform_control_flow()};

@@ -190,6 +190,7 @@ class RecordedSample : public Recording {
     barrier();
     copy_region(submissions_.current(), in_mailbox(offsetof(Mailbox, start)), tally());
     for (const Fill& fill : sample.fills) transfer(fill);
+    if (!std::ranges::all_of(sample.copies, &Region::has_whole_words, &Copy::to)) barrier();
     for (const Copy& copy : sample.copies) transfer(copy);
     for (const auto& step : sample.before) {
       barrier();
@@ -226,25 +227,28 @@ class RecordedSample : public Recording {
       transfer(copy);
       barrier();
     }
-    Constants expect_word = element_constants(ElementType::u32);
-    expect_word["EXPECT_WORD"] = 1;
     for (const Fill& fill : sample.expected_fills) {
+      const ElementType unit = fill.region.has_whole_words() ? ElementType::u32 : ElementType::u8;
+      Constants expect_word = element_constants(unit);
+      expect_word["EXPECT_WORD"] = 1;
       submissions_.in_pieces(
           fill.region.bytes, 1, [&](const Commands& commands, auto at, auto bytes) {
             comparing_groups_ +=
-                run_harness(commands, "compare.comp", expect_word, bytes / 4,
-                            {{"actual", fill.region.after(at)}, {"tally", tally()}}, fill.word);
+                run_harness(commands, "compare.comp", expect_word, bytes / bytes_of(unit),
+                            {{"actual", fill.region.after(at)}, {"tally", tally()}},
+                            fill.word << pad_bits(unit));
           });
     }
     for (const Comparison& each : sample.comparisons) {
       submissions_.in_pieces(
           each.actual.bytes, 3, [&](const Commands& commands, auto at, auto bytes) {
-            comparing_groups_ += run_harness(commands, "compare.comp", element_constants(each.type),
-                                             bytes / bytes_of(each.type),
-                                             {{"actual", each.actual.after(at)},
-                                              {"low", each.low.after(at)},
-                                              {"high", each.high.after(at)},
-                                              {"tally", tally()}});
+            comparing_groups_ +=
+                run_harness(commands, "compare.comp", element_constants(each.unit()),
+                            bytes / bytes_of(each.unit()),
+                            {{"actual", each.actual.after(at)},
+                             {"low", each.low.after(at)},
+                             {"high", each.high.after(at)},
+                             {"tally", tally()}});
           });
     }
     barrier();

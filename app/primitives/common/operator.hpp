@@ -34,12 +34,15 @@ struct Case;
 /// The items and the operator of a scan or a reduction.
 struct Arithmetic {
   Arithmetic(const Case& subject);
-  Arithmetic(ElementType item_type, Operator item_op) : type(item_type), op(item_op) {}
+  Arithmetic(ElementType item_type, Operator item_op)
+      : type(item_type), op(item_op), result_type(item_type) {}
 
   bool sums_floats() const { return op == Operator::sum && is_float(type); }
 
   ElementType type;
   Operator op;
+  /// Only a sum's may differ from the items' type.
+  ElementType result_type;
 };
 
 }  // namespace gpuprim

@@ -5,21 +5,16 @@
 #include <bit>
 #include <boost/config.hpp>
 #include <cmath>
-#include <limits>
 #include <mutex>
 #include <numeric>
 
 #include "base/parallel.hpp"
+#include "data/item_value.hpp"
 #include "data/order.hpp"
 #include "primitives/histogram/range.hpp"
 
 namespace gpuprim {
 namespace {
-
-long double value_of(ElementType type, std::uint64_t bits) {
-  return with_type(
-      type, [&]<class T>(T /*zero*/) { return static_cast<long double>(from_bits<T>(bits)); });
-}
 
 bool is_small_integer(long double number) {
   return number == std::floor(number) && std::abs(number) <= 0x1p64L;
@@ -36,9 +31,14 @@ long double edge_of(Range range, std::uint32_t bin, std::uint32_t buckets, Eleme
   return static_cast<long double>(lowest);
 }
 
-void add_key(NamedArguments& arguments, const std::string& name, std::uint64_t rank) {
-  arguments.emplace_back(name + "_low", static_cast<std::uint32_t>(rank));
-  arguments.emplace_back(name + "_high", static_cast<std::uint32_t>(rank >> 32));
+/// What to_ordered() in kernels/lib/element.glsl makes of the item with this rank.
+std::uint64_t key_at(ElementType type, std::uint64_t rank) {
+  return rank_of(widened(type), bits_at_rank(type, rank) << pad_bits(type));
+}
+
+void add_key(NamedArguments& arguments, const std::string& name, std::uint64_t key) {
+  arguments.emplace_back(name + "_low", static_cast<std::uint32_t>(key));
+  arguments.emplace_back(name + "_high", static_cast<std::uint32_t>(key >> 32));
 }
 
 std::uint32_t float_bits(long double number) { return to_bits(static_cast<float>(number)); }
@@ -57,10 +57,8 @@ long double EvenBins::value_at(std::uint64_t rank) const {
 }
 
 std::uint64_t EvenBins::rank_from(long double edge) const {
-  const std::uint64_t near = with_type(type_, [&]<class T>(T /*zero*/) {
-    using Limits = std::numeric_limits<T>;
-    return to_bits(static_cast<T>(std::clamp<long double>(edge, Limits::lowest(), Limits::max())));
-  });
+  const std::uint64_t near = bits_near(type_, std::clamp(edge, value_of(type_, lowest_bits(type_)),
+                                                         value_of(type_, highest_bits(type_))));
   std::uint64_t rank = rank_of(type_, near);
   if (rank < all_bits(type_) && value_at(rank) < edge) ++rank;
   if (rank > 0 && value_at(rank - 1) >= edge) --rank;  // −0 equals +0
@@ -99,8 +97,8 @@ Expected EvenBins::counts(const Array& items, const Leeway& leeway) const {
 
   // A subtraction, a scale and a product each round, and Vulkan's division may be 2.5 ulp off. An
   // item just below HI may so be rounded out of the last bin, as CUB does.
-  const long double ulp = type_ == ElementType::f32 ? 0x1p-23L : 0x1p-52L;
-  const long double smallest_normal = type_ == ElementType::f32 ? 0x1p-126L : 0x1p-1022L;
+  const long double ulp = type_ == ElementType::f64 ? 0x1p-52L : 0x1p-23L;
+  const long double smallest_normal = value_of(type_, least_normal_bits(type_));
   const long double error =
       6 * ulp * (std::abs(edges_.front()) + std::abs(edges_.back())) + smallest_normal;
   const std::vector<std::uint64_t> least = counts_below(items, -error, leeway.closes_last_bin);
@@ -155,34 +153,40 @@ void EvenBins::describe(PlanBuilder& builder, Constants& constants,
     lowest = 1;  // No item has a bin.
     highest = 0;
   }
-  add_key(arguments, "lowest", lowest);
-  add_key(arguments, "highest", highest);
+  add_key(arguments, "lowest", key_at(type_, lowest));
+  add_key(arguments, "highest", key_at(type_, highest));
   const auto inner = std::span(edges_).subspan(1, buckets - 1);
   const std::uint32_t last_bin = std::ranges::upper_bound(inner, value_at(highest)) - inner.begin();
   arguments.emplace_back("last_bin", last_bin);
 
   arguments.emplace_back(
-      "edges", builder.add_buffer("edges", BufferRole::constant,
-                                  ceil_div(buckets * std::uint64_t{bytes_of(type_)}, 16) * 16));
+      "edges",
+      builder.add_buffer("edges", BufferRole::constant,
+                         ceil_div(buckets * std::uint64_t{bytes_of(widened(type_))}, 16) * 16));
   std::vector<std::uint32_t>& words = builder.plan().buffers.back().words;
   for (std::uint32_t bin = 0; bin < buckets; ++bin) {
-    const std::uint64_t rank = rank_from(edges_[bin]);
-    words.push_back(rank);
-    if (bytes_of(type_) == 8) words.push_back(rank >> 32);
+    const std::uint64_t key = key_at(type_, rank_from(edges_[bin]));
+    words.push_back(key);
+    if (bytes_of(type_) == 8) words.push_back(key >> 32);
   }
 
   // Within these limits no float overflows, and a flushed denormal moves the estimate by far less
   // than its few roundings, each of up to 2^-23 of the number of bins.
   const long double width = edges_.back() - edges_.front();
   const bool can_subtract = type_ != ElementType::f64 || builder.device().limits.float64;
-  constants["ESTIMATES"] = can_subtract && width > 0x1p-90L && width < 0x1p90L ? 1 : 0;
-  if (constants["ESTIMATES"] == 0) return;
   const long double scale = buckets / width;
+  // An f16 denormal is not so small.
+  const long double margin =
+      buckets * 0x1p-20L + (type_ == ElementType::f16 ? scale * 0x1p-13L : 0);
+  constants["ESTIMATES"] =
+      can_subtract && width > 0x1p-90L && width < 0x1p90L && margin < 1 ? 1 : 0;
+  if (constants["ESTIMATES"] == 0) return;
+  const long double unit = is_float(type_) ? 1 : 1U << pad_bits(type_);
   const long double bias =
       std::clamp<long double>((value_at(lowest) - edges_.front()) * scale, 0, buckets);
-  arguments.insert(arguments.end(), {{"scale", float_bits(scale)},
+  arguments.insert(arguments.end(), {{"scale", float_bits(scale / unit)},
                                      {"bias", float_bits(bias)},
-                                     {"margin", float_bits(buckets * 0x1p-20L)}});
+                                     {"margin", float_bits(margin)}});
 }
 
 }  // namespace gpuprim

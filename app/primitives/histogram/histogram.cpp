@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/errors.hpp"
+#include "data/order.hpp"
 #include "primitives/common/bin_count.hpp"
 #include "primitives/common/buckets.hpp"
 #include "primitives/histogram/even_bins.hpp"
@@ -40,7 +41,8 @@ std::vector<Port> outputs(const Histogram& histogram) {
 }
 
 void adapt_recipe(const Histogram& histogram, Recipe& recipe) {
-  if (!histogram.has_range) recipe.key_limit = histogram.buckets;
+  if (!histogram.has_range)
+    recipe.key_limit = std::min<std::uint64_t>(histogram.buckets, all_bits(recipe.type) + 1);
 }
 
 void adapt_items(const Case& subject, const Array& items) {
@@ -54,14 +56,16 @@ Reference reference(const Case& subject, const Arrays& inputs, const Leeway& lee
   const Array output(ElementType::u32, histogram.buckets);
   const auto bins = output.items<std::uint32_t>();
   std::ranges::fill(bins, 0);
-  for (const std::uint32_t key : inputs.at("input").items<const std::uint32_t>()) {
-    if (key < bins.size()) ++bins[key];
+  const Array& keys = inputs.at("input");
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    if (keys.bits(i) < bins.size()) ++bins[keys.bits(i)];
   }
   return {{"output", Expected::exactly(output)}};
 }
 
 std::vector<Baseline> baselines(const Case& subject, const Arrays& /*inputs*/) {
   const Histogram histogram = subject;
+  require_wide_items(subject.type());
   if (histogram.has_range) {
     if (subject.type() != ElementType::f32)
       throw Unsupported("for a range, CUB's histogram is built for f32 items only");
@@ -91,6 +95,7 @@ Primitive histogram_primitive() {
               "others are ignored.",
           .axes = {&buckets_axis(), &range_axis()},
           .defaults = {{"type", "u32"}},
+          .other_values = {{"type", {"u16", "u8"}}},
           .unlocked_by = {{"type", "range"}},
           .settle = settle_range,
           .adapt_recipe = adapt_recipe,

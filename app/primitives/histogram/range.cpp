@@ -36,7 +36,7 @@ Names parse_range(const std::string& text) {
 
 long double rounded(long double end, ElementType type) {
   if (type == ElementType::f64) return static_cast<double>(end);
-  if (type != ElementType::f32) return end;
+  if (!is_float(type)) return end;
   // The shortest text of the largest float lies a little above it.
   constexpr long double most = std::numeric_limits<float>::max();
   if (std::abs(end) > most * (1 + 0x1p-25L))
@@ -74,13 +74,13 @@ Range range_of(const Case& subject) {
 }
 
 void settle_range(Case& subject) {
-  if (subject.type() != ElementType::u32)
+  if (widened(subject.type()) != ElementType::u32)
     subject.values.emplace("range", "0:" + subject.values.at("buckets"));
   if (!subject.has_axis("range")) return;
   at_place("range", [&] { return parse_range(subject.values.at("range")); });
   if (const Range range = range_of(subject); range.low == range.high) {
     throw InputError("the ends of the range {} are the same number in {}",
-                     subject.values.at("range"), name_of(subject.type()));
+                     subject.values.at("range"), name_of(widened(subject.type())));
   }
 }
 

@@ -1,6 +1,7 @@
 #include "primitives/reduce/algorithms.hpp"
 
 #include <bit>
+#include <numeric>
 
 #include "base/errors.hpp"
 #include "primitives/common/arithmetic.hpp"
@@ -150,7 +151,8 @@ void plan_rows(PlanBuilder& builder, const Case& subject, const Shape& shape,
 
 SegmentedPass segmented_pass(const PlanBuilder& builder, const Case& subject, const Shape& shape) {
   const Reduce reduce = subject;
-  const std::uint64_t value_bytes = bytes_of(reduce.type) + (finds_index(reduce.op) ? 4 : 0);
+  const std::uint64_t value_bytes =
+      bytes_of(widened(reduce.result_type)) + (finds_index(reduce.op) ? 4 : 0);
   return {"reduce", {}, with_results(builder, reduce, {}), value_bytes * shape.tile()};
 }
 
@@ -163,23 +165,31 @@ std::uint32_t team_size(const Shape& shape, std::uint32_t vectors, std::uint32_t
   return std::min({std::max(std::bit_floor(most / loads), vectors_in_line), most, shape.subgroup});
 }
 
+/// Tells kernels/lib/tile.glsl how the rows are aligned, and returns the VECTOR that it then has.
+std::uint32_t choose_vector(RowReduction& reduction, const Shape& shape) {
+  Constants& constants = reduction.constants;
+  if (!constants.contains("ITEM_BITS")) {
+    const std::uint32_t in_quad = 4 / constants.at("ELEMENT_WORDS");
+    constants["UNALIGNED"] = reduction.row % in_quad != 0 ? 1 : 0;
+    return reduction.row % in_quad == 0 && shape.items % in_quad == 0 ? in_quad : 1;
+  }
+  const std::uint32_t bits = constants.at("ITEM_BITS");
+  const std::uint32_t vector = std::gcd(std::gcd(reduction.row, shape.items), 128 / bits);
+  return constants["MOST_VECTOR"] = vector * bits < 32 ? 1 : vector;
+}
+
 }  // namespace
 
 std::uint64_t add_row_reduction(PlanBuilder& builder, const Shape& shape, RowReduction reduction) {
   builder.require_shared_memory(shape.library_shared_bytes());
   const std::uint32_t row = reduction.row;
-  const std::uint32_t in_quad = 4 / reduction.constants.at("ELEMENT_WORDS");
-  const bool is_aligned = row % in_quad == 0;
-  const std::uint32_t vector = is_aligned && shape.items % in_quad == 0 ? in_quad : 1;
+  const std::uint32_t vector = choose_vector(reduction, shape);
   const std::uint32_t thread_vectors = shape.items / vector;
   const std::uint32_t team = team_size(shape, row / vector, thread_vectors);
   const std::uint32_t loads = std::min<std::uint64_t>(ceil_div(row / vector, team), thread_vectors);
   const std::uint32_t team_rows = thread_vectors / loads;
-  reduction.constants.insert({{"ROW", row},
-                              {"TEAM", team},
-                              {"TEAM_ROWS", team_rows},
-                              {"LOADS", loads},
-                              {"UNALIGNED", !is_aligned}});
+  reduction.constants.insert(
+      {{"ROW", row}, {"TEAM", team}, {"TEAM_ROWS", team_rows}, {"LOADS", loads}});
   builder.dispatch(reduction.name, shape.kernel("reduce/rows.comp", reduction.constants),
                    {shape.workgroup / team * team_rows * row, reduction.divisor},
                    reduction.arguments);

@@ -1,17 +1,21 @@
 #include <cub/device/device_reduce.cuh>
 #include <cuda/functional>
 
+#include "primitives/common/cub_narrow.cuh"
 #include "primitives/common/cub_operands.cuh"
 #include "primitives/reduce/reduce.hpp"
 
 namespace gpuprim {
 namespace {
 
-template <class T, class Combine>
+template <class T, class Sum>
+using Plus = cuda::std::plus<std::conditional_t<std::is_same_v<T, Sum>, void, Sum>>;
+
+template <class T, class Result = T, class Combine>
 cudaError_t reduce_with(LibraryCall& call, Operator op, Combine combine) {
   return cub::DeviceReduce::Reduce(call.scratch, call.scratch_bytes, call.buffer<const T>("input"),
-                                   call.buffer<T>("output"), call.count, combine,
-                                   initial_value<T>(op), stream_of(call));
+                                   call.buffer<Result>("output"), call.count, combine,
+                                   initial_value<Result>(op), stream_of(call));
 }
 
 template <class T>
@@ -40,7 +44,7 @@ struct ReadyScratch {
   bool operator!=(const ReadyScratch& other) const { return memory != other.memory; }
 };
 
-template <class T>
+template <class T, class Sum = T>
 cudaError_t atomic_sum(LibraryCall& call) {
   call.scratch_bytes = 1;  // all that it asks for
   if (call.scratch == nullptr) return cudaSuccess;
@@ -48,11 +52,11 @@ cudaError_t atomic_sum(LibraryCall& call) {
       cuda::stream_ref{stream_of(call)},
       cuda::std::execution::prop{cuda::mr::get_memory_resource, ReadyScratch{call.scratch}},
       cuda::execution::require(cuda::execution::determinism::not_guaranteed)};
-  return cub::DeviceReduce::Reduce(call.buffer<const T>("input"), call.buffer<T>("output"),
-                                   call.count, cuda::std::plus<>{}, T{}, environment);
+  return cub::DeviceReduce::Reduce(call.buffer<const T>("input"), call.buffer<Sum>("output"),
+                                   call.count, Plus<T, Sum>{}, Sum{}, environment);
 }
 #else
-template <class T>
+template <class T, class Sum = T>
 cudaError_t atomic_sum(LibraryCall& call) {
   call.obstacle = "CUB has an atomic sum from CCCL 3.2 on";
   return cudaSuccess;
@@ -62,12 +66,23 @@ cudaError_t atomic_sum(LibraryCall& call) {
 }  // namespace
 
 int cub_atomic_sum(LibraryCall& call, const Reduce& reduce) {
+  if (is_narrow(reduce.type)) {
+    return with_narrow_summand(reduce.type, [&](auto item, auto zero) {
+      return atomic_sum<decltype(item), decltype(zero)>(call);
+    });
+  }
   return with_type(reduce.type,
                    [&](auto zero) { return atomic_sum<Wrapping<decltype(zero)>>(call); });
 }
 
 int cub_reduce(LibraryCall& call, const Reduce& reduce) {
   const Operator op = reduce.op;
+  if (is_narrow(reduce.type)) {
+    return with_narrow_summand(reduce.type, [&](auto item, auto zero) {
+      using Sum = decltype(zero);
+      return reduce_with<decltype(item), Sum>(call, op, cuda::std::plus<Sum>{});
+    });
+  }
   return with_type(reduce.type, [&](auto zero) {
     using T = decltype(zero);
     if (finds_index(op)) return find_index<T>(call, op);

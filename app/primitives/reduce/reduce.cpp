@@ -14,7 +14,7 @@ constexpr std::uint64_t no_index = all_bits(ElementType::u32);
 std::vector<Port> outputs(const Case& subject) {
   const Reduce reduce = subject;
   const std::uint64_t results = Segments(subject).count;
-  std::vector<Port> ports{{"output", reduce.type, results, "input"}};
+  std::vector<Port> ports{{"output", reduce.result_type, results, "input"}};
   if (finds_index(reduce.op)) ports.push_back({"values", ElementType::u32, results});
   return ports;
 }
@@ -66,7 +66,7 @@ Reference reference(const Case& subject, const Arrays& inputs, const Leeway& lee
   const SegmentList segments(subject, inputs);
   const Array input = items_to_compare(reduce, inputs.at("input"), leeway);
   const TotalsWriter output(reduce, segments.size(), input.size(), leeway);
-  with_operator(reduce.op, input, [&](auto items, auto initial, auto combine) {
+  with_operator(reduce, input, [&](auto items, auto initial, auto combine) {
     segments.for_each([&](Segment segment) {
       const auto own = items.subspan(segment.begin, segment.size());
       output.set(segment.index, own.size() > block_items
@@ -104,9 +104,9 @@ Primitive reduce_primitive() {
               "output is the `op` of the items, or its identity if there are none. For argmin and "
               "argmax, values is the first index of that item, or 2^32 - 1.")
               .append(segments_summary),
-      .axes = {&type_axis(), &op_axis(), &row_axis(), &segments_axis()},
-      .settle = settle_segments,
-      .adapt_recipe = use_operator_identity,
+      .axes = {&type_axis(), &result_type_axis(), &op_axis(), &row_axis(), &segments_axis()},
+      .settle = settle_arithmetic,
+      .adapt_recipe = adapt_to_operator,
       .extra_inputs = segment_inputs,
       .outputs = outputs,
       .yield = Yield::one_item,

@@ -1,6 +1,7 @@
 #include <cub/device/device_scan.cuh>
 #include <cuda/functional>
 
+#include "primitives/common/cub_narrow.cuh"
 #include "primitives/common/cub_operands.cuh"
 #include "primitives/scan/scan.hpp"
 
@@ -17,6 +18,18 @@ cudaError_t sum(LibraryCall& call, const Scan& scan) {
                                                         output, call.count, stream_of(call));
 }
 
+template <class T, class Sum>
+cudaError_t wide_sum(LibraryCall& call, const Scan& scan, Sum zero) {
+  using Device = cub::DeviceScan;
+  const auto* input = call.buffer<const T>("input");
+  auto* output = call.buffer<Sum>("output");
+  const cuda::std::plus<Sum> plus;
+  return scan.inclusive ? Device::InclusiveScanInit(call.scratch, call.scratch_bytes, input, output,
+                                                    plus, zero, call.count, stream_of(call))
+                        : Device::ExclusiveScan(call.scratch, call.scratch_bytes, input, output,
+                                                plus, zero, call.count, stream_of(call));
+}
+
 template <class T, class Pick>
 cudaError_t extreme(LibraryCall& call, const Scan& scan, Pick pick) {
   const auto* input = call.buffer<const T>("input");
@@ -31,6 +44,11 @@ cudaError_t extreme(LibraryCall& call, const Scan& scan, Pick pick) {
 }  // namespace
 
 int cub_scan(LibraryCall& call, const Scan& scan) {
+  if (is_narrow(scan.type)) {
+    return with_narrow_summand(scan.type, [&](auto item, auto zero) {
+      return wide_sum<decltype(item)>(call, scan, zero);
+    });
+  }
   return with_type(scan.type, [&](auto zero) {
     using T = decltype(zero);
     if (scan.op == Operator::sum) return sum<Wrapping<T>>(call, scan);

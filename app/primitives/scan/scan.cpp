@@ -28,13 +28,14 @@ NamedArguments source_and_target(const PlanBuilder& builder) {
 /// so that little of the stretch's last tile is empty.
 void begin_stretches(PlanBuilder& builder, const Case& subject, Shape& shape,
                      std::uint64_t length) {
-  const std::uint64_t in_vector = 16 / bytes_of(subject.type());
+  const std::uint64_t result_bytes = bytes_of(Scan(subject).result_type);
+  const std::uint64_t in_vector = 16 / result_bytes;
   const std::uint64_t step =
       length % in_vector == 0 && shape.items % in_vector == 0 ? in_vector : 1;
   if (!subject.chosen("items"))
     shape.items = ceil_div(length, ceil_div(length, shape.tile()) * shape.workgroup * step) * step;
-  const std::uint64_t bytes = length * bytes_of(subject.type());
-  builder.begin_rows(length, {{"input", bytes}, {"output", bytes}});
+  builder.begin_rows(
+      length, {{"input", length * bytes_of(subject.type())}, {"output", length * result_bytes}});
 }
 
 std::uint64_t row_within(const PlanBuilder& builder, const Case& subject) {
@@ -118,12 +119,18 @@ std::vector<Algorithm> algorithms() {
   return all;
 }
 
+std::vector<Port> outputs(const Case& subject) {
+  const Scan scan = subject;
+  const bool fits_in_place = bytes_of(scan.result_type) == bytes_of(scan.type);
+  return {{"output", scan.result_type, subject.n(), fits_in_place ? "input" : ""}};
+}
+
 Reference reference(const Case& subject, const Arrays& inputs, const Leeway& leeway) {
   const Scan scan = subject;
   const Segments segments = subject;
   const Array input = items_to_compare(scan, inputs.at("input"), leeway);
   const TotalsWriter output(scan, input.size(), input.size(), leeway);
-  with_operator(scan.op, input, [&](auto items, auto initial, auto combine) {
+  with_operator(scan, input, [&](auto items, auto initial, auto combine) {
     const auto scan_from = [&](auto total, std::size_t begin, std::size_t end) {
       for (std::size_t i = begin; i < end; ++i) {
         const auto next = combine(total, items[i]);
@@ -150,6 +157,7 @@ std::vector<Baseline> baselines(const Case& subject, const Arrays& inputs) {
     return segmented_scan_baselines(scan, subject, inputs.at("input").size());
   require_cub_agrees(scan, inputs.at("input"));
   const Baseline way{GPUPRIM_CUB_CALL(cub_scan, scan)};
+  if (is_narrow(scan.type)) return {way};
   return {way, in_place(way)};
 }
 
@@ -176,12 +184,13 @@ Primitive scan_primitive() {
           std::string("output[i] is the `op` of the items before i, and of item i too if `mode` is "
                       "inclusive. It starts from the operator's identity, and integer sums wrap.")
               .append(segments_summary),
-      .axes = {&type_axis(), &op_axis(), &mode_axis(), &row_axis(), &segments_axis()},
+      .axes = {&type_axis(), &result_type_axis(), &op_axis(), &mode_axis(), &row_axis(),
+               &segments_axis()},
       .choices = {{"op", {"sum", "min", "max"}}},
-      .settle = settle_segments,
-      .adapt_recipe = use_operator_identity,
+      .settle = settle_arithmetic,
+      .adapt_recipe = adapt_to_operator,
       .extra_inputs = segment_inputs,
-      .outputs = [](const Case& subject) { return std::vector{output_per_item(subject)}; },
+      .outputs = outputs,
       .yield = Yield::totals,
       .reference = reference,
       .has_numpy_rules = true,

@@ -29,7 +29,8 @@ std::vector<SegmentForm> forms_by_key(const Segments& segments) {
 
 /// Each type and operator would add to the time of a build.
 void require_built(const Arithmetic& arithmetic) {
-  if (arithmetic.op != Operator::sum || bytes_of(arithmetic.type) != 4)
+  if (arithmetic.op != Operator::sum || bytes_of(arithmetic.type) != 4 ||
+      arithmetic.result_type != arithmetic.type)
     throw Unsupported("for rows and segments, CUB is built for sums of 32-bit items only");
 }
 

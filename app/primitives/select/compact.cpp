@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "base/errors.hpp"
+#include "data/item_value.hpp"
 #include "data/number_text.hpp"
 #include "data/order.hpp"
 #include "primitives/common/any_order.hpp"
@@ -62,12 +63,12 @@ void settle_threshold(Case& subject) {
 /// The upper of two middle items, below which lie the same items as below their mean.
 std::uint64_t median_bits(const Array& input) {
   if (input.size() == 0) return 0;
-  const Array copy(input.type(), input.size());
-  std::ranges::copy(input.bytes(), copy.bytes().begin());
+  const Array copy(widened(input.type()), input.size());
+  std::ranges::copy(widened(input).bytes(), copy.bytes().begin());
   return with_type(input.type(), [&]<class T>(T /*zero*/) {
     const auto items = copy.items<T>();
     std::ranges::nth_element(items, items.begin() + items.size() / 2, TotalLess{});
-    return to_bits(items[items.size() / 2]);
+    return narrowed_bits(input.type(), to_bits(items[items.size() / 2]));
   });
 }
 
@@ -93,10 +94,10 @@ std::vector<Port> outputs(const Case& subject) {
 
 /// Those of `carried` whose item in `input` is below the threshold.
 Array kept_of(const Array& carried, const Arrays& inputs, FloatRules floats) {
-  const Array& input = inputs.at("input");
+  const Array input = widened(inputs.at("input"));
   const Array kept(carried.type(), input.size());
   return with_type(input.type(), [&]<class T>(T /*zero*/) {
-    const T threshold = inputs.at("below").items<const T>()[0];
+    const T threshold = from_bits<T>(widened(inputs.at("below")).bits(0));
     const auto items = input.items<const T>();
     std::size_t count = 0;
     for (std::size_t i = 0; i < items.size(); ++i) {
@@ -123,6 +124,7 @@ Reference reference(const Compact& compact, const Arrays& inputs, const Leeway& 
 std::vector<Baseline> baselines(const Compact& compact, const Arrays& inputs) {
   const ElementType type = compact.type;
   const std::uint64_t threshold_bits = inputs.at("below").bits(0);
+  require_wide_items(type);
   require_plain_order(inputs.at("input"));
   if (item_text(type, threshold_bits) == "nan")
     throw Unsupported("below is NaN, which CUB does not order by totalOrder");

@@ -28,7 +28,7 @@ struct SelectKernels {
     const bool runs = rule == SelectRule::ends_of_runs;
     const auto value_type = carried_type(subject);
     const std::uint32_t value_bytes = value_type ? bytes_of(*value_type) : 0;
-    require_modest_tile(builder, shape, runs ? 4 : bytes_of(subject.type()) + value_bytes);
+    require_modest_tile(builder, shape, runs ? 4 : bytes_of(widened(subject.type())) + value_bytes);
     constants["RUN_LENGTH"] = runs ? 1 : 0;
     arguments.emplace_back(runs ? "lengths" : "below", builder.port(runs ? "counts" : "below"));
     if (!value_type) return;

@@ -32,6 +32,7 @@ Reference run_reference(const Case& /*subject*/, const Arrays& inputs, const Lee
 
 std::vector<Baseline> run_baselines(const Case& subject, const Arrays& /*inputs*/) {
   const ElementType type = subject.type();
+  require_wide_items(type);
   return {{GPUPRIM_CUB_CALL(cub_run_length, type)}};
 }
 

@@ -111,9 +111,20 @@ std::vector<Algorithm> radix_sort_algorithms() {
   return algorithms;
 }
 
+Algorithm narrow_counting_algorithm() {
+  const auto is_for = [](const Case& subject) {
+    return is_narrow(subject.type()) && subject.is("values", "none") && !subject.has("bits");
+  };
+  return with_settings<TileOnly>({.name = "counting",
+                                  .parameters = tile_parameters({8, 32, 128}),
+                                  .is_for = is_for,
+                                  .purpose = "whole keys of 8 or 16 bits with no values"},
+                                 plan_narrow_counting);
+}
+
 std::vector<Algorithm> argsort_algorithms() {
   std::vector<Algorithm> algorithms = radix_sort_algorithms();
-  // Atomic ranks are for keys alone.
+  // Atomic ranks are for keys alone, and for narrow ones, which have a rare path.
   std::erase_if(algorithms.front().stresses,
                 [](const Params& stress) { return stress.contains("misrank"); });
   return algorithms;
@@ -157,6 +168,18 @@ std::vector<Params> radix_sort_rare_paths() {
       // With one round, only the check within the round can find wrong ranks.
       u32_keys({{"n", "10000"}, {"workgroup", "64"}, {"items", "7"}, {"late_stage", "1"},
                 {"atomic_ranks", "1"}, {"misrank", "1"}}),
+      // Narrow keys: wrong atomic ranks, a tile to recount, the rank sort and counting.
+      u32_keys({{"type", "f16"}, {"n", "10001"}, {"workgroup", "64"}, {"items", "7"},
+                {"atomic_ranks", "1"}, {"misrank", "1"}, {"distribution", "normal"}}),
+      with_rounds({{"type", "i16"}, {"values", "u32"}, {"stall", "3"}, {"distribution", "uniform"}}),
+      u32_keys({{"type", "u16"}, {"values", "u64"}, {"n", "10001"}, {"workgroup", "64"}, {"items", "7"},
+                {"rounds", "0"}, {"atomic_ranks", "1"}, {"misrank", "1"}}),
+      u32_keys({{"algorithm", "rank"}, {"type", "i8"}, {"n", "1001"}}),
+      u32_keys({{"algorithm", "counting"}, {"type", "bf16"}, {"n", "70001"}, {"order", "descending"},
+                {"distribution", "extremes"}}),
+      u32_keys({{"algorithm", "counting"}, {"type", "i8"}, {"n", "70001"}}),
+      // So many keys that their counts are packed, and so many equal ones that those fill up.
+      u32_keys({{"algorithm", "counting"}, {"type", "u16"}, {"n", "4200001"}, {"distribution", "ties"}}),
       // Ranks from ballots have no repair to hide a fault.
       u32_keys({{"n", "10000"}, {"workgroup", "64"}, {"items", "7"}, {"late_stage", "2"},
                 {"atomic_ranks", "0"}})};
@@ -168,6 +191,15 @@ std::vector<Params> radix_sort_rare_paths() {
 std::vector<Params> argsort_rare_paths() {
   std::vector<Params> paths = sample_sort_paths({});
   paths.insert(paths.end(), {with_rounds({{"type", "f32"}}), with_rounds({{"type", "u64"}})});
+  paths.push_back({{"algorithm", "onesweep"},
+                   {"type", "f16"},
+                   {"n", "10001"},
+                   {"workgroup", "64"},
+                   {"items", "7"},
+                   {"rounds", "0"},
+                   {"atomic_ranks", "1"},
+                   {"misrank", "1"},
+                   {"distribution", "normal"}});
   return paths;
 }
 

@@ -7,6 +7,8 @@
 namespace gpuprim {
 
 std::vector<Algorithm> radix_sort_algorithms();
+/// The radix sort has this one too.
+Algorithm narrow_counting_algorithm();
 std::vector<Algorithm> argsort_algorithms();
 /// These also write `offsets`.
 std::vector<Algorithm> bucket_sort_algorithms();

@@ -16,9 +16,9 @@ using Baselines = std::vector<Baseline>;
 using RadixCall = LibraryFunction (*)(const Sort&, bool double_buffer);
 
 LibraryFunction radix_call(const Sort& sort, bool double_buffer) {
-  if (bytes_of(sort.key_type) == 4)
-    return GPUPRIM_CUB_CALL(cub_radix_sort_narrow, sort, double_buffer);
-  return GPUPRIM_CUB_CALL(cub_radix_sort_wide, sort, double_buffer);
+  if (is_narrow(sort.key_type)) return GPUPRIM_CUB_CALL(cub_radix_sort_16, sort, double_buffer);
+  if (bytes_of(sort.key_type) == 4) return GPUPRIM_CUB_CALL(cub_radix_sort_32, sort, double_buffer);
+  return GPUPRIM_CUB_CALL(cub_radix_sort_64, sort, double_buffer);
 }
 
 LibraryFunction segmented_radix_call(const Sort& sort, bool double_buffer) {
@@ -47,13 +47,29 @@ void add_merge_sort(Baselines& all, const std::string& name, const Sort& sort) {
     all.push_back({GPUPRIM_CUB_CALL(cub_merge_sort, sort), name + "-merge", ping_pong_of(sort)});
 }
 
+/// Each type and order would add to the time of a build.
+void require_built(const Sort& sort) {
+  const ElementType type = sort.key_type;
+  if (is_narrow(type) && ((type != ElementType::u16 && !is_float(type)) || sort.descending ||
+                          sort.value_type == ElementType::u64 || !sort.is_on_whole_keys)) {
+    throw Unsupported(
+        "for narrow keys, CUB is built for ascending sorts of whole u16, f16 and bf16 keys with no "
+        "u64 values only");
+  }
+}
+
+ElementType unsigned_like(ElementType float_type) {
+  if (is_narrow(float_type)) return ElementType::u16;
+  return bytes_of(float_type) == 4 ? ElementType::u32 : ElementType::u64;
+}
+
 /// The sort as a caller who knows the keys would ask for it. Floats that are never negative are in
 /// the order of their bits, so they become integers.
 Sort narrowed(Sort sort, const Array& keys) {
   sort.bits = bits_in_use(keys, sort.bits);
   const ElementType type = sort.key_type;
   if (is_float(type) && sort.bits.high < bits_of(type) && keys.bits(0) < sign_bit(type))
-    sort.key_type = bytes_of(type) == 4 ? ElementType::u32 : ElementType::u64;
+    sort.key_type = unsigned_like(type);
   return sort;
 }
 
@@ -128,6 +144,7 @@ BitRange bits_in_use(const Array& keys, BitRange bits) {
 
 Baselines sort_baselines(const Sort& sort, const Arrays& inputs) {
   const Array& keys = inputs.at("input");
+  require_built(sort);
   require_plain_order(keys);
   const Sort narrow = narrowed(sort, keys);
   Baselines all;

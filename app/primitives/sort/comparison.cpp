@@ -14,7 +14,8 @@ Constants comparison_constants(const Sort& sort) {
 
 NamedArguments key_mask_arguments(const Sort& sort) {
   const std::uint32_t width = sort.bits.width();
-  const std::uint64_t mask = width == 0 ? 0 : ~0ULL >> (64 - width) << sort.bits.low;
+  const std::uint64_t mask =
+      width == 0 ? 0 : ~0ULL >> (64 - width) << (sort.bits.low + pad_bits(sort.key_type));
   return {{"key_mask_low", static_cast<std::uint32_t>(mask)},
           {"key_mask_high", static_cast<std::uint32_t>(mask >> 32)}};
 }

@@ -43,6 +43,7 @@ void require_proven_late_stage(const Device& device, const Shape& shape) {
 void plan_counting(PlanBuilder& builder, const Case& subject, const Shape& shape,
                    Counting& settings) {
   const Sort problem = subject;
+  if (is_narrow(problem.key_type)) throw Unsupported("bucket-sort's counting takes u32 keys only");
   const bool has_one_digit = problem.bits.width() <= settings.digit_bits;
   if (problem.value_type && has_one_digit) settings.fit_to_buckets(subject);
   // With no values there is no scatter.

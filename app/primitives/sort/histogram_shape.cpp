@@ -20,7 +20,7 @@ HistogramShape with_single_bins(const SortSteps& sort) {
   const std::uint64_t vectors = ceil_div(items, std::uint64_t{4} * shape.workgroup);
   shape.items =
       std::clamp<std::uint64_t>(4 * ceil_div(vectors, 2 * least_groups), 4,
-                                most_bytes_per_thread / bytes_of(sort.problem().key_type));
+                                most_bytes_per_thread / bytes_of(widened(sort.problem().key_type)));
   const std::uint32_t groups =
       ceil_div(std::clamp(items / items_per_group, least_groups, most_groups), rows);
   return {shape, groups};
@@ -38,8 +38,10 @@ std::optional<HistogramShape> with_copied_bins(const SortSteps& sort) {
   if (items < least_items || sort.builder().has_rows() || sort.passes() == 1 ||
       device.limits.max_workgroup < workgroup)
     return std::nullopt;
-  const Shape shape = fit_shape(device, workgroup, items < least_items_for_two_loads ? 4 : 8,
-                                sort.shape().subgroup);
+  const std::uint32_t in_load = is_narrow(sort.problem().key_type) ? 8 : 4;
+  const Shape shape =
+      fit_shape(device, workgroup, items < least_items_for_two_loads ? in_load : 2 * in_load,
+                sort.shape().subgroup);
   if (shape.emulated) return std::nullopt;
   const std::uint32_t columns = std::min(
       banks, (device.limits.shared_bytes - shape.library_shared_bytes()) / (4 * sort.radix()));

@@ -26,7 +26,10 @@ void plan_onesweep(PlanBuilder& builder, const Case& subject, const Shape& shape
   if (!has_values || settings.pair_rounds != 0) settings.aligned_runs = 0;
   // Atomic ranks are checked by the order of the keys. That cannot show a swap of two keys that
   // tie, which would matter if they had values or differed in bits that are not sorted.
-  if (has_values || !problem.is_on_whole_keys) settings.atomic_ranks = 0;
+  // A narrow key has room beside it for its place, which can.
+  const bool holds_places =
+      is_narrow(problem.key_type) && settings.pair_rounds == 0 && settings.aligned_runs == 0;
+  if (has_values ? !holds_places : !problem.is_on_whole_keys) settings.atomic_ranks = 0;
   if (settings.atomic_ranks == 0) settings.misrank = 0;
 
   SortSteps sort(builder, problem, shape, settings.digit_bits, settings.pair_rounds);

@@ -14,6 +14,9 @@ void plan_onesweep(PlanBuilder& builder, const Case& subject, const Shape& shape
                    Onesweep& settings);
 void plan_counting(PlanBuilder& builder, const Case& subject, const Shape& shape,
                    Counting& settings);
+/// With a bucket for each key that a narrow type has.
+void plan_narrow_counting(PlanBuilder& builder, const Sort& problem, const Shape& shape,
+                          TileOnly settings);
 void plan_count_scan_scatter(PlanBuilder& builder, const Sort& problem, const Shape& shape,
                              Digits settings);
 

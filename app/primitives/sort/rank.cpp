@@ -17,7 +17,7 @@ std::uint32_t gaps_for(const Device& device, std::uint64_t items, std::uint32_t 
 }
 
 std::uint64_t ranking_bytes(ElementType key_type, const Shape& shape, std::uint32_t gaps) {
-  return std::uint64_t{gaps} * (2 * bytes_of(key_type) + 8) + shape.library_shared_bytes();
+  return std::uint64_t{gaps} * (2 * bytes_of(widened(key_type)) + 8) + shape.library_shared_bytes();
 }
 
 void plan_rank(PlanBuilder& builder, const Sort& sort, const Shape& shape, TileOnly /*settings*/) {

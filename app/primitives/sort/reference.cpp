@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/parallel.hpp"
+#include "data/item_value.hpp"
 #include "data/number_text.hpp"
 #include "data/order.hpp"
 #include "primitives/common/numpy_floats.hpp"
@@ -101,7 +102,8 @@ std::vector<Tie> runs_of_equal(const Array& keys, const SegmentList& segments,
 }
 
 Array bucket_offsets(const Array& sorted_keys, std::uint32_t buckets) {
-  const auto keys = sorted_keys.items<const std::uint32_t>();
+  const Array wide = widened(sorted_keys);
+  const auto keys = wide.items<const std::uint32_t>();
   const Array offsets(ElementType::u32, buckets + 1);
   for (std::uint32_t bucket = 0; bucket <= buckets; ++bucket)
     offsets.set_bits(bucket, std::ranges::lower_bound(keys, bucket) - keys.begin());
@@ -118,7 +120,7 @@ Reference sort_reference(const Sort& sort, const Arrays& inputs, const Leeway& l
                : keys;
   };
   const Array unsorted = compared(inputs.at("input"));
-  Reference expected = bytes_of(sort.key_type) == 4
+  Reference expected = bytes_of(sort.key_type) <= 4
                            ? stable_sort<std::uint32_t>(sort, inputs, unsorted)
                            : stable_sort<std::uint64_t>(sort, inputs, unsorted);
   const Array keys = compared(expected.at("output").low);

@@ -348,6 +348,9 @@ void SampleSortSteps::add_steps() const {
 
 void plan_sample_sort(PlanBuilder& builder, const Case& subject, Shape& shape,
                       SampleSort settings) {
+  if (is_narrow(subject.type()))
+    throw Unsupported(
+        "sample-sort is for keys of 32 or 64 bits; narrower ones take at most two passes");
   const bool is_by_auto = !subject.chosen("algorithm");
   if (is_by_auto && (subject.chosen("workgroup") || subject.chosen("items")))
     throw Unsupported("auto leaves sample-sort out where the tile is fixed");

@@ -40,6 +40,7 @@ const Axis& bits_axis() {
       .parse = parse_bit_range,
       .in_profiles = Axis::InProfiles::unless_default,
       .edge_values = {"", "0:0", "0:24", "5:18", "8:64"},
+      .brief_values = {"", "3:14"},
       .unset_value =
           [](const Case& subject) { return fmt::format("0:{}", bits_of(subject.type())); },
       .variables =
@@ -58,11 +59,17 @@ void settle_bits(Case& subject) {
   if (bits.low == 0 && bits.high == bits_of(type)) {
     subject.values.erase("bits");
   } else if (!is_unsigned(type)) {
-    throw InputError("bits needs a u32 or u64 key, not {}", name_of(type));
+    throw InputError("bits needs an unsigned key (u8, u16, u32 or u64), not {}", name_of(type));
   } else if (bits.high > bits_of(type)) {
     throw InputError("bits {} reaches past the {} bits of {}", subject.values.at("bits"),
                      bits_of(type), name_of(type));
   }
+}
+
+void settle_buckets(const Case& subject) {
+  const std::uint64_t most = all_bits(subject.type()) + 1;
+  if (subject.number("buckets") > most && is_narrow(subject.type()))
+    throw InputError("{} keys fill at most {} buckets", name_of(subject.type()), most);
 }
 
 void require_keys_below_buckets(const Sort& sort, const Array& keys) {
@@ -155,6 +162,7 @@ Primitive radix_sort_primitive() {
     settle_segments(subject);
   };
   sort.algorithms = radix_sort_algorithms();
+  sort.algorithms.push_back(narrow_counting_algorithm());
   sort.scrutiny.rare_paths = radix_sort_rare_paths();
   return sort;
 }
@@ -168,6 +176,8 @@ Primitive bucket_sort_primitive() {
       "offsets has where each bucket starts, and then the number of items.";
   sort.axes = {&values_axis(), &buckets_axis()};
   sort.defaults = {{"type", "u32"}, {"values", "u32"}};
+  sort.other_values = {{"type", {"u16", "u8"}}};
+  sort.settle = settle_buckets;
   sort.check_input = require_keys_below_buckets;
   sort.input_rule = "keys below buckets";
   sort.algorithms = bucket_sort_algorithms();

@@ -20,7 +20,8 @@ SortSteps::SortSteps(PlanBuilder& builder, const Sort& problem, const Shape& sha
   if (digit_bits > 8 && rounds == 0)
     throw Unsupported("digits of over 8 bits need values and rounds");
   const BitRange bits = problem.bits;
-  arguments_ = {{"low_bit", bits.width() == 0 ? 0 : bits.low}, {"key_bits", bits.width()}};
+  arguments_ = {{"low_bit", bits.width() == 0 ? 0 : bits.low + pad_bits(problem.key_type)},
+                {"key_bits", bits.width()}};
   constants_.insert({{"DIGIT_BITS", digit_bits},
                      {"PASSES", passes_},
                      {"DESCENDING", problem.descending},
@@ -83,7 +84,8 @@ Constants SortSteps::scatter_constants(sort_layout::ScatterOptions options) cons
   // The kernels keep local ranks in 16 bits.
   if (shape_.tile() > 0xFFFF) throw Unsupported("a sort's tile must hold under 65536 items");
   if (has_values()) options.rounds = rounds_;
-  const std::uint32_t staged_words = rounds_ == 0 ? item_words() : (key_bytes_ + value_bytes_) / 4;
+  const std::uint32_t staged_words =
+      rounds_ == 0 ? item_words() : ceil_div(key_bytes_, 4) + value_bytes_ / 4;
   sort_layout::Layout memory = sort_layout::scatter_memory(shape_, radix_, staged_words, options);
   builder_->require_shared_memory(memory.bytes);
   memory.macros["ALIGNED_RUNS"] = options.aligned_runs ? 1 : 0;
@@ -113,11 +115,13 @@ void SortSteps::add_histogram(sort_layout::StateBlock states) {
 void SortSteps::add_bucket_offsets() const {
   if (problem_.buckets == 0 || passes_ == 1) return;
   const std::uint32_t buckets = problem_.buckets;
-  builder_->dispatch_fixed("offsets", plain_kernel("sort/common/bucket_offsets.comp"),
-                           ceil_div(buckets + 1, plain_workgroup),
-                           {{"sorted", builder_->port("output")},
-                            {"offsets", builder_->port("offsets")},
-                            {"buckets", buckets}});
+  builder_->dispatch_fixed(
+      "offsets",
+      plain_kernel("sort/common/bucket_offsets.comp", element_constants(problem_.key_type)),
+      ceil_div(buckets + 1, plain_workgroup),
+      {{"sorted", builder_->port("output")},
+       {"offsets", builder_->port("offsets")},
+       {"buckets", buckets}});
 }
 
 void SortSteps::add_ping_pong(const std::string& name, Slice input, Slice output,

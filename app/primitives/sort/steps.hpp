@@ -25,7 +25,7 @@ class SortSteps {
   std::uint32_t rounds() const { return rounds_; }
   bool has_values() const { return value_bytes_ != 0; }
   /// The size of a key or of a value, whichever is larger.
-  std::uint32_t item_words() const { return std::max(key_bytes_, value_bytes_) / 4; }
+  std::uint32_t item_words() const { return std::max({key_bytes_, value_bytes_, 4U}) / 4; }
 
   /// Sets a macro for all the kernels from here on.
   void define(const std::string& name, std::uint64_t value) { constants_[name] = value; }

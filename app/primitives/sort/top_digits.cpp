@@ -29,6 +29,7 @@ bool can_take_top_digits(const SortSteps& sort, bool is_demanded) {
   // The two top digits of an f32 are mostly its exponent, so they tell too few keys apart.
   if (!problem.is_on_whole_keys || problem.buckets != 0 || problem.key_type == ElementType::f32)
     return false;
+  if (is_narrow(problem.key_type)) return false;
   return sort.radix() == required_radix || is_demanded;
 }
 

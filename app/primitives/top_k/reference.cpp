@@ -18,7 +18,8 @@ constexpr std::uint32_t blank = 0xDEADBEEF;
 
 Array blank_array(ElementType type, std::size_t size) {
   const Array array(type, size);
-  std::ranges::fill(array.items<std::uint32_t>(), blank);
+  const std::uint64_t word = poison_for(type, blank);
+  for (std::size_t i = 0; i < size; ++i) array.set_bits(i, word << 32 | word);
   return array;
 }
 
@@ -196,7 +197,8 @@ Reference top_k_reference(const TopK& top, const Arrays& inputs, const Leeway& l
   for (std::size_t each = 0; each < segments.size(); ++each)
     unfilled -= std::min<std::uint64_t>(segments[each].size(), top.k);
   if (unfilled != 0) {
-    expected["output"].blank = expected["values"].blank = blank;
+    expected["output"].blank = poison_for(top.type, blank);
+    expected["values"].blank = blank;
     expected["output"].blank_items = expected["values"].blank_items = unfilled;
   }
   return expected;

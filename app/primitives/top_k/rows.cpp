@@ -30,7 +30,8 @@ void plan_networks(PlanBuilder& builder, const TopK& top, Shape& shape, Networks
     throw Unsupported("rows takes at most {} items in a row in this shape",
                       most_turns * team * shape.items);
   const std::uint32_t teams = shape.workgroup / team;
-  builder.require_shared_memory(std::uint64_t{teams} * (best | 1) * (bytes_of(top.type) + 4) +
+  builder.require_shared_memory(std::uint64_t{teams} * (best | 1) *
+                                    (bytes_of(widened(top.type)) + 4) +
                                 shape.library_shared_bytes());
   Constants constants = entry_constants(top);
   constants.insert({{"ROW", row},

@@ -44,11 +44,11 @@ bool is_among(uint item, uint count) { return int(item * SUBGROUP) < int(count -
 
 // One tile of the items from `first` on, arranged as lib/tile.glsl describes.
 void load_from(uint first, uint end, out Value values[ITEMS]) {
-  Elements mine = Elements(first_item_address(advance(args.source, first * ELEMENT_BYTES), 0));
+  Items mine = Items(first_item_address(advance(args.source, first * ITEM_BYTES), 0, ITEM_BYTES));
   Element items[ITEMS];
   UNROLL for (uint item = 0; item < ITEMS; ++item) {
     items[item] = INITIAL;
-    if (is_among(item, end - first)) items[item] = mine.at[item * SUBGROUP];
+    if (is_among(item, end - first)) items[item] = ITEM_OF(mine, item * SUBGROUP);
   }
   UNROLL for (uint item = 0; item < ITEMS; ++item) {
     values[item] = to_value(items[item], mix(~0u, first + place_in_tile(item), is_among(item, end - first)));

@@ -14,9 +14,9 @@ void scan_after(Value carry, Range range) {
     load_from(first, range.end, values);
     Scanned subgroups = scan_subgroups(scan_rows());
     Value prefix = combine(carry, subgroups.before);
-    Elements mine = Elements(first_item_address(advance(args.target, first * ELEMENT_BYTES), 0));
+    Items mine = Items(first_item_address(advance(args.target, first * RESULT_BYTES), 0, RESULT_BYTES));
     UNROLL for (uint item = 0; item < ITEMS; ++item) {
-      if (is_among(item, range.end - first)) mine.at[item * SUBGROUP] = to_element(combine(prefix, values[item]));
+      if (is_among(item, range.end - first)) SET_ITEM_OF(mine, item * SUBGROUP, to_element(combine(prefix, values[item])));
     }
     carry = combine(carry, subgroups.total);
     barrier();

@@ -4,8 +4,8 @@
 //
 // Reads:  args.sorted, args.buckets
 // Writes: args.offsets, which ends with the count
-// Needs:  WORKGROUP
-#include "lib/dispatch.glsl"
+// Needs:  WORKGROUP, and the macros of lib/storage.glsl
+#include "lib/storage.glsl"
 
 // A thread loads so many keys at once, which halves its round trips to memory.
 const uint PROBES = 3;
@@ -17,7 +17,7 @@ void main() {
   for (uint span = end; span > 0; span /= PROBES + 1) {
     uint stride = span / (PROBES + 1) + 1, earlier = 0;
     [[unroll]] for (uint probe = 1; probe <= PROBES; ++probe) {
-      earlier += uint(Words(args.sorted).at[min(first + probe * stride, end) - 1] < bucket);
+      earlier += uint(LOAD_ITEM(args.sorted, min(first + probe * stride, end) - 1) >> PAD_BITS < bucket);
     }
     first = min(first + earlier * stride, end);
   }

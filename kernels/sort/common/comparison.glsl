@@ -6,7 +6,7 @@
 #ifndef SORT_COMMON_COMPARISON_GLSL
 #define SORT_COMMON_COMPARISON_GLSL
 
-#include "lib/element.glsl"
+#include "lib/storage.glsl"
 
 const Element ORDER_FLIP = Element(DESCENDING == 1 ? ~0u : 0u);
 

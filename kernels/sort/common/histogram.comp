@@ -130,7 +130,7 @@ void main() {
   if (tile_index() >= groups) return;
   uint side = histogram_word(HISTOGRAM_NEXT_SIDE);
   Element first_element = Element(0);
-  if (PASSES > 1 && item_count() != 0) first_element = Elements(args.source).at[0];
+  if (PASSES > 1 && item_count() != 0) first_element = LOAD_ITEM(args.source, 0);
   for (uint at = thread_index(); at < RADIX * COLUMNS; at += WORKGROUP) bins[at] = 0;
   if (is_first_thread()) varying_passes = 0;
   barrier();

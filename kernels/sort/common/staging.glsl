@@ -46,7 +46,7 @@ uvec2 staged(bool what, uint rank) {
 // into the store instruction.
 void write_item(bool what, Address target, uint offset, uint further, uvec2 words) {
   if (what == KEYS) {
-    Elements(advance(target, offset * ELEMENT_BYTES)).at[further] = from_key(Key(words));
+    STORE_ITEM(advance(target, offset * ITEM_BYTES), further, from_key(Key(words)));
   } else {
     SortValues(advance(target, offset * 4 * SORT_VALUE_WORDS)).at[further] = SortValue(words);
   }

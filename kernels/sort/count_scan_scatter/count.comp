@@ -15,10 +15,10 @@ void main() {
   for (uint digit = thread_index(); digit < RADIX; digit += WORKGROUP) bins[digit] = 0;
   barrier();
 
-  Elements source = Elements(key_buffers(Pass(args.pass, EVERY_PASS, 0)).source);
+  Items source = Items(key_buffers(Pass(args.pass, EVERY_PASS, 0)).source);
   UNROLL for (uint item = 0; item < ITEMS; ++item) {
     uint at = tile * TILE + item * WORKGROUP + thread_index();
-    if (at < item_count()) atomicAdd(bins[digit_of(to_key(source.at[at]), args.pass)], 1);
+    if (at < item_count()) atomicAdd(bins[digit_of(to_key(ITEM_OF(source, at)), args.pass)], 1);
   }
   barrier();
 

@@ -76,7 +76,7 @@ void scatter_values(Tile tile) {
   load_packed_keys(tile, keys);
   SortValue values[ITEMS];
   PingPong buffers = value_buffers(tile.pass);
-  LOAD_STRIPED(values, tile, SortValues, buffers.source, SORT_VALUE_WORDS, SortValue(0))
+  LOAD_STRIPED(values, tile, SortValues, LOAD_WHOLE, buffers.source, 4 * SORT_VALUE_WORDS, SortValue(0))
   scan_global_counts();
   share_starts();
   barrier();

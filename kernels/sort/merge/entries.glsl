@@ -52,11 +52,11 @@ uint later_passes_at(uint place);
 
 // Stages `count` items of the input from item `begin` on.
 void stage_keys(uint begin, uint count) {
-  Elements source = Elements(advance(args.keys_in, (begin + thread_index()) * ELEMENT_BYTES));
+  Items source = Items(advance(args.keys_in, (begin + thread_index()) * ITEM_BYTES));
   Element items[ITEMS];
   UNROLL for (uint item = 0; item < ITEMS; ++item) {
     items[item] = Element(0);
-    if (striped_place(item) < count) items[item] = source.at[item * WORKGROUP];
+    if (striped_place(item) < count) items[item] = ITEM_OF(source, item * WORKGROUP);
   }
   UNROLL for (uint item = 0; item < ITEMS; ++item) {
     uint place = striped_place(item);
@@ -68,8 +68,8 @@ void stage_keys(uint begin, uint count) {
 void store_key(Entry entry, Address source, uint to, uint later_passes) {
   if (INDEX_VALUES == 1 && later_passes == 0) return;
   // An entry has only the compared bits of a partial key.
-  Element element = PARTIAL_KEYS == 1 ? Elements(source).at[source_index(entry)] : element_of(entry);
-  Elements(buffers_before(later_passes).keys).at[to] = element;
+  Element element = PARTIAL_KEYS == 1 ? LOAD_ITEM(source, source_index(entry)) : element_of(entry);
+  STORE_ITEM(buffers_before(later_passes).keys, to, element);
 }
 
 // Stores the sorted tile from item `begin` on. The loads of a few values overlap. Those of all would

@@ -16,8 +16,7 @@ uint later_passes;
 // The merge's items before some place are those of the left run before an index, and those of the
 // right run before `diagonal` minus that index. This searches for that index. Ties go to the left.
 bool lies_before(uint diagonal, uint index) {
-  Elements keys = Elements(source.keys);
-  return !is_below(to_key(keys.at[diagonal - 1 - index]), to_key(keys.at[index]));
+  return !is_below(to_key(LOAD_ITEM(source.keys, diagonal - 1 - index)), to_key(LOAD_ITEM(source.keys, index)));
 }
 
 // The parts of the two runs that a job merges. The tile holds the left one and then the right one.
@@ -50,7 +49,7 @@ Parts find_parts(Job job, uvec2 places) {
 void stage_parts(uint count) {
   Element items[ITEMS];
   UNROLL for (uint item = 0; item < ITEMS; ++item) {
-    items[item] = Elements(source.keys).at[index_in_source(min(striped_place(item), count - 1))];
+    items[item] = LOAD_ITEM(source.keys, index_in_source(min(striped_place(item), count - 1)));
   }
   UNROLL for (uint item = 0; item < ITEMS; ++item) {
     set_entry(striped_place(item), entry_of(items[item], striped_place(item)));

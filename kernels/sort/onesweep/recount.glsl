@@ -20,7 +20,7 @@ void recount_tile(Tile tile, uint other) {
   clear_my_counters();
 #endif
   [[dont_unroll]] for (uint at = lane_index(); at < TILE; at += SUBGROUP) {
-    Key key = to_key(Elements(tile.keys.source).at[(other * TILE + at) * source_stride(tile.pass)]);
+    Key key = to_key(LOAD_ITEM(tile.keys.source, (other * TILE + at) * source_stride(tile.pass)));
     atomicAdd(my_counter(digit_of(key, tile.pass.index)), 1);
   }
 #if !CPU_DEVICE

@@ -6,7 +6,7 @@
 #ifndef SORT_RANK_ITEMS_GLSL
 #define SORT_RANK_ITEMS_GLSL
 
-#include "lib/element.glsl"
+#include "lib/storage.glsl"
 #include "sort/common/sort_value.glsl"
 
 // Of the item at `index`, in a segment that begins at `start`.
@@ -20,7 +20,7 @@ SortValue value_at(uint index, uint start) {
 
 void store_item(uint index, Element element, SortValue value) {
 #if !INDEX_VALUES
-  Elements(args.keys_out).at[index] = element;
+  STORE_ITEM(args.keys_out, index, element);
 #endif
 #if SORT_VALUE_WORDS
   SortValues(args.values_out).at[index] = value;

@@ -60,7 +60,7 @@ void count_other_keys(Address keys, uint others, uint first_owned, uint most_own
     [[unroll]] for (uint item = 0; item < ITEMS; ++item) {
       uint other = min(first + item * WORKGROUP, others - 1);
       bool is_after_owned = other >= first_owned;
-      Element element = Elements(keys).at[other + uint(is_after_owned) * most_owned];
+      Element element = LOAD_ITEM(keys, other + uint(is_after_owned) * most_owned);
       gaps[item] = gap_of(to_key(element), is_after_owned);
     }
     [[unroll]] for (uint item = 0; item < ITEMS; ++item) {
@@ -81,7 +81,7 @@ void scan_gap_counts() {
 bool rank_my_key(Address keys, uint count, uint first_owned, uint most_owned, out Element element, out uint rank) {
   uint thread = thread_index(), owned = min(count - first_owned, most_owned);
   element = Element(0);
-  if (thread < owned) element = Elements(keys).at[first_owned + thread];
+  if (thread < owned) element = LOAD_ITEM(keys, first_owned + thread);
   // Too few keys are padded with the highest one. Those come last, and precede nothing.
   Element key = thread < owned ? to_key(element) : Element(~0u);
   if (thread < GAPS) {

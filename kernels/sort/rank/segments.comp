@@ -20,9 +20,9 @@ void rank_alone(Window window, uint index) {
   }
   uint start = segment_start(segment), end = segment_start(segment + 1), place = start;
   SortValue value = value_at(index, start);
-  Element element = Elements(args.keys_in).at[index];
+  Element element = LOAD_ITEM(args.keys_in, index);
   for (uint other = start; other < end; ++other) {
-    place += uint(precedes(to_key(Elements(args.keys_in).at[other]), to_key(element), other < index));
+    place += uint(precedes(to_key(LOAD_ITEM(args.keys_in, other)), to_key(element), other < index));
   }
   store_item(place, element, value);
 }
@@ -33,7 +33,7 @@ void rank_together(Window window, uint start, uint end) {
   SortValue value = value_at(first + min(thread_index(), owned - 1), start);
   Element element;
   uint rank;
-  Address keys = advance(args.keys_in, start * ELEMENT_BYTES);
+  Address keys = advance(args.keys_in, start * ITEM_BYTES);
   if (rank_my_key(keys, end - start, first - start, owned, element, rank)) store_item(start + rank, element, value);
   barrier();
 }

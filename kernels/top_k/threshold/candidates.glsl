@@ -24,11 +24,11 @@ void choose_items(uint tile) {
   }
 }
 
-bool is_chosen_at(uint index) { return !precedes(threshold(), entry_of(Elements(args.source).at[index], index)); }
+bool is_chosen_at(uint index) { return !precedes(threshold(), entry_of(LOAD_ITEM(args.source, index), index)); }
 
 void store_item(Value before, Element item, uint index) {
   if (before >= MOST_CANDIDATES) return;
-  Elements(args.target).at[before] = item;
+  STORE_ITEM(args.target, before, item);
   Words(args.indices).at[before] = index;
 }
 

@@ -11,7 +11,7 @@ void store_best(uint count, uint first_owned) {
   uint index = Words(args.indices).at[min(first_owned + min(thread_index(), OWNED - 1), count - 1)], rank;
   Element element;
   if (!rank_my_key(args.candidates, count, first_owned, OWNED, element, rank) || rank >= args.k) return;
-  Elements(args.result).at[rank] = element;
+  STORE_ITEM(args.result, rank, element);
   Words(args.result_index).at[rank] = index;
 }
 

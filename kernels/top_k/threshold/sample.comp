@@ -26,7 +26,7 @@ Entry my_entry() {
   for (uint first = thread_index() * group_count() + tile_index(); first < samples; first += BATCH * threads) {
     [[unroll]] for (uint i = 0; i < BATCH; ++i) {
       uint index = sampled_index(first + i * threads < samples ? first + i * threads : first);
-      best = better_of(best, entry_of(Elements(args.source).at[index], index));
+      best = better_of(best, entry_of(LOAD_ITEM(args.source, index), index));
     }
   }
   return best;

@@ -21,7 +21,7 @@ Element last_wanted_key(inout uint wanted) {
     for (uint at = thread_index(); at < 256; at += WORKGROUP) byte_counts[at] = 0;
     barrier();
     for (uint index = thread_index(); index < item_count(); index += WORKGROUP) {
-      uvec2 key = uvec2(to_key(Elements(args.source).at[index]));
+      uvec2 key = uvec2(to_key(LOAD_ITEM(args.source, index)));
       if ((key & mask) == found) atomicAdd(byte_counts[key[word] >> shift & 0xFF], 1);
     }
     barrier();
@@ -39,7 +39,7 @@ void list_exactly(uint wanted) {
   Element last = last_wanted_key(copies);
   for (uint first = 0; first < item_count(); first += WORKGROUP) {
     uint index = first + thread_index();
-    Element element = Elements(args.source).at[min(index, item_count() - 1)], key = to_key(element);
+    Element element = LOAD_ITEM(args.source, min(index, item_count() - 1)), key = to_key(element);
     // The low half counts the better items, and the high half the copies.
     uint kind = uint(index < item_count()) * (uint(is_below(key, last)) | uint(key == last) << 16);
     Scanned lanes = subgroup_scan(kind);
@@ -48,7 +48,7 @@ void list_exactly(uint wanted) {
     uint before = lanes.before + subgroups.before, copy = copies_before + (before >> 16);
     if (kind == 1 || (kind != 0 && copy < copies)) {
       uint place = better_before + (before & 0xFFFF) + min(copy, copies);
-      Elements(args.candidates).at[place] = element;
+      STORE_ITEM(args.candidates, place, element);
       Words(args.indices).at[place] = index;
     }
     better_before += subgroups.total & 0xFFFF;

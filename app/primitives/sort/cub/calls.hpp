@@ -2,15 +2,23 @@
 
 // CUB's sorts. They take `input` and any `input_values` to `output` and `values`.
 
+#include <type_traits>
+
 #include "plan/library_call.hpp"
 #include "primitives/sort/sort.hpp"
 
 namespace gpuprim {
 
+/// Narrow keys are never given u64 values, so for them this names a sort that is built anyway.
+template <class Key>
+using WideValue = std::conditional_t<sizeof(Key) < 4, std::uint32_t, std::uint64_t>;
+
 /// With `double_buffer`, CUB may overwrite the inputs. Each key width has a file of its own, so
-/// that the two compile in parallel.
-int cub_radix_sort_narrow(LibraryCall& call, const Sort& sort, bool double_buffer);
-int cub_radix_sort_wide(LibraryCall& call, const Sort& sort, bool double_buffer);
+/// that they compile in parallel. 16-bit keys are u16 or floats, in ascending order, with no values
+/// or u32 ones.
+int cub_radix_sort_16(LibraryCall& call, const Sort& sort, bool double_buffer);
+int cub_radix_sort_32(LibraryCall& call, const Sort& sort, bool double_buffer);
+int cub_radix_sort_64(LibraryCall& call, const Sort& sort, bool double_buffer);
 
 /// It sorts the inputs in place, which is the form that CUB promises to be stable.
 int cub_merge_sort(LibraryCall& call, const Sort& sort);

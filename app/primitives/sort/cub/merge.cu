@@ -1,6 +1,7 @@
 #include <cub/device/device_merge_sort.cuh>
 #include <cuda/std/functional>
 
+#include "primitives/common/cub_narrow.cuh"
 #include "primitives/common/cub_operands.cuh"
 #include "primitives/sort/cub/calls.hpp"
 
@@ -31,7 +32,7 @@ cudaError_t sort_by(LibraryCall& call, const Sort& sort, Precedes precedes) {
   };
   if (sort.value_type == ElementType::u32)
     return sort_pairs(call.buffer<std::uint32_t>("input_values"));
-  if (sort.value_type) return sort_pairs(call.buffer<std::uint64_t>("input_values"));
+  if (sort.value_type) return sort_pairs(call.buffer<WideValue<Key>>("input_values"));
   return Merge::StableSortKeys(call.scratch, call.scratch_bytes, keys, call.count, precedes,
                                stream_of(call));
 }
@@ -40,6 +41,11 @@ cudaError_t sort_by(LibraryCall& call, const Sort& sort, Precedes precedes) {
 
 int cub_merge_sort(LibraryCall& call, const Sort& sort) {
   call.ended_in_input = true;
+  if (is_narrow(sort.key_type)) {
+    return with_16_bit_key(sort.key_type, [&](auto zero) {
+      return sort_by<decltype(zero)>(call, sort, cuda::std::less<decltype(zero)>{});
+    });
+  }
   return with_type(sort.key_type, [&](auto zero) {
     using Key = decltype(zero);
     if constexpr (std::is_unsigned_v<Key>) {

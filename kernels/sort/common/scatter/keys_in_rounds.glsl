@@ -44,7 +44,7 @@ void store_round(Tile tile, uint first_rank, inout OrderCheck check) {
 #endif
     }
     UNROLL for (uint i = 0; i < BATCH; ++i) {
-      if (first + i * WORKGROUP < count) Elements(tile.keys.target).at[offsets[i]] = from_key(keys[i]);
+      if (first + i * WORKGROUP < count) STORE_ITEM(tile.keys.target, offsets[i], from_key(keys[i]));
     }
   }
 #if ATOMIC_RANKS

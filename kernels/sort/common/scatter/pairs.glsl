@@ -57,6 +57,9 @@ void store_pairs(bool way, Tile tile, uint ranks[RANK_WORDS]) {
   stage_values(tile, ranks, values);
   barrier();
   store_staged(VALUES, way, tile, buffers.target, store);
+#if ATOMIC_RANKS
+  repair_if_unstable(tile, store.saw_disorder);
+#endif
 }
 
 // The last pass of an argsort, whose staged keys are packed words.

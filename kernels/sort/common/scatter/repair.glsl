@@ -4,9 +4,11 @@
 // the device serves them. That is much cheaper than ballots. The GPUs that we know serve them in
 // lane order, but Vulkan does not promise it. When whole keys are sorted without values, equal keys
 // cannot be told apart, so a tile is right if its staged keys ascend on all the bits sorted so far.
+// A narrow key with a value has its place in the tile in its low 16 bits, and those must ascend among
+// keys with the same digit.
 //
-// Reads:  the pass's source of keys
-// Writes: its target
+// Reads:  the pass's source of keys, and of any values
+// Writes: their targets
 // Needs:  ATOMIC_RANKS, without which this file is empty
 #ifndef SORT_COMMON_SCATTER_REPAIR_GLSL
 #define SORT_COMMON_SCATTER_REPAIR_GLSL
@@ -17,14 +19,28 @@
 #if ATOMIC_RANKS
 
 bool is_out_of_order(Pass pass, Key earlier, Key later) {
-  uint first_bit = findLSB(pass.mask) * DIGIT_BITS;
-  Key sorted_bits = key_bits_below((pass.index + 1) * DIGIT_BITS) & ~key_bits_below(first_bit);
+#if SORT_VALUE_WORDS
+  return digit_of(earlier, pass.index) == digit_of(later, pass.index) ? (later & 0xFFFF) < (earlier & 0xFFFF) : false;
+#else
+  uint first_bit = PAD_BITS + findLSB(pass.mask) * DIGIT_BITS;
+  Key sorted_bits = key_bits_below(PAD_BITS + (pass.index + 1) * DIGIT_BITS) & ~key_bits_below(first_bit);
   return is_below(later & sorted_bits, earlier & sorted_bits);
+#endif
 }
 
 Key reload_key(Tile tile, uint item) {
   if (striped_index(item) >= tile.valid) return LAST_KEY;
-  return to_key(Elements(tile.keys.source).at[tile.index * TILE + striped_index(item)]);
+  return to_key(LOAD_ITEM(tile.keys.source, tile.index * TILE + striped_index(item)));
+}
+
+void store_in_order(Tile tile, uint item, Key key, uint offset) {
+  if (writes_keys(tile.pass)) STORE_ITEM(tile.keys.target, offset, from_key(key));
+#if SORT_VALUE_WORDS
+  PingPong values = value_buffers(tile.pass);
+  uint index = tile.index * TILE + striped_index(item);
+  SortValues(values.target).at[offset] =
+      makes_indices(tile.pass) ? SortValue(index) : SortValues(values.source).at[index];
+#endif
 }
 
 // Each digit's keys go to the same range of the target as before, so this overwrites all of the
@@ -45,7 +61,7 @@ void scatter_in_order(Tile tile) {
   [[dont_unroll]] for (uint item = 0; item < ITEMS; ++item) {
     Key key = reload_key(tile, item);
     uint offset = digit_offset(digit_of(key, pass)) + take_rank_in_order(digit_of(key, pass));
-    if (striped_index(item) < tile.valid) Elements(tile.keys.target).at[offset] = from_key(key);
+    if (striped_index(item) < tile.valid) store_in_order(tile, item, key, offset);
   }
 }
 

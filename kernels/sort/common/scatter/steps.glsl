@@ -38,6 +38,9 @@ void count_digits(Tile tile, inout Key keys[ITEMS]) {
   clear_my_counters();
   UNROLL for (uint item = 0; item < ITEMS; ++item) {
     keys[item] = to_key(keys[item]);
+#if ATOMIC_RANKS && SORT_VALUE_WORDS
+    keys[item] = keys[item] & 0xFFFF0000u | striped_index(item);  // for repair.glsl
+#endif
     atomicAdd(my_counter(digit_of(keys[item], tile.pass.index)), 1);
   }
   barrier();

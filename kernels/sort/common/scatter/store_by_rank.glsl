@@ -48,8 +48,10 @@ void store_by_rank(bool what, Tile tile, Address target, inout RankStore store) 
       digits |= digit << 8 * i;
       offsets[i] = digit_offset(digit) + rank;
 #if ATOMIC_RANKS
-      Key previous = Key(staged(KEYS, max(rank, 1) - 1));
-      if (is_out_of_order(tile.pass, previous, Key(items[i]))) store.saw_disorder = true;
+      if (what == KEYS) {
+        Key previous = Key(staged(KEYS, max(rank, 1) - 1));
+        if (is_out_of_order(tile.pass, previous, Key(items[i]))) store.saw_disorder = true;
+      }
 #endif
     }
     UNROLL for (uint i = 0; i < 4; ++i) {

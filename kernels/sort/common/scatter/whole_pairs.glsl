@@ -19,7 +19,7 @@ void load_pairs(Tile tile, out Key keys[ITEMS], out SortValue values[ITEMS]) {
 #if INTERLEAVED
   if (reads_interleaved(tile.pass)) {
     uvec2 pairs[ITEMS];
-    LOAD_STRIPED(pairs, tile, Pairs, tile.keys.source, 2, uvec2(from_key(LAST_KEY), 0))
+    LOAD_STRIPED(pairs, tile, Pairs, LOAD_WHOLE, tile.keys.source, 8, uvec2(from_key(LAST_KEY), 0))
     UNROLL for (uint item = 0; item < ITEMS; ++item) {
       keys[item] = pairs[item].x;
       values[item] = pairs[item].y;
@@ -57,7 +57,7 @@ void write_pair(Tile tile, uint offset, Pair pair) {
   }
 #endif
 #if !FILLS_KEYS
-  if (writes_keys(tile.pass)) Elements(tile.keys.target).at[offset] = from_key(pair.key);
+  if (writes_keys(tile.pass)) STORE_ITEM(tile.keys.target, offset, from_key(pair.key));
 #endif
   SortValues(value_buffers(tile.pass).target).at[offset] = pair.value;
 }
