@@ -106,6 +106,12 @@ void drop_earlier_work(const Trace& trace, const Steps& steps, std::vector<View>
 
 }  // namespace
 
+View View::cut_to(std::uint64_t bytes) const {
+  View view = *this;
+  view.span = first(in_whole_words(bytes));
+  return view;
+}
+
 std::vector<View> views_before(const Trace& trace, std::size_t step) {
   std::vector<View> views;
   for (const Use& use : trace.operations[step].uses) {

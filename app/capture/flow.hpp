@@ -21,6 +21,8 @@ struct View {
   std::string scalar;
 
   Span first(std::uint64_t bytes) const { return {span.begin, span.begin + bytes}; }
+  /// With a span of the words that hold its first bytes.
+  View cut_to(std::uint64_t bytes) const;
 };
 
 std::vector<View> views_before(const Trace& trace, std::size_t step);

@@ -13,15 +13,8 @@
 namespace gpuprim::capture {
 namespace {
 
-constexpr std::uint64_t least_items = 4;
-/// The items that a test looks at before it looks at all.
-constexpr std::uint64_t head_items = 256;
 /// For each row, where an axis says how many there are.
 constexpr std::uint64_t most_results = 65536;
-constexpr std::size_t most_hints = 32;
-constexpr std::uint64_t most_cached_bytes = 1 << 29;
-/// A buffer up to this size holds parameters, and so may the start of a larger one.
-constexpr std::uint64_t parameter_bytes = 256;
 
 /// How far an array is from being sorted within its rows, in the nearer direction.
 struct Disorder {
@@ -40,16 +33,6 @@ struct Disorder {
   bool is_slight() const { return std::min(rises, falls) <= (rises + falls) / 16; }
 };
 
-bool looks_like_floats(const Array& items) {
-  std::size_t plain = 0;
-  for (const std::uint32_t bits : items.items<const std::uint32_t>()) {
-    const std::uint32_t exponent = bits >> 23 & 0xFF;
-    plain += exponent > 127 - 40 && exponent < 127 + 40 ? 1 : 0;
-    if (bits != 0 && exponent == 0) return false;
-  }
-  return plain > items.size() * 3 / 4;
-}
-
 /// How many of the first few `wanted` are among the items.
 std::size_t found_among(const Array& items, const Array& wanted) {
   std::unordered_multiset<std::uint64_t> left;
@@ -58,154 +41,16 @@ std::size_t found_among(const Array& items, const Array& wanted) {
   return wanted.size() - left.size();
 }
 
-bool holds_item(const Array& items, std::uint64_t bits) {
-  for (std::size_t i = 0; i < items.size(); ++i) {
-    if (items.bits(i) == bits) return true;
-  }
-  return false;
-}
-
-/// The bytes of a view that its dispatch has used, as far as anyone can tell.
-std::uint64_t written_bytes(const View& output) {
-  const std::optional<Span>& changed = output.use->changed;
-  if (!changed || !changed->overlaps(output.span)) return output.span.bytes();
-  return std::min(changed->end, output.span.end) - output.span.begin;
-}
-
 /// An answer may be padded, but is not the mere start of something larger.
 bool fits_answer(const View& output, std::uint64_t bytes) {
   return bytes <= output.room && written_bytes(output) <= std::max<std::uint64_t>(2 * bytes, 16);
 }
 
-std::vector<ElementType> likely_types(const Candidate& candidate, const View& input,
-                                      const Array& head, const Hints& hints) {
-  using enum ElementType;
-  const Primitive& primitive = candidate.primitive();
-  std::vector types{u32, i32, f32};
-  if (hints.has_narrow_numbers) types.insert(types.end(), {u16, i16, f16, bf16, u8, i8});
-  if (hints.has_wide_numbers || keeps_size(primitive.yield))
-    types.insert(types.end(), {u64, i64, f64});
-  std::erase_if(types, [&](ElementType type) {
-    return !primitive.has_axis("type") && type != candidate.base.type() &&
-           !primitive.also_takes("type", std::string(name_of(type)));
-  });
-  // Many sorts declare words, and take them for floats.
-  const bool holds_floats =
-      (input.scalar == "u32" || input.scalar.empty()) && looks_like_floats(head);
-  const std::string likeliest = holds_floats ? "f32" : input.scalar;
-  std::ranges::stable_partition(types,
-                                [&](ElementType type) { return name_of(type) == likeliest; });
-  return types;
-}
-
-/// Each divisor may be the length of a row, or their number.
-Numbers row_lengths(std::uint64_t n, const Numbers& divisors) {
-  Numbers lengths{n};
-  for (const std::uint64_t divisor : divisors) {
-    if (divisor != 0 && n % divisor == 0) lengths.insert({divisor, n / divisor});
-  }
-  lengths.erase(lengths.upper_bound(least_items), lengths.end());
-  return lengths;
-}
-
-}  // namespace
-
-Hints::Hints(const Trace& trace, const Steps& steps) {
-  const auto add = [](Numbers& numbers, const auto& words) {
-    for (const std::uint32_t word : words) {
-      if (word != 0 && numbers.size() < most_hints) numbers.insert(word);
-    }
-  };
-  for (const std::size_t step : steps) {
-    const Operation& dispatch = trace.operations[step];
-    if (!dispatch.pipeline) continue;
-    has_wide_numbers |= dispatch.pipeline->has_wide_numbers;
-    has_narrow_numbers |= dispatch.pipeline->has_narrow_numbers;
-    add(given, dispatch.words);
-    add(built_in, std::views::values(dispatch.pipeline->shader.constants));
-    const auto [x, y, z] = dispatch.groups;
-    add(built_in, std::array{x, y, y * z, x * y * z});
-    for (const Use& use : dispatch.uses) {
-      const bool has_header = use.declared != nullptr && use.declared->members.size() > 1;
-      const bool is_small = use.span.bytes() <= parameter_bytes;
-      if (!use.before || (!is_small && !has_header)) continue;
-      const std::uint64_t declared = has_header ? use.declared->members.back().offset + 4 : 16;
-      add(given, trace.words(*use.before, use.span.first(std::min(declared, parameter_bytes))));
-    }
-  }
-}
-
-Array Guesser::items_of(const View& view, ElementType type, std::uint64_t count) {
-  count = std::min(count, view.room / bytes_of(type));
-  effort_ += count + head_items;
-  const Key key{view.snapshot, view.span.begin, type, count};
-  if (const auto known = arrays_.find(key); known != arrays_.end()) return known->second;
-  if (array_bytes_ > most_cached_bytes) {
-    arrays_.clear();
-    array_bytes_ = 0;
-  }
-  array_bytes_ += count * bytes_of(type) + sizeof(key);
-  return arrays_[key] = trace_->read(view.snapshot, view.first(count * bytes_of(type)), type);
-}
-
-std::uint64_t Guesser::checksum_of(const View& view, ElementType type, std::uint64_t count) {
-  const auto [known, is_new] =
-      checksums_.try_emplace({view.snapshot, view.span.begin, type, count});
-  if (!is_new) return known->second;
-  const Array items = items_of(view, type, count);
-  for (std::size_t i = 0; i < items.size(); ++i) {
-    const std::uint64_t mixed = (items.bits(i) ^ items.bits(i) >> 29) * 0x9E37'79B9'7F4A'7C15;
-    known->second += (mixed ^ mixed >> 32) * mixed;
-  }
-  return known->second;
-}
-
-bool Guesser::may_pair(const Candidate& candidate, const View& input, const View& output) {
-  const Yield yield = candidate.primitive().yield;
-  if (input.room < 4 * least_items || (keeps_size(yield) && output.room < 4 * least_items))
-    return false;
-  // Padding aside, an answer is no larger than its input, unless it counts that into bins.
-  if (yield != Yield::bins && written_bytes(output) > 4 * input.room + 4096) return false;
-  const auto& reader = trace_->operations[input.step].pipeline;
-  if (yield != Yield::totals || (reader && reader->has_narrow_numbers)) return true;
-  // The first total that includes an item is that item.
-  const std::uint64_t first = items_of(input, ElementType::u32, 1).bits(0);
-  return holds_item(items_of(output, ElementType::u32, 3), first);
-}
-
-std::vector<Pairing> Guesser::pairings(const Candidate& candidate, const View& input,
-                                       const View& output, const Hints& hints) {
-  const Yield yield = candidate.primitive().yield;
-  std::vector<Pairing> all;
-  for (const ElementType type :
-       likely_types(candidate, input, items_of(input, ElementType::u32, head_items), hints)) {
-    const std::uint64_t width = bytes_of(type);
-    Numbers sizes = hints.given;
-    sizes.insert(input.span.bytes() / width);
-    if (keeps_size(yield)) {
-      const std::uint64_t answer_width = yield == Yield::indices ? 4 : width;
-      sizes.insert({output.span.bytes() / answer_width, written_bytes(output) / answer_width});
-      if (yield == Yield::totals && is_narrow(type))
-        sizes.insert({output.span.bytes() / 4, written_bytes(output) / 4});
-    }
-    Numbers divisors = hints.given;
-    divisors.insert(hints.built_in.begin(), hints.built_in.end());
-    divisors.insert({output.span.bytes() / 4, output.span.bytes() / width});
-    if (candidate.length == nullptr) divisors.clear();
-    for (const std::uint64_t n : sizes) {
-      if (n < least_items || n > input.room / width) continue;
-      for (const std::uint64_t row : row_lengths(n, divisors))
-        all.push_back({&input, &output, type, n, row});
-    }
-  }
-  return all;
-}
-
 /// The tests of one pairing, with a function for each Yield.
-class Guesser::Tests {
+class Tests {
  public:
-  Tests(Guesser& guesser, const Candidate& candidate, const Pairing& pairing, const Hints& hints)
-      : guesser_(&guesser), candidate_(&candidate), pairing_(pairing), hints_(&hints) {}
+  Tests(ArrayCache& cache, const Candidate& candidate, const Pairing& pairing, const Hints& hints)
+      : cache_(&cache), candidate_(&candidate), pairing_(pairing), hints_(&hints) {}
 
   std::vector<Guess> run() {
     switch (candidate_->primitive().yield) {
@@ -248,11 +93,11 @@ class Guesser::Tests {
   std::uint64_t rows() const { return pairing_.n / pairing_.row; }
   std::uint64_t width() const { return bytes_of(pairing_.type); }
   Array input(std::uint64_t count) const {
-    return guesser_->items_of(*pairing_.input, pairing_.type, std::min(count, pairing_.n));
+    return cache_->items_of(*pairing_.input, pairing_.type, std::min(count, pairing_.n));
   }
   Array output(std::uint64_t count, std::optional<ElementType> type = {}) const {
-    return guesser_->items_of(*pairing_.output, type.value_or(pairing_.type),
-                              std::min(count, pairing_.n));
+    return cache_->items_of(*pairing_.output, type.value_or(pairing_.type),
+                            std::min(count, pairing_.n));
   }
 
   std::vector<Case> cases(const Params& more, std::uint64_t n) const {
@@ -324,8 +169,8 @@ class Guesser::Tests {
 
   void test_order() {
     if (!has_room_for_items() ||
-        guesser_->checksum_of(*pairing_.input, pairing_.type, pairing_.n) !=
-            guesser_->checksum_of(*pairing_.output, pairing_.type, pairing_.n))
+        cache_->checksum_of(*pairing_.input, pairing_.type, pairing_.n) !=
+            cache_->checksum_of(*pairing_.output, pairing_.type, pairing_.n))
       return;
     if (is_sorted()) {
       add_nearest_order(output(pairing_.n), {}).is_close = true;
@@ -421,7 +266,6 @@ class Guesser::Tests {
     const Array results =
         output(std::min<std::uint64_t>(count, 32), are_places ? ElementType::u32 : type);
     if (results.size() == 0 || (are_places && !are_indices(count))) return false;
-    const std::uint64_t effort = guesser_->effort_;
     const Array items = input(pairing_.row);
     std::uint64_t low = ~0ULL;
     std::uint64_t high = 0;
@@ -439,7 +283,7 @@ class Guesser::Tests {
       above += rank_of(type, items.bits(seen)) > low ? 1 : 0;
       below += rank_of(type, items.bits(seen)) < high ? 1 : 0;
     }
-    guesser_->effort_ = effort + seen + head_items;
+    cache_->refund(items.size() - seen);
     return std::min(above, below) < count && (are_places || holds_item(items, results.bits(0)));
   }
 
@@ -466,7 +310,7 @@ class Guesser::Tests {
   void test_bins() {
     for (const std::uint64_t count : result_counts(4)) {
       if (count < 2 || count > most_results || input(1).bits(0) >= count) continue;
-      const Array bins = guesser_->items_of(*pairing_.output, ElementType::u32, count);
+      const Array bins = cache_->items_of(*pairing_.output, ElementType::u32, count);
       const auto counts = bins.items<const std::uint32_t>();
       const std::uint64_t sum = std::accumulate(counts.begin(), counts.end(), std::uint64_t{0});
       if (sum <= pairing_.n && sum > pairing_.n / 2 && counts[input(1).bits(0)] != 0)
@@ -499,21 +343,23 @@ class Guesser::Tests {
     }
   }
 
-  Guesser* guesser_;
+  ArrayCache* cache_;
   const Candidate* candidate_;
   const Pairing& pairing_;
   const Hints* hints_;
   std::vector<Guess> guesses_;
 };
 
-std::vector<Guess> Guesser::guesses(const Candidate& candidate, const Pairing& pairing,
-                                    const Hints& hints) {
-  return Tests(*this, candidate, pairing, hints).run();
+}  // namespace
+
+std::vector<Guess> guesses_for(ArrayCache& cache, const Candidate& candidate,
+                               const Pairing& pairing, const Hints& hints) {
+  return Tests(cache, candidate, pairing, hints).run();
 }
 
-std::vector<Guess> Guesser::flawed_guesses(const Candidate& candidate, const Pairing& pairing,
-                                           const Hints& hints) {
-  return Tests(*this, candidate, pairing, hints).run_for_flaws();
+std::vector<Guess> flawed_guesses_for(ArrayCache& cache, const Candidate& candidate,
+                                      const Pairing& pairing, const Hints& hints) {
+  return Tests(cache, candidate, pairing, hints).run_for_flaws();
 }
 
 }  // namespace gpuprim::capture

@@ -1,5 +1,7 @@
 #include "capture/judge.hpp"
 
+#include <cstring>
+
 #include "base/errors.hpp"
 #include "data/number_text.hpp"
 #include "data/order.hpp"
@@ -52,6 +54,11 @@ std::optional<Objection> judge(const Expected& expected, const Array& actual) {
     ++objection->wrong_items;
   }
   return objection;
+}
+
+bool starts_with(const Array& items, const Array& start) {
+  return start.size_bytes() <= items.size_bytes() &&
+         std::memcmp(start.bytes().data(), items.bytes().data(), start.size_bytes()) == 0;
 }
 
 }  // namespace gpuprim::capture

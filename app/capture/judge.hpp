@@ -36,4 +36,6 @@ std::optional<Reference> reference_of(const Case& subject, const Arrays& given,
 /// Nothing if it is right.
 std::optional<Objection> judge(const Expected& expected, const Array& actual);
 
+bool starts_with(const Array& items, const Array& start);
+
 }  // namespace gpuprim::capture

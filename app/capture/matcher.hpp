@@ -1,41 +1,15 @@
 #pragma once
 
-#include "capture/guesses.hpp"
-#include "capture/judge.hpp"
+#include "capture/array_cache.hpp"
+#include "capture/candidate.hpp"
+#include "capture/match.hpp"
 
 namespace gpuprim::capture {
-
-/// One reading of some of a program's work as a primitive.
-struct Match {
-  Case subject;
-  /// By port. Each span is exactly that of the items.
-  std::map<std::string, View> inputs;
-  std::map<std::string, View> outputs;
-  /// The strictest under which the program's own answer is right.
-  Contract contract;
-  Steps steps;
-  /// Whether so many items agree that it cannot be chance.
-  bool is_certain = false;
-  /// If the answer is only nearly right: its first wrong item.
-  std::string fault;
-};
-
-struct Readings {
-  /// The fullest first.
-  std::vector<Match> matches;
-  std::optional<Match> near_miss;
-  /// Whether something agreed, but on data that other work would have answered in the same way.
-  bool has_dull_data = false;
-  /// If it was right on a constant input: its steps, which are no primitives of their own.
-  Steps dull_steps;
-  /// Whether there were too many ways to pair its buffers to try them all.
-  bool is_cut_short = false;
-};
 
 class Matcher {
  public:
   Matcher(const Trace& trace, const std::vector<Candidate>& candidates)
-      : trace_(&trace), candidates_(&candidates), guesser_(trace) {}
+      : trace_(&trace), candidates_(&candidates), cache_(trace) {}
 
   /// Of the work that ends with this dispatch. If that repeats earlier work on the same input, they
   /// are of the first run. Unless it `wants_all`, it stops at a full one.
@@ -46,7 +20,7 @@ class Matcher {
 
   const Trace* trace_;
   const std::vector<Candidate>* candidates_;
-  Guesser guesser_;
+  ArrayCache cache_;
 };
 
 }  // namespace gpuprim::capture

@@ -28,8 +28,8 @@ bool is_all_in_place(const Array& before, const Array& after, const Array& origi
 
 }  // namespace
 
-OtherPorts::OtherPorts(const Trace& trace, Guesser& guesser, Match& match)
-    : guesser_(&guesser), match_(&match) {
+OtherPorts::OtherPorts(const Trace& trace, ArrayCache& cache, Match& match)
+    : cache_(&cache), match_(&match) {
   const std::vector<Operation>& all = trace.operations;
   Steps steps = match.steps;
   const std::size_t end = steps.back();
@@ -70,8 +70,8 @@ std::optional<OtherPorts::Cargo> OtherPorts::cargo(const Axis& axis, const Array
 std::optional<OtherPorts::Cargo> OtherPorts::cargo_of(const Case& subject, const Array& items) {
   const std::uint64_t n = items.size();
   const Port port = subject.primitive->outputs(subject).at(1);
-  const auto checksum = [&](const View& view) { return guesser_->checksum_of(view, port.type, n); };
-  const auto array = [&](const View& view) { return guesser_->items_of(view, port.type, n); };
+  const auto checksum = [&](const View& view) { return cache_->checksum_of(view, port.type, n); };
+  const auto array = [&](const View& view) { return cache_->items_of(view, port.type, n); };
   const auto could_be = [&](const View& view) {
     return view.span.bytes() >= port.bytes() &&
            checksum(view) != checksum(match_->inputs.at("input"));
@@ -114,12 +114,11 @@ bool OtherPorts::add_outputs(const Array& items) {
   return reference && std::ranges::all_of(ports, [&](const Port& port) {
            if (match_->outputs.contains(port.name)) return true;
            const Expected& expected = reference->at(port.name);
-           for (View view : lasts_) {
+           for (const View& view : lasts_) {
              if (is_taken(view) ||
-                 judge(expected, guesser_->items_of(view, port.type, expected.low.size())))
+                 judge(expected, cache_->items_of(view, port.type, expected.low.size())))
                continue;
-             view.span = view.first(in_whole_words(expected.low.size_bytes()));
-             match_->outputs[port.name] = view;
+             match_->outputs[port.name] = view.cut_to(expected.low.size_bytes());
              return true;
            }
            return port.is_payload;

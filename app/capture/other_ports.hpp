@@ -1,13 +1,14 @@
 #pragma once
 
-#include "capture/matcher.hpp"
+#include "capture/array_cache.hpp"
+#include "capture/match.hpp"
 
 namespace gpuprim::capture {
 
 /// Finds the rest of a primitive's buffers, once its input and one output are known.
 class OtherPorts {
  public:
-  OtherPorts(const Trace& trace, Guesser& guesser, Match& match);
+  OtherPorts(const Trace& trace, ArrayCache& cache, Match& match);
 
   /// What travels with the items.
   struct Cargo {
@@ -28,7 +29,7 @@ class OtherPorts {
   std::optional<Cargo> cargo_of(const Case& subject, const Array& items);
   bool is_taken(const View& view) const;
 
-  Guesser* guesser_;
+  ArrayCache* cache_;
   Match* match_;
   /// Each array as the chain first finds it, and as it leaves it.
   std::vector<View> firsts_;
