@@ -51,8 +51,12 @@ void Device::submit(const std::vector<VkCommandBuffer>& all) {
   if (computes) ++submissions_;
   const bool is_wanted = trace.takes(number, computes);
   for (VkCommandBuffer commands : all) {
+    if (commands == VK_NULL_HANDLE && computes) {
+      pending_.push_back({number, std::make_shared<Recording>(*this, commands, true), is_wanted});
+      pending_.back().recording->barrier(VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
+    }
     Recording* work = recording(commands);
-    if (work == nullptr || !work->has_work()) continue;
+    if (work == nullptr || !(work->has_work() || (computes && work->has_only_barriers()))) continue;
     if (work->has_dispatch() && is_pending(work) && !(is_wanted && wait_for(work, number)))
       continue;
     work->prepare_to_run();

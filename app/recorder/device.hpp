@@ -35,7 +35,7 @@ class Device {
   /// Null for a command buffer that is not being recorded into the trace.
   Recording* recording(VkCommandBuffer commands);
   void begin(VkCommandBuffer commands);
-  /// Before these command buffers go to a queue.
+  /// Before these command buffers go to a queue. A null one stands for a wait on a semaphore.
   void submit(const std::vector<VkCommandBuffer>& all);
   /// Writes out whatever has finished. The layer never waits for work that the program would not
   /// have waited for, which might in turn be waiting for the program.

@@ -153,14 +153,17 @@ inline void on_pool_gone(Device& device, VkCommandPool pool, Allocator /*allocat
 inline void on_submit(Device& device, std::uint32_t count, const VkSubmitInfo* infos,
                       VkFence /*fence*/) {
   std::vector<VkCommandBuffer> all;
-  for (const auto& info : std::span(infos, count))
+  for (const auto& info : std::span(infos, count)) {
+    if (info.waitSemaphoreCount != 0 && !all.empty()) all.push_back(VK_NULL_HANDLE);
     all.insert(all.end(), info.pCommandBuffers, info.pCommandBuffers + info.commandBufferCount);
+  }
   device.submit(all);
 }
 inline void on_submit2(Device& device, std::uint32_t count, const VkSubmitInfo2* infos,
                        VkFence /*fence*/) {
   std::vector<VkCommandBuffer> all;
   for (const auto& info : std::span(infos, count)) {
+    if (info.waitSemaphoreInfoCount != 0 && !all.empty()) all.push_back(VK_NULL_HANDLE);
     for (const auto& each : std::span(info.pCommandBufferInfos, info.commandBufferInfoCount))
       all.push_back(each.commandBuffer);
   }

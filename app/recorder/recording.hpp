@@ -46,6 +46,10 @@ class Recording {
   void finish_dispatch();
 
   bool has_work() const { return finished_ != VK_NULL_HANDLE || has_transfer_; }
+  /// wgpu gives the barriers between its passes command buffers of their own.
+  bool has_only_barriers() const {
+    return !has_dispatch_ && !has_transfer_ && !operations_.empty();
+  }
   bool has_dispatch() const { return has_dispatch_; }
   void prepare_to_run();
   bool has_run() const;

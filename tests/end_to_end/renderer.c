@@ -92,6 +92,13 @@ static VkPipeline make_pipeline(VkDevice device, VkPipelineLayout layout, const 
   return pipeline;
 }
 
+static VkCommandBuffer go_on(VkCommandBuffer full, VkCommandBuffer next) {
+  INFO(CommandBufferBeginInfo, COMMAND_BUFFER_BEGIN_INFO, begin, .pNext = NULL);
+  MUST(vkEndCommandBuffer(full));
+  MUST(vkBeginCommandBuffer(next, &begin));
+  return next;
+}
+
 int main(int argc, char** argv) {
   if (argc < 3) return 9;
   words = argv + 3;
@@ -113,6 +120,7 @@ int main(int argc, char** argv) {
     bindings[i] = (VkDescriptorSetLayoutBinding){i, type, 1, VK_SHADER_STAGE_COMPUTE_BIT, NULL};
     ranges[i] = (VkDescriptorBufferInfo){buffer, asked("dynamic") ? 0 : offsets[i], BYTES};
   }
+  if (asked("small-count")) ranges[0].range = 8;
   INFO(DescriptorSetLayoutCreateInfo, DESCRIPTOR_SET_LAYOUT_CREATE_INFO, set_info,
        .flags = asked("push") ? VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR : 0,
        .bindingCount = ARRAYS, .pBindings = bindings);
@@ -163,6 +171,9 @@ int main(int argc, char** argv) {
   VkCommandBuffer primary, commands;
   MUST(vkAllocateCommandBuffers(device, &info, &primary));
   commands = primary;
+  /* One barrier may have a command buffer of its own, or a semaphore may take its place. */
+  VkCommandBuffer parts[3] = {primary};
+  for (int i = 1; i < 3; ++i) MUST(vkAllocateCommandBuffers(device, &info, parts + i));
   info.level = VK_COMMAND_BUFFER_LEVEL_SECONDARY;
   if (asked("secondary")) MUST(vkAllocateCommandBuffers(device, &info, &commands));
   INFO(SemaphoreTypeCreateInfo, SEMAPHORE_TYPE_CREATE_INFO, timeline,
@@ -170,6 +181,9 @@ int main(int argc, char** argv) {
   INFO(SemaphoreCreateInfo, SEMAPHORE_CREATE_INFO, semaphore_info, .pNext = &timeline);
   VkSemaphore semaphore;
   MUST(vkCreateSemaphore(device, &semaphore_info, NULL, &semaphore));
+  VkSemaphore between;
+  semaphore_info.pNext = NULL;
+  MUST(vkCreateSemaphore(device, &semaphore_info, NULL, &between));
   VkQueue queue;
   vkGetDeviceQueue(device, 0, 0, &queue);
 
@@ -179,40 +193,45 @@ int main(int argc, char** argv) {
       INFO(CommandBufferInheritanceInfo, COMMAND_BUFFER_INHERITANCE_INFO, inherited, .pNext = NULL);
       INFO(CommandBufferBeginInfo, COMMAND_BUFFER_BEGIN_INFO, begin, .pInheritanceInfo = &inherited);
       MUST(vkBeginCommandBuffer(commands, &begin));
+      VkCommandBuffer into = commands;
       const VkPipelineBindPoint compute = VK_PIPELINE_BIND_POINT_COMPUTE;
-      if (asked("push")) {
-        ((PFN_vkCmdPushDescriptorSetKHR)vkGetDeviceProcAddr(device, "vkCmdPushDescriptorSetKHR"))(
-            commands, compute, layout, 0, ARRAYS, writes);
-      } else {
-        vkCmdBindDescriptorSets(commands, compute, layout, 0, 1, &write.dstSet,
-                                asked("dynamic") ? ARRAYS : 0, offsets);
-      }
-      vkCmdPushConstants(commands, layout, pushed.stageFlags, 0, sizeof addresses, addresses);
-      vkCmdPushConstants(commands, layout, pushed.stageFlags, sizeof addresses, 4, &frame);
       for (int pass = 0; pass < PASSES; ++pass) {
-        vkCmdBindPipeline(commands, compute, pipelines[pass]);
-        if (pass == 3 && asked("base-in-sort")) {
-          vkCmdDispatch(commands, 1, 1, 1);
-          vkCmdDispatchBase(commands, 1, 0, 0, ITEMS / 64 - 1, 1, 1);
-        } else if (pass == 2 || pass == 3) {
-          vkCmdDispatchIndirect(commands, buffer, BYTES);
-        } else if (pass == 4 && asked("base-after-sort")) {
-          vkCmdDispatchBase(commands, 1, 0, 0, ITEMS / 64 - 1, 1, 1);
+        if (asked("push")) {
+          ((PFN_vkCmdPushDescriptorSetKHR)vkGetDeviceProcAddr(device, "vkCmdPushDescriptorSetKHR"))(
+              into, compute, layout, 0, ARRAYS, writes);
         } else {
-          vkCmdDispatch(commands, pass == 1 ? 1 : ITEMS / 64, 1, 1);
+          vkCmdBindDescriptorSets(into, compute, layout, 0, 1, &write.dstSet,
+                                  asked("dynamic") ? ARRAYS : 0, offsets);
+        }
+        vkCmdPushConstants(into, layout, pushed.stageFlags, 0, sizeof addresses, addresses);
+        vkCmdPushConstants(into, layout, pushed.stageFlags, sizeof addresses, 4, &frame);
+        vkCmdBindPipeline(into, compute, pipelines[pass]);
+        if (pass == 3 && asked("base-in-sort")) {
+          vkCmdDispatch(into, 1, 1, 1);
+          vkCmdDispatchBase(into, 1, 0, 0, ITEMS / 64 - 1, 1, 1);
+        } else if (pass == 2 || pass == 3) {
+          vkCmdDispatchIndirect(into, buffer, BYTES);
+        } else if (pass == 4 && asked("base-after-sort")) {
+          vkCmdDispatchBase(into, 1, 0, 0, ITEMS / 64 - 1, 1, 1);
+        } else {
+          vkCmdDispatch(into, pass == 1 ? 1 : ITEMS / 64, 1, 1);
         }
         INFO(MemoryBarrier, MEMORY_BARRIER, barrier, .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
              .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT);
-        vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+        const int is_cut = pass == 2 && (asked("apart") || asked("signalled"));
+        if (is_cut) into = go_on(into, parts[1]);
+        vkCmdPipelineBarrier(into, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
                              VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1,
                              &barrier, 0, NULL, 0, NULL);
+        if (is_cut) into = go_on(into, parts[2]);
       }
       if (commands != primary) {
         MUST(vkEndCommandBuffer(commands));
         MUST(vkBeginCommandBuffer(primary, &begin));
         vkCmdExecuteCommands(primary, 1, &commands);
+        into = primary;
       }
-      MUST(vkEndCommandBuffer(primary));
+      MUST(vkEndCommandBuffer(into));
     }
     /* The work waits for a signal that comes only after the submission has returned. */
     const uint64_t value = frame + 1;
@@ -220,11 +239,17 @@ int main(int argc, char** argv) {
     INFO(TimelineSemaphoreSubmitInfo, TIMELINE_SEMAPHORE_SUBMIT_INFO, values,
          .waitSemaphoreValueCount = 1, .pWaitSemaphoreValues = &value);
     INFO(SubmitInfo, SUBMIT_INFO, submit, .pNext = &values, .waitSemaphoreCount = 1,
-         .pWaitSemaphores = &semaphore, .pWaitDstStageMask = &stages, .commandBufferCount = 1,
-         .pCommandBuffers = &primary);
-    MUST(vkQueueSubmit(queue, 1, &submit, VK_NULL_HANDLE));
+         .pWaitSemaphores = &semaphore, .pWaitDstStageMask = &stages,
+         .commandBufferCount = asked("apart") ? 3 : 1, .pCommandBuffers = parts,
+         .signalSemaphoreCount = asked("signalled") ? 1 : 0, .pSignalSemaphores = &between);
+    INFO(SubmitInfo, SUBMIT_INFO, rest, .waitSemaphoreCount = 1, .pWaitSemaphores = &between,
+         .pWaitDstStageMask = &stages, .commandBufferCount = 1, .pCommandBuffers = parts + 2);
     INFO(SemaphoreSignalInfo, SEMAPHORE_SIGNAL_INFO, signal, .semaphore = semaphore, .value = value);
-    MUST(vkSignalSemaphore(device, &signal));
+    /* A wait for a binary semaphore may not depend on a later signal. */
+    if (asked("signalled")) MUST(vkSignalSemaphore(device, &signal));
+    const VkSubmitInfo batches[] = {submit, rest};
+    MUST(vkQueueSubmit(queue, asked("signalled") ? 2 : 1, batches, VK_NULL_HANDLE));
+    if (!asked("signalled")) MUST(vkSignalSemaphore(device, &signal));
     MUST(vkQueueWaitIdle(queue));
     uint32_t checksum = 0;
     for (int i = 0; i < ITEMS; ++i) checksum = checksum * 31 + ((uint32_t*)mapped)[2 * ITEMS + i];
