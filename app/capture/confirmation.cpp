@@ -6,6 +6,7 @@
 
 #include "capture/first_run.hpp"
 #include "capture/other_ports.hpp"
+#include "capture/stated_sizes.hpp"
 #include "data/number_text.hpp"
 #include "data/order.hpp"
 
@@ -49,6 +50,32 @@ bool is_varied(const Array& items) {
   return changes_in(items) >= std::min(telling_items, items.size() / 2);
 }
 
+/// The unused part of a buffer reads as rows whose answers are right.
+bool ends_in_idle_row(const Pairing& pairing, const Array& items) {
+  for (std::size_t i = pairing.n - pairing.row; i < pairing.n; ++i) {
+    if (items.bits(i) != items.bits(pairing.n - 1)) return false;
+  }
+  return true;
+}
+
+std::size_t differences_between(const Array& items, const Array& start) {
+  std::size_t differences = 0;
+  for (std::size_t i = 0; i < start.size(); ++i) differences += items.bits(i) != start.bits(i);
+  return differences;
+}
+
+/// Whether bins lack a few of their items, and have no others.
+bool lacks_few(const Array& bins, const Array& right) {
+  std::uint64_t all = 0;
+  std::uint64_t lacking = 0;
+  for (std::size_t i = 0; i < bins.size(); ++i) {
+    if (bins.bits(i) > right.bits(i)) return false;
+    all += right.bits(i);
+    lacking += right.bits(i) - bins.bits(i);
+  }
+  return lacking <= all / 16;
+}
+
 /// Or else the wrong items only show that the size is a wrong guess.
 bool reaches_end(const View& output, const Array& answer) {
   const std::optional<Span>& changed = output.use->changed;
@@ -83,8 +110,8 @@ class Confirmation {
     // Any zeroed buffer starts with the selection of a lone zero.
     const bool selects = guess.subject.primitive->yield == Yield::some_items;
     if (selects && changes_in(answer) < telling_items / 2) return;
-    if (verdict->objection && (!reaches_end(*pairing.output, answer) ||
-                               !is_near(guess, expected, *verdict->objection, items, answer)))
+    if (verdict->objection && !((is_whole_ || reaches_end(*pairing.output, answer)) &&
+                                is_near(guess, expected, *verdict->objection, items, answer)))
       return;
 
     Match match{.subject = guess.subject,
@@ -101,9 +128,17 @@ class Confirmation {
     }
     if (verdict->objection) {
       match.fault = fault_text(guess.port, *verdict->objection, answer);
-    } else if (!add_other_ports(candidate, match, items)) {
+    } else if (stops_short(candidate, pairing, guess, match) ||
+               !add_other_ports(candidate, match, items)) {
       return;
     }
+    match.is_certain &=
+        !ends_in_idle_row(pairing, items) && !has_guessed_count(candidate, pairing, match);
+    add(std::move(match));
+  }
+
+ private:
+  void add(Match match) {
     if (match.fault.empty()) {
       readings_->matches.push_back(std::move(match));
     } else if (!readings_->near_miss && !has_other_input(match)) {
@@ -111,7 +146,37 @@ class Confirmation {
     }
   }
 
- private:
+  /// If the chain was given more items than its answer has, it is judged on all of them.
+  bool stops_short(const Candidate& candidate, Pairing pairing, Guess guess, Match& match) {
+    const std::uint64_t n = pairing.n;
+    const std::uint64_t capacity = pairing.input->span.bytes() / bytes_of(pairing.type);
+    if (!keeps_size(candidate.primitive().yield) || !match.is_certain || n >= capacity ||
+        is_told(*trace_, match, hints_->given, n))
+      return false;
+    match.capacity = capacity;
+    const std::uint64_t answer_bytes = match.outputs.at(guess.port).span.bytes();
+    const std::uint64_t most =
+        std::min({2 * n, capacity, pairing.output->room / (answer_bytes / n)});
+    const auto whole = hints_->given.lower_bound(most);
+    if (whole == hints_->given.end() || *whole <= n || is_built_in(*trace_, match, n)) return false;
+    if (pairing.row == n) pairing.row = *whole;
+    if (*whole % pairing.row != 0) return false;
+    pairing.n = *whole;
+    guess.subject.values["n"] = std::to_string(*whole);
+    guess.is_close = is_whole_ = true;
+    confirm(candidate, pairing, guess);
+    return true;
+  }
+
+  /// The results of a selection by a threshold are also the best so many items.
+  bool has_guessed_count(const Candidate& candidate, const Pairing& pairing,
+                         const Match& match) const {
+    if (candidate.primitive().yield != Yield::best_items) return false;
+    return match.outputs.size() == 1 &&
+           match.outputs.begin()->second.span != pairing.output->span &&
+           !hints_->given.contains(match.subject.number(candidate.results->name));
+  }
+
   Array actual(const View& view, const Expected& expected) const {
     return cache_->items_of(view, expected.low.type(), expected.low.size());
   }
@@ -177,6 +242,9 @@ class Confirmation {
     if (!seeks_faults_ || readings_->near_miss || changes_in(answer) < telling_items) return false;
     if (guess.is_close) return true;
     const Yield yield = guess.subject.primitive->yield;
+    if (yield == Yield::bins && hints_->given.contains(items.size()) &&
+        lacks_few(answer, expected.low))
+      return true;
     if (yield != Yield::totals) {
       // A selection by another rule is much like this one.
       std::size_t same = 0;
@@ -189,7 +257,8 @@ class Confirmation {
     // One wrong total may spoil all the later ones. Items that ascend are their own running
     // maximum.
     const Array right = answer.prefix(objection.index);
-    return changes_in(right) >= telling_items && !starts_with(items, right);
+    return changes_in(right) >= telling_items &&
+           differences_between(items, right) >= telling_items / 2;
   }
 
   static std::string fault_text(const std::string& port, const Objection& objection,
@@ -254,6 +323,8 @@ class Confirmation {
   ArrayCache* cache_;
   const Hints* hints_;
   bool seeks_faults_;
+  /// Whether the size is known to be that of the whole input.
+  bool is_whole_ = false;
   Readings* readings_;
 };
 

@@ -33,11 +33,11 @@ struct Disorder {
   bool is_slight() const { return std::min(rises, falls) <= (rises + falls) / 16; }
 };
 
-/// How many of the first few `wanted` are among the items.
+/// How many of `wanted` are among the items, each of which counts once.
 std::size_t found_among(const Array& items, const Array& wanted) {
   std::unordered_multiset<std::uint64_t> left;
   for (std::size_t i = 0; i < wanted.size(); ++i) left.insert(wanted.bits(i));
-  for (std::size_t i = 0; i < items.size() && !left.empty(); ++i) left.erase(items.bits(i));
+  for (std::size_t i = 0; i < items.size() && !left.empty(); ++i) left.extract(items.bits(i));
   return wanted.size() - left.size();
 }
 
@@ -318,20 +318,27 @@ class Tests {
     }
   }
 
+  /// Each number that the program gave, and then the next, since it may test with <=.
+  std::vector<Params> thresholds() const {
+    if (candidate_->threshold == nullptr) return {Params()};
+    const ElementType type = pairing_.type;
+    std::vector<Params> settings;
+    for (const std::uint64_t given : hints_->given) {
+      if (width() > 4 || given > all_bits(type)) continue;
+      const std::uint64_t next = std::min(rank_of(type, given) + 1, all_bits(type));
+      for (const std::uint64_t bits : {given, bits_at_rank(type, next)}) {
+        if (!is_float(type) || is_plain_number(type, bits))
+          settings.push_back({{candidate_->threshold->name, json_number_text(type, bits)}});
+      }
+    }
+    return settings;
+  }
+
   /// What has been selected is selected again.
   void test_selection() {
     const Array head = output(least_items);
     if (head.size() < least_items || !holds_item(input(pairing_.n), head.bits(0))) return;
-    std::vector<Params> settings(candidate_->threshold == nullptr ? 1 : 0);
-    Numbers thresholds =
-        candidate_->threshold == nullptr || width() > 4 ? Numbers() : hints_->given;
-    for (const std::uint64_t bits : thresholds) {
-      if (bits > all_bits(pairing_.type) ||
-          (is_float(pairing_.type) && !is_plain_number(pairing_.type, bits)))
-        continue;
-      settings.push_back({{candidate_->threshold->name, json_number_text(pairing_.type, bits)}});
-    }
-    for (const Params& setting : settings) {
+    for (const Params& setting : thresholds()) {
       const Case subject = cases(setting, head.size()).front();
       const Array sample = input(head_items);
       const auto kept = [&](const Array& items) {

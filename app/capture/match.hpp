@@ -16,6 +16,8 @@ struct Match {
   Steps steps;
   /// Whether so many items agree that it cannot be chance.
   bool is_certain = false;
+  /// If nothing but its answer says where its input ends: how many items that binding holds.
+  std::uint64_t capacity = 0;
   /// If the answer is only nearly right: its first wrong item.
   std::string fault;
 };

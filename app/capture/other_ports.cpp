@@ -33,11 +33,18 @@ OtherPorts::OtherPorts(const Trace& trace, ArrayCache& cache, Match& match)
   const std::vector<Operation>& all = trace.operations;
   Steps steps = match.steps;
   const std::size_t end = steps.back();
+  // A pass of its own may turn the starts of runs into lengths, or write the count.
+  std::vector<View> later;
   for (std::size_t step = end + 1; step < all.size() && step <= end + most_later_steps; ++step) {
     const bool is_same_work = std::ranges::any_of(
         match.steps, [&](std::size_t own) { return all[own].pipeline == all[step].pipeline; });
     if (all[step].signature == all[match.inputs.at("input").step].signature) break;
-    if (all[step].submission == all[end].submission && is_same_work) steps.push_back(step);
+    if (all[step].submission != all[end].submission) continue;
+    if (is_same_work) {
+      steps.push_back(step);
+    } else if (match.subject.primitive->yield == Yield::some_items) {
+      std::ranges::move(views_after(trace, step), std::back_inserter(later));
+    }
   }
   std::map<std::uint64_t, View> firsts;
   std::map<std::uint64_t, View> lasts;
@@ -50,6 +57,7 @@ OtherPorts::OtherPorts(const Trace& trace, ArrayCache& cache, Match& match)
   std::ranges::copy(std::views::values(lasts), std::back_inserter(lasts_));
   std::ranges::stable_sort(firsts_, {}, &View::step);
   std::ranges::stable_sort(lasts_, std::greater{}, &View::step);
+  lasts_.insert(lasts_.end(), later.begin(), later.end());
 }
 
 bool OtherPorts::is_taken(const View& view) const {

@@ -65,6 +65,12 @@ class Replay::Writer {
           "If it does not, take \"subgroup\" out of the manifest, and check tries the others.",
           replay_->subgroup_));
     }
+    if (match_->capacity != 0) {
+      remarks_.push_back(
+          fmt::format("Assumed: only the first {} of the {} items in its binding count, since its "
+                      "answer ends there (\"n\").",
+                      subject.n(), match_->capacity));
+    }
     root_["supports"] = params_json(supports);
     if (terms_->takes_count) root_["constraints"].push_back("count <= n");
     if (match_->outputs.size() < subject.primitive->outputs(subject).size()) {

@@ -47,6 +47,7 @@ class Trial {
   Verified run() {
     if (passes_own(terms_) && passes(terms_, hard_inputs()) && keeps_order(terms_)) {
       limit_to_bins();
+      require_threshold();
       return verified(true);
     }
     terms_ = loosest(terms_);
@@ -54,6 +55,7 @@ class Trial {
     const bool is_general = find_items();
     tighten(is_general);
     if (!passes_own(terms_)) throw Unsupported("{}", failure_);
+    require_threshold();
     return verified(is_general);
   }
 
@@ -63,7 +65,7 @@ class Trial {
     return trace_->read(view.snapshot, view.span, type);
   }
 
-  /// On the program's own input, unless `axes` has a distribution.
+  /// On the program's own input, unless `axes` has a distribution or another input.
   Status status_of(const Terms& terms, const Params& axes) {
     const std::string manifest = replay_->manifest(terms);
     const auto [known, is_new] = results_.try_emplace({manifest, axes});
@@ -273,6 +275,17 @@ class Trial {
       if (!axis->limits_items || passes(terms_, {"strays"})) continue;
       terms_.contract.domain = {"0", std::to_string(match_->subject.number(axis->name) - 1)};
     }
+  }
+
+  /// Only an item that equals the threshold tells < from <=.
+  void require_threshold() {
+    const Axis* axis = Candidate(match_->subject.primitive->name).threshold;
+    if (axis == nullptr) return;
+    const Array items = input(terms_.type);
+    items.set_bits(0, parse_item(terms_.type, match_->subject.values.at(axis->name)));
+    const std::string path = files_.emplace_back(folder_ + "/trial-threshold.npy");
+    write_npy(path, items);
+    if (status_of(terms_, {{"input", path}}) == Status::wrong) throw Unsupported("{}", failure_);
   }
 
   void tighten(bool is_general) {

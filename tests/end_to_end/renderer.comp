@@ -1,5 +1,5 @@
 #version 450
-// The passes of renderer.c. Those that sort are PLAN, RANK and BACK.
+// The passes of renderer.c. Those that sort are PLAN, RANK and BACK. BODY replaces a pass.
 #extension GL_EXT_buffer_reference : require
 layout(local_size_x = 64) in;
 layout(constant_id = 7) const uint most_items = 1;
@@ -28,7 +28,9 @@ uint hashed(uint word) {
 
 void main() {
   uint i = gl_GlobalInvocationID.x;
-#if defined(MAKE)
+#if defined(BODY)
+  BODY
+#elif defined(MAKE)
   if (i == 0) count.at[0] = most_items - 100 - frame;
   keys.at[i] = KEY;
   ids.at[i] = hashed(~i);

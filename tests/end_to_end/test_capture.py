@@ -15,6 +15,7 @@ from programs import VALIDATION, built
 from tool import BINARY, command, environment, passes, refused, results, run
 
 HERE = pathlib.Path(__file__).parent
+PASSES = ["MAKE", "PLAN", "RANK", "BACK", "SHADE"]
 SORT = "(order descending, values u32, count in a buffer), in 3 dispatches"
 FOUND = "radix-sort-1: found a radix-sort of {} u32 items " + SORT
 
@@ -26,12 +27,15 @@ def program(tmp_path_factory):
 
 @pytest.fixture
 def renderer(program, tmp_path):
-    """Gives the command that runs so many frames, with these macros in its shaders."""
+    """Gives the command that runs so many frames, with these macros in its shaders.
+
+    A macro that has the name of a pass replaces the body of that pass."""
     def words(frames, *how, **macros):
         macros = {"KEY": "hashed(i+frame*9999)", "TIE": "j<i", "SOURCE": "i", **macros}
-        for number, name in enumerate(["MAKE", "PLAN", "RANK", "BACK", "SHADE"]):
-            subprocess.run(["glslc", "--target-env=vulkan1.2", f"-D{name}", HERE / "renderer.comp",
-                            *[f"-D{key}={value}" for key, value in macros.items()],
+        for number, name in enumerate(PASSES):
+            own = f"-DBODY={macros[name]}" if name in macros else f"-D{name}"
+            subprocess.run(["glslc", "--target-env=vulkan1.2", own, HERE / "renderer.comp",
+                            *[f"-D{key}={macros[key]}" for key in macros if key not in PASSES],
                             "-o", tmp_path / f"{number}.spv"], check=True)
         return [program, tmp_path, frames, *how]
     return words
@@ -80,6 +84,13 @@ def test_every_way_to_bind_and_to_submit_is_followed(renderer, tmp_path, how):
     assert FOUND.format(924 if how == "still" else 920) in output and output.count("found a") == 1
 
 
+@pytest.mark.parametrize("how", ["apart", "signalled"])
+def test_a_wait_between_command_buffers_is_a_barrier_in_the_manifest(renderer, tmp_path, how):
+    assert FOUND.format(924) in capture(tmp_path, renderer(1, how)).stdout
+    steps = manifest_in(tmp_path / "frame/radix-sort-1")["passes"]
+    assert [step.get("barrier", True) for step in steps] == [True] * 3
+
+
 def test_a_still_scene_by_address_is_found_in_its_first_frame(renderer, tmp_path):
     assert FOUND.format(924) in capture(tmp_path, renderer(6, "still", BY_ADDRESS=1)).stdout
 
@@ -101,6 +112,71 @@ def test_a_nearly_right_sort_is_a_suspected_fault(renderer, tmp_path):
     output = capture(tmp_path, renderer(2, SOURCE="rank==500?0:i"), code=3).stdout
     assert "suspected/radix-sort-1: a suspected fault" in output and "values[500] is" in output
     assert "found a" not in output and not (tmp_path / "frame/experiment.json").exists()
+
+
+def making(count, key):
+    """The passes of a program that has this count and these keys, and does nothing with them."""
+    return {"MAKE": f"if (i == 0) count.at[0] = {count}; keys.at[i] = {key}; spare_keys.at[i] = 0;",
+            "BACK": "", "SHADE": ""}
+
+
+def scanning(end):
+    return (f"if (i >= {end}) return; uint sum = 0; for (uint j = 0; j <= i; ++j) sum += keys.at[j];"
+            "spare_keys.at[i] = sum;")
+
+
+def test_a_scan_that_misses_its_last_items_is_not_taken_for_a_shorter_one(renderer, tmp_path):
+    words = renderer(1, "small-count", **making(924, "hashed(i+1)"),
+                     RANK=scanning("count.at[0] / 64 * 64"))
+    output = capture(tmp_path, words, code=3).stdout
+    assert "nearly a scan of 924 u32 items" in output and "output[896] is 0" in output
+
+
+def test_a_size_that_only_the_answer_shows_is_named_as_an_assumption(renderer, tmp_path):
+    output = capture(tmp_path, renderer(1, **making(924, "hashed(i+1)"), RANK=scanning(900))).stdout
+    assert "found a scan of 900 u32 items" in output and "only the first 900 of the 1024" in output
+
+
+def test_the_unused_part_of_a_buffer_is_not_taken_for_rows(renderer, tmp_path):
+    words = renderer(1, **making(256, "i < 256 ? hashed(i+1) : 0"), RANK=scanning("count.at[0]"))
+    output = capture(tmp_path, words).stdout
+    assert "found a scan of 256 u32 items" in output and "row" not in output
+
+
+def test_a_histogram_that_misses_its_last_items_is_a_suspected_fault(renderer, tmp_path):
+    words = renderer(1, "small-count", **making(924, "hashed(i) % 40"),
+                     RANK="if (i < count.at[0] / 64 * 64) atomicAdd(spare_keys.at[keys.at[i]], 1);")
+    assert "nearly a histogram of 924 u32 items" in capture(tmp_path, words, code=3).stdout
+
+
+def compacting(test):
+    return {**making(1024, "hashed(i+1)"),
+            "PLAN": "if (i < 3) grid.at[i] = i == 0 ? 16 : 1;"
+                    "count.at[1] = 1 << 30; spare_ids.at[0] = 0;",
+            "RANK": f"if (keys.at[i] {test} count.at[1])"
+                    "spare_keys.at[atomicAdd(spare_ids.at[0], 1)] = keys.at[i];"}
+
+
+@pytest.mark.parametrize("test, below", [("<", 2**30), ("<=", 2**30 + 1)])
+def test_a_compact_gets_the_threshold_that_its_comparison_means(renderer, tmp_path, test, below):
+    assert f"found a compact of 1,024 u32 items (below {below})" in capture(
+        tmp_path, renderer(1, "small-count", **compacting(test))).stdout
+
+
+def test_a_selection_of_high_items_is_no_top_k(renderer, tmp_path):
+    words = renderer(1, "small-count", **compacting(">"))
+    assert "top-k" not in capture(tmp_path, words, code=3).stdout
+
+
+def test_run_lengths_may_come_from_a_later_pass(renderer, tmp_path):
+    bodies = {**making(1024, "hashed(i * i / 4096 + 1)"),
+              "RANK": "if (i != 0) return; uint runs = 0; for (uint j = 0; j < 1024; ++j) {"
+                      "if (j != 0 && keys.at[j] == keys.at[j - 1]) continue;"
+                      "spare_keys.at[runs] = keys.at[j]; ids.at[runs++] = j; }"
+                      "ids.at[runs] = 1024; count.at[0] = runs;",
+              "SHADE": "if (i < count.at[0]) spare_ids.at[i] = ids.at[i + 1] - ids.at[i];"}
+    assert "found a run-length of 1,024 u32 items" in capture(tmp_path, renderer(1, **bodies)).stdout
+    assert "outputs" not in manifest_in(tmp_path / "frame/run-length-1")
 
 
 @pytest.mark.parametrize("key", ["7", "~i"])
