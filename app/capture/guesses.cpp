@@ -336,8 +336,11 @@ class Tests {
 
   /// What has been selected is selected again.
   void test_selection() {
-    const Array head = output(least_items);
-    if (head.size() < least_items || !holds_item(input(pairing_.n), head.bits(0))) return;
+    const Array head = output(2 * least_items);
+    if (head.size() < 2 * least_items) return;
+    // With no threshold, nothing can leave out the first item. Either zero may stand for both.
+    const std::uint64_t differing = (head.bits(0) ^ input(1).bits(0)) & ~sign_bit(pairing_.type);
+    if (candidate_->threshold == nullptr && differing != 0) return;
     for (const Params& setting : thresholds()) {
       const Case subject = cases(setting, head.size()).front();
       const Array sample = input(head_items);
@@ -346,7 +349,9 @@ class Tests {
         sized.values["n"] = std::to_string(items.size());
         return Workload(sized, items).reference({}).at("output").low.size();
       };
-      if (kept(head) == head.size() && kept(sample) < sample.size()) add(subject);
+      if (kept(head) == head.size() && kept(sample) < sample.size() &&
+          holds_item(input(pairing_.n), head.bits(0)))
+        add(subject);
     }
   }
 

@@ -152,9 +152,10 @@ class Trial {
     return distributions;
   }
   /// Each of these runs has uniform items as its second input.
-  /// Few results may not depend on the last items, unless one of those alone decides.
+  /// Few results may not depend on the last items, unless one of those alone decides. And the
+  /// least of many small numbers is 0, as is a flag that is never set, unless they are all equal.
   Names usual_inputs() const {
-    return has_few_results() ? Names{"normal", "lone"} : Names{"normal"};
+    return has_few_results() ? Names{"normal", "lone", "constant"} : Names{"normal"};
   }
   bool has_few_results() const {
     const Case& subject = match_->subject;
@@ -263,7 +264,8 @@ class Trial {
         return true;
       }
     }
-    is_plausible_ = status_of(terms_, generated(usual_inputs().front())) == Status::pass;
+    is_plausible_ = status_of(terms_, generated(usual_inputs().front())) == Status::pass &&
+                    passes(terms_, {usual_inputs().back()});
     passes(terms_, usual_inputs());
     wrong_elsewhere_ = failure_;
     return false;

@@ -16,6 +16,7 @@ from tool import BINARY, command, environment, passes, refused, results, run
 
 HERE = pathlib.Path(__file__).parent
 PASSES = ["MAKE", "PLAN", "RANK", "BACK", "SHADE"]
+WHOLE_GRID = "if (i < 3) grid.at[i] = i == 0 ? 16 : 1;"
 SORT = "(order descending, values u32, count in a buffer), in 3 dispatches"
 FOUND = "radix-sort-1: found a radix-sort of {} u32 items " + SORT
 
@@ -149,10 +150,16 @@ def test_a_histogram_that_misses_its_last_items_is_a_suspected_fault(renderer, t
     assert "nearly a histogram of 924 u32 items" in capture(tmp_path, words, code=3).stdout
 
 
+def test_a_flag_that_is_never_set_is_not_the_least_of_many_small_items(renderer, tmp_path):
+    words = renderer(1, "small-count", **making(1024, "hashed(i) % 4"),
+                     RANK="if (keys.at[i] == 12345) count.at[0] = 1;",
+                     PLAN=WHOLE_GRID + "count.at[0] = 0;")
+    assert "found a" not in capture(tmp_path, words, code=3).stdout
+
+
 def compacting(test):
     return {**making(1024, "hashed(i+1)"),
-            "PLAN": "if (i < 3) grid.at[i] = i == 0 ? 16 : 1;"
-                    "count.at[1] = 1 << 30; spare_ids.at[0] = 0;",
+            "PLAN": WHOLE_GRID + "count.at[1] = 1 << 30; spare_ids.at[0] = 0;",
             "RANK": f"if (keys.at[i] {test} count.at[1])"
                     "spare_keys.at[atomicAdd(spare_ids.at[0], 1)] = keys.at[i];"}
 
