@@ -119,6 +119,8 @@ class Confirmation {
                 .outputs = {{guess.port, pairing.output->cut_to(answer.size_bytes())}},
                 .contract = verdict->contract,
                 .is_certain = changes_in(answer) >= telling_items};
+    // The bounds of a float sum of zeros let any denormals pass.
+    if (rounds(guess.subject)) match.is_certain &= changes_in(expected.low) >= telling_items;
     go_to_first_run(*cache_, match, guess.port, expected);
     match.steps = chain_between(*trace_, views_in(match.inputs), views_in(match.outputs));
     if (!is_varied(items) && (is_constant(items) || !match.is_certain)) {

@@ -193,14 +193,27 @@ class Survey::OfTrace {
       if (verified.is_general || ((match.is_certain || verified.is_plausible) && is_better))
         best = {match, std::move(chain)};
       if (verified.is_general) break;
-      // What looks like a sort's values may be indices that the chain makes itself.
-      if (i == 0 && match.inputs.size() > 1) matches = matcher_.ending_at(end, false, true).matches;
+      // What looks like a sort's values may be indices that the chain makes itself. And a reading
+      // that is wrong must not hide those that it outranked.
+      if (i == 0 && (match.inputs.size() > 1 || match.is_certain))
+        matches = with_rivals(match, end);
     }
     if (!best) return std::nullopt;
     survey_->identities_.insert(
         {identity_of(best->match, "match"), identity_of(matches.front(), "match")});
     add(best->match, std::move(best->chain));
     return best->match;
+  }
+
+  /// The match, and then every other reading of the work that ends there.
+  std::vector<Match> with_rivals(const Match& match, std::size_t end) {
+    std::vector<Match> all = matcher_.ending_at(end, false, true).matches;
+    std::erase_if(all, [&](const Match& each) {
+      return each.subject.primitive == match.subject.primitive &&
+             each.subject.values == match.subject.values && each.steps == match.steps;
+    });
+    all.insert(all.begin(), match);
+    return all;
   }
 
   Replay replay_of(const Match& match, const std::string& folder) const {
