@@ -110,7 +110,7 @@ class Confirmation {
     // Any zeroed buffer starts with the selection of a lone zero.
     const bool selects = guess.subject.primitive->yield == Yield::some_items;
     if (selects && changes_in(answer) < telling_items / 2) return;
-    if (verdict->objection && !((is_whole_ || reaches_end(*pairing.output, answer)) &&
+    if (verdict->objection && !(has_sure_sizes(pairing, guess, answer) &&
                                 is_near(guess, expected, *verdict->objection, items, answer)))
       return;
 
@@ -237,6 +237,14 @@ class Confirmation {
          starts_with(items, cache_->items_of(*pairing.output, pairing.type, pairing.n)));
     readings_->has_dull_data |= is_idle && is_as_long && pairing.n >= telling_items;
     return is_idle || (rounds(subject) && has_only_tiny_floats(items));
+  }
+
+  /// The extremes of rows that are a little too long are mostly right.
+  bool has_sure_sizes(const Pairing& pairing, const Guess& guess, const Array& answer) const {
+    const bool is_row_sure =
+        pairing.row == pairing.n || keeps_size(guess.subject.primitive->yield) ||
+        hints_->given.contains(pairing.row) || hints_->built_in.contains(pairing.row);
+    return is_whole_ || (is_row_sure && reaches_end(*pairing.output, answer));
   }
 
   bool is_near(const Guess& guess, const Expected& expected, const Objection& objection,

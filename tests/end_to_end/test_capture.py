@@ -176,13 +176,15 @@ def test_a_selection_of_high_items_is_no_top_k(renderer, tmp_path):
 
 
 def test_run_lengths_may_come_from_a_later_pass(renderer, tmp_path):
-    bodies = {**making(1024, "hashed(i * i / 4096 + 1)"),
+    bodies = {**making(1024, "hashed(i * i / 4096 + 1)"), "PLAN": WHOLE_GRID,
               "RANK": "if (i != 0) return; uint runs = 0; for (uint j = 0; j < 1024; ++j) {"
                       "if (j != 0 && keys.at[j] == keys.at[j - 1]) continue;"
                       "spare_keys.at[runs] = keys.at[j]; ids.at[runs++] = j; }"
-                      "ids.at[runs] = 1024; count.at[0] = runs;",
-              "SHADE": "if (i < count.at[0]) spare_ids.at[i] = ids.at[i + 1] - ids.at[i];"}
-    assert "found a run-length of 1,024 u32 items" in capture(tmp_path, renderer(1, **bodies)).stdout
+                      "count.at[0] = runs;",
+              "SHADE": "if (i >= count.at[0]) return;"
+                       "spare_ids.at[i] = (i + 1 < count.at[0] ? ids.at[i + 1] : 1024) - ids.at[i];"}
+    output = capture(tmp_path, renderer(1, **bodies)).stdout
+    assert "found a run-length of 1,024 u32 items" in output and "not on other data" not in output
     assert "outputs" not in manifest_in(tmp_path / "frame/run-length-1")
 
 
