@@ -110,7 +110,7 @@ class Confirmation {
     // Any zeroed buffer starts with the selection of a lone zero.
     const bool selects = guess.subject.primitive->yield == Yield::some_items;
     if (selects && changes_in(answer) < telling_items / 2) return;
-    if (verdict->objection && !(has_sure_sizes(pairing, guess, answer) &&
+    if (verdict->objection && !((is_whole_ || reaches_end(*pairing.output, answer)) &&
                                 is_near(guess, expected, *verdict->objection, items, answer)))
       return;
 
@@ -129,6 +129,7 @@ class Confirmation {
       return;
     }
     if (verdict->objection) {
+      if (has_guessed_row(pairing, match)) return;
       match.fault = fault_text(guess.port, *verdict->objection, answer);
     } else if (stops_short(candidate, pairing, guess, match) ||
                !add_other_ports(candidate, match, items)) {
@@ -240,11 +241,9 @@ class Confirmation {
   }
 
   /// The extremes of rows that are a little too long are mostly right.
-  bool has_sure_sizes(const Pairing& pairing, const Guess& guess, const Array& answer) const {
-    const bool is_row_sure =
-        pairing.row == pairing.n || keeps_size(guess.subject.primitive->yield) ||
-        hints_->given.contains(pairing.row) || hints_->built_in.contains(pairing.row);
-    return is_whole_ || (is_row_sure && reaches_end(*pairing.output, answer));
+  bool has_guessed_row(const Pairing& pairing, const Match& match) const {
+    return pairing.row != pairing.n && !keeps_size(match.subject.primitive->yield) &&
+           !hints_->given.contains(pairing.row) && !is_built_in(*trace_, match, pairing.row);
   }
 
   bool is_near(const Guess& guess, const Expected& expected, const Objection& objection,

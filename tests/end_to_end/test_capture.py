@@ -157,6 +157,15 @@ def test_a_flag_that_is_never_set_is_not_the_least_of_many_small_items(renderer,
     assert "found a" not in capture(tmp_path, words, code=3).stdout
 
 
+@pytest.mark.parametrize("row, is_suspect", [("8", True), ("1024 / count.at[1]", False)])
+def test_wrong_maxima_are_suspect_only_if_the_chain_states_its_row(renderer, tmp_path, row, is_suspect):
+    words = renderer(1, "small-count", **making(1024, "hashed(i+1)"),
+                     PLAN=WHOLE_GRID + "count.at[1] = 128;",
+                     RANK=f"if (i < count.at[1]) for (uint j = 0; j < {row}; ++j) spare_keys.at[i] ="
+                          f"max(spare_keys.at[i], keys.at[i * ({row}) + j - i / 120 * 3]);")
+    assert ("nearly a reduce" in capture(tmp_path, words, code=3).stdout) == is_suspect
+
+
 def compacting(test):
     return {**making(1024, "hashed(i+1)"),
             "PLAN": WHOLE_GRID + "count.at[1] = 1 << 30; spare_ids.at[0] = 0;",
