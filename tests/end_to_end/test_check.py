@@ -67,7 +67,7 @@ def test_a_planted_fault_is_caught(tmp_path, fault):
 
 def test_trust_in_stale_states_is_caught(tmp_path):
     # Only a tile that runs before its predecessor meets a stale state, so tiles start in swapped pairs.
-    plant(tmp_path, "arrive", "return min(original() ^ 1, tile_count() - 1);")
+    plant(tmp_path, "ticket", "return min(original() ^ 1, tile_count() - 1);")
     words = ("check scan --op sum --type u32 --subgroup auto --mode exclusive --algorithm lookback "
              "--param ticket=1 --n 5000 --jobs 1 --kernel-dir")
     assert {result["status"] for result in results(words, tmp_path)} == {"pass"}
