@@ -132,7 +132,8 @@ def lengths_around(*borders):
 
 @pytest.mark.parametrize("flags", [
     # A tile of 128 items has windows of 112, so the shortest segment that is left to onesweep has 130.
-    f"--algorithm merge-onesweep {TILE} --param merges=1 --param long_workgroup=64 --param long_items=2",
+    f"--algorithm merge-onesweep {TILE} --param merges=1 "
+    "--param long_workgroup=64 --param long_items=2",
     "--algorithm rank --workgroup 32"])
 def test_short_and_long_segments_are_sorted_stably(tmp_path, flags):
     offsets = lengths_around(4, 31, 130, 226, 260, 700)
@@ -140,7 +141,8 @@ def test_short_and_long_segments_are_sorted_stably(tmp_path, flags):
     items = random_items(np.random.default_rng(1), "i32", offsets[-1])
     found = outputs(tmp_path, f"argsort {flags} --segments {tmp_path / 'offsets.npy'}", items)
     parts = np.split(items, offsets[1:-1])
-    assert np.array_equal(found["output"], np.concatenate([stable_order(part, "ascending") for part in parts]))
+    orders = [stable_order(part, "ascending") for part in parts]
+    assert np.array_equal(found["output"], np.concatenate(orders))
 
 
 @pytest.mark.parametrize("stall", [0, 2])
@@ -157,7 +159,8 @@ def test_a_segment_too_long_for_one_workgroup_is_shared(tmp_path, stall):
     assert found["values"].tolist() == [part.argmin() if len(part) else 2**32 - 1 for part in parts]
 
 
-@pytest.mark.parametrize("algorithm, row", [("rows", 101), ("rows", 128), ("lookback", 1025), ("lookback", 1100)])
+@pytest.mark.parametrize("algorithm, row", [
+    ("rows", 101), ("rows", 128), ("lookback", 1025), ("lookback", 1100)])
 def test_a_scan_gives_long_rows_workgroups_of_their_own(tmp_path, algorithm, row):
     items = random_items(np.random.default_rng(3), "i32", 3 * row + 7)
     found = outputs(tmp_path, f"scan --mode inclusive --algorithm {algorithm} {TILE} --row {row}", items)

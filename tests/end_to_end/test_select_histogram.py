@@ -72,9 +72,11 @@ def test_histogram_ignores_keys_past_its_bins(tmp_path, buckets):
 
 
 @pytest.mark.parametrize("flags, passes_run", [
-    ("--n 2^23-1 --portable", ["count"]), ("--n 2^23 --portable", ["clear", "count"]), ("--n 2^23", ["count"])])
+    ("--n 2^23-1 --portable", ["count"]), ("--n 2^23 --portable", ["clear", "count"]),
+    ("--n 2^23", ["count"])])
 def test_tallies_serve_only_while_a_bins_count_fits_in_them(flags, passes_run):
-    [result] = passes(f"histogram {flags} --buckets 100 --distribution constant --items 32 --param groups=256")
+    [result] = passes(f"histogram {flags} --buckets 100 --distribution constant "
+                      "--items 32 --param groups=256")
     assert [each["name"] for each in result["passes"]] == passes_run
 
 
