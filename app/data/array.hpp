@@ -33,7 +33,7 @@ class Array {
   }
   std::span<std::byte> bytes() const { return items<std::byte>(); }
 
-  [[gnu::always_inline]] std::uint64_t bits(std::size_t index) const {
+  std::uint64_t bits(std::size_t index) const {
     if (bytes_of(type_) == 4) return at<std::uint32_t>(index);
     if (bytes_of(type_) == 8) return at<std::uint64_t>(index);
     return bytes_of(type_) == 2 ? at<std::uint16_t>(index) : at<std::uint8_t>(index);
@@ -54,7 +54,7 @@ class Array {
  private:
   template <class T>
   T& at(std::size_t index) const {
-    return items<T>()[index];
+    return static_cast<T*>(storage_.get())[index];
   }
 
   ElementType type_ = ElementType::u32;

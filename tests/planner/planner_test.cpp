@@ -266,7 +266,9 @@ TEST_CASE("a choice can be for one queue, and for sizes that grow with the GPU")
 
 TEST_CASE("a count needs no planning kernel where few workgroups would be spare") {
   const auto steps = [](const std::string& n) {
-    return plan_of("scan", {{"n", n}, {"count", "1000"}}, h100()).steps.size();
+    return plan_of("scan", {{"n", n}, {"count", "1000"}, {"groups", "0"}, {"small_limit", "0"}},
+                   h100())
+        .steps.size();
   };
   CHECK(steps("1e8") == 1);
   CHECK(steps("1e9") == 2);

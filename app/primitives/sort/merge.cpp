@@ -175,6 +175,8 @@ void plan_merge_onesweep(PlanBuilder& builder, const Case& subject, const Shape&
   const Sort sort = subject;
   const Shape long_shape =
       fit_shape(builder.device(), settings.long_workgroup, settings.long_items, shape.subgroup);
+  // A small case may need no onesweep, but it should fit or not as a large one does.
+  ticket_constants(builder, long_shape, settings.onesweep);
   const MergeSteps steps(builder, sort, shape, settings, settings.merges);
   std::optional<RowList> list;
   if (steps.may_leave_segments()) list = steps.add_list_of_those(long_shape.tile());

@@ -68,7 +68,13 @@ class SampleSortSteps {
   SampleSortSteps(PlanBuilder& builder, const Sort& sort, const Shape& shape, SampleSort settings);
 
   /// With fewer bytes that differ between the keys, onesweep is faster.
-  std::uint32_t least_digits() const { return has_parts() ? 4 : 3; }
+  std::uint32_t least_digits() const {
+    // A small onesweep of 64-bit keys spends as long on the passes that it skips as on one that it
+    // runs.
+    constexpr std::uint64_t most_small = 2'000'000;
+    if (has_parts()) return 4;
+    return bytes_of(sort_.key_type) == 8 && capacity_ <= most_small ? 2 : 3;
+  }
   void add_steps() const;
 
  private:
@@ -364,7 +370,8 @@ void plan_sample_sort(PlanBuilder& builder, const Case& subject, Shape& shape,
                                                         multiprocessors);
   const Sort sort = subject;
   const SampleSortSteps steps(builder, sort, shape, settings);
-  if (is_by_auto && ceil_div(sort.bits.width(), 8) < steps.least_digits())
+  // Told the bits, onesweep has no passes to skip.
+  if (is_by_auto && ceil_div(sort.bits.width(), 8) < std::max(steps.least_digits(), 3U))
     throw Unsupported("onesweep is faster on so few bits");
   steps.add_steps();
 }
