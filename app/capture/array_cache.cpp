@@ -1,5 +1,7 @@
 #include "capture/array_cache.hpp"
 
+#include "data/random.hpp"
+
 namespace gpuprim::capture {
 namespace {
 
@@ -25,10 +27,7 @@ std::uint64_t ArrayCache::checksum_of(const View& view, ElementType type, std::u
       checksums_.try_emplace({view.snapshot, view.span.begin, type, count});
   if (!is_new) return known->second;
   const Array items = items_of(view, type, count);
-  const char* bytes = reinterpret_cast<const char*>(items.bytes().data());
-  const std::size_t width = bytes_of(type);
-  for (std::size_t at = 0; at < items.size_bytes(); at += width)
-    known->second += std::hash<std::string_view>()({bytes + at, width});
+  for (std::size_t i = 0; i < items.size(); ++i) known->second += mixed(items.bits(i));
   return known->second;
 }
 

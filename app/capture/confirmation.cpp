@@ -17,10 +17,7 @@ namespace {
 constexpr std::size_t telling_items = 16;
 
 bool is_constant(const Array& items) {
-  for (std::size_t i = 1; i < items.size(); ++i) {
-    if (items.bits(i) != items.bits(0)) return false;
-  }
-  return true;
+  return starts_with(items, items.after(std::min<std::size_t>(items.size(), 1)));
 }
 
 bool has_special_floats(const Array& items) {
@@ -39,9 +36,11 @@ bool has_only_tiny_floats(const Array& items) {
   return true;
 }
 
+/// It stops at `telling_items`.
 std::size_t changes_in(const Array& items) {
   std::size_t changes = 0;
-  for (std::size_t i = 1; i < items.size(); ++i) changes += items.bits(i) != items.bits(i - 1);
+  for (std::size_t i = 1; i < items.size() && changes < telling_items; ++i)
+    changes += items.bits(i) != items.bits(i - 1);
   return changes;
 }
 

@@ -43,6 +43,7 @@ std::optional<Objection> judge(const Expected& expected, const Array& actual) {
   const std::size_t size = expected.low.size();
   if (actual.size() < size) return Objection{actual.size(), "more items", size};
   if (expected.verifier) return expected.verifier(actual.prefix(size));
+  if (starts_with(actual, expected.low)) return std::nullopt;
   const ElementType type = expected.low.type();
   std::optional<Objection> objection;
   for (std::size_t i = 0; i < size; ++i) {

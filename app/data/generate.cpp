@@ -165,11 +165,21 @@ class Generator {
     if (recipe_.has_wide_items &&
         (index == valid() / 7 || index == valid() / 2 || index + 1 == valid()))
       return wide_item(index);
+    if (!recipe_.has_signs) return sparse_item(index);
+    // The second half mirrors the first with the other sign, so that the total is small enough for
+    // a narrow float to show one missing item. The last items have one sign, and so cannot cancel.
+    constexpr Word alike = 64;
+    const bool is_mirrored = index < valid() && 2 * index + 2 > valid();
+    const Word source = is_mirrored ? valid() - 1 - std::min(index + 1, valid() - 1) : index;
+    const Word item = sparse_item(source);
+    const bool is_negative = (source < alike || random(source, 1)[0] % 2 == 1) != is_mirrored;
+    return item != 0 && is_negative ? item | sign_bit(recipe_.type) : item;
+  }
+
+  Word sparse_item(Word index) const {
     const Word stride = (recipe_.size + (1 << 22) - 1) >> 22;
     const auto [place, value] = random(index / stride);
-    if (place % stride != index % stride) return 0;
-    return from_integer(1 + value % 3) |
-           (recipe_.has_signs ? value >> 63 : 0) * sign_bit(recipe_.type);
+    return place % stride == index % stride ? from_integer(1 + value % 3) : 0;
   }
 
   /// A narrow float has few digits, so the first two are only large. With signs they cancel, and

@@ -7,6 +7,13 @@
 
 namespace gpuprim {
 
+/// SplitMix64's finaliser.
+constexpr std::uint64_t mixed(std::uint64_t word) {
+  word = (word ^ word >> 30) * 0xBF58'476D'1CE4'E5B9;
+  word = (word ^ word >> 27) * 0x94D0'49BB'1331'11EB;
+  return word ^ word >> 31;
+}
+
 /// 128 random bits for each seed, index and stream. Inlined, its keys for each round are computed
 /// once for all indices.
 [[gnu::always_inline]] inline std::array<std::uint64_t, 2> random_words(std::uint64_t seed,

@@ -99,11 +99,19 @@ bool is_idle_algorithm(const Case& subject, const Product& product) {
          !subject.primitive->algorithm(algorithm).serves(subject);
 }
 
-/// Where a manifest does not support an axis's default, its first value stands in.
+/// Where a manifest does not support an axis's default, its first value stands in. An axis whose
+/// default follows the items' type takes that type if it can.
 void add_supported_defaults(Case& subject, const Domain& domain) {
-  for (const auto& [axis, values] : domain.supports) {
-    if (!has(values, subject.primitive->default_value(axis)))
-      subject.values.emplace(axis, values.front());
+  for (const bool follows_type : {false, true}) {
+    for (const auto& [axis, values] : domain.supports) {
+      const Axis* known = find_axis(axis);
+      if ((known != nullptr && known->implied_value != nullptr) != follows_type ||
+          has(values, subject.primitive->default_value(axis)))
+        continue;
+      const bool takes_type =
+          follows_type && subject.has("type") && has(values, subject.values.at("type"));
+      subject.values.emplace(axis, takes_type ? subject.values.at("type") : values.front());
+    }
   }
 }
 

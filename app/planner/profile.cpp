@@ -143,7 +143,7 @@ Choice read_choice(const Node& node, const Device& device) {
   if (const Node* when = node.find("when")) read_conditions(*when, choice);
   if (const Node* min_n = node.find("min_n")) choice.min_n = min_n->number(0, word_max);
   if (const Node* max_n = node.find("max_n")) choice.max_n = max_n->number(0, word_max);
-  if (const Node* count = node.find("count")) choice.needs_count = count->flag();
+  if (const Node* count = node.find("count")) choice.has_count = count->flag();
   choice.at_least = read_limits(node.find("at_least"));
   choice.at_most = read_limits(node.find("at_most"));
   read_scaled_limits(node, device, choice);
@@ -225,7 +225,7 @@ Names choice_conditions() {
 
 bool Choice::applies_to(const Case& subject) const {
   if (!has(primitives, subject.primitive->name)) return false;
-  if (needs_count && !subject.has("count")) return false;
+  if (has_count && *has_count != subject.has("count")) return false;
   if (kernel.empty() == subject.paths.contains("kernel")) return false;
   const std::filesystem::path manifest = gpuprim::kernel_path(subject);
   if (kernel != manifest.filename() || (!kernel_path.empty() && manifest != kernel_path))

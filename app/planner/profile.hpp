@@ -23,8 +23,8 @@ struct Choice {
   /// And where each of these variables of the axes, such as a row's length, is within its limit.
   std::map<std::string, std::uint64_t> at_least;
   std::map<std::string, std::uint64_t> at_most;
-  /// Whether it is only for a count that the GPU alone knows.
-  bool needs_count = false;
+  /// If set, it is only for cases with a count that the GPU alone knows, or only for those without.
+  std::optional<bool> has_count;
   /// The file name of the manifest that it is for, in place of an algorithm.
   std::string kernel;
   /// That manifest's canonical path. Without it, any manifest of that name will do.

@@ -145,6 +145,32 @@ def test_an_f16_sum_must_accumulate_in_f32(tmp_path, result):
     assert [each["status"] for each in found] == ["wrong"] * 2
 
 
+def packed_sum(folder, items):
+    """Sums so many bf16 items with no narrow storage, and so keeps the rest of the result's word."""
+    body = f"""float sum = 0;
+for (uint at = i; at < {items}; at += 64) sum += uintBitsToFloat(source[at / 2] >> at % 2 * 16 << 16);
+sums[i] = sum;
+barrier();
+if (i != 0) return;
+for (uint other = 1; other < 64; ++other) sum += sums[other];
+target = target & 0xFFFF0000u | floatBitsToUint(sum) >> 16;"""
+    supports = {"type": ["f16", "bf16"], "result-type": ["f16", "bf16"], "op": "sum"}
+    return manifest(folder, "reduce", body, {"uint source[]": "input", "uint target": "output"}, groups=1,
+                    declarations="shared float sums[64];", supports=supports)
+
+
+def test_a_shader_may_put_back_the_rest_of_a_word(tmp_path):
+    passes("--type bf16 --n 101 --backend vulkan,simulator --kernel", packed_sum(tmp_path, "n"))
+
+
+@pytest.mark.parametrize("missed", [1, 7])
+def test_a_bf16_sum_shows_that_its_last_items_are_missing(tmp_path, missed):
+    words = "--type bf16 --n 300007 --seed 1,2,3,4,5 --kernel"
+    passes(words, packed_sum(tmp_path, "n"))
+    found = results(f"bench {words}", packed_sum(tmp_path, f"n - {missed}"), code=1)
+    assert [each["status"] for each in found] == ["wrong"] * 5
+
+
 def test_a_manifest_s_copies_and_clears_stop_at_the_last_item(tmp_path):
     path = manifest(tmp_path, "copy", "", {"uint source[]": "input"}, supports={"type": "u8"})
     passes("--n 7 --kernel", changed(path, {"passes": [{"clear": "output"},

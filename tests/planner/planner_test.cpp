@@ -29,7 +29,7 @@ Params params_with_profile(const std::string& choice, const Params& flags, const
 }
 
 bool needs_count(const Choice& choice) {
-  return choice.needs_count || std::ranges::any_of(choice.use, [](const auto& each) {
+  return choice.has_count.value_or(false) || std::ranges::any_of(choice.use, [](const auto& each) {
            return each.first == "count_limit";
          });
 }
@@ -309,6 +309,17 @@ TEST_CASE("a reduction gives each segment a workgroup only where that repays its
   CHECK(algorithm("1e5", "ragged:100") == "per-segment");
   CHECK(algorithm("1e7", "ragged:100") == "segmented-lookback");
   CHECK(algorithm("1e7", "ragged:1000") == "per-segment");
+}
+
+TEST_CASE("a choice can be for cases with a count, or for those without") {
+  const std::string choices =
+      R"({"primitive": "radix-sort", "count": false, "use": {"algorithm": "count-scan-scatter"}},
+    {"primitive": "radix-sort", "count": true, "use": {"algorithm": "rank"}})";
+  CHECK(params_with_profile(choices, {{"n", "100"}}, modest_gpu()).at("algorithm") ==
+        "count-scan-scatter");
+  CHECK(
+      params_with_profile(choices, {{"n", "100"}, {"count", "5"}}, modest_gpu()).at("algorithm") ==
+      "rank");
 }
 
 TEST_CASE("a misspelt condition is refused") {

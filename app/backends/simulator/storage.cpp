@@ -84,15 +84,21 @@ Doubt Storage::doubt(std::uint64_t offset, std::uint32_t bytes) {
 }
 
 bool Storage::write(std::uint64_t offset, std::uint32_t bytes, Word value, const Doubt& doubt) {
-  bool changes = read(offset, bytes) != value;
+  const Word changed_bits = read(offset, bytes) ^ value;
+  bool changes = changed_bits != 0;
   if (changes) std::memcpy(&bytes_[offset], &value, bytes);
   each_piece(offset, bytes, [&](const Piece& piece) {
     Shadow& word = shadow(piece.word);
     const std::uint32_t own = mask_of(piece.bits) << piece.bit_in_word;
     const std::uint32_t undefined = doubt.bits >> piece.bit_in_scalar << piece.bit_in_word & own;
     changes = changes || (word.undefined & own) != undefined;
+    // A shader stores a narrow item by putting the rest of its word back as it was.
+    const bool is_whole_bytes = (undefined & 0x0101'0101) * 0xFF == undefined;
+    const bool only_puts_back =
+        is_whole_bytes && undefined != own && (undefined & ~word.undefined) == 0 &&
+        (changed_bits & doubt.bits) == 0 && doubt.cause == Doubt::Cause::memory;
     word.undefined = (word.undefined & ~own) | undefined;
-    if (undefined == 0) return;
+    if (undefined == 0 || only_puts_back) return;
     word.origin = doubt.site;
     word.cause = static_cast<std::uint32_t>(doubt.cause);
   });

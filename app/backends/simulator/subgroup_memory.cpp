@@ -14,14 +14,6 @@ std::uint32_t bytes_accessed(const Instruction& instruction) {
   return instruction.width == 1 ? 4 : instruction.width / 8;
 }
 
-/// An AND and an OR store a narrow item. The other bytes of its word stay as they were, so if those
-/// are undefined, the shader has stored nothing there.
-bool only_sets_a_part(const Instruction& instruction, Word undefined) {
-  const bool is_whole_bytes = (undefined & 0x0101'0101) * 0xFF == undefined;
-  return (instruction.variant == spv::OpAtomicAnd || instruction.variant == spv::OpAtomicOr) &&
-         is_whole_bytes && undefined != mask_of(instruction.width);
-}
-
 }  // namespace
 
 void Subgroup::index(const Instruction& instruction) {
@@ -229,9 +221,6 @@ bool Subgroup::atomic_of_lane(const Instruction& instruction, const Target& targ
     value = operation->of_lane(values) & mask_of(instruction.width);
     if (old_doubt.bits != 0) doubt = old_doubt;
     doubt.bits = bits;
-    if (only_sets_a_part(instruction, bits) &&
-        registers_.doubt(instruction.operands[1], lane).bits == 0)
-      doubt.site = target.storage->doubt(target.offset, bytes).site;
   }
   const bool changes = target.storage->write(target.offset, bytes, value, doubt);
   // An atomic that adds 0 is how some languages load.

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "data/number_text.hpp"
+#include "data/random.hpp"
 
 namespace gpuprim {
 namespace {
@@ -15,13 +16,6 @@ Bits sorted_within(const Array& items, const std::vector<Stretch>& stretches) {
   for (std::size_t i = 0; i < bits.size(); ++i) bits[i] = items.bits(i);
   for (const Stretch& each : stretches) std::sort(bits.data() + each.first, bits.data() + each.end);
   return bits;
-}
-
-/// SplitMix64's finaliser.
-std::uint64_t mixed(std::uint64_t word) {
-  word = (word ^ word >> 30) * 0xBF58'476D'1CE4'E5B9;
-  word = (word ^ word >> 27) * 0x94D0'49BB'1331'11EB;
-  return word ^ word >> 31;
 }
 
 /// A 64-bit hash that no order within the stretches changes. It saves sorting a right answer.

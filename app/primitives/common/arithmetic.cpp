@@ -68,8 +68,11 @@ void settle_arithmetic(Case& subject) {
                          enum_named<ElementType>("type", name, element_type_names)))
       choices.emplace_back(name);
   }
-  throw InputError("result-type: sums of {} cannot be {}; choose from {}", name_of(arithmetic.type),
-                   name_of(arithmetic.result_type), join(choices));
+  throw InputError("result-type: sums of {} cannot be {}; choose from {}{}",
+                   name_of(arithmetic.type), name_of(arithmetic.result_type), join(choices),
+                   subject.has("input")
+                       ? ". A file's narrow items are widened unless --type names their type"
+                       : "");
 }
 
 std::uint64_t initial_bits(const Arithmetic& arithmetic) {
