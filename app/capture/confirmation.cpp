@@ -63,6 +63,12 @@ std::size_t differences_between(const Array& items, const Array& start) {
   return differences;
 }
 
+/// Whether so many right totals are no accident. Items that ascend are their own running maximum.
+bool is_telling(const Array& items, const Array& totals) {
+  return changes_in(totals) >= telling_items &&
+         differences_between(items, totals) >= telling_items / 2;
+}
+
 /// Whether bins lack a few of their items, and have no others.
 bool lacks_few(const Array& bins, const Array& right) {
   std::uint64_t all = 0;
@@ -98,7 +104,7 @@ class Confirmation {
 
   void confirm(const Candidate& candidate, const Pairing& pairing, const Guess& guess) {
     const Array items = cache_->items_of(*pairing.input, pairing.type, pairing.n);
-    if (is_dull(pairing, guess.subject, items)) return;
+    if (is_dull(pairing, guess.subject, items) || is_no_scan(pairing, guess, items)) return;
     const auto verdict =
         verdict_on(guess.subject, {{"input", items}}, guess.port, *pairing.output, {});
     if (!verdict || is_partial_result(pairing)) return;
@@ -228,6 +234,26 @@ class Confirmation {
     return best;
   }
 
+  /// Long stretches of equal items fit many readings as a scan, whose whole references would take
+  /// long. So this tries ever longer starts of the input, for a wrong total that comes too early to
+  /// be a fault.
+  bool is_no_scan(const Pairing& pairing, const Guess& guess, const Array& items) const {
+    const Primitive& primitive = *guess.subject.primitive;
+    if (primitive.yield != Yield::totals || guess.is_close || pairing.n <= 1) return false;
+    const Array answer =
+        cache_->items_of(*pairing.output, primitive.outputs(guess.subject).front().type, pairing.n);
+    if (is_constant(answer)) return true;
+    Case start = guess.subject;
+    for (std::uint64_t n = 4096; n < pairing.n; n *= 8) {
+      start.values["n"] = std::to_string(n);
+      const auto verdict =
+          verdict_on(start, {{"input", items.prefix(n)}}, guess.port, *pairing.output, {});
+      if (verdict && verdict->objection)
+        return !is_telling(items, answer.prefix(verdict->objection->index));
+    }
+    return false;
+  }
+
   /// Zeros, or the input itself, are the answer to too much.
   bool is_dull(const Pairing& pairing, const Case& subject, const Array& items) {
     const bool is_as_long = subject.primitive->outputs(subject).front().capacity == pairing.n;
@@ -262,11 +288,8 @@ class Confirmation {
       return yield != Yield::some_items && answer.size() <= items.size() / 4 &&
              same >= answer.size() * 7 / 8;
     }
-    // One wrong total may spoil all the later ones. Items that ascend are their own running
-    // maximum.
-    const Array right = answer.prefix(objection.index);
-    return changes_in(right) >= telling_items &&
-           differences_between(items, right) >= telling_items / 2;
+    // One wrong total may spoil all the later ones.
+    return is_telling(items, answer.prefix(objection.index));
   }
 
   static std::string fault_text(const std::string& port, const Objection& objection,

@@ -2,7 +2,7 @@
 // is its head, and an empty segment has none.
 //
 // Reads: with HAS_OFFSETS, args.segments and that many + 1 words of args.offsets; else args.row
-// Needs: HAS_OFFSETS
+// Needs: HAS_OFFSETS. NEVER_GUESSES is 0 if it is not defined.
 #ifndef SEGMENTS_SEGMENTS_GLSL
 #define SEGMENTS_SEGMENTS_GLSL
 
@@ -21,7 +21,7 @@ uint segment_start(uint segment) {
 
 // With this, lib/search.glsl finds the first segment that starts at or after an item.
 bool lies_before(uint item, uint segment) { return segment_start(segment) < item; }
-#if HAS_OFFSETS
+#if HAS_OFFSETS && !NEVER_GUESSES
 // Where that would be if all segments were equally long.
 #define SEARCH_GUESS(item) uint(float(item) * (float(args.segments) / float(args.capacity)))
 #endif

@@ -155,8 +155,8 @@ if (i != 0) return;
 for (uint other = 1; other < 64; ++other) sum += sums[other];
 target = target & 0xFFFF0000u | floatBitsToUint(sum) >> 16;"""
     supports = {"type": ["f16", "bf16"], "result-type": ["f16", "bf16"], "op": "sum"}
-    return manifest(folder, "reduce", body, {"uint source[]": "input", "uint target": "output"}, groups=1,
-                    declarations="shared float sums[64];", supports=supports)
+    return manifest(folder, "reduce", body, {"uint source[]": "input", "uint target": "output"},
+                    groups=1, declarations="shared float sums[64];", supports=supports)
 
 
 def test_a_shader_may_put_back_the_rest_of_a_word(tmp_path):

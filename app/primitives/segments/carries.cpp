@@ -71,6 +71,9 @@ void plan_segmented(PlanBuilder& builder, const Case& subject, const Shape& shap
   Constants constants = operator_constants(subject, builder.device().limits);
   constants.insert(access.constants.begin(), access.constants.end());
   constants["WINDOW"] = shape.tile();
+  // A guess shortens the wait of a small case. At 1e8 items, one that misses costs 6%.
+  constexpr std::uint64_t most_guessing = 32'000'000;
+  if (builder.capacity() > most_guessing) constants["NEVER_GUESSES"] = 1;
 
   const bool has_carries = segments.has_offsets ||
                            (shape.tile() % segments.row != 0 && builder.capacity() > shape.tile());
