@@ -139,7 +139,9 @@ uint ticket() {
 }
 
 // A persistent workgroup arrives once more, to learn that no tile is left.
-bool is_last_to_arrive(uint header) { return (header & ~PARITY) == STATE_COUNT + (PERSISTENT == 1 ? group_count() : 0) - 1; }
+bool is_last_to_arrive(uint header) {
+  return (header & ~PARITY) == STATE_COUNT + (PERSISTENT == 1 ? group_count() : 0) - 1;
+}
 
 // Call this after loading the tile, which hides the atomic's latency, and before the next barrier.
 void finish_arriving() {

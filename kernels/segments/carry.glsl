@@ -21,7 +21,9 @@ Window window;
 #include "segments/recompute.glsl"
 
 // Only the carried segment's items count. For the oldest tile those are its tail.
-Value recompute_tile_total(uint tile) { return subgroup_total_of(max(window.carried_start, tile * TILE), (tile + 1) * TILE); }
+Value recompute_tile_total(uint tile) {
+  return subgroup_total_of(max(window.carried_start, tile * TILE), (tile + 1) * TILE);
+}
 
 // The first subgroup also loads one item for each lane from just before the tile. Where the carried
 // segment starts among those, the tile needs nothing from the others.

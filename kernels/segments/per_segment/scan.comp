@@ -16,7 +16,8 @@ void scan_after(Value carry, Range range) {
     Value prefix = combine(carry, subgroups.before);
     Items mine = Items(first_item_address(advance(args.target, first * RESULT_BYTES), 0, RESULT_BYTES));
     UNROLL for (uint item = 0; item < ITEMS; ++item) {
-      if (is_among(item, range.end - first)) SET_ITEM_OF(mine, item * SUBGROUP, to_element(combine(prefix, values[item])));
+      if (is_among(item, range.end - first))
+        SET_ITEM_OF(mine, item * SUBGROUP, to_element(combine(prefix, values[item])));
     }
     carry = combine(carry, subgroups.total);
     barrier();

@@ -45,7 +45,8 @@ void main() {
   bool is_last_cut = window.last_start >= window.begin && window.last_end > window.end;
   // As a loop, it has that function's code only once.
   [[dont_unroll]] for (uint turn = uint(!has_carried); turn <= uint(is_last_cut); ++turn) {
-    rank_together(window, turn == 0 ? window.carried_start : window.last_start, turn == 0 ? window.carried_end : window.last_end);
+    rank_together(window, turn == 0 ? window.carried_start : window.last_start,
+                  turn == 0 ? window.carried_end : window.last_end);
   }
   uint index = window.carried_end + thread_index();
   if (index < (is_last_cut ? window.last_start : window.end)) rank_alone(window, index);

@@ -61,7 +61,9 @@ TopDigits choose_top_digits(uint needed) {
 
 void main() {
   if (is_idle()) {
-    for (uint grid = thread_index(); grid < GRID_FULL_SORT + PASSES; grid += WORKGROUP) Quads(args.grids).at[grid] = uvec4(0);
+    for (uint grid = thread_index(); grid < GRID_FULL_SORT + PASSES; grid += WORKGROUP) {
+      Quads(args.grids).at[grid] = uvec4(0);
+    }
     return;
   }
   uint needed = needed_passes();
