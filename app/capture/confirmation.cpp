@@ -104,7 +104,7 @@ class Confirmation {
 
   void confirm(const Candidate& candidate, const Pairing& pairing, const Guess& guess) {
     const Array items = cache_->items_of(*pairing.input, pairing.type, pairing.n);
-    if (is_dull(pairing, guess.subject, items) || is_no_scan(pairing, guess, items)) return;
+    if (is_dull(pairing, guess, items)) return;
     const auto verdict =
         verdict_on(guess.subject, {{"input", items}}, guess.port, *pairing.output, {});
     if (!verdict || is_partial_result(pairing)) return;
@@ -255,14 +255,16 @@ class Confirmation {
   }
 
   /// Zeros, or the input itself, are the answer to too much.
-  bool is_dull(const Pairing& pairing, const Case& subject, const Array& items) {
+  bool is_dull(const Pairing& pairing, const Guess& guess, const Array& items) {
+    const Case& subject = guess.subject;
     const bool is_as_long = subject.primitive->outputs(subject).front().capacity == pairing.n;
     const bool is_idle =
         (is_constant(items) && items.bits(0) == 0) ||
         (is_as_long &&
          starts_with(items, cache_->items_of(*pairing.output, pairing.type, pairing.n)));
     readings_->has_dull_data |= is_idle && is_as_long && pairing.n >= telling_items;
-    return is_idle || (rounds(subject) && has_only_tiny_floats(items));
+    return is_idle || (rounds(subject) && has_only_tiny_floats(items)) ||
+           is_no_scan(pairing, guess, items);
   }
 
   /// The extremes of rows that are a little too long are mostly right.
