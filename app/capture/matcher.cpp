@@ -108,8 +108,12 @@ class Matcher::Search {
     // has the same answer for an earlier array of that size came after a sort or a copy.
     const bool takes_earliest = candidate.primitive().yield == Yield::all_items;
     std::ranges::stable_sort(pairings, std::greater{}, [&](const Pairing& each) {
-      return std::tuple(each.n * bytes_of(each.type),
-                        takes_earliest ? ~each.input->step : each.input->step);
+      // Narrow items may end within a word, so among sizes with as many words a stated one comes
+      // first.
+      const bool is_stated =
+          is_narrow(each.type) && hints_from(each.input->step).given.contains(each.n);
+      return std::tuple(ceil_div(each.n * bytes_of(each.type), 4),
+                        takes_earliest ? ~each.input->step : each.input->step, is_stated);
     });
     const std::uint64_t effort = cache_->effort() + effort_for(pairings);
     for (const Pairing& pairing : pairings) {

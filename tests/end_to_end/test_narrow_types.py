@@ -219,7 +219,8 @@ def test_a_result_type_that_says_nothing_is_no_part_of_the_id():
 @pytest.mark.parametrize("case, found", [
     ("radix-sort --type f16 --distribution normal --algorithm onesweep", "radix-sort of 1,001 f16"),
     ("scan --type i8", "scan of 1,001 i8"),
-    ("scan --type bf16 --result-type bf16", "result-type bf16")])
+    ("scan --type bf16 --result-type bf16",
+     "1,001 bf16 items (mode exclusive, op sum, result-type bf16)")])
 def test_an_export_runs_and_is_captured_as_what_it_is(tmp_path, case, found):
     run(f"export {case} --for device --n 1001 -o", tmp_path)
     program = built(tmp_path / "example.c")
