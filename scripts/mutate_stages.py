@@ -22,7 +22,7 @@ PRIMITIVES = ["scan", "reduce", "compact", "run-length", "histogram", "copy", "b
 # For each kernel, a pattern that is found in the id of every case that may run it.
 USERS = {
     "copy/*": "^copy/",
-    "histogram/*": "^histogram/|^bucket-sort/.*=counting/.*values=none",
+    "histogram/*": "^histogram/|^bucket-sort/.*=(counting/.*values=none|onesweep)",
     "planning/clear.comp": "",
     "planning/grids.comp": "/count=",
     "reduce/collect.comp": "^reduce/.*=collect/",
@@ -39,8 +39,9 @@ USERS = {
     "sort/common/bucket_offsets.comp": "^bucket-sort/",
     "sort/common/histogram.comp": "sort/.*=(onesweep|row-onesweep|counting)/",
     "sort/count_scan_scatter/*": "sort/.*=count-scan-scatter/",
-    "sort/counting/many/*": "=counting/buckets=(257|[3-9]\\d\\d|\\d{4,})/.*values=none",
+    "sort/counting/many/*": "=(counting|onesweep)/buckets=(257|[3-9]\\d\\d|\\d{4,})/",
     "sort/counting/*": "sort/.*=counting/",
+    "sort/interpolation/*": "=interpolation",
     "sort/merge/rows.comp": "=merge/.*/row=",
     "sort/merge/*": "=merge/",
     "sort/onesweep/*": "sort/.*=(row-)?onesweep/",

@@ -35,9 +35,11 @@ STRESSES = {
     "segmented-lookback": ["stall"],
     "per-segment": ["stall"],
     "merge-onesweep": ["stall"],
+    "interpolation-onesweep": ["stall"],
     "threshold": ["stall", "missample"],
 }
-FOR_SEGMENTS = ["segmented-lookback", "segmented-carry", "per-segment", "merge", "merge-onesweep"]
+FOR_SEGMENTS = ["segmented-lookback", "segmented-carry", "per-segment", "merge", "merge-onesweep",
+                "interpolation-onesweep"]
 FOR_ROWS = ["rows", "row-onesweep"]
 VARIANTS = ["row", "segments", "range"]
 
@@ -54,6 +56,8 @@ def layout_of(choice: dict[str, Any]) -> dict[str, Any]:
     """A row length or segments for an algorithm that needs them."""
     algorithm = choice["use"]["algorithm"]
     row = limits_of(choice).get("row")
+    if algorithm == "interpolation" and "row" in choice.get("at_most", {}):
+        return {"row": row}
     if "mean_length" in limits_of(choice):
         return {"segments": f"ragged:{limits_of(choice)['mean_length']}"}
     if "rows" in choice.get("at_least", {}) and algorithm in ("lookback", "rank"):
@@ -67,6 +71,8 @@ def sizes_of(use: dict[str, Any], n: int) -> list[int]:
     """The size `n`, and a smaller one for a path that only small inputs take."""
     if use["algorithm"] == "rank":
         return [min(n, 2**15)]
+    if "ways" in use:
+        return [min(n, 2**18)]
     if use["algorithm"] == "shared-bins":
         return [n, min(n, 2**20)]
     if use.get("gather"):

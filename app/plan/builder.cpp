@@ -1,5 +1,7 @@
 #include "plan/builder.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -9,8 +11,7 @@
 namespace gpuprim {
 namespace {
 
-/// kernels/planning/grids.glsl writes one uvec4 for each extent.
-constexpr std::uint32_t quad_bytes = 16;
+/// kernels/planning/grids.glsl writes it after each grid.
 constexpr std::uint32_t item_count_offset = 12;
 constexpr std::uint32_t clear_groups = 1024;
 /// For each multiprocessor, so many spare workgroups of a direct grid cost less than an indirect
@@ -69,7 +70,7 @@ Slice PlanBuilder::new_buffer(const std::string& name, BufferRole role, std::uin
                       name, bytes, device_->limits.max_buffer_bytes);
   }
   if (const auto earlier = plan_.find(labelled(name));
-      earlier && (stand_in_ || (rows_ && rows_->list))) {
+      earlier && (!stand_ins_.empty() || (rows_ && rows_->list))) {
     plan_.buffers[*earlier].bytes = std::max(plan_.buffers[*earlier].bytes, bytes);
     return {*earlier};
   }
@@ -86,17 +87,15 @@ void PlanBuilder::require_shared_memory(std::uint64_t bytes) const {
 
 bool PlanBuilder::has_fixed_grid(Extent extent) const {
   if (!is_indirect() || small_count_ || rows_) return true;
-  std::uint64_t spare = stand_in_ && stand_in_->is_indirect ? 0 : spare_groups;
+  std::uint64_t spare = empties_idle_grids() ? 0 : spare_groups;
   if (plan_.steps.size() == first_step_) spare = spare_groups_in_first_step;
-  const bool is_small =
-      ceil_div(capacity(), extent.items_per_group) <= spare * device_->multiprocessors_or_guess();
-  return extent.divisor == 1 && (is_small || extent.max_groups != Extent::unbounded);
+  const bool is_small = ceil_div(ceil_div(capacity(), extent.divisor), extent.items_per_group) <=
+                        spare * device_->multiprocessors_or_guess();
+  return is_small || extent.max_groups != Extent::unbounded;
 }
 
 void PlanBuilder::dispatch(const std::string& name, Kernel kernel, Extent extent,
                            NamedArguments arguments) {
-  if (small_count_ && extent.divisor != 1)
-    throw Unsupported("a small count needs an algorithm with one level");
   const std::uint64_t items = ceil_div(capacity(), extent.divisor);
   const std::uint64_t groups =
       std::min<std::uint64_t>(ceil_div(items, extent.items_per_group), extent.max_groups);
@@ -106,13 +105,16 @@ void PlanBuilder::dispatch(const std::string& name, Kernel kernel, Extent extent
   }
   const Grid grid = fold_grid(groups, device_->limits);
   if (has_fixed_grid(extent)) {
+    if (is_indirect() && extent.divisor != 1)
+      kernel.macros["COUNT_DIVISOR"] = fmt::format("{}u", extent.divisor);
     add_step(name, std::move(kernel), grid, std::move(arguments), count_port(), items);
     return;
   }
-  const Slice planned = planned_grid(extent);
-  add_step(name, std::move(kernel), planned, std::move(arguments), planned + item_count_offset,
-           items);
-  plan_.steps.back().is_grid_visible = planned.offset != 0;
+  const WrittenGrid planned =
+      planned_grid("plan_grid", {extent.items_per_group, extent.divisor, extent.max_groups});
+  add_step(name, std::move(kernel), planned.place, std::move(arguments),
+           planned.place + item_count_offset, items);
+  plan_.steps.back().is_grid_visible = is_visible(planned);
 }
 
 void PlanBuilder::dispatch_fixed(const std::string& name, Kernel kernel, std::uint32_t groups,
@@ -121,13 +123,28 @@ void PlanBuilder::dispatch_fixed(const std::string& name, Kernel kernel, std::ui
     dispatch_on_rows(name, std::move(kernel), groups, 1, std::move(arguments));
     return;
   }
-  add_step(name, std::move(kernel), fold_grid(groups, device_->limits), std::move(arguments),
-           count_port(), capacity_);
+  const Grid grid = fold_grid(groups, device_->limits);
+  if (empties_idle_grids() && plan_.steps.size() > stand_ins_.back().first_step &&
+      !kernel.macros.contains("HANDLES_IDLING")) {
+    dispatch_indirect(name, std::move(kernel), planned_grid("plan_fixed_grid", {groups}),
+                      std::move(arguments));
+    return;
+  }
+  add_step(name, std::move(kernel), grid, std::move(arguments), count_port(), capacity_);
 }
 
-void PlanBuilder::dispatch_indirect(const std::string& name, Kernel kernel, Slice grid,
+void PlanBuilder::dispatch_indirect(const std::string& name, Kernel kernel, WrittenGrid grid,
                                     NamedArguments arguments) {
-  add_step(name, std::move(kernel), grid, std::move(arguments), count_port(), capacity_);
+  add_step(name, std::move(kernel), grid.place, std::move(arguments), count_port(), capacity_);
+  plan_.steps.back().is_grid_visible = is_visible(grid);
+}
+
+/// Whether a barrier since the grid's writer, and before the last step's, made grids visible.
+bool PlanBuilder::is_visible(WrittenGrid grid) const {
+  for (std::size_t index = grid.writer + 1; index < last_step(); ++index) {
+    if (!plan_.steps[index].overlaps_previous && plan_.reads_grids_from(index)) return true;
+  }
+  return false;
 }
 
 void PlanBuilder::clear(Slice target, std::uint32_t fixed_bytes, std::uint32_t tile_bytes,
@@ -143,34 +160,37 @@ void PlanBuilder::clear(Slice target, std::uint32_t fixed_bytes, std::uint32_t t
 }
 
 /// A dispatch of its own would cost the planning 0.6 µs on the H100 even beside another, so the
-/// step before does it too, if that has the stage's count and always runs.
+/// step before does it too, if its item_count() is the stage's count and it always runs.
 void PlanBuilder::start_planning() {
   const auto can_plan = [&](const Step& step) {
     return std::holds_alternative<Grid>(step.groups) &&
            has(step.arguments, Argument(port("count"))) &&
            !step.kernel.macros.contains("ROW_ARGUMENTS") &&
+           !step.kernel.macros.contains("COUNT_DIVISOR") &&
            step.push_bytes() + 12 <= push_constant_bytes;
   };
-  const std::size_t first = stand_in_ ? stand_in_->first_step : first_step_;
+  const std::size_t first = stand_ins_.empty() ? first_step_ : stand_ins_.back().first_step;
   if (plan_.steps.size() == first || !can_plan(plan_.steps.back())) {
-    dispatch_fixed("plan", plain_kernel("planning/grids.comp"), 1, {});
+    add_step("plan", plain_kernel("planning/grids.comp"), Grid{1, 1, 1}, {}, count_port(),
+             capacity_);
     // It needs only the count, which was ready when the stage began.
-    plan_.steps.back().overlaps_previous = plan_.steps.size() - 1 > first_step_;
+    plan_.steps.back().overlaps_previous = last_step() > first_step_;
   }
-  planning_ = {plan_.steps.size() - 1, add_buffer("planned grids", BufferRole::scratch, 0)};
+  planning_ = {last_step(), add_buffer("planned grids", BufferRole::scratch, 0)};
   Step& step = plan_.steps.back();
   step.kernel.macros["MAX_ROW"] = std::to_string(device_->limits.max_groups[0]);
   step.kernel.macros["ARGUMENTS"] += "Address planned_grids;";
   step.arguments.emplace_back(planning_->grids);
 }
 
-Slice PlanBuilder::planned_grid(Extent extent) {
+/// Has the planning step call that function of kernels/planning/grids.glsl.
+WrittenGrid PlanBuilder::planned_grid(const std::string& function,
+                                      const std::vector<std::uint32_t>& numbers) {
   if (!planning_) start_planning();
   std::uint64_t& bytes = plan_.buffers[planning_->grids.buffer].bytes;
   plan_.steps[planning_->step].kernel.macros["PLAN_GRIDS"] +=
-      fmt::format("plan_grid({}, {}u, {}u, {}u);", bytes / quad_bytes, extent.items_per_group,
-                  extent.divisor, extent.max_groups);
-  return planning_->grids + std::exchange(bytes, bytes + quad_bytes);
+      fmt::format("{}({}, {}u);", function, bytes / quad_bytes, fmt::join(numbers, "u, "));
+  return {planning_->grids + std::exchange(bytes, bytes + quad_bytes), planning_->step};
 }
 
 void PlanBuilder::add_step(const std::string& name, Kernel kernel, std::variant<Grid, Slice> groups,

@@ -14,6 +14,9 @@
 
 namespace gpuprim {
 
+/// A uvec4, which is the widest load, and the room for one indirect grid.
+inline constexpr std::uint32_t quad_bytes = 16;
+
 /// How much a dispatch covers, in terms of a count that the host may not know.
 struct Extent {
   static constexpr std::uint32_t unbounded = std::numeric_limits<std::uint32_t>::max();
@@ -39,6 +42,13 @@ struct RowList {
   std::uint32_t tile = 0;
 };
 
+/// The grid of an indirect dispatch.
+struct WrittenGrid {
+  Slice place;
+  /// The last step that may write it, by its place in the Plan.
+  std::size_t writer = 0;
+};
+
 /// Each becomes a member of the kernel's `args`.
 using NamedArguments = std::vector<std::pair<std::string, Argument>>;
 /// Addresses come first, so that none needs padding.
@@ -61,6 +71,7 @@ class PlanBuilder {
 
   const Device& device() const { return *device_; }
   Plan& plan() { return plan_; }
+  std::size_t last_step() const { return plan_.steps.size() - 1; }
 
   /// Starts the steps of one primitive. Any `label` starts their names and those of its buffers. A
   /// port named "count" makes them indirect.
@@ -104,7 +115,8 @@ class PlanBuilder {
   /// Until `end_stand_in`, the steps are a stand-in: they do the stage's work in another way, on as
   /// many items as the word at `count` says. They are idle if that is under `least_count`. It must
   /// be final before the step `beside` starts, because the stand-in's steps go beside those from
-  /// there on. If the stand-in `is_indirect`, its grids are empty when it is idle.
+  /// there on. If the stand-in `is_indirect`, its grids are empty when it is idle. It may have a
+  /// stand-in of its own.
   void begin_stand_in(Slice count, std::size_t beside, bool is_indirect,
                       std::uint32_t least_count = 1);
   void end_stand_in();
@@ -113,6 +125,7 @@ class PlanBuilder {
   /// larger. A stand-in for the larger counts then begins.
   void begin_small_count(std::uint32_t most);
   void end_small_count();
+  bool is_for_small_count() const { return small_count_.has_value(); }
 
   /// In a stand-in or on listed rows, a buffer that the stage already has under this name is used
   /// again.
@@ -126,11 +139,11 @@ class PlanBuilder {
   /// Whether such a dispatch has the workgroups for the whole capacity, whatever the count.
   bool has_fixed_grid(Extent extent) const;
   void dispatch(const std::string& name, Kernel kernel, Extent extent, NamedArguments arguments);
-  /// With as many workgroups whatever the count.
+  /// With as many workgroups whatever the count. In a stand-in that is idle, only a kernel with the
+  /// macro HANDLES_IDLING is sure to run.
   void dispatch_fixed(const std::string& name, Kernel kernel, std::uint32_t groups,
                       NamedArguments arguments);
-  /// With the grid that an earlier step writes.
-  void dispatch_indirect(const std::string& name, Kernel kernel, Slice grid,
+  void dispatch_indirect(const std::string& name, Kernel kernel, WrittenGrid grid,
                          NamedArguments arguments);
   /// Zeroes `fixed_bytes`, then `tile_bytes` for each tile of the count. `target` is 16-byte
   /// aligned.
@@ -173,7 +186,9 @@ class PlanBuilder {
   void dispatch_on_rows(const std::string& name, Kernel kernel, std::uint64_t row_groups,
                         std::uint32_t divisor, NamedArguments arguments);
   void start_planning();
-  Slice planned_grid(Extent extent);
+  WrittenGrid planned_grid(const std::string& function, const std::vector<std::uint32_t>& numbers);
+  bool is_visible(WrittenGrid grid) const;
+  bool empties_idle_grids() const { return !stand_ins_.empty() && stand_ins_.back().is_indirect; }
   void add_step(const std::string& name, Kernel kernel, std::variant<Grid, Slice> groups,
                 NamedArguments arguments, std::optional<Slice> count, std::uint64_t capacity);
   std::optional<Slice> count_port() const;
@@ -187,7 +202,8 @@ class PlanBuilder {
   std::size_t first_step_ = 0;
   std::optional<Planning> planning_;
   std::optional<Rows> rows_;
-  std::optional<StandIn> stand_in_;
+  /// The innermost is the last.
+  std::vector<StandIn> stand_ins_;
   std::optional<SmallCount> small_count_;
 };
 

@@ -4,11 +4,6 @@
 #include "plan/builder.hpp"
 
 namespace gpuprim {
-namespace {
-
-constexpr std::uint32_t vector_bytes = 16;
-
-}  // namespace
 
 void PlanBuilder::begin_rows(std::uint64_t length,
                              const std::map<std::string, std::uint64_t>& strides) {
@@ -26,7 +21,7 @@ RowList PlanBuilder::add_row_list(Slice grid, std::uint32_t shortest, std::uint3
     throw Unsupported("the long segments may need {} workgroups, over the device's limit of {}",
                       most_tiles, device_->limits.max_groups[0]);
   }
-  return {add_buffer("row list", BufferRole::scratch, vector_bytes * most_tiles), grid, shortest,
+  return {add_buffer("row list", BufferRole::scratch, quad_bytes * most_tiles), grid, shortest,
           tile};
 }
 
@@ -40,7 +35,7 @@ void PlanBuilder::begin_listed_rows(const RowList& list,
 
 Slice PlanBuilder::add_buffer(const std::string& name, BufferRole role, std::uint64_t bytes) {
   if (!rows_) return new_buffer(name, role, bytes);
-  const std::uint64_t stride = ceil_div(bytes, vector_bytes) * vector_bytes;
+  const std::uint64_t stride = ceil_div(bytes, quad_bytes) * quad_bytes;
   const Slice buffer = new_buffer(
       name, role, stride * (rows_->list ? capacity_ / rows_->list->shortest : row_count()));
   rows_->strides[buffer.buffer] = stride;
@@ -66,7 +61,7 @@ void PlanBuilder::dispatch_on_rows(const std::string& name, Kernel kernel, std::
     // The list has only the items before the count.
     add_step(name, std::move(kernel), rows.list->grid, std::move(arguments), std::nullopt,
              capacity_);
-    plan_.steps.back().is_grid_visible = plan_.steps.size() - 1 > rows.first_step;
+    plan_.steps.back().is_grid_visible = last_step() > rows.first_step;
     return;
   }
   arguments.insert(arguments.end(), {{"row_items", static_cast<std::uint32_t>(rows.length)},
@@ -89,7 +84,7 @@ void PlanBuilder::add_row_macros(Kernel& kernel, NamedArguments arguments) const
       value = fmt::format("advance({}, row_start * {}u)", value, item->second);
     } else if (const auto stride = rows.strides.find(slice->buffer); stride != rows.strides.end()) {
       value = fmt::format("advance({}, row_index * {}u)", value, stride->second);
-      if (stride->second % vector_bytes != 0) kernel.macros["UNALIGNED"] = "1";
+      if (stride->second % quad_bytes != 0) kernel.macros["UNALIGNED"] = "1";
     }
   }
   kernel.macros["ROW_ARGUMENTS"] = join(values);

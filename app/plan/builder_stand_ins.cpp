@@ -29,13 +29,14 @@ void PlanBuilder::overlap(std::size_t first, std::size_t second,
 
 void PlanBuilder::begin_stand_in(Slice count, std::size_t beside, bool is_indirect,
                                  std::uint32_t least_count) {
-  stand_in_ = {beside, plan_.steps.size(), ports_, is_indirect, least_count};
+  stand_ins_.push_back({beside, plan_.steps.size(), ports_, is_indirect, least_count});
   ports_["count"] = count;
   planning_.reset();
 }
 
 void PlanBuilder::end_stand_in() {
-  const StandIn stand_in = std::exchange(stand_in_, std::nullopt).value();
+  const StandIn stand_in = stand_ins_.back();
+  stand_ins_.pop_back();
   // The first step is the one that plans the grids, and so is never empty.
   overlap(stand_in.beside, stand_in.first_step,
           stand_in.is_indirect ? std::optional<std::size_t>(1) : std::nullopt);
@@ -56,9 +57,10 @@ void PlanBuilder::end_small_count() {
 void PlanBuilder::add_count_macros(Kernel& kernel, Slice count) const {
   kernel.macros["COUNT_ON_DEVICE"] = "1";
   // An indirect step has a count of its own, and no workgroups if it is idle.
-  if (count != port("count") || !(stand_in_ || small_count_)) return;
-  kernel.macros["LEAST_COUNT"] = fmt::format("{}u", stand_in_ ? stand_in_->least_count : 0);
-  kernel.macros["MOST_COUNT"] = fmt::format("{}u", stand_in_ ? Extent::unbounded : capacity_);
+  if (count != port("count") || (stand_ins_.empty() && !small_count_)) return;
+  kernel.macros["LEAST_COUNT"] =
+      fmt::format("{}u", small_count_ ? 0 : stand_ins_.back().least_count);
+  kernel.macros["MOST_COUNT"] = fmt::format("{}u", small_count_ ? capacity_ : Extent::unbounded);
 }
 
 }  // namespace gpuprim

@@ -86,31 +86,31 @@ struct Candidate {
   bool operator==(const Candidate&) const = default;
 };
 
-void add_algorithm(PlanBuilder& builder, const Candidate& candidate) {
+/// Returns the values that it ran with.
+Tuning add_algorithm(PlanBuilder& builder, const Candidate& candidate) {
   const auto& [subject, algorithm, tuning] = candidate;
   const Shape shape =
       fit_shape(builder.device(), tuning.at("workgroup"), tuning.at("items"),
                 tuning.contains("subgroup") ? std::optional(tuning.at("subgroup")) : std::nullopt);
   const bool keeps_non_finite = builder.device().limits.has_exact_specials(subject->result_type());
   if (!keeps_non_finite) builder.plan().leeway.non_finite = NonFiniteSums::anything;
-  const Tuning used = algorithm->plan(builder, *subject, shape, tuning);
+  Tuning used = algorithm->plan(builder, *subject, shape, tuning);
   Params& params = builder.plan().params;
   for (const auto& [name, value] : used) params[name] = std::to_string(value);
   params["algorithm"] = algorithm->name;
   params["subgroup"] = std::to_string(shape.subgroup);
   params["subgroup_mode"] = shape.emulated ? "emulated" : builder.device().own_subgroup_mode();
+  return used;
 }
 
 /// Whether the user set a tuning parameter that only other algorithms have.
 bool ignores_a_setting(const Case& subject, const Choice& choice) {
   const Primitive& primitive = *subject.primitive;
-  const auto& own = primitive.algorithm(choice.algorithm).parameters;
+  const Algorithm& own = primitive.algorithm(choice.algorithm);
   for (const Algorithm& other : primitive.algorithms) {
     if (!other.serves(subject)) continue;
     for (const Parameter& parameter : other.parameters) {
-      if (subject.chosen(parameter.name) &&
-          std::ranges::find(own, parameter.name, &Parameter::name) == own.end())
-        return true;
+      if (subject.chosen(parameter.name) && !own.has_parameter(parameter.name)) return true;
     }
   }
   return false;
@@ -172,10 +172,11 @@ void keep_first_that_fits(PlanBuilder& builder, const std::vector<Candidate>& ca
 
 /// The user's parameters are for the algorithm itself, and only its own are reported.
 void add_stand_in(PlanBuilder& builder, const Candidate& chosen,
-                  const std::vector<Choice>& choices) {
+                  const std::vector<Params>& stand_ins, const std::vector<Choice>& choices) {
+  if (stand_ins.empty()) return;
   std::vector<Candidate> candidates;
   std::list<Case> subjects;
-  for (const Params& settings : chosen.algorithm->stand_ins) {
+  for (const Params& settings : stand_ins) {
     Case& subject = subjects.emplace_back(*chosen.subject);
     for (const Parameter& parameter : chosen.algorithm->parameters)
       subject.values.erase(parameter.name);
@@ -189,7 +190,7 @@ void add_stand_in(PlanBuilder& builder, const Candidate& chosen,
 }
 
 /// 0 unless the candidate should leave small counts to other kernels.
-std::uint32_t small_count_of(const Candidate& candidate, const PlanBuilder& builder) {
+std::uint32_t small_limit_of(const Candidate& candidate, const PlanBuilder& builder) {
   const auto found = candidate.tuning.find("small_limit");
   if (found == candidate.tuning.end() || !builder.is_indirect()) return 0;
   // In a capacity that is not much larger, the idle dispatches would cost more than smaller tiles
@@ -203,23 +204,29 @@ void add_for_small_count(PlanBuilder& builder, const Candidate& chosen, std::uin
                          const std::vector<Choice>& choices) {
   Case small = *chosen.subject;
   small.values["n"] = std::to_string(most);
-  small.values["algorithm"] = chosen.algorithm->name;
+  std::vector<Candidate> candidates = candidates_for(small, choices);
+  std::erase_if(candidates, [](const Candidate& each) {
+    return !each.algorithm->has_parameter("small_limit");
+  });
+  const Params params = builder.plan().params;
   builder.begin_small_count(most);
-  keep_first_that_fits(builder, candidates_for(small, choices), add_algorithm);
+  keep_first_that_fits(builder, candidates, add_algorithm);
   builder.end_small_count();
+  builder.plan().params = params;
 }
 
 void add_candidate(PlanBuilder& builder, const Candidate& candidate,
                    const std::vector<Choice>& choices) {
-  const std::uint32_t small_count = small_count_of(candidate, builder);
-  if (small_count != 0) add_for_small_count(builder, candidate, small_count, choices);
+  const std::uint32_t small_limit = small_limit_of(candidate, builder);
+  if (small_limit != 0) add_for_small_count(builder, candidate, small_limit, choices);
   const std::uint64_t small_depth = builder.plan().leeway.sum_depth;
-  add_algorithm(builder, candidate);
+  const Tuning used = add_algorithm(builder, candidate);
   builder.plan().leeway.sum_depth = std::max(builder.plan().leeway.sum_depth, small_depth);
-  if (small_count != 0) builder.end_stand_in();
+  if (candidate.algorithm->stand_ins != nullptr)
+    add_stand_in(builder, candidate, candidate.algorithm->stand_ins(used), choices);
+  if (small_limit != 0) builder.end_stand_in();
   if (candidate.tuning.contains("small_limit"))
-    builder.plan().params["small_limit"] = std::to_string(small_count);
-  if (!candidate.algorithm->stand_ins.empty()) add_stand_in(builder, candidate, choices);
+    builder.plan().params["small_limit"] = std::to_string(small_limit);
 }
 
 void add_first_that_fits(PlanBuilder& builder, const Case& subject,

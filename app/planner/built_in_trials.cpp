@@ -54,7 +54,7 @@ std::vector<FactorSet> BuiltInKernels::factors(const Case& base, const Device& d
     Factor levels{{{"algorithm", algorithm.name}}};
     for (const Level& stress : algorithm.stresses)
       levels.emplace_back(stress)["algorithm"] = algorithm.name;
-    if (algorithm.most_items == 0 && algorithm.stand_ins.empty()) {
+    if (algorithm.most_items == 0 && algorithm.stand_ins == nullptr) {
       std::ranges::move(levels, std::back_inserter(sets.front().factors.front()));
     } else if (base.chosen("algorithm").value_or(algorithm.name) == algorithm.name) {
       sets.push_back({{levels, subgroups, shape_factor(device)}, true});

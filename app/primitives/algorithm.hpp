@@ -62,14 +62,16 @@ struct Algorithm {
   /// Unless this is 0, it is for small cases, of up to so many items. `check` covers it apart from
   /// the other algorithms.
   std::uint64_t most_items = 0;
-  /// If there are any, its plan ends with PlanBuilder::begin_stand_in. Each of these settings names
-  /// another algorithm. The first that fits is planned there, and otherwise tuned as by `auto`.
-  std::vector<Params> stand_ins;
+  /// If this gives any for the values that it ran with, its plan ended with
+  /// PlanBuilder::begin_stand_in. Each of the settings names another algorithm. The first that fits
+  /// is planned there, and otherwise tuned as by `auto`.
+  std::vector<Params> (*stand_ins)(const Tuning&) = nullptr;
   /// If set, it is only for the cases that pass this test, which `purpose` puts in words.
   bool (*is_for)(const Case&) = nullptr;
   std::string purpose;
 
   bool serves(const Case& subject) const;
+  bool has_parameter(const std::string& parameter) const;
 };
 
 /// An algorithm's settings are a struct, whose `bind` calls this with each member and its
@@ -84,10 +86,10 @@ struct TileOnly {
 /// `workgroup` and `items`, with `tune`'s candidates for the latter.
 std::vector<Parameter> tile_parameters(std::vector<std::uint32_t> items);
 
-/// Gives it the parameter `small_limit`. Unless that is 0, the planner adds the algorithm a second
-/// time, tuned for so many items, and the GPU takes that one if the count is no larger. All its
-/// steps must be single dispatches on the count.
-Algorithm with_small_count(Algorithm algorithm);
+/// Gives it the parameter `small_limit`. Unless that is 0, the planner also adds an algorithm of
+/// this kind that is tuned for so many items, and the GPU takes that one if the count is no larger.
+/// No step may use a grid that an idle step would have written.
+Algorithm with_small_limit(Algorithm algorithm);
 
 /// Completes `algorithm` with its parameters and its plan. `plan` takes the builder, the case, the
 /// shape and the settings. It may lower the shape's items, and sets to 0 what does not apply.

@@ -9,9 +9,9 @@
 // With LEAST_COUNT and MOST_COUNT, the kernel does nothing unless the count lies between them. With PLAN_GRIDS, it
 // also sizes the indirect dispatches that follow it (see planning/grids.glsl).
 //
-// Reads: args.capacity; with COUNT_ON_DEVICE, the word at args.count
+// Reads: args.capacity; with COUNT_ON_DEVICE, the word at args.count, which any COUNT_DIVISOR divides
 // Needs: WORKGROUP, and ARGUMENTS, which declares the members of `args`. HAS_INT64, EMULATED,
-//        COUNT_ON_DEVICE and LISTED_ROWS are 0 if they are not defined.
+//        COUNT_ON_DEVICE, LISTED_ROWS and HANDLES_IDLING are 0 if they are not defined.
 #ifndef LIB_DISPATCH_GLSL
 #define LIB_DISPATCH_GLSL
 
@@ -91,7 +91,12 @@ RowArguments args = RowArguments(ROW_ARGUMENTS);
 
 #if COUNT_ON_DEVICE
 // The count is read once, because compilers would load it again after every store and barrier.
-uint given_count = Words(args.count).at[0], count_on_device = min(given_count, args.capacity);
+uint given_count = Words(args.count).at[0];
+#ifdef COUNT_DIVISOR
+uint count_on_device = min(ceil_div(given_count, COUNT_DIVISOR), args.capacity);
+#else
+uint count_on_device = min(given_count, args.capacity);
+#endif
 uint whole_count() { return count_on_device; }
 #else
 uint whole_count() { return args.capacity; }
@@ -140,7 +145,7 @@ uint add_to_grid(Address grid, uint groups) {
 bool is_first_thread() { return gl_LocalInvocationIndex == 0; }
 
 // With these macros, the kernel's own main() becomes work(). One that HANDLES_IDLING asks is_idle() itself.
-#if (defined(LEAST_COUNT) && !defined(HANDLES_IDLING)) || defined(PLAN_GRIDS)
+#if defined(LEAST_COUNT) || defined(PLAN_GRIDS)
 #ifdef PLAN_GRIDS
 #include "planning/grids.glsl"
 #endif
@@ -150,7 +155,10 @@ void main() {
 #ifdef PLAN_GRIDS
   if (index_in_grid() == 0 && is_first_thread()) { PLAN_GRIDS }
 #endif
-  if (!is_idle()) work();
+#if !HANDLES_IDLING
+  if (is_idle()) return;
+#endif
+  work();
 }
 #define main work
 #endif

@@ -112,7 +112,7 @@ Value lane_share_of_totals(uint end) {
   return share;
 }
 
-// Scans one value for each subgroup. This and the two functions below share subgroup_totals, so a
+// Scans one value for each subgroup. This and the functions below share subgroup_totals, so a
 // barrier must come between any two calls of them.
 Scanned scan_subgroups(Value subgroup_total) {
   post_total(subgroup_total);
@@ -130,6 +130,16 @@ Scanned workgroup_scan(Value value) {
   Scanned subgroups = scan_subgroups(lanes.total);
   return Scanned(combine(subgroups.before, lanes.before), subgroups.total);
 }
+
+#ifdef COUNTING
+// The sum of the earlier threads' values. It uses only shuffles, because NVIDIA's driver 580 miscompiles
+// workgroup_scan()'s built-in sum in a loop whose end depends on data.
+uint sum_before(uint value) {
+  Scanned lanes = subgroup_scan(value);
+  post_total(lanes.total);
+  return lanes.before + subgroup_reduce(lane_share_of_totals(subgroup_index()));
+}
+#endif
 
 Value workgroup_reduce(Value value) {
   post_total(subgroup_reduce(value));

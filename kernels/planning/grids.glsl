@@ -8,12 +8,17 @@
 #ifndef PLANNING_GRIDS_GLSL
 #define PLANNING_GRIDS_GLSL
 
-void plan_grid(uint index, uint items_per_group, uint divisor, uint most_groups) {
-  uint items = ceil_div(item_count(), divisor);
-  uint groups = min(ceil_div(items, items_per_group), most_groups);
+void store_grid(uint index, uint groups, uint items) {
   uvec3 grid = folded_grid(groups, MAX_ROW);
   if (is_idle()) grid.x = 0;
   Quads(args.planned_grids).at[index] = uvec4(grid, items);
 }
+
+void plan_grid(uint index, uint items_per_group, uint divisor, uint most_groups) {
+  uint items = ceil_div(item_count(), divisor);
+  store_grid(index, min(ceil_div(items, items_per_group), most_groups), items);
+}
+
+void plan_fixed_grid(uint index, uint groups) { store_grid(index, groups, item_count()); }
 
 #endif

@@ -17,17 +17,9 @@ uint share_count() { return STRIDED == 1 ? group_count() : tile_count(); }
 #define TICKET 0
 #define GATHER 1
 #include "lib/lookback.glsl"
+#include "lib/recompute.glsl"
 
-Value recompute_one_tile(uint tile) {
-  Value total = IDENTITY;
-  uint last = item_count() - 1;
-  [[dont_unroll]] for (uint at = lane_index(); at < TILE; at += SUBGROUP) {
-    uint index = tile * TILE + at;
-    Value value = to_value(LOAD_ITEM(args.source, min(index, last)), index);
-    total = combine(total, or_identity(index <= last, value));
-  }
-  return subgroup_reduce(total);
-}
+Value recompute_one_tile(uint tile) { return subgroup_total_of(tile * TILE, min(tile * TILE + TILE, item_count())); }
 
 #if STRIDED
 Value thread_total_of_share(uint share) { return thread_total_of_tiles(share, share_count()); }

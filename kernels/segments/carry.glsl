@@ -18,7 +18,7 @@ Window window;
 #define OLDEST_TILE int(window.carried_start / TILE)
 #define PASSES_PREFIX_ON (window.last_start < window.begin)
 #include "lib/lookback.glsl"
-#include "segments/recompute.glsl"
+#include "lib/recompute.glsl"
 
 // Only the carried segment's items count. For the oldest tile those are its tail.
 Value recompute_tile_total(uint tile) {

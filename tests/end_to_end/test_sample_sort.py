@@ -52,7 +52,11 @@ def staircase(size):
 
 
 def narrow(size):
-    return (random(16, size) << 8).astype("u4")
+    return (random(8, size) << 8).astype("u4")
+
+
+def few_different(size):
+    return random(32, 12).astype("u4")[random(16, size) % 12]
 
 
 def in_runs(size):
@@ -94,6 +98,7 @@ def routes_taken(folder, keys, routes):
     (staircase, ONE_PART, set(), {"way out"}),
     (smooth, 400, {"map"}, {"onesweep"}),
     (narrow, ONE_PART, {"onesweep"}, {"map"}),
+    (few_different, ONE_PART, {"onesweep"}, {"map"}),
     (in_runs, ONE_PART, {"onesweep"}, set()),
     (against_the_sample, ONE_PART, {"way out"}, {"onesweep"}),
     (smooth, PARTS, {"map"}, {"onesweep"}),

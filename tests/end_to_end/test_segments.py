@@ -134,15 +134,28 @@ def lengths_around(*borders):
     # A tile of 128 items has windows of 112, so the shortest segment that is left to onesweep has 130.
     f"--algorithm merge-onesweep {TILE} --param merges=1 "
     "--param long_workgroup=64 --param long_items=2",
-    "--algorithm rank --workgroup 32"])
+    "--algorithm rank --workgroup 32",
+    # With pieces of 130 items, the longest segments take three passes.
+    "--algorithm interpolation --workgroup 26 --items 5 --param ways=2",
+    "--algorithm interpolation-onesweep --workgroup 128 --items 9 --param long_items=2"])
 def test_short_and_long_segments_are_sorted_stably(tmp_path, flags):
-    offsets = lengths_around(4, 31, 130, 226, 260, 700)
+    offsets = lengths_around(4, 31, 130, 226, 260, 700, 1152)
     np.save(tmp_path / "offsets.npy", offsets)
     items = random_items(np.random.default_rng(1), "i32", offsets[-1])
     found = outputs(tmp_path, f"argsort {flags} --segments {tmp_path / 'offsets.npy'}", items)
     parts = np.split(items, offsets[1:-1])
     orders = [stable_order(part, "ascending") for part in parts]
     assert np.array_equal(found["output"], np.concatenate(orders))
+
+
+@pytest.mark.parametrize("row", [160, 161, 1500, 9000])
+def test_rows_of_several_pieces_are_merged_stably(tmp_path, row):
+    items = random_items(np.random.default_rng(4), "f64", 4000)
+    found = outputs(tmp_path, "radix-sort --values u32 --order descending --algorithm interpolation "
+                    f"--workgroup 32 --items 5 --param ways=3 --row {row}", items)
+    starts = range(0, len(items), row)
+    orders = [start + stable_order(items[start:start + row], "descending") for start in starts]
+    assert np.array_equal(found["values"], np.concatenate(orders))
 
 
 @pytest.mark.parametrize("stall", [0, 2])

@@ -1,26 +1,8 @@
-#include "planner/planner.hpp"
-
-#include "fixtures.hpp"
+#include "plans.hpp"
 #include "primitives/catalogue.hpp"
 
 namespace gpuprim::test {
 namespace {
-
-Plan plan_of(const std::string& primitive, const Params& flags,
-             const Device& device = modest_gpu()) {
-  return plan_case(case_of(primitive, flags), {device, choices_for(device)});
-}
-
-Device h100(const std::string& queue = "compute") {
-  Device device = modest_gpu();
-  device.type = "discrete";
-  device.architecture = "hopper";
-  device.multiprocessors = 132;
-  device.queue = queue;
-  device.limits.shared_bytes = 49152;
-  device.limits.max_groups[0] = 0x7FFFFFFF;
-  return device;
-}
 
 Params params_with_profile(const std::string& choice, const Params& flags, const Device& device) {
   const TemporaryFile profile(R"({"format": 1, "choices": [)" + choice + "]}");
@@ -32,12 +14,6 @@ bool needs_count(const Choice& choice) {
   return choice.has_count.value_or(false) || std::ranges::any_of(choice.use, [](const auto& each) {
            return each.first == "count_limit";
          });
-}
-
-std::string order_of_steps(const Plan& plan) {
-  std::string order;
-  for (const Step& step : plan.steps) order += (step.overlaps_previous ? ", " : "; ") + step.name;
-  return order;
 }
 
 Case largest_case_of(const Choice& choice) {
@@ -83,6 +59,8 @@ TEST_CASE("auto takes each of Hopper's choices at the largest size that it serve
         // A row needs the first workgroup that holds it, and only a count can be small.
         if (name == "workgroup" && choice.algorithm == "rows" && values.size() > 2) {
           CHECK(params.at(name) == std::to_string(values.back()));
+        } else if (name == "workgroup" && choice.algorithm.starts_with("interpolation")) {
+          CHECK(std::stoul(params.at(name)) <= values.front());
         } else if (name != "items" && (name != "small_limit" || subject.has("count"))) {
           CHECK(params.at(name) == std::to_string(values.front()));
         }
@@ -150,29 +128,6 @@ TEST_CASE("auto takes the sample sort only where it wins, and with a tile of its
     CHECK(params(flags).at("algorithm") == "onesweep");
 }
 
-TEST_CASE("the sample sort's stand-in runs between the same barriers, in the same scratch") {
-  const Plan plan = plan_of("radix-sort", {{"n", "5e6"}, {"values", "u32"}}, h100());
-  CHECK(order_of_steps(plan) ==
-        "; sample; divide, histogram; scatter 0, group; scatter 1, batch; "
-        "scatter 2, finish, sort tiles; scatter 3, merge");
-  for (std::size_t step = 0; step < plan.steps.size(); ++step) {
-    if (!plan.steps[step].overlaps_previous)
-      CHECK(plan.reads_grids_from(step) == (plan.steps[step].name == "scatter 0"));
-  }
-  CHECK(plan.scratch_bytes() < 5'000'000 * 8 * 5 / 2);
-}
-
-TEST_CASE("a barrier makes the grids visible if any dispatch before the next one is indirect") {
-  Plan plan;
-  plan.steps = {{.groups = Grid{}},
-                {.groups = Grid{}},
-                {.groups = Slice{}, .overlaps_previous = true},
-                {.groups = Grid{}}};
-  CHECK_FALSE(plan.reads_grids_from(0));
-  CHECK(plan.reads_grids_from(1));
-  CHECK_FALSE(plan.reads_grids_from(3));
-}
-
 TEST_CASE("on the graphics queue, large tiles of keys alone or of buckets pass in rounds") {
   const auto params = [](const std::string& primitive, Params flags) {
     flags.insert({"n", "1e8"});
@@ -220,6 +175,17 @@ TEST_CASE("tiles are sized to fill whole waves") {
   CHECK(plan_of("reduce", {{"n", "2e8"}}, smaller).params.at("groups") == "228");
 }
 
+TEST_CASE("an interpolation sort's tile fits a row, with more threads where the rows are few") {
+  const auto tile = [](Params flags) {
+    flags.emplace("row", "2142");
+    const Params params = plan_of("argsort", flags, h100()).params;
+    return params.at("algorithm") + " " + params.at("workgroup") + "x" + params.at("items");
+  };
+  CHECK(tile({{"n", "6e4"}}) == "interpolation 1024x3");
+  CHECK(tile({{"n", "8e6"}}) == "interpolation 256x9");
+  CHECK(tile({{"n", "8e6"}, {"workgroup", "512"}}) == "interpolation 512x5");
+}
+
 TEST_CASE("a choice of collect without shares gives each tile a workgroup") {
   const TemporaryFile profile(R"({"format": 1, "choices": [{"primitive": "reduce", "resident": 2,
       "use": {"algorithm": "collect", "workgroup": 256, "items": 21}}]})");
@@ -227,12 +193,6 @@ TEST_CASE("a choice of collect without shares gives each tile a workgroup") {
   const Params params = plan_case(subject, {h100(), choices_for(h100(), profile.path())}).params;
   CHECK(params.at("items") == "17");
   CHECK(params.at("shares") == "0");
-}
-
-TEST_CASE("a large reduction on Hopper is one dispatch, even with a count") {
-  const Plan plan = plan_of("reduce", {{"n", "1e8"}, {"count", "1e6"}}, h100());
-  CHECK(plan.params.at("algorithm") == "collect");
-  CHECK(plan.steps.size() == 1);
 }
 
 TEST_CASE("a reduction that sets groups runs single-pass, and shares may be set to 0") {
@@ -264,42 +224,12 @@ TEST_CASE("a choice can be for one queue, and for sizes that grow with the GPU")
   CHECK(algorithm("1320", "compute") == "rank");
 }
 
-TEST_CASE("a count needs no planning kernel where few workgroups would be spare") {
-  const auto steps = [](const std::string& n) {
-    return plan_of("scan", {{"n", n}, {"count", "1000"}, {"groups", "0"}, {"small_limit", "0"}},
-                   h100())
-        .steps.size();
-  };
-  CHECK(steps("1e8") == 1);
-  CHECK(steps("1e9") == 2);
-}
-
 TEST_CASE("a small count in a large capacity goes to the sample sort") {
   const Params large{{"n", "2e7"}, {"values", "u32"}};
   Params counted = large;
   counted["count"] = "1e6";
   CHECK(plan_of("radix-sort", counted, h100()).params.at("count_limit") == "3000000");
   CHECK(plan_of("radix-sort", large, h100()).params.at("algorithm") == "onesweep");
-}
-
-TEST_CASE("a small count in a large capacity has kernels of its own, beside the others") {
-  const auto steps = [](const std::string& primitive, const Params& flags) {
-    return order_of_steps(plan_of(primitive, flags, h100()));
-  };
-  CHECK(steps("compact", {{"n", "1e8"}}) == "; select");
-  CHECK(steps("compact", {{"n", "1e8"}, {"count", "1e6"}}) == "; small select, select");
-  CHECK(steps("compact+scan", {{"n", "2e7"}}) == "; compact.select; scan.small scan, scan.scan");
-  CHECK(steps("bucket-sort", {{"n", "1e8"}, {"count", "1e6"}}) ==
-        "; small histogram, histogram; scatter 0, small scatter 0");
-  CHECK(steps("histogram", {{"n", "1e8"}, {"count", "1e6"}}) == "; count");
-}
-
-TEST_CASE("a sort of segments has as many barriers at any large size") {
-  for (const char* n : {"3e6", "3e8"}) {
-    CHECK(order_of_steps(plan_of("argsort", {{"n", n}, {"segments", "ragged:1000"}}, h100())) ==
-          "; clear; sort tiles; histogram, merge 0; scatter 0, merge 1; scatter 1, merge 2; "
-          "scatter 2, merge 3; scatter 3");
-  }
 }
 
 TEST_CASE("a reduction gives each segment a workgroup only where that repays its start") {
@@ -360,20 +290,6 @@ TEST_CASE("the largest size plans without overflow") {
   CHECK(x <= 65535);
   CHECK(std::uint64_t{x} * y >= 1073000000 / 32);
   CHECK(std::uint64_t{x} * y < 1073000000 / 32 + y);
-}
-
-TEST_CASE("a Plan does not depend on the count") {
-  for (const std::string& primitive : primitive_names()) {
-    const Plan few = plan_of(primitive, {{"n", "1e6"}, {"count", "1"}});
-    const Plan many = plan_of(primitive, {{"n", "1e6"}, {"count", "999999"}});
-    REQUIRE(few.steps.size() == many.steps.size());
-    CHECK(few.scratch_bytes() == many.scratch_bytes());
-    for (std::size_t i = 0; i < few.steps.size(); ++i) {
-      CHECK(few.steps[i].kernel == many.steps[i].kernel);
-      CHECK(few.steps[i].groups == many.steps[i].groups);
-      CHECK(few.steps[i].arguments == many.steps[i].arguments);
-    }
-  }
 }
 
 TEST_CASE("auto prefers an algorithm that has the parameters that were set") {

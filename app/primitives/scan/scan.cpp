@@ -106,7 +106,7 @@ void plan_whole_rows(PlanBuilder& builder, const Case& subject, Shape& shape,
 std::vector<Algorithm> algorithms() {
   const std::vector<std::uint32_t> items{2, 4, 8, 12, 16, 20, 24, 32, 40, 48};
   std::vector<Algorithm> all{
-      with_small_count(with_settings<SinglePassLookBack>({.name = "lookback",
+      with_small_limit(with_settings<SinglePassLookBack>({.name = "lookback",
                                                           .parameters = tile_parameters(items),
                                                           .stresses = lookback_stresses(),
                                                           .layouts = {"", "row"}},

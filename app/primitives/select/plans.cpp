@@ -74,7 +74,7 @@ void plan_count_scan_scatter(SelectRule rule, PlanBuilder& builder, const Case& 
 
 std::vector<Algorithm> select_algorithms(SelectRule rule) {
   const std::vector<std::uint32_t> items{4, 8, 12, 16, 20, 24, 32, 40};
-  return {with_small_count(with_settings<SinglePassLookBack>({.name = "lookback",
+  return {with_small_limit(with_settings<SinglePassLookBack>({.name = "lookback",
                                                               .parameters = tile_parameters(items),
                                                               .stresses = lookback_stresses()},
                                                              std::bind_front(plan_lookback, rule))),

@@ -21,13 +21,22 @@ Algorithm count_scan_scatter() {
   return with_settings<Digits>({"count-scan-scatter", sort_tile()}, plan_count_scan_scatter);
 }
 
+/// The top-digit route would add idle dispatches, and is no use for keys that the sample sort
+/// declines.
+std::vector<Params> sample_sort_stand_ins(const Tuning& used) {
+  if (used.at("stand_in") == 0) return {};
+  Params onesweep{{"algorithm", "onesweep"}};
+  if (used.at("count_limit") == 0) onesweep["finish_items"] = "0";
+  return {onesweep, {{"algorithm", "count-scan-scatter"}}};
+}
+
 Algorithm sample_sort() {
-  return with_settings<SampleSort>(
+  return with_small_limit(with_settings<SampleSort>(
       {.name = "sample-sort",
        .parameters = tile_parameters({5, 7, 9, 11}),
-       .stresses = {{{"misjudge", "1"}}, {{"missample", "1"}}},
-       .stand_ins = {{{"algorithm", "onesweep"}}, {{"algorithm", "count-scan-scatter"}}}},
-      plan_sample_sort);
+       .stresses = {{{"misjudge", "1"}}, {{"missample", "1"}}, {{"stand_in", "0"}}},
+       .stand_ins = sample_sort_stand_ins},
+      plan_sample_sort));
 }
 
 /// Whole pairs, with a last round that is shorter than the others.
@@ -56,7 +65,8 @@ std::vector<Params> sample_sort_paths(const Params& settings) {
       // The way out, and onesweep.
       {{"n", "12288"}, {"type", "u32"}, {"distribution", "zipf"}, {"missample", "1"}},
       {{"n", "12000"}, {"type", "u64"}, {"distribution", "uniform"}, {"missample", "1"}},
-      {{"n", "12000"}, {"type", "u32"}, {"distribution", "narrow"}},
+      {{"n", "12000"}, {"type", "u32"}, {"distribution", "few-unique"}},
+      {{"n", "12000"}, {"type", "u64"}, {"distribution", "narrow"}},
       // So many items that a thread has several words of a run list's marks.
       {{"n", "12000"}, {"type", "u32"}, {"distribution", "uniform"}, {"workgroup", "32"}, {"items", "19"}},
       // A count that it sorts itself, and one that it leaves to onesweep.
@@ -65,6 +75,10 @@ std::vector<Params> sample_sort_paths(const Params& settings) {
       // The same with the top-digit route, whose grids must be emptied.
       {{"n", "50000"}, {"count", "9000"}, {"count_limit", "9000"}, {"type", "u32"}, {"distribution", "uniform"}, {"finish_items", "3"}},
       {{"n", "50000"}, {"count", "30000"}, {"count_limit", "9000"}, {"type", "u32"}, {"distribution", "uniform"}, {"finish_items", "3"}},
+      // A small count, and larger ones for the parts and for onesweep.
+      {{"n", "50000"}, {"count", "9000"}, {"small_limit", "9000"}, {"type", "u64"}, {"distribution", "narrow"}},
+      {{"n", "50000"}, {"count", "9001"}, {"small_limit", "9000"}, {"type", "u64"}, {"distribution", "uniform"}},
+      {{"n", "50000"}, {"count", "30000"}, {"small_limit", "9000"}, {"type", "u64"}, {"distribution", "narrow"}},
       // Parts, by each of those routes.
       {{"n", "50000"}, {"type", "f32"}, {"distribution", "depth"}},
       {{"n", "50000"}, {"type", "u64"}, {"distribution", "tile-depth"}},
@@ -108,6 +122,19 @@ std::vector<Algorithm> radix_sort_algorithms() {
                                                   {"patience", "2"}}},
                                     .layouts = {"segments"}},
                                    plan_merge_onesweep));
+  algorithms.push_back(
+      with_settings<Interpolation>({.name = "interpolation",
+                                    .parameters = tile_parameters({3, 5, 7, 9, 11}),
+                                    .stresses = {{{"ways", "3"}}},
+                                    .layouts = {"", "row", "segments"}},
+                                   plan_interpolation));
+  algorithms.push_back(with_settings<LongSegments>(
+      {.name = "interpolation-onesweep",
+       .parameters = tile_parameters({3, 5, 7, 9, 11}),
+       .stresses =
+           {{{"long_workgroup", "64"}, {"long_items", "3"}, {"stall", "3"}, {"patience", "2"}}},
+       .layouts = {"segments"}},
+      plan_interpolation_onesweep));
   return algorithms;
 }
 
@@ -218,6 +245,11 @@ std::vector<Params> bucket_sort_rare_paths() {
       with_rounds(
           {{"algorithm", "counting"}, {"buckets", "1000"}, {"digit_bits", "10"}, {"stall", "3"}}),
       with_rounds({{"buckets", "400"}, {"digit_bits", "9"}, {"gather", "1"}}),
+      // So many keys that onesweep searches for the offsets.
+      {{"algorithm", "onesweep"},
+       {"n", "700001"},
+       {"buckets", "65536"},
+       {"distribution", "uniform"}},
       // Keys alone, with many buckets in a tile and with few.
       {{"algorithm", "counting"}, {"values", "none"}, {"buckets", "40001"}},
       {{"algorithm", "counting"}, {"values", "none"}, {"buckets", "300"}},
@@ -244,7 +276,7 @@ std::vector<Algorithm> bucket_sort_algorithms() {
       {.name = "counting", .parameters = sort_tile(), .stresses = lookback_stresses()},
       plan_counting));
   for (Algorithm& algorithm : algorithms) {
-    if (algorithm.name != "count-scan-scatter") algorithm = with_small_count(algorithm);
+    if (algorithm.name != "count-scan-scatter") algorithm = with_small_limit(algorithm);
   }
   return algorithms;
 }

@@ -7,8 +7,36 @@
 namespace gpuprim {
 namespace {
 
+/// With a count, a bounded grid spares the fill an indirect dispatch.
+Extent fill_extent(const PlanBuilder& builder, const Shape& shape) {
+  constexpr std::uint32_t groups_each = 8;
+  if (!builder.is_indirect()) return {shape.tile()};
+  return strided_extent(builder.capacity(), shape.tile(),
+                        groups_each * builder.device().multiprocessors_or_guess());
+}
+
 /// Keys alone in more buckets than one digit has.
-void plan_many_buckets(PlanBuilder& builder, std::uint32_t buckets, const Shape& shape) {
+void plan_many_buckets(PlanBuilder& builder, const Sort& sort, const Shape& shape) {
+  add_offsets_by_counting(builder, sort, shape);
+  Constants constants = element_constants(ElementType::u32);
+  constants["BUCKETS"] = sort.buckets;
+  builder.dispatch("fill", shape.kernel("sort/counting/many/fill.comp", constants),
+                   fill_extent(builder, shape),
+                   {{"offsets", builder.port("offsets")}, {"keys_out", builder.port("output")}});
+}
+
+/// With driver 580, a relative of this kernel never ended for a tile of 384x28, and nobody knows
+/// why. So no device gets more items than have been seen to work.
+void require_proven_late_stage(const Device& device, const Shape& shape) {
+  constexpr std::uint32_t most_items = 15;
+  if (shape.items > most_items && !device.is_simulated)
+    throw Unsupported("counting takes late_stage=1 with at most {} items", most_items);
+}
+
+}  // namespace
+
+void add_offsets_by_counting(PlanBuilder& builder, const Sort& sort, const Shape& shape) {
+  const std::uint32_t buckets = sort.buckets;
   const Device& device = builder.device();
   const std::uint32_t workgroup = shape.emulated ? shape.workgroup : device.limits.max_workgroup;
   const Shape wide = fit_shape(device, std::min(workgroup, 1024U), 4, shape.subgroup);
@@ -23,22 +51,10 @@ void plan_many_buckets(PlanBuilder& builder, std::uint32_t buckets, const Shape&
   add_bin_count(builder, wide,
                 {.buckets = buckets, .bins = counts, .groups = groups, .constants = constants});
   constants["BUCKETS"] = buckets;
-  const Slice offsets = builder.port("offsets");
   builder.dispatch_fixed("starts", wide.kernel("sort/counting/many/starts.comp", constants),
-                         buckets / wide.tile() + 1, {{"counts", counts}, {"offsets", offsets}});
-  builder.dispatch("fill", shape.kernel("sort/counting/many/fill.comp", constants), {shape.tile()},
-                   {{"offsets", offsets}, {"keys_out", builder.port("output")}});
+                         buckets / wide.tile() + 1,
+                         {{"counts", counts}, {"offsets", builder.port("offsets")}});
 }
-
-/// With driver 580, a relative of this kernel never ended for a tile of 384x28, and nobody knows
-/// why. So no device gets more items than have been seen to work.
-void require_proven_late_stage(const Device& device, const Shape& shape) {
-  constexpr std::uint32_t most_items = 15;
-  if (shape.items > most_items && !device.is_simulated)
-    throw Unsupported("counting takes late_stage=1 with at most {} items", most_items);
-}
-
-}  // namespace
 
 void plan_counting(PlanBuilder& builder, const Case& subject, const Shape& shape,
                    Counting& settings) {
@@ -52,7 +68,7 @@ void plan_counting(PlanBuilder& builder, const Case& subject, const Shape& shape
   if (!problem.value_type && settings.stall != 0)
     throw Unsupported("counting without values has no wait to stall");
   if (!problem.value_type && !has_one_digit) {
-    plan_many_buckets(builder, problem.buckets, shape);
+    plan_many_buckets(builder, problem, shape);
     return;
   }
   SortSteps sort(builder, problem, shape, settings.digit_bits, settings.pair_rounds);
@@ -65,7 +81,7 @@ void plan_counting(PlanBuilder& builder, const Case& subject, const Shape& shape
     sort.add_histogram({});
     builder.dispatch("fill",
                      sort.kernel("counting/fill", sort_layout::fill_memory(sort.radix()).macros),
-                     {sort.shape().tile()}, sort.arguments());
+                     fill_extent(builder, shape), sort.arguments());
     return;
   }
   // Four neighbouring lanes share each word of packed keys.

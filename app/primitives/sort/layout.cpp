@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plan/builder.hpp"
 #include "primitives/common/lookback.hpp"
 
 namespace gpuprim::sort_layout {
@@ -54,8 +55,8 @@ Layout global_histogram(std::uint32_t radix, std::uint32_t passes) {
 
 Layout grids(std::uint32_t top_scatters, std::uint32_t passes) {
   const std::uint64_t full_sort = top_scatters + 1;
-  return {grid_bytes * (full_sort + passes),
-          {{"GRID_WORDS", grid_bytes / word_bytes},
+  return {quad_bytes * (full_sort + passes),
+          {{"GRID_WORDS", quad_bytes / word_bytes},
            {"GRID_LOCAL_SORT", top_scatters},
            {"GRID_FULL_SORT", full_sort}}};
 }

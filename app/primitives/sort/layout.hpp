@@ -34,7 +34,6 @@ Layout tables(std::uint32_t radix, StateBlock block, std::uint64_t capacity);
 Layout global_histogram(std::uint32_t radix, std::uint32_t passes);
 
 /// The indirect grids of the top-digit route, in the order of their dispatches.
-inline constexpr std::uint32_t grid_bytes = 16;
 Layout grids(std::uint32_t top_scatters, std::uint32_t passes);
 
 struct ScatterOptions {

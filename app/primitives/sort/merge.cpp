@@ -10,9 +10,6 @@
 namespace gpuprim {
 namespace {
 
-constexpr std::uint32_t job_bytes = 16;
-constexpr std::uint32_t grid_bytes = 16;
-
 /// The numbers of kernels/sort/merge/pieces.glsl.
 struct Windows {
   std::uint32_t size = 0;
@@ -37,26 +34,6 @@ Windows windows_for(const Segments& segments, const Shape& shape, std::uint64_t 
   return {tile, 0, ceil_div(row, tile) + (starts_within_tiles ? 1 : 0)};
 }
 
-/// Those of kernels/sort/merge/entries.glsl. A buffer that is never used stands in for the others.
-NamedArguments sort_arguments(PlanBuilder& builder, const Sort& sort, bool has_passes) {
-  const Slice unused = builder.port("output");
-  const auto spare = [&](const std::string& name, std::optional<ElementType> type) {
-    if (!has_passes || !type) return unused;
-    return builder.add_item_buffer(name, bytes_of(*type));
-  };
-  const bool has_values = sort.value_type && !sort.gives_indices;
-  NamedArguments arguments{
-      {"keys_in", builder.port("input")},
-      {"keys_out", sort.gives_indices ? spare("keys", sort.key_type) : builder.port("output")},
-      {"keys_alternate", spare("spare keys", sort.key_type)},
-      {"values_in", has_values ? builder.port("input_values") : unused},
-      {"values_out", builder.port(has_values ? "values" : "output")},
-      {"values_alternate", spare("spare values", sort.value_type)},
-      {"kept", sort.kept}};
-  std::ranges::copy(key_mask_arguments(sort), std::back_inserter(arguments));
-  return arguments;
-}
-
 void plan_padded_rows(PlanBuilder& builder, const Sort& sort, const Shape& shape,
                       std::uint32_t team) {
   const std::uint32_t row = sort.segments.row;
@@ -64,7 +41,7 @@ void plan_padded_rows(PlanBuilder& builder, const Sort& sort, const Shape& shape
   constants.insert({{"ROW", row}, {"TEAM", team}});
   builder.dispatch("sort rows",
                    merge_sort_kernel(builder, shape, "sort/merge/rows.comp", constants, 0),
-                   {shape.workgroup / team * row}, sort_arguments(builder, sort, false));
+                   {shape.workgroup / team * row}, merge_arguments(builder, sort, false));
 }
 
 /// The dispatches of kernels/sort/merge, but for padded rows.
@@ -78,7 +55,7 @@ class MergeSteps {
         windows_(windows_for(sort.segments, shape, builder.capacity())),
         passes_(std::min(windows_.passes(), most_passes)),
         constants_(comparison_constants(sort)),
-        arguments_(sort_arguments(builder, sort, passes_ != 0)) {
+        arguments_(merge_arguments(builder, sort, passes_ != 0)) {
     // A tile has a job for its first segment, and one for its last.
     const std::uint32_t most_jobs = 2 * ceil_div(builder.capacity(), windows_.size);
     groups_ = std::min(strided_extent(most_jobs, 1, settings.groups).max_groups,
@@ -89,10 +66,10 @@ class MergeSteps {
                        {"MERGE_GROUPS", groups_}});
     if (passes_ == 0) return;
     // The last is for the long segments.
-    const std::uint32_t grids_bytes = grid_bytes * (passes_ + 1);
+    const std::uint32_t grids_bytes = quad_bytes * (passes_ + 1);
     grids_ = builder.add_buffer("merge grids", BufferRole::scratch, grids_bytes);
     const Slice jobs = builder.add_buffer("jobs", BufferRole::scratch,
-                                          std::uint64_t{job_bytes} * most_jobs * passes_);
+                                          std::uint64_t{quad_bytes} * most_jobs * passes_);
     arguments_.insert(arguments_.end(),
                       {{"grids", grids_}, {"jobs", jobs}, {"most_jobs", most_jobs}});
     builder.clear(grids_, grids_bytes);
@@ -125,16 +102,16 @@ class MergeSteps {
   }
 
   void add_passes() const {
+    const std::size_t lister = builder_->last_step();
+    const Kernel kernel =
+        merge_sort_kernel(*builder_, shape_, "sort/merge/pass.comp", constants_, 0);
     for (std::uint32_t pass = 0; pass < passes_; ++pass) {
       const std::string name = fmt::format("merge {}", pass);
-      const Kernel kernel =
-          merge_sort_kernel(*builder_, shape_, "sort/merge/pass.comp", constants_, 0);
       NamedArguments own = arguments_;
       own.emplace_back("pass", pass);
       // An empty grid takes half the time of an idle one, but rows need all their passes.
       if (segments_.has_offsets) {
-        builder_->dispatch_indirect(name, kernel, grid(pass), own);
-        builder_->plan().steps.back().is_grid_visible = pass != 0;
+        builder_->dispatch_indirect(name, kernel, {grid(pass), lister}, own);
       } else {
         builder_->dispatch_fixed(name, kernel, groups_, own);
       }
@@ -142,7 +119,7 @@ class MergeSteps {
   }
 
  private:
-  Slice grid(std::uint32_t index) const { return grids_ + std::uint64_t{grid_bytes} * index; }
+  Slice grid(std::uint32_t index) const { return grids_ + std::uint64_t{quad_bytes} * index; }
 
   PlanBuilder* builder_;
   Segments segments_;
@@ -173,10 +150,7 @@ void plan_merge(PlanBuilder& builder, const Case& subject, Shape& shape, Merge s
 void plan_merge_onesweep(PlanBuilder& builder, const Case& subject, const Shape& shape,
                          MergeOnesweep& settings) {
   const Sort sort = subject;
-  const Shape long_shape =
-      fit_shape(builder.device(), settings.long_workgroup, settings.long_items, shape.subgroup);
-  // A small case may need no onesweep, but it should fit or not as a large one does.
-  ticket_constants(builder, long_shape, settings.onesweep);
+  const Shape long_shape = long_shape_for(builder, shape, settings.long_segments);
   const MergeSteps steps(builder, sort, shape, settings, settings.merges);
   std::optional<RowList> list;
   if (steps.may_leave_segments()) list = steps.add_list_of_those(long_shape.tile());
@@ -184,9 +158,7 @@ void plan_merge_onesweep(PlanBuilder& builder, const Case& subject, const Shape&
   steps.add_passes();
   if (!list) return;
   const std::size_t merges_end = builder.plan().steps.size();
-  builder.begin_listed_rows(*list, bytes_by_port(sort, 1));
-  plan_onesweep(builder, subject, long_shape, settings.onesweep);
-  builder.end_rows();
+  plan_listed_onesweep(builder, subject, long_shape, *list, settings.long_segments.onesweep);
   builder.overlap(merges_end - settings.merges, merges_end, 0);
 }
 

@@ -3,6 +3,31 @@
 #include "primitives/sort/plans.hpp"
 
 namespace gpuprim {
+namespace {
+
+/// A bucket sort can count its offsets beside its passes, in place of a search after them. That
+/// pays while the passes leave the device partly idle. The count reads the keys once for each slice
+/// of the bins that fits in shared memory.
+bool suits_counted_offsets(const PlanBuilder& builder, const Sort& sort) {
+  constexpr std::uint64_t most_reads_each = 24'000;
+  if (sort.buckets == 0 || is_narrow(sort.key_type)) return false;
+  const std::uint64_t slices =
+      ceil_div(std::uint64_t{4} * sort.buckets, builder.device().limits.shared_bytes);
+  return slices * builder.capacity() <=
+         most_reads_each * builder.device().multiprocessors_or_guess();
+}
+
+/// What so many items take in each of a sort's ports.
+std::map<std::string, std::uint64_t> bytes_by_port(const Sort& sort, std::uint64_t items) {
+  const std::uint64_t key_bytes = items * bytes_of(sort.key_type);
+  const std::uint64_t value_bytes = sort.value_type ? items * bytes_of(*sort.value_type) : 0;
+  return {{"input", key_bytes},
+          {"output", sort.gives_indices ? value_bytes : key_bytes},
+          {"input_values", value_bytes},
+          {"values", value_bytes}};
+}
+
+}  // namespace
 
 Constants chained_scan_constants(const SortSteps& sort, ChainedScan& settings) {
   Constants constants = lookback_constants(sort.builder(), sort.shape(), settings);
@@ -47,34 +72,45 @@ void plan_onesweep(PlanBuilder& builder, const Case& subject, const Shape& shape
     return;
   }
   settings.local_sort_items = settings.local_sort_workgroup = settings.misjudge = 0;
+  const bool counts_offsets = sort.passes() > 1 && suits_counted_offsets(builder, problem);
+  const std::size_t first = builder.plan().steps.size();
+  if (counts_offsets) add_offsets_by_counting(builder, problem, shape);
+  const std::size_t second = builder.plan().steps.size();
   sort.add_histogram(states_for(sort, scatter));
   for (std::uint32_t pass = 0; pass < sort.passes(); ++pass) {
     sort.add_pass_step("scatter", sort.kernel("onesweep/scatter", scatter), pass);
   }
-  sort.add_bucket_offsets();
-}
-
-std::map<std::string, std::uint64_t> bytes_by_port(const Sort& sort, std::uint64_t items) {
-  const std::uint64_t key_bytes = items * bytes_of(sort.key_type);
-  const std::uint64_t value_bytes = sort.value_type ? items * bytes_of(*sort.value_type) : 0;
-  return {{"input", key_bytes},
-          {"output", sort.gives_indices ? value_bytes : key_bytes},
-          {"input_values", value_bytes},
-          {"values", value_bytes}};
+  if (counts_offsets) {
+    builder.overlap(first, second, 0);
+  } else {
+    sort.add_bucket_offsets();
+  }
 }
 
 void plan_row_onesweep(PlanBuilder& builder, const Case& subject, Shape& shape,
                        RowOnesweep& settings) {
-  // Each row has tables of its own, of about 25 KiB.
-  constexpr std::uint64_t shortest_row = 1024;
   const Sort sort = subject;
   const std::uint64_t row = sort.segments.row;
-  if (row < shortest_row)
-    throw Unsupported("row-onesweep needs rows of at least {} items", shortest_row);
+  if (row < shortest_onesweep_row)
+    throw Unsupported("row-onesweep needs rows of at least {} items", shortest_onesweep_row);
   if (!subject.chosen("items"))
     shape.items = ceil_div(row, ceil_div(row, shape.tile()) * shape.workgroup);
   builder.begin_rows(row, bytes_by_port(sort, row));
   plan_onesweep(builder, subject, shape, settings);
+  builder.end_rows();
+}
+
+Shape long_shape_for(const PlanBuilder& builder, const Shape& shape, const LongSegments& settings) {
+  const Shape long_shape =
+      fit_shape(builder.device(), settings.workgroup, settings.items, shape.subgroup);
+  ticket_constants(builder, long_shape, settings.onesweep);
+  return long_shape;
+}
+
+void plan_listed_onesweep(PlanBuilder& builder, const Case& subject, const Shape& long_shape,
+                          const RowList& list, RowOnesweep& settings) {
+  builder.begin_listed_rows(list, bytes_by_port(subject, 1));
+  plan_onesweep(builder, subject, long_shape, settings);
   builder.end_rows();
 }
 

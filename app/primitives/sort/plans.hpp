@@ -14,12 +14,16 @@ void plan_onesweep(PlanBuilder& builder, const Case& subject, const Shape& shape
                    Onesweep& settings);
 void plan_counting(PlanBuilder& builder, const Case& subject, const Shape& shape,
                    Counting& settings);
+/// The three steps that find the offsets of a bucket sort of u32 keys from its input.
+void add_offsets_by_counting(PlanBuilder& builder, const Sort& sort, const Shape& shape);
 /// With a bucket for each key that a narrow type has.
 void plan_narrow_counting(PlanBuilder& builder, const Sort& problem, const Shape& shape,
                           TileOnly settings);
 void plan_count_scan_scatter(PlanBuilder& builder, const Sort& problem, const Shape& shape,
                              Digits settings);
 
+/// Each row has tables of its own, of about 25 KiB.
+inline constexpr std::uint64_t shortest_onesweep_row = 1024;
 /// Onesweep on every row at once. It lowers the shape's items so that the tiles divide a row
 /// evenly, unless the case fixes them.
 void plan_row_onesweep(PlanBuilder& builder, const Case& subject, Shape& shape,
@@ -30,12 +34,23 @@ void plan_merge(PlanBuilder& builder, const Case& subject, Shape& shape, Merge s
 /// The same, with onesweep beside it for the long segments.
 void plan_merge_onesweep(PlanBuilder& builder, const Case& subject, const Shape& shape,
                          MergeOnesweep& settings);
-/// What so many items take in each of a sort's ports.
-std::map<std::string, std::uint64_t> bytes_by_port(const Sort& sort, std::uint64_t items);
+/// It lowers the shape's workgroup and items so that little padding remains, unless the case fixes
+/// them.
+void plan_interpolation(PlanBuilder& builder, const Case& subject, Shape& shape,
+                        Interpolation settings);
+/// The same on segments, with onesweep for those that are longer than a tile.
+void plan_interpolation_onesweep(PlanBuilder& builder, const Case& subject, Shape& shape,
+                                 LongSegments& settings);
+/// The tile of that onesweep. It is refused here, so that a small case which needs no onesweep fits
+/// or not as a large one does.
+Shape long_shape_for(const PlanBuilder& builder, const Shape& shape, const LongSegments& settings);
+void plan_listed_onesweep(PlanBuilder& builder, const Case& subject, const Shape& long_shape,
+                          const RowList& list, RowOnesweep& settings);
 
-/// It ends with PlanBuilder::begin_stand_in. It lowers the shape's items where that takes
-/// no more waves of batches, unless the case fixes them.
-void plan_sample_sort(PlanBuilder& builder, const Case& subject, Shape& shape, SampleSort settings);
+/// It ends with PlanBuilder::begin_stand_in if it leaves `has_stand_in` set. It lowers the shape's
+/// items where that takes no more waves of batches, unless the case fixes them.
+void plan_sample_sort(PlanBuilder& builder, const Case& subject, Shape& shape,
+                      SampleSort& settings);
 
 /// The gaps of kernels/sort/rank/ranks.glsl, for a dispatch that ranks so many keys in all.
 std::uint32_t gaps_for(const Device& device, std::uint64_t items, std::uint32_t workgroup);
@@ -48,6 +63,9 @@ void plan_rank(PlanBuilder& builder, const Sort& sort, const Shape& shape, TileO
 /// The macros of kernels/sort/common/comparison.glsl, and its arguments.
 Constants comparison_constants(const Sort& sort);
 NamedArguments key_mask_arguments(const Sort& sort);
+/// Those, the inputs, and the buffers of kernels/sort/common/merge_buffers.glsl. A buffer that is
+/// never used stands in for those that a sort lacks.
+NamedArguments merge_arguments(PlanBuilder& builder, const Sort& sort, bool has_passes);
 
 /// The macros of kernels/sort/onesweep, which the top-digit route and the counting sort use too.
 Constants chained_scan_constants(const SortSteps& sort, ChainedScan& settings);

@@ -10,15 +10,16 @@ namespace {
 
 using sample_layout::Division;
 
-/// The words of the buffer `control`. The first three each start a grid.
+/// The words of the buffer `control`. The first four each start a grid.
 enum ControlWord : std::uint8_t {
   control_input_tiles = 0,
   control_group_tiles = 4,
   control_batches = 8,
-  control_declined = 12,
-  control_defeated = 13,
-  control_onesweep_count = 14,
-  control_words = 16,
+  control_most_batches = 12,
+  control_declined = 16,
+  control_defeated = 17,
+  control_onesweep_count = 18,
+  control_words = 20,
 };
 
 /// Where a pass's items are. If it has only keys or only values, both name that buffer.
@@ -36,8 +37,7 @@ struct SampleStep {
   /// Under kernels/sort/sample_sort, without ".comp".
   std::string kernel;
   Shape shape;
-  /// With a word of `control`, the dispatch is indirect.
-  std::variant<std::uint64_t, ControlWord> groups;
+  std::variant<std::uint64_t, WrittenGrid> groups;
   Constants constants;
   NamedArguments arguments;
 
@@ -68,13 +68,8 @@ class SampleSortSteps {
   SampleSortSteps(PlanBuilder& builder, const Sort& sort, const Shape& shape, SampleSort settings);
 
   /// With fewer bytes that differ between the keys, onesweep is faster.
-  std::uint32_t least_digits() const {
-    // A small onesweep of 64-bit keys spends as long on the passes that it skips as on one that it
-    // runs.
-    constexpr std::uint64_t most_small = 2'000'000;
-    if (has_parts()) return 4;
-    return bytes_of(sort_.key_type) == 8 && capacity_ <= most_small ? 2 : 3;
-  }
+  std::uint32_t least_digits() const { return has_parts() ? 4 : 3; }
+  bool has_stand_in() const { return has_stand_in_; }
   void add_steps() const;
 
  private:
@@ -82,7 +77,7 @@ class SampleSortSteps {
   /// That costs 2 microseconds, which a stand-in with many workgroups or many passes repays.
   bool is_stand_in_indirect() const {
     constexpr std::uint64_t least_items = 2'500'000;
-    return bytes_of(sort_.key_type) == 8 || builder_->capacity() >= least_items;
+    return has_stand_in_ && (bytes_of(sort_.key_type) == 8 || builder_->capacity() >= least_items);
   }
   /// Onesweep wins on biased keys if they are narrow and many.
   bool declines_bias() const {
@@ -93,6 +88,15 @@ class SampleSortSteps {
     return builder_->add_buffer(name, BufferRole::scratch, bytes);
   }
   Slice control(ControlWord word) const { return control_ + std::uint64_t{4} * word; }
+  /// One of the grids that the first step writes.
+  WrittenGrid first_grid(ControlWord word) const { return {control(word), first_step_}; }
+  Shape packing_shape() const { return narrow_shape(128); }
+  /// Of one workgroup of `batch` each.
+  std::uint64_t stretches() const {
+    return bins_.parts * ceil_div(bins_.bins, packing_shape().workgroup - 1);
+  }
+  /// Two batches in a row hold more than a tile, except where a stretch or a tail cuts them apart.
+  std::uint64_t short_batches() const { return stretches() + 2; }
   Shape narrow_shape(std::uint32_t workgroup) const;
   Shape wide_shape() const;
 
@@ -102,8 +106,9 @@ class SampleSortSteps {
   void add(const SampleStep& step, const std::optional<Division>& division = {}) const;
   void add_division(const std::string& prefix, const Division& division,
                     const ItemBuffers& source) const;
-  void add_partition() const;
-  void add_group_and_finish() const;
+  /// Returns the grid of `group`.
+  WrittenGrid add_partition() const;
+  void add_group_and_finish(WrittenGrid tiles) const;
   void add_way_out() const;
 
   PlanBuilder* builder_;
@@ -112,6 +117,8 @@ class SampleSortSteps {
   /// The most items that it sorts itself.
   std::uint64_t capacity_;
   Division bins_;
+  bool has_stand_in_;
+  std::size_t first_step_;
   /// Of the spare buffers, in which each part starts a tile.
   std::uint64_t most_tiles_;
   /// Whether only the way that an item moved in its tile can order it among those with its key.
@@ -138,19 +145,23 @@ SampleSortSteps::SampleSortSteps(PlanBuilder& builder, const Sort& sort, const S
       shape_(shape),
       capacity_(sorted_capacity(builder, settings)),
       bins_(sample_layout::into_bins(capacity_, shape)),
+      has_stand_in_(settings.has_stand_in == 1 || has_parts() || capacity_ < builder.capacity()),
+      first_step_(builder.plan().steps.size()),
       most_tiles_(std::max<std::uint64_t>(ceil_div(capacity_, shape.tile()), 1) + bins_.parts - 1),
       keeps_moves_(sort.gives_indices ? !has_parts() : sort.value_type || !sort.is_on_whole_keys),
       constants_(comparison_constants(sort)) {
-  constants_.insert({{"SORT_TILE", shape.tile()},
-                     {"KEEPS_MOVES", keeps_moves_},
-                     {"MISJUDGE", settings.misjudge},
-                     {"MISSAMPLE", settings.missample},
-                     {"CONTROL_INPUT_TILES", control_input_tiles},
-                     {"CONTROL_GROUP_TILES", control_group_tiles},
-                     {"CONTROL_BATCHES", control_batches},
-                     {"CONTROL_DECLINED", control_declined},
-                     {"CONTROL_DEFEATED", control_defeated},
-                     {"CONTROL_ONESWEEP_COUNT", control_onesweep_count}});
+  constants_.insert(
+      {{"SORT_TILE", shape.tile()},
+       {"KEEPS_MOVES", keeps_moves_},
+       {"DECLINES", has_stand_in_ && settings.misjudge == 0 && settings.missample == 0},
+       {"MISSAMPLE", settings.missample},
+       {"CONTROL_INPUT_TILES", control_input_tiles},
+       {"CONTROL_GROUP_TILES", control_group_tiles},
+       {"CONTROL_BATCHES", control_batches},
+       {"CONTROL_MOST_BATCHES", control_most_batches},
+       {"CONTROL_DECLINED", control_declined},
+       {"CONTROL_DEFEATED", control_defeated},
+       {"CONTROL_ONESWEEP_COUNT", control_onesweep_count}});
   add_item_buffers();
   add_tables();
 }
@@ -221,8 +232,8 @@ void SampleSortSteps::add(const SampleStep& step, const std::optional<Division>&
   arguments.emplace_back("control", control_);
   if (has_parts()) arguments.emplace_back("parts", parts_);
   arguments.insert(arguments.end(), step.arguments.begin(), step.arguments.end());
-  if (const auto* word = std::get_if<ControlWord>(&step.groups)) {
-    builder_->dispatch_indirect(step.name, kernel, control(*word), arguments);
+  if (const auto* grid = std::get_if<WrittenGrid>(&step.groups)) {
+    builder_->dispatch_indirect(step.name, kernel, *grid, arguments);
   } else {
     builder_->dispatch_fixed(step.name, kernel, std::get<std::uint64_t>(step.groups), arguments);
   }
@@ -231,14 +242,18 @@ void SampleSortSteps::add(const SampleStep& step, const std::optional<Division>&
 void SampleSortSteps::add_division(const std::string& prefix, const Division& division,
                                    const ItemBuffers& source) const {
   const Shape gather = narrow_shape(256);
+  // A stand-in with direct grids is slower, and so needs keys that spare it one more pass.
+  Constants choice{{"CHOOSES", division.parts == 1},
+                   {"MAKES_PARTS", has_parts()},
+                   {"DECLINES_BIAS", declines_bias()},
+                   {"LEAST_DIGITS", least_digits() - (is_stand_in_indirect() ? 0 : 1)},
+                   {"SHORT_BATCHES", short_batches()}};
+  if (division.parts == 1) choice["HANDLES_IDLING"] = 1;
   add(SampleStep{prefix + "sample",
                  "sample",
                  gather,
                  division.parts * ceil_div(division.samples(), gather.workgroup),
-                 {{"CHOOSES", division.parts == 1},
-                  {"MAKES_PARTS", has_parts()},
-                  {"DECLINES_BIAS", declines_bias()},
-                  {"LEAST_DIGITS", least_digits()}},
+                 choice,
                  {{"samples", samples_},
                   {"bin_starts", bin_starts_},
                   {"batches", batches_},
@@ -271,12 +286,12 @@ void SampleSortSteps::add_division(const std::string& prefix, const Division& di
   add_divide("divide", division.parts == 1, true);
 }
 
-void SampleSortSteps::add_partition() const {
+WrittenGrid SampleSortSteps::add_partition() const {
   const Division parts = sample_layout::into_parts(bins_.parts, shape_);
   const NamedArguments counts{{"counts", scratch("part counts", 4 * most_tiles_ * parts.bins)},
                               {"row_length", static_cast<std::uint32_t>(most_tiles_)}};
   add_division("part ", parts, input_);
-  add(SampleStep{"part count", "parts/count", shape_, control_input_tiles,
+  add(SampleStep{"part count", "parts/count", shape_, first_grid(control_input_tiles),
                  sample_layout::stage_to_count(shape_, parts), counts}
           .with(bin_arguments_)
           .from(input_),
@@ -284,43 +299,49 @@ void SampleSortSteps::add_partition() const {
   add(SampleStep{"part scan", "parts/scan", wide_shape(), std::uint64_t{parts.bins}, {}, counts}
           .with({{"tiles", tiles_}}),
       parts);
-  add(SampleStep{"part scatter", "parts/scatter", shape_, control_input_tiles,
+  const WrittenGrid tiles{control(control_group_tiles), builder_->last_step()};
+  add(SampleStep{"part scatter", "parts/scatter", shape_, first_grid(control_input_tiles),
                  sample_layout::stage_to_scatter(shape_, parts), counts}
           .with(bin_arguments_)
           .from(input_)
           .to(spare_),
       parts);
+  return tiles;
 }
 
-/// An indirect dispatch costs an H100 3 microseconds more, so only a sort in parts has any.
-void SampleSortSteps::add_group_and_finish() const {
+/// A barrier that makes grids visible costs an H100 2 microseconds more. So with one part, these
+/// are indirect only if the stand-in needs that barrier anyway.
+void SampleSortSteps::add_group_and_finish(WrittenGrid tiles) const {
+  const bool is_indirect = has_parts() || is_stand_in_indirect();
   const NamedArguments grouped{
       {"tile_starts", scratch("tile starts", 2 * most_tiles_ * bins_.row())}, {"moves", moves_}};
   SampleStep group{
       "group", "group", shape_, most_tiles_, sample_layout::stage_to_group(shape_, bins_), grouped};
-  if (has_parts()) group.with({{"tiles", tiles_}}).groups = control_group_tiles;
+  if (is_indirect) group.groups = tiles;
+  if (has_parts()) group.with({{"tiles", tiles_}});
   add(group.with({{"bin_starts", bin_starts_}})
           .with(bin_arguments_)
           .from(has_parts() ? spare_ : input_)
           .to(spare_),
       bins_);
 
-  const Shape packing = narrow_shape(128);
-  const std::uint64_t stretches = bins_.parts * ceil_div(bins_.bins, packing.workgroup - 1);
   add({"batch",
        "batch",
-       packing,
-       stretches,
+       packing_shape(),
+       stretches(),
        {{"MOST_RUNS", shape_.workgroup}},
        {{"bin_starts", bin_starts_}, {"batches", batches_}}},
       bins_);
 
-  // Two batches in a row hold more than a tile, except where a stretch or a tail cuts them apart.
   const std::uint64_t most_batches =
-      std::min<std::uint64_t>(bins_.bins, 2 * most_tiles_ + stretches + 2);
+      std::min<std::uint64_t>(bins_.bins, 2 * most_tiles_ + short_batches());
   SampleStep finish{"finish", "finish", shape_, most_batches, sample_layout::stage_to_sort(shape_),
                     grouped};
-  if (has_parts()) finish.groups = control_batches;
+  if (has_parts()) {
+    finish.groups = WrittenGrid{control(control_batches), builder_->last_step()};
+  } else if (is_indirect) {
+    finish.groups = first_grid(control_most_batches);
+  }
   add(finish.with({{"batches", batches_}, {"row_length", bins_.row()}}).from(spare_).to(output_));
 }
 
@@ -339,21 +360,21 @@ void SampleSortSteps::add_way_out() const {
 }
 
 void SampleSortSteps::add_steps() const {
-  const std::vector<Step>& steps = builder_->plan().steps;
-  const std::size_t first = steps.size();
-  if (has_parts()) add_partition();
+  const WrittenGrid tiles = has_parts() ? add_partition() : first_grid(control_group_tiles);
   add_division("", bins_, has_parts() ? spare_ : input_);
-  add_group_and_finish();
+  add_group_and_finish(tiles);
   if (!has_parts()) add_way_out();
+  if (!has_stand_in_) return;
   // With one part, the first step decides whether onesweep runs. With several, `batch` does.
   builder_->begin_stand_in(control(control_onesweep_count),
-                           has_parts() ? steps.size() - 1 : first + 1, is_stand_in_indirect());
+                           has_parts() ? builder_->last_step() : first_step_ + 1,
+                           is_stand_in_indirect());
 }
 
 }  // namespace
 
 void plan_sample_sort(PlanBuilder& builder, const Case& subject, Shape& shape,
-                      SampleSort settings) {
+                      SampleSort& settings) {
   if (is_narrow(subject.type()))
     throw Unsupported(
         "sample-sort is for keys of 32 or 64 bits; narrower ones take at most two passes");
@@ -364,6 +385,7 @@ void plan_sample_sort(PlanBuilder& builder, const Case& subject, Shape& shape,
   if (shape.workgroup < 8 || shape.workgroup > 1024 || shape.workgroup % 2 != 0)
     throw Unsupported("sample-sort needs an even workgroup from 8 to 1024");
   if (shape.tile() > 0x7FFF) throw Unsupported("sample-sort's tile must hold under 32768 items");
+  if (builder.is_for_small_count()) settings.count_limit = settings.has_stand_in = 0;
   const std::uint32_t multiprocessors = builder.device().multiprocessors;
   if (!subject.chosen("items") && multiprocessors != 0)
     shape.items = sample_layout::items_for_fewest_waves(sorted_capacity(builder, settings), shape,
@@ -371,8 +393,11 @@ void plan_sample_sort(PlanBuilder& builder, const Case& subject, Shape& shape,
   const Sort sort = subject;
   const SampleSortSteps steps(builder, sort, shape, settings);
   // Told the bits, onesweep has no passes to skip.
-  if (is_by_auto && ceil_div(sort.bits.width(), 8) < std::max(steps.least_digits(), 3U))
+  if (is_by_auto && ceil_div(sort.bits.width(), 8) < steps.least_digits())
     throw Unsupported("onesweep is faster on so few bits");
+  if (builder.is_for_small_count() && steps.has_stand_in())
+    throw Unsupported("sample-sort takes a small_limit of at most {} tiles", shape.workgroup);
+  settings.has_stand_in = steps.has_stand_in() ? 1 : 0;
   steps.add_steps();
 }
 

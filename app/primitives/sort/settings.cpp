@@ -74,18 +74,25 @@ void Counting::bind(const Binder& bind) {
 
 void SampleSort::bind(const Binder& bind) {
   bind(count_limit, {"count_limit", 0, 1 << 30});
+  bind(has_stand_in, {"stand_in", 0, 1});
   bind(misjudge, fault_hook("misjudge", 1));
   bind(missample, fault_hook("missample", 1));
 }
 
 void Merge::bind(const Binder& bind) { bind(groups, grid_bound("groups", 1, {1024, 4096})); }
 
+void Interpolation::bind(const Binder& bind) { bind(ways, {"ways", 2, 128, {8, 16, 32}}); }
+
+void LongSegments::bind(const Binder& bind) {
+  bind(workgroup, {"long_workgroup", 1, 1024, {256, 384}});
+  bind(items, {"long_items", 1, 128, {11, 19}});
+  onesweep.bind(bind);
+}
+
 void MergeOnesweep::bind(const Binder& bind) {
   Merge::bind(bind);
   bind(merges, {"merges", 1, 16, {2, 3, 4}});
-  bind(long_workgroup, {"long_workgroup", 1, 1024, {256, 384}});
-  bind(long_items, {"long_items", 1, 128, {11, 19}});
-  onesweep.bind(bind);
+  long_segments.bind(bind);
 }
 
 }  // namespace gpuprim

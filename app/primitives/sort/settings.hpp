@@ -60,6 +60,8 @@ struct Counting : ChainedScan {
 struct SampleSort {
   /// Unless this is 0, a larger count goes to the stand-in.
   std::uint32_t count_limit = 0;
+  /// With 0, it sorts whatever keys it gets.
+  std::uint32_t has_stand_in = 0;
   std::uint32_t misjudge = 0;
   std::uint32_t missample = 0;
 
@@ -72,12 +74,26 @@ struct Merge {
   void bind(const Binder& bind);
 };
 
+struct Interpolation {
+  /// The most runs that a pass merges into one.
+  std::uint32_t ways = 0;
+
+  void bind(const Binder& bind);
+};
+
+/// Of onesweep on the segments that are too long for another algorithm.
+struct LongSegments {
+  std::uint32_t workgroup = 0;
+  std::uint32_t items = 0;
+  RowOnesweep onesweep;
+
+  void bind(const Binder& bind);
+};
+
 struct MergeOnesweep : Merge {
   /// A segment that would need more merge passes goes to onesweep.
   std::uint32_t merges = 0;
-  std::uint32_t long_workgroup = 0;
-  std::uint32_t long_items = 0;
-  RowOnesweep onesweep;
+  LongSegments long_segments;
 
   void bind(const Binder& bind);
 };

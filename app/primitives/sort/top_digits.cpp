@@ -54,20 +54,21 @@ void plan_top_digits(SortSteps& sort, Onesweep& settings, Constants scatter) {
   sort.add_histogram(states_for(sort, scatter));
   builder.dispatch_fixed("choose",
                          sort.kernel("top_digits/choose", {{"LOCAL_SORT_TILE", local_shape.tile()},
+                                                           {"HANDLES_IDLING", 1},
                                                            {"MISJUDGE", settings.misjudge}}),
                          1, sort.arguments());
 
+  std::size_t writer = builder.last_step();
   const auto add_step = [&](const std::string& name, const Kernel& kernel, std::uint32_t pass) {
-    builder.dispatch_indirect(name, kernel, std::exchange(grid, grid + sort_layout::grid_bytes),
+    builder.dispatch_indirect(name, kernel, {std::exchange(grid, grid + quad_bytes), writer},
                               sort.arguments({{"pass", pass}}));
-    // Only `choose` and `finish` write grids.
-    builder.plan().steps.back().is_grid_visible = pass != 0 || name == "finish";
   };
   for (std::uint32_t turn = 0; turn < top_scatters; ++turn) {
     add_step(fmt::format("top scatter {}", turn), sort.kernel("top_digits/top_scatter", scatter),
              turn);
   }
   add_step("finish", sort.kernel(local_shape, "top_digits/local_sort", local_memory.macros), 0);
+  writer = builder.last_step();
   for (std::uint32_t pass = 0; pass < sort.passes(); ++pass) {
     add_step(fmt::format("scatter {}", pass), sort.kernel("top_digits/full_scatter", scatter),
              pass);

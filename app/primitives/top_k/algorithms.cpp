@@ -36,7 +36,8 @@ Algorithm by_sorting(Algorithm argsort) {
                                         {"result_index", builder.port("values")}}));
     return used;
   };
-  if (has(argsort.layouts, "segments")) argsort.layouts.emplace_back();  // as one segment
+  // A whole input is one segment.
+  if (has(argsort.layouts, "segments") && !has(argsort.layouts, "")) argsort.layouts.emplace_back();
   argsort.stresses.clear();  // They are argsort's, and are checked there.
   return argsort;
 }
@@ -50,11 +51,12 @@ Constants entry_constants(const TopK& top) {
 }
 
 std::vector<Algorithm> top_k_algorithms() {
-  std::vector<Algorithm> all{top_k_by_tree(), top_k_by_threshold(), top_k_by_networks()};
+  std::vector<Algorithm> all{with_small_limit(top_k_by_tree()),
+                             with_small_limit(top_k_by_threshold()), top_k_by_networks()};
+  // For the cases that those leave, the other sorts would be no quicker than these.
+  const Names sorts{"onesweep", "count-scan-scatter", "merge", "row-onesweep", "interpolation"};
   for (const Algorithm& sort : argsort_algorithms()) {
-    // Merges that keep only k items are quicker than onesweep on a long segment.
-    if (sort.most_items == 0 && sort.stand_ins.empty() && sort.name != "merge-onesweep")
-      all.push_back(by_sorting(sort));
+    if (has(sorts, sort.name)) all.push_back(by_sorting(sort));
   }
   return all;
 }

@@ -13,7 +13,7 @@
 #include "segments/segments.glsl"
 #include "lib/operator.glsl"
 #include "lib/search.glsl"
-#include "segments/recompute.glsl"
+#include "lib/recompute.glsl"
 
 struct Range {
   uint begin, end;

@@ -14,5 +14,5 @@ void main() {
   scan_global_counts();
   share_starts();
   barrier();
-  fill_keys(tile_index());
+  for (uint tile = tile_index(); tile < tile_count(); tile += group_count()) fill_keys(tile);
 }

@@ -12,6 +12,7 @@
 #include "lib/merge_sort.glsl"
 #include "sort/common/comparison.glsl"
 #include "sort/common/sort_value.glsl"
+#include "sort/common/merge_buffers.glsl"
 
 // The head's place is 0 until the kernel adds it.
 Entry entry_of(Element element, uint place) {
@@ -27,18 +28,6 @@ Element element_of(Entry entry) {
 #else
   return from_ordered((entry.xy >> 16 | entry.yz << 16) ^ ORDER_FLIP);
 #endif
-}
-
-struct Buffers {
-  Address keys;
-  Address values;
-};
-
-// The last pass over a segment writes the outputs, and so does every second pass before it.
-Buffers buffers_before(uint later_passes) {
-  bool is_output = later_passes % 2 == 0;
-  return Buffers(is_output ? args.keys_out : args.keys_alternate,
-                 is_output ? args.values_out : args.values_alternate);
 }
 
 // Where in the tile this thread's item lies when the tile is loaded.

@@ -8,7 +8,7 @@
 
 #include "sort/common/comparison.glsl"
 #include "sort/sample_sort/map.glsl"
-#include "sort/sample_sort/stage.glsl"
+#include "sort/interpolation/stage.glsl"
 
 const uint SAMPLES_EACH = (SAMPLES + WORKGROUP - 1) / WORKGROUP;
 #define EACH_SAMPLE UNROLL for (uint turn = 0; turn < SAMPLES_EACH; ++turn)

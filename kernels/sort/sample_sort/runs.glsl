@@ -7,7 +7,7 @@
 #ifndef SORT_SAMPLE_SORT_RUNS_GLSL
 #define SORT_SAMPLE_SORT_RUNS_GLSL
 
-#include "sort/sample_sort/stage.glsl"
+#include "sort/interpolation/stage.glsl"
 
 const uint MARKS = min(SUBGROUP, 16), MARK_WORDS = TILE / MARKS;
 const uint MARK_WORDS_EACH = (MARK_WORDS + WORKGROUP - 1) / WORKGROUP;

@@ -8,29 +8,16 @@
 #define SORT_SAMPLE_SORT_SORT_RUNS_GLSL
 
 #include "sort/common/comparison.glsl"
-#include "sort/sample_sort/cells.glsl"
+#include "sort/interpolation/cells.glsl"
 #include "sort/sample_sort/items.glsl"
 #include "sort/sample_sort/runs.glsl"
 
 // The kernel defines this: a number that no other item has, and that orders the items with equal keys.
 uint index_of(uint source);
 
-void rank_items(Fraction items[ITEMS], uint size, out uint ranks[ITEMS]) {
-  clear_counters(ITEMS);
-  find_bounds(items);
-  barrier();
-  choose_cells(items, size, ranks);
-  // The first round is apart from the loop, because it is mostly the only one and compiles better there.
-  bool is_crowded = count_cells(ranks, 1);
-  if (is_crowded || !compare_within_cells(items, size, ranks)) rank_in_more_rounds(items, size, is_crowded, ranks);
-}
-
 // `size` is the sum of the runs' sizes, and is not 0. A barrier must come between two calls.
 void sort_runs(uint run_start, uint run_size, uint size, uint target) {
-  // All of a subgroup's lanes agree. NVIDIA's compiler makes better code if it cannot tell that they do.
-  has_items = striped_index(0) < ceil_div(size, SUBGROUP_ITEMS) * SUBGROUP_ITEMS;
-  reset_bounds();
-  reset_rounds();
+  prepare_to_rank(size);
   list_runs(run_start, run_size);
   // The padding repeats the last item, which leaves the bounds as they are.
   uint sources[ITEMS], indices[ITEMS], ranks[ITEMS];

@@ -6,7 +6,7 @@
 #define SORT_SAMPLE_SORT_TILE_GLSL
 
 #include "sort/sample_sort/items.glsl"
-#include "sort/sample_sort/stage.glsl"
+#include "sort/interpolation/stage.glsl"
 
 struct Tile {
   uint index;  // in the source

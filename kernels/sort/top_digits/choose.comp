@@ -7,8 +7,7 @@
 //
 // Reads:  args.global_histogram
 // Writes: args.grids; the header of args.tables
-// Needs:  TOP_SCATTERS, LOCAL_SORT_TILE, MISJUDGE, and the macros of schedule.glsl
-#define HANDLES_IDLING
+// Needs:  TOP_SCATTERS, LOCAL_SORT_TILE, MISJUDGE, HANDLES_IDLING, and the macros of schedule.glsl
 #include "sort/common/global_histogram.glsl"
 #include "sort/top_digits/schedule.glsl"
 

@@ -10,9 +10,8 @@
 
 bool lies_before(uint offset, uint bucket) { return Words(args.offsets).at[bucket + 1] <= offset; }
 
-void main() {
-  if (tile_index() >= tile_count()) return;
-  uint first = tile_index() * TILE, last = min(first + TILE, item_count()) - 1;
+void fill_tile(uint tile) {
+  uint first = tile * TILE, last = min(first + TILE, item_count()) - 1;
   uvec2 ends = workgroup_search(uvec2(first, last), uvec2(0), uvec2(BUCKETS));
   uint keys[ITEMS];
   UNROLL for (uint item = 0; item < ITEMS; ++item) keys[item] = ends.x;
@@ -22,5 +21,12 @@ void main() {
       keys[item] = lies_before(first + place_in_tile(item), higher - 1) ? higher : keys[item];
     }
   }
-  store_tile(args.keys_out, tile_index(), keys);
+  store_tile(args.keys_out, tile, keys);
+}
+
+void main() {
+  for (uint tile = tile_index(); tile < tile_count(); tile += group_count()) {
+    fill_tile(tile);
+    barrier();
+  }
 }

@@ -76,7 +76,7 @@ void add_to_counts() {
 
 void main() {
   uint share = tile_index() / SLICES, shares = clamp(tile_count(), 1, group_count() / SLICES);
-  if (is_idle() || share >= shares) return;
+  if (share >= shares) return;
   for (uint word = thread_index(); word < SLICE_WORDS; word += WORKGROUP) own_bins[word] = 0;
   for (uint group = thread_index(); group < SLICE_GROUPS; group += WORKGROUP) own_groups[group] = 0;
   barrier();

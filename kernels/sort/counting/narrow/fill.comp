@@ -53,7 +53,6 @@ void fill_vector(uint first_bin, uint first, uint begin, uint end) {
 }
 
 void main() {
-  if (is_idle()) return;
   // count.comp cannot do this itself, because its other workgroups may still have to read the word.
   if (tile_index() == 0 && is_first_thread()) next_side = 1 - this_side;
   if (tile_index() >= tile_count() + GROUPS - 1) return;

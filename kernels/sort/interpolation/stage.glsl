@@ -1,9 +1,9 @@
-// The sample sort's shared memory, and what all its tiles do there: count, scan the counts, and put items in
-// the order of their ranks.
+// The shared memory of the interpolation sort and the sample sort, and what all their tiles do there: count, scan the
+// counts, and put items in the order of their ranks.
 //
 // Needs: STAGE_WORDS
-#ifndef SORT_SAMPLE_SORT_STAGE_GLSL
-#define SORT_SAMPLE_SORT_STAGE_GLSL
+#ifndef SORT_INTERPOLATION_STAGE_GLSL
+#define SORT_INTERPOLATION_STAGE_GLSL
 
 #include "lib/counting.glsl"
 #include "lib/workgroup.glsl"
@@ -22,14 +22,6 @@ uint high_half(uint word) { return word >> 16; }
 
 // A 1 that no compiler can take for a constant.
 uint opaque_one() { return min((thread_index() | args.capacity) + 1, 1); }
-
-// The sum of the earlier threads' values. It uses only shuffles, because NVIDIA's driver 580 miscompiles
-// workgroup_scan()'s built-in sum in a loop whose end depends on data. A barrier must come between two calls.
-uint sum_before(uint value) {
-  Scanned lanes = subgroup_scan(value);
-  post_total(lanes.total);
-  return lanes.before + subgroup_reduce(lane_share_of_totals(subgroup_index()));
-}
 
 // The counters are the first `each` * WORKGROUP words of the stage.
 void clear_counters(uint each) {

@@ -1,4 +1,4 @@
-// Ranks a batch's items by interpolation. Each item is in a cell, and has a fraction that orders it there.
+// Ranks a tile's items by interpolation. Each item is in a cell, and has a fraction that orders it there.
 //
 // Counting and scanning the cells gives each its first rank. Then each item is compared with the few others
 // in its cell. While any cell is crowded, another round comes first: a cell of c items whose first rank is
@@ -6,10 +6,10 @@
 //
 // It touches shared memory only.
 // Needs: the macros of fractions.glsl
-#ifndef SORT_SAMPLE_SORT_CELLS_GLSL
-#define SORT_SAMPLE_SORT_CELLS_GLSL
+#ifndef SORT_INTERPOLATION_CELLS_GLSL
+#define SORT_INTERPOLATION_CELLS_GLSL
 
-#include "sort/sample_sort/fractions.glsl"
+#include "sort/interpolation/fractions.glsl"
 
 const uint MOST_IN_CELL = 16, UNROLLED_COMPARISONS = 4;
 // A round uses up over 4 bits of a crowded cell's fractions, or 31 bits after a tie.
@@ -17,8 +17,11 @@ const uint MOST_ROUNDS = FRACTION_WORDS * (32 / 4 + 2);
 
 shared uint last_crowded_round, rank_sum;
 
-// A barrier must come between this and count_cells().
-void reset_rounds() {
+// For a tile of `size` items, which is not 0. A barrier must come between this and rank_items().
+void prepare_to_rank(uint size) {
+  // All of a subgroup's lanes agree. NVIDIA's compiler makes better code if it cannot tell that they do.
+  has_items = striped_index(0) < ceil_div(size, SUBGROUP_ITEMS) * SUBGROUP_ITEMS;
+  reset_bounds();
   if (is_first_thread()) last_crowded_round = 0;
 }
 
@@ -83,6 +86,17 @@ void rank_in_more_rounds(Fraction items[ITEMS], uint size, bool is_crowded, inou
     is_crowded = count_cells(ranks, round_number);
     if (!is_crowded && compare_within_cells(items, size, ranks)) return;
   }
+}
+
+// The items are striped, no two are equal, and the padding after them lies within their bounds.
+void rank_items(Fraction items[ITEMS], uint size, out uint ranks[ITEMS]) {
+  clear_counters(ITEMS);
+  find_bounds(items);
+  barrier();
+  choose_cells(items, size, ranks);
+  // The first round is apart from the loop, because it is mostly the only one and compiles better there.
+  bool is_crowded = count_cells(ranks, 1);
+  if (is_crowded || !compare_within_cells(items, size, ranks)) rank_in_more_rounds(items, size, is_crowded, ranks);
 }
 
 #endif

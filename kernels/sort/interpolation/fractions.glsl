@@ -1,12 +1,12 @@
-// A batch's items as Fractions: numbers of several words between 0 and 1, in the order of their keys and
+// A tile's items as Fractions: numbers of several words between 0 and 1, in the order of their keys and
 // indices, and spread over as much of that range as their words' bounds allow.
 //
 // It touches shared memory only.
 // Needs: ELEMENT_WORDS, and the macros of stage.glsl
-#ifndef SORT_SAMPLE_SORT_FRACTIONS_GLSL
-#define SORT_SAMPLE_SORT_FRACTIONS_GLSL
+#ifndef SORT_INTERPOLATION_FRACTIONS_GLSL
+#define SORT_INTERPOLATION_FRACTIONS_GLSL
 
-#include "sort/sample_sort/stage.glsl"
+#include "sort/interpolation/stage.glsl"
 
 // The last word is the most significant. At first, the words are the index and then the key.
 #if ELEMENT_WORDS == 1

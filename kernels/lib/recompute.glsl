@@ -1,9 +1,9 @@
-// What the look-back's fall-back does in a scan or a reduction of segments.
+// What the look-back's fall-back does in a reduction, or in a scan of segments.
 //
 // Reads: args.source
 // Needs: the macros of lib/operator.glsl and lib/subgroup.glsl
-#ifndef SEGMENTS_RECOMPUTE_GLSL
-#define SEGMENTS_RECOMPUTE_GLSL
+#ifndef LIB_RECOMPUTE_GLSL
+#define LIB_RECOMPUTE_GLSL
 
 #include "lib/operator.glsl"
 #include "lib/workgroup.glsl"
