@@ -28,37 +28,49 @@ const uint ROUND = WORKGROUP * LOADS * SIBLINGS;
 shared uint parents[MOST_CHOSEN];
 // How many entries have been offered to the tile. Those beyond its end were not stored.
 shared uint offered;
+// None of the best k has a key with a higher top word.
+shared uint worst_wanted;
 
 // No entry that follows this can be among the best k.
 Entry threshold = LAST_ENTRY;
 
+// Below the top level, the candidates are the parents' children.
 struct Level {
   Address nodes;
   uint size;
-  // At the top level every node is a candidate, and below it the parents' children are.
-  bool is_top;
   uint candidates;
 };
 
 Level level_at(uint height, uint parent_count) {
   // NVIDIA's driver 580 fails to compile a variable index into this array.
   Address addresses[LEVELS + 1] = {LEVEL_ADDRESSES};
-  Level level = Level(addresses[0], item_count(), height == LEVELS, parent_count * FAN);
+  Level level = Level(addresses[0], item_count(), parent_count * FAN);
   [[unroll]] for (uint above = 1; above <= LEVELS; ++above) {
     level.nodes = mix(level.nodes, addresses[above], bvec2(above <= height));
     level.size = mix(level.size, ceil_div(level.size, FAN), above <= height);
   }
-  if (level.is_top) level.candidates = level.size;
   return level;
 }
 
-uint node_of(Level level, uint candidate) {
-  return level.is_top ? candidate : parents[candidate / FAN] * FAN + candidate % FAN;
-}
+uint node_of(uint candidate) { return parents[candidate / FAN] * FAN + candidate % FAN; }
 
 // Bit `bit` of a thread's mask stands for this candidate, in the round that starts at `first`.
 uint candidate_at(uint first, uint bit) {
   return first + (bit / SIBLINGS * WORKGROUP + thread_index()) * SIBLINGS + bit % SIBLINGS;
+}
+
+// If a subgroup's first load has k candidates or more, no worse key than theirs is among the best. On sorted keys,
+// that rules out far more than the last parent does. `worst` is the top word of this thread's worst.
+void tighten_threshold(uint worst) {
+  if (args.k > SUBGROUP * SIBLINGS) return;
+  UNROLL for (uint distance = 1; distance < SUBGROUP; distance *= 2) {
+    worst = max(worst, subgroup_shuffle(worst, lane_index() ^ distance));
+  }
+  if (lane_index() == 0) atomicMin(worst_wanted, worst);
+  barrier();
+  if (worst_wanted >= top_word_of(threshold)) return;
+  threshold = LAST_ENTRY;
+  threshold[ELEMENT_WORDS] = worst_wanted;
 }
 
 // A quick test of each key's top word. Returns a mask of the candidates that may pass the threshold.
@@ -69,7 +81,7 @@ uint promising_candidates(Level level, uint first) {
     uint candidate = candidate_at(first, load * SIBLINGS);
     words[load] = uvec4(0);
     if (candidate >= level.candidates) continue;
-    uint node = node_of(level, candidate), bits = (1u << SIBLINGS) - 1 << load * SIBLINGS;
+    uint node = node_of(candidate), bits = (1u << SIBLINGS) - 1 << load * SIBLINGS;
     if (node + SIBLINGS > level.size) {
       unread |= bits;
       continue;
@@ -78,18 +90,21 @@ uint promising_candidates(Level level, uint first) {
     if (SIBLINGS > 1) words[load] = Quads(level.nodes).at[node / SIBLINGS];
     if (SIBLINGS == 1) words[load].x = words[load].y = top_word(LOAD_ITEM(level.nodes, node));
   }
-  uint passing = 0;
+  uint top_words[LOADS * SIBLINGS], passing = 0;
   [[unroll]] for (uint bit = 0; bit < LOADS * SIBLINGS; ++bit) {
-    Element element = Element(words[bit / SIBLINGS][(bit % SIBLINGS + 1) * ELEMENT_WORDS - 1]);
-    passing |= uint(top_word(to_key(element)) <= top_word_of(threshold)) << bit;
+    top_words[bit] = top_word(to_key(Element(words[bit / SIBLINGS][(bit % SIBLINGS + 1) * ELEMENT_WORDS - 1])));
   }
+  uint worst = mix(~0u, 0u, loaded % 2 == 1);
+  [[unroll]] for (uint bit = 0; bit < SIBLINGS; ++bit) worst = max(worst, top_words[bit]);
+  tighten_threshold(worst);
+  [[unroll]] for (uint bit = 0; bit < LOADS * SIBLINGS; ++bit) passing |= uint(top_words[bit] <= top_word_of(threshold)) << bit;
   return passing & loaded | unread;
 }
 
 // Adds those of the `pending` candidates that pass the threshold to the tile, until it is full.
 void offer(Level level, uint first, inout uint pending) {
   for (; pending != 0; pending &= pending - 1) {
-    uint node = node_of(level, candidate_at(first, findLSB(pending)));
+    uint node = node_of(candidate_at(first, findLSB(pending)));
     if (node >= level.size) continue;
     Entry entry = entry_of(LOAD_ITEM(level.nodes, node), node);
     if (precedes(threshold, entry)) continue;
@@ -99,44 +114,69 @@ void offer(Level level, uint first, inout uint pending) {
   }
 }
 
-// Leaves the level's best candidates at the start of the tile, in order, and returns how many. The
-// tile is sorted after the last round, and whenever it overflows.
-uint select_in_level(Level level) {
-  uint first = 0, pending = 0;
-  for (bool overflowed = false;;) {
-    if (!overflowed) pending = promising_candidates(level, first);
+// The top level fits in the tile. Returns its size.
+uint take_top_level() {
+  Level top = level_at(LEVELS, 0);
+  UNROLL for (uint item = 0; item < ITEMS; ++item) {
+    uint node = item * WORKGROUP + thread_index();
+    if (node < top.size) mine[item] = entry_of(LOAD_ITEM(top.nodes, node), node);
+  }
+  UNROLL for (uint item = 0; item < ITEMS; ++item) {
+    if (item * WORKGROUP + thread_index() < top.size) set_entry(item * WORKGROUP + thread_index(), mine[item]);
+  }
+  return top.size;
+}
+
+// Goes on from the round that starts at `first`, until the tile overflows or the level is done. Returns how many
+// entries have been offered.
+uint offer_rounds(Level level, inout uint first, inout uint pending) {
+  for (;; first += ROUND, pending = ~0u) {
+    pending &= promising_candidates(level, first);
     offer(level, first, pending);
     barrier();
-    uint count = min(offered, TILE);
-    overflowed = offered > TILE;
-    prepare_bins();
+    uint count = offered;
+    if (count > TILE || first + ROUND >= level.candidates) return count;
     barrier();
-    if (!overflowed) first += ROUND;
-    if (!overflowed && first < level.candidates) continue;
-    if (is_first_thread()) offered = overflowed ? args.k : 0;
-    sort_best(count, args.k);
-    if (count >= args.k) threshold = entry_at(args.k - 1);
-    if (!overflowed) return min(count, args.k);
   }
 }
 
-void main() {
-  if (tile_index() != 0 || args.k == 0) return;
-  if (is_first_thread()) offered = 0;
-  uint chosen = 0;
-  for (uint height = LEVELS;; --height) {
-    barrier();
-    chosen = select_in_level(level_at(height, chosen));
-    if (height == 0) break;
-    for (uint place = thread_index(); place < chosen; place += WORKGROUP) {
-      parents[place] = entry_at(place).x;
-    }
-    // The best child of the last parent has that parent's key, and at most this index.
-    if (chosen == args.k) threshold.x = threshold.x * FAN + FAN - 1;
-  }
+void choose_parents(uint chosen) {
+  for (uint place = thread_index(); place < chosen; place += WORKGROUP) parents[place] = entry_at(place).x;
+  // The best child of the last parent has that parent's key, and at most this index.
+  if (chosen == args.k) threshold.x = threshold.x * FAN + FAN - 1;
+}
+
+void store_chosen(uint chosen) {
   for (uint place = thread_index(); place < chosen; place += WORKGROUP) {
     Entry entry = entry_at(place);
     STORE_ITEM(args.result, place, element_of(entry));
     Words(args.result_index).at[place] = entry.x;
   }
+}
+
+void main() {
+  if (tile_index() != 0 || args.k == 0) return;
+  uint count = take_top_level(), height = LEVELS, parent_count = 0, first = 0, pending = 0;
+  // The tile is sorted after each level, and whenever it overflows.
+  for (;;) {
+    prepare_bins();
+    barrier();
+    bool overflowed = count > TILE;
+    if (is_first_thread()) {
+      offered = overflowed ? args.k : 0;
+      worst_wanted = ~0u;
+    }
+    sort_best(min(count, TILE), args.k);
+    if (count >= args.k) threshold = entry_at(args.k - 1);
+    if (!overflowed) {
+      if (height-- == 0) break;
+      parent_count = min(count, args.k);
+      choose_parents(parent_count);
+      first = 0;
+      pending = ~0u;
+      barrier();
+    }
+    count = offer_rounds(level_at(height, parent_count), first, pending);
+  }
+  store_chosen(min(count, args.k));
 }

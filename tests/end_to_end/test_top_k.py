@@ -42,7 +42,7 @@ def test_a_large_k_sorts():
 
 
 def test_a_write_to_a_place_that_a_short_row_cannot_fill_is_wrong(tmp_path):
-    plant(tmp_path, "select_in_level", "original(...); return args.k;")
+    plant(tmp_path, "store_chosen", "original(args.k);", under="top_k")
     [result] = results(f"bench {SELECT} --n 303 --row 100 --k 5 --kernel-dir", tmp_path, code=1)
     assert result["mismatch"]["index"] == 18
 
@@ -65,6 +65,22 @@ def test_a_users_top_k_may_take_any_tie_once(tmp_path, rank, ties, status):
     [result] = results("bench --n 200 --k 30 --distribution few-unique --samples 1 --expect-fail *",
                        "--kernel", path)
     assert result["status"] == status
+
+
+@pytest.mark.parametrize("k", [18, 300])
+def test_copies_that_crowd_a_bin_are_ordered_by_their_indices(tmp_path, k):
+    """The best key has 200 copies, so they fill the last bin that is wanted or an earlier one."""
+    items = np.random.default_rng(3).integers(0, 3, 9000).astype("u8")
+    items[::45] = 3
+    found = outputs(tmp_path, f"top-k --algorithm select --workgroup 128 --items 5 --k {k}", items)
+    assert np.array_equal(found["values"], np.argsort(-items.astype("i8"), kind="stable")[:k])
+
+
+@pytest.mark.parametrize("algorithm", ["select", "threshold"])
+def test_a_small_count_has_kernels_of_its_own(algorithm):
+    found = passes(f"top-k --algorithm {algorithm} --n 130000 --count 7,30000,30001 --k 20 "
+                   "--param small_limit=30000")
+    assert all(result["passes"][0]["name"].startswith("small ") for result in found)
 
 
 THRESHOLD = "top-k --algorithm threshold --workgroup 64 --items 4"

@@ -96,7 +96,7 @@ void plan_select(PlanBuilder& builder, const TopK& top, const Shape& shape, Tree
   Constants constants = entry_constants(top);
   constants.insert({{"FAN", tree.fan}, {"LEVELS", tree.levels}, {"MOST_CHOSEN", most_chosen}});
   Kernel kernel = merge_sort_kernel(builder, shape, "top_k/select.comp", constants,
-                                    4ULL * (most_chosen + shape.workgroup + 8));
+                                    4ULL * (most_chosen + shape.workgroup + 12));
   NamedArguments arguments{
       {"k", k}, {"result", builder.port("output")}, {"result_index", builder.port("values")}};
   for (std::size_t level = 0; level < levels.size(); ++level) {

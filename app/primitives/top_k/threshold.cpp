@@ -14,12 +14,11 @@ namespace {
 /// The threshold is the sample with this rank. The candidates are then under 0.4 times or over 2.25
 /// times as many as expected on fewer than one random input in ten million.
 constexpr std::uint32_t threshold_rank = 48;
-constexpr std::uint32_t entry_bytes = 16;
 constexpr std::uint32_t way_out_shared_bytes = 1024;
 
 /// More candidates take longer to rank, but need a smaller sample.
 std::uint64_t wanted_candidates(std::uint64_t items, std::uint64_t k) {
-  constexpr std::uint64_t handy_sample = 6000;
+  constexpr std::uint64_t handy_sample = 12000;
   return std::max(k * 5 / 2,
                   std::clamp<std::uint64_t>(items * threshold_rank / handy_sample, 1024, 8192));
 }
@@ -57,35 +56,26 @@ class ThresholdSteps {
 
   /// Returns the threshold's place.
   Slice add_sample(std::uint32_t missample) const {
-    constexpr std::uint32_t most_samples_each = 8;
-    constexpr std::uint32_t least_kept = 16;
+    constexpr std::uint64_t most_groups = 32;
     const Shape shape = wide_shape(1);
-    // A multiprocessor loads scattered items slowly, so once there are several, there are many.
     const std::uint64_t samples_each = builder_->capacity() / stride_ / shape.workgroup;
-    const std::uint32_t groups =
-        samples_each < most_samples_each
-            ? 1
-            : std::bit_floor(std::min<std::uint64_t>(samples_each, shape.workgroup / least_kept));
-    const auto add = [&](const std::string& name, std::uint32_t its_groups,
-                         const std::string& source, Slice from) {
-      const std::uint32_t kept = its_groups == 1 ? 0 : shape.workgroup / its_groups;
-      Constants constants = constants_;
-      constants.insert({{"STRIDE", stride_},
-                        {"RANK", threshold_rank},
-                        {"KEPT", kept},
-                        {"READS_ENTRIES", source == "entries_in"},
-                        {"MISSAMPLE", missample}});
-      const Slice entries =
-          scratch(name, std::uint64_t{entry_bytes} * std::max(kept * its_groups, 1U));
-      builder_->dispatch_fixed(name,
-                               merge_sort_kernel(*builder_, shape, "top_k/threshold/sample.comp",
-                                                 constants, 4ULL * (shape.workgroup + 8)),
-                               its_groups, {{source, from}, {"entries_out", entries}});
-      return entries;
-    };
-    const Slice input = builder_->port("input");
-    if (groups == 1) return add("threshold", 1, "source", input);
-    return add("threshold", 1, "entries_in", add("sample", groups, "source", input));
+    const std::uint32_t groups = std::min(std::bit_ceil(samples_each), most_groups);
+    Constants constants = constants_;
+    constants.insert({{"STRIDE", stride_},
+                      {"RANK", threshold_rank},
+                      {"GROUPS", groups},
+                      {"MISSAMPLE", missample}});
+    const Slice threshold = scratch("threshold", quad_bytes);
+    builder_->dispatch_fixed(
+        "threshold",
+        merge_sort_kernel(*builder_, shape, "top_k/threshold/sample.comp", constants,
+                          4ULL * (shape.workgroup + 12)),
+        groups,
+        {{"source", builder_->port("input")},
+         {"threshold", threshold},
+         {"entries", scratch("samples", std::uint64_t{quad_bytes} * shape.workgroup)},
+         {"finished", builder_->add_buffer("finished", BufferRole::persistent, 4)}});
+    return threshold;
   }
 
   void add_candidates_and_ranks(Slice threshold, LookBack& settings) const {
@@ -105,24 +95,25 @@ class ThresholdSteps {
                         {"indices", indices},
                         {"target_count", count},
                         {"states", add_tile_states(*builder_, shape_)}});
+    add_ranks(std::min(expected() * 5 / 4, most_candidates_), most_candidates_,
+              {{"candidates", candidates}, {"indices", indices}, {"candidate_count", count}});
+  }
 
+  /// With no `candidates`, it ranks the whole input.
+  void add_ranks(std::uint64_t likely_count, std::uint64_t most, NamedArguments candidates) const {
     const Shape shape = wide_shape(2);
     const std::uint32_t gaps =
-        std::min(gaps_for(builder_->device(), std::min(expected() * 5 / 4, most_candidates_),
-                          shape.workgroup),
-                 256U);
+        std::min(gaps_for(builder_->device(), likely_count, shape.workgroup), 256U);
     builder_->require_shared_memory(ranking_bytes(top_.type, shape, gaps) + way_out_shared_bytes);
-    constants = constants_;
-    constants["TREE_LEVELS"] = std::countr_zero(gaps);
+    Constants constants = constants_;
+    constants.insert({{"TREE_LEVELS", std::countr_zero(gaps)}, {"RANKS_ALL", candidates.empty()}});
+    NamedArguments arguments = std::move(candidates);
+    arguments.insert(arguments.end(), {{"k", k_},
+                                       {"source", builder_->port("input")},
+                                       {"result", builder_->port("output")},
+                                       {"result_index", builder_->port("values")}});
     builder_->dispatch_fixed("rank", shape.kernel("top_k/threshold/rank.comp", constants),
-                             ceil_div(most_candidates_, gaps - 1),
-                             {{"k", k_},
-                              {"source", source},
-                              {"candidates", candidates},
-                              {"indices", indices},
-                              {"candidate_count", count},
-                              {"result", builder_->port("output")},
-                              {"result_index", builder_->port("values")}});
+                             ceil_div(most, gaps - 1), arguments);
   }
 
  private:
@@ -150,6 +141,13 @@ class ThresholdSteps {
 void plan_threshold(PlanBuilder& builder, const TopK& top, const Shape& shape,
                     Threshold& settings) {
   const ThresholdSteps steps(builder, top, shape);
+  // Ranking so few items for each multiprocessor is quicker than two more dispatches.
+  constexpr std::uint64_t most_unsampled = 230;
+  if (settings.missample == 0 &&
+      builder.capacity() <= most_unsampled * builder.device().multiprocessors_or_guess()) {
+    steps.add_ranks(builder.capacity(), builder.capacity(), {});
+    return;
+  }
   steps.add_candidates_and_ranks(steps.add_sample(settings.missample), settings);
 }
 
@@ -166,7 +164,7 @@ std::vector<Params> top_k_rare_paths() {
   // clang-format off
   std::vector<Params> paths{
       // A sample by one workgroup, and by several.
-      {{"n", "20000"}, {"type", "f32"}, {"k", "700"}, {"distribution", "normal"}},
+      {{"n", "40000"}, {"type", "f32"}, {"k", "700"}, {"distribution", "normal"}},
       {{"n", "70000"}, {"type", "u64"}, {"k", "300"}, {"distribution", "sorted"}},
       {{"n", "70000"}, {"type", "i32"}, {"k", "300"}, {"distribution", "few-unique"}},
       // The way out, after too few candidates and after too many.
