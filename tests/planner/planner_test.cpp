@@ -59,7 +59,8 @@ TEST_CASE("auto takes each of Hopper's choices at the largest size that it serve
         // A row needs the first workgroup that holds it, and only a count can be small.
         if (name == "workgroup" && choice.algorithm == "rows" && values.size() > 2) {
           CHECK(params.at(name) == std::to_string(values.back()));
-        } else if (name == "workgroup" && choice.algorithm.starts_with("interpolation")) {
+        } else if ((name == "workgroup" || name == "ways") &&
+                   choice.algorithm.starts_with("interpolation")) {
           CHECK(std::stoul(params.at(name)) <= values.front());
         } else if (name != "items" && (name != "small_limit" || subject.has("count"))) {
           CHECK(params.at(name) == std::to_string(values.front()));

@@ -105,6 +105,22 @@ TEST_CASE("a small sample sort of 64-bit keys has no stand-in") {
         "; sample; divide; group; batch; finish, sort tiles; merge");
 }
 
+TEST_CASE("a small threshold ranks its whole input, unless its look-back is to stall") {
+  const auto steps = [](const std::string& stall) {
+    const Params flags{{"n", "9000"}, {"algorithm", "threshold"}, {"stall", stall}};
+    return order_of_steps(plan_of("top-k", flags, h100()));
+  };
+  CHECK(steps("0") == "; rank");
+  CHECK(steps("2") == "; threshold; candidates; rank");
+}
+
+TEST_CASE("interpolation reports the ways that it merges") {
+  const Params flags{{"n", "25000"}, {"algorithm", "interpolation"}, {"ways", "100"}};
+  const Plan plan = plan_of("argsort", flags, h100());
+  CHECK(order_of_steps(plan) == "; sort; merge 0");
+  CHECK(plan.params.at("ways") == "5");
+}
+
 TEST_CASE("beside the kernels for a small count, only the first step of each stand-in is direct") {
   const Plan plan = plan_of("argsort", {{"n", "1e8"}, {"count", "1e6"}, {"type", "u64"}}, h100());
   Names direct;

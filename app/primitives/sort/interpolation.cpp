@@ -102,7 +102,7 @@ struct PieceSort {
 }  // namespace
 
 void plan_interpolation(PlanBuilder& builder, const Case& subject, Shape& shape,
-                        Interpolation settings) {
+                        Interpolation& settings) {
   const Sort sort = subject;
   const Segments& segments = sort.segments;
   fit_tile(shape, builder, subject, 1);
@@ -113,7 +113,7 @@ void plan_interpolation(PlanBuilder& builder, const Case& subject, Shape& shape,
     throw Unsupported("interpolation takes at most {} items in a row, or in all its segments",
                       most_merged);
   const std::uint32_t passes = passes_to_merge(pieces, settings.ways);
-  const std::uint32_t ways = fewest_ways(pieces, passes);
+  const std::uint32_t ways = settings.ways = fewest_ways(pieces, passes);
   const std::uint32_t marks = passes == 0 ? 0 : ceil_div(capacity, shape.tile());
   PieceSort common(builder, sort, shape, ways, marks);
   if (!segments.has_offsets && passes == 0) {

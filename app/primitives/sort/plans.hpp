@@ -37,7 +37,7 @@ void plan_merge_onesweep(PlanBuilder& builder, const Case& subject, const Shape&
 /// It lowers the shape's workgroup and items so that little padding remains, unless the case fixes
 /// them.
 void plan_interpolation(PlanBuilder& builder, const Case& subject, Shape& shape,
-                        Interpolation settings);
+                        Interpolation& settings);
 /// The same on segments, with onesweep for those that are longer than a tile.
 void plan_interpolation_onesweep(PlanBuilder& builder, const Case& subject, Shape& shape,
                                  LongSegments& settings);

@@ -143,7 +143,8 @@ void plan_threshold(PlanBuilder& builder, const TopK& top, const Shape& shape,
   const ThresholdSteps steps(builder, top, shape);
   // Ranking so few items for each multiprocessor is quicker than two more dispatches.
   constexpr std::uint64_t most_unsampled = 230;
-  if (settings.missample == 0 &&
+  const bool tests_a_fault = settings.missample != 0 || settings.stall != 0;
+  if (!tests_a_fault &&
       builder.capacity() <= most_unsampled * builder.device().multiprocessors_or_guess()) {
     steps.add_ranks(builder.capacity(), builder.capacity(), {});
     return;
