@@ -244,19 +244,22 @@ def draw(folder: pathlib.Path) -> None:
     if len({report["tool"]["cub_version"] for report in reports.values()}) != 1:
         sys.exit("the runs are not all against one version of CUB; "
                  "run scripts/reference without --add first")
-    # One GPU has every file, and any others have only those of real keys.
+    # One GPU has every file, and any others have only those of real keys and of drawn settings.
     [first] = [name.removesuffix("-more") for name in reports if name.endswith("-more")]
     gpus = [first] + [name.split("-")[0] for name in reports if name.endswith("-real-compute")]
     main, more, segments, wide, no_profile = (
-        reports[first + part] for part in ("", "-more", "-segments", "-wide", "-no-profile"))
+        reports[first + part] for part in ("", "-more", "-segments", "-wide-compute", "-no-profile"))
     remark = "".join(take_faster_cub(main, other) for other in other_cubs)
     real = {gpu.upper(): {queue: reports[f"{gpu}-real-{queue}"] for queue in QUEUES} for gpu in gpus}
     columns = {f"{gpu}, {queue} queue": real[gpu][queue] for gpu in real for queue in QUEUES}
+    drawn = {f"{name.split('-')[0].upper()}, {name.split('-')[-1]} queue": report
+             for name, report in reports.items() if "-wide-" in name}
     headline = [result for result in compared(main) if result["params"]["n"] == HEADLINE_SIZE
                 and result["params"]["distribution"] == "uniform"]
     summary = summary_table({
         "scan, reduce and the sorts": main, "the other primitives": more,
-        "rows, segments and top-k": segments, "settings drawn at random": wide,
+        "rows, segments and top-k": segments,
+        **{f"settings drawn at random, {name}": report for name, report in drawn.items()},
         "with the defaults of an unknown GPU": no_profile,
         **{f"real keys, {name}": report for name, report in columns.items()}})
     commits = " or ".join(sorted({report["tool"]["commit"][:7] for report in reports.values()}))
