@@ -14,6 +14,9 @@ void buffer_barrier() {
                  gl_SemanticsAcquireRelease);
 }
 
+// The next run needs the counter at 0 again.
+void reset_finished() { STORE_RELAXED(Words(args.finished).at[0], 0u); }
+
 // Each of so many workgroups calls this once. Its first thread releases its own writes before it adds to the counter,
 // and acquires all earlier ones after that. The barrier then passes the order on to the other threads. If those have
 // written too, a buffer_barrier() must come first.
@@ -23,7 +26,7 @@ bool finishes_last(uint groups) {
                               gl_SemanticsAcquireRelease) == groups - 1;
   }
   buffer_barrier();
-  if (finished_last && is_first_thread()) STORE_RELAXED(Words(args.finished).at[0], 0u);
+  if (finished_last && is_first_thread()) reset_finished();
   return finished_last;
 }
 

@@ -81,8 +81,9 @@ def test_a_run_that_lacks_a_case_draws_nothing(project, spoil, cause):
 
 def test_a_run_without_cub_replaces_no_stored_run(project):
     (project / "configs").mkdir()
-    (project / "configs" / "real-world.json").write_text(json.dumps(
-        {"experiments": [{"primitive": "reduce", "n": 1000, "backend": ["vulkan", "cub"]}]}))
+    for name in ("real-world.json", "wide.json"):
+        (project / "configs" / name).write_text(json.dumps(
+            {"experiments": [{"primitive": "reduce", "n": 1000, "backend": ["vulkan", "cub"]}]}))
     as_gpu = project / "as-gpu"
     # This leaves out the flags that ask for a GPU and its queues, which lavapipe does not have.
     as_gpu.write_text(f'#!/bin/bash\nwords="$*"\nwords=${{words/--require-gpu}}\n'
