@@ -14,7 +14,7 @@ void plan_onesweep(PlanBuilder& builder, const Case& subject, const Shape& shape
                    Onesweep& settings);
 void plan_counting(PlanBuilder& builder, const Case& subject, const Shape& shape,
                    Counting& settings);
-/// The three steps that find the offsets of a bucket sort of u32 keys from its input.
+/// The steps that find the offsets of a bucket sort of u32 keys from its input.
 void add_offsets_by_counting(PlanBuilder& builder, const Sort& sort, const Shape& shape);
 /// With a bucket for each key that a narrow type has.
 void plan_narrow_counting(PlanBuilder& builder, const Sort& problem, const Shape& shape,

@@ -40,7 +40,7 @@ Division into_parts(std::uint32_t parts, const Shape& shape);
 std::uint32_t items_for_fewest_waves(std::uint64_t items, Shape shape,
                                      std::uint32_t multiprocessors);
 
-/// The macros of kernels/sort/interpolation/stage.glsl and runs.glsl, for each kind of kernel.
+/// The macros of interpolation/stage.glsl and sample_sort/runs.glsl, for each kind of kernel.
 Constants stage_to_fit(const Shape& shape, const Division& division);
 Constants stage_to_count(const Shape& shape, const Division& division);
 Constants stage_to_scatter(const Shape& shape, const Division& division);
