@@ -63,6 +63,20 @@ def in_runs(size):
     return random(32, size // 40).repeat(40).astype("u4")
 
 
+def same_halves(size):
+    """Each key has just one copy, which lies where a fixed distance would look."""
+    return np.tile(random(32, size // 2), 2).astype("u4")
+
+
+def evenly_spaced(size):
+    """Keys that lie half the input apart agree in all their low bits."""
+    return (np.arange(size, dtype="u8") * 2**32 // size).astype("u4")
+
+
+def biased(size):
+    return (random(32, size) & random(32, size, 6) & random(32, size, 7)).astype("u4")
+
+
 def sampled_indices(size, samples):
     """As in samples.glsl."""
     mask = 2**32 - 1
@@ -81,10 +95,10 @@ def against_the_sample(size):
     return keys.astype("u4")
 
 
-def routes_taken(folder, keys, routes):
+def routes_taken(folder, keys, routes, shape=SHAPE):
     np.save(folder / "keys.npy", keys)
     return {route for route in routes
-            if results(f"bench argsort {SHAPE} --samples 1 --expect-fail * --input", folder / "keys.npy",
+            if results(f"bench argsort {shape} --samples 1 --expect-fail * --input", folder / "keys.npy",
                        "--kernel-dir", plant(folder / route, *ROUTES[route], under="sort/")
                        )[0]["status"] != "pass"}
 
@@ -99,6 +113,7 @@ def routes_taken(folder, keys, routes):
     (smooth, 400, {"map"}, {"onesweep"}),
     (narrow, ONE_PART, {"onesweep"}, {"map"}),
     (few_different, ONE_PART, {"onesweep"}, {"map"}),
+    (same_halves, ONE_PART, {"map"}, {"onesweep"}),
     (in_runs, ONE_PART, {"onesweep"}, set()),
     (against_the_sample, ONE_PART, {"way out"}, {"onesweep"}),
     (smooth, PARTS, {"map"}, {"onesweep"}),
@@ -109,6 +124,12 @@ def test_each_kind_of_keys_takes_its_route_and_is_sorted_stably(tmp_path, make, 
     order = outputs(tmp_path, f"argsort {SHAPE}", keys)["output"]
     assert (order == np.argsort(keys, kind="stable")).all()
     assert routes_taken(tmp_path, keys, taken | not_taken) == taken
+
+
+@pytest.mark.parametrize("make, taken", [(biased, {"onesweep"}), (evenly_spaced, set())])
+def test_a_large_sort_tells_biased_keys_from_evenly_spaced_ones(tmp_path, make, taken):
+    shape = "--algorithm sample-sort --workgroup 256 --items 7"
+    assert routes_taken(tmp_path, make(2_500_000), {"onesweep"}, shape) == taken
 
 
 def test_one_common_key_is_split_among_bins(tmp_path):

@@ -6,6 +6,7 @@
 // Writes: args.samples, args.bin_starts, args.batches, args.splitter_indices; with CHOOSES, args.control
 // Needs:  ROW, LEVELS, SORT_TILE; with CHOOSES, LEAST_DIGITS, DECLINES, DECLINES_BIAS, MAKES_PARTS,
 //         SHORT_BATCHES and HANDLES_IDLING; and the macros of what it includes
+#include "lib/hash.glsl"
 #include "lib/subgroup.glsl"
 #include "sort/common/comparison.glsl"
 #include "sort/sample_sort/control.glsl"
@@ -21,7 +22,9 @@ const uint GROUPS_PER_PART = (SAMPLES + WORKGROUP - 1) / WORKGROUP;
 bvec3 slow_patterns(Element key, uint index) {
   const uint NEAR = 8;
   uint count = item_count();
-  Element near = to_key(key_in(min(index + NEAR, count - 1), 0)), far = to_key(key_in((index + count / 2) % count, 0));
+  // At one fixed distance, evenly spaced keys would seem biased, and periodic ones few.
+  uint gap = count / 4 + high_product(hash_of(index), count / 2);
+  Element near = to_key(key_in(min(index + NEAR, count - 1), 0)), far = to_key(key_in((index + gap) % count, 0));
   return bvec3(all(bvec3(index + NEAR < count, key == near, key != far)),
                all(bvec2(key != far, (uvec2(key ^ far).x & 0xFF00) == 0)), key == far);
 }
