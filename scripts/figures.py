@@ -119,7 +119,7 @@ def summary_table(reports: dict[str, Json]) -> str:
     rows = []
     for name, report in reports.items():
         results = compared(report)
-        worst = min(results, key=lead)
+        worst = min(results, key=lambda result: (lead(result), result["cub_ratio"]))
         rows.append([name, str(len(results)), f"{statistics.geometric_mean(map(lead, results)):.2f}",
                      str(sum(lead(result) < 1 for result in results)),
                      f"{ratio_text(worst)}: {workload(worst)}, {size_text(worst['params']['n'])}"])
@@ -262,8 +262,8 @@ def draw(folder: pathlib.Path) -> None:
         **{f"settings drawn at random, {name}": report for name, report in drawn.items()},
         "with the defaults of an unknown GPU": no_profile,
         **{f"real keys, {name}": report for name, report in columns.items()}})
-    commits = " or ".join(sorted({report["tool"]["commit"][:7] for report in reports.values()}))
-    source = (f"Each ratio is from one run of commit {commits} with cold caches, "
+    commits = ", ".join(sorted({report["tool"]["commit"][:7] for report in reports.values()}))
+    source = (f"Each ratio is from one run of one commit ({commits}) with cold caches, "
               f"against CUB {main['tool']['cub_version']}, "
               f"on an {gpu_name(main)} unless it names another GPU.{remark}")
     figures = [("README.md", "example", example_text(folder / "example.txt")),
