@@ -56,8 +56,8 @@ TEST_CASE("auto takes each of Hopper's choices at the largest size that it serve
       const Params params = plan_case(subject, {h100(queue), choices_for(h100(queue))}).params;
       CHECK(params.at("algorithm") == choice.algorithm);
       for (const auto& [name, values] : choice.use) {
-        // A row needs the first workgroup that holds it, and only a count can be small.
-        if (name == "workgroup" && choice.algorithm == "rows" && values.size() > 2) {
+        // A scan's longest row needs the last workgroup listed, and only a count can be small.
+        if (name == "workgroup" && choice.algorithm == "rows" && subject.primitive->name == "scan") {
           CHECK(params.at(name) == std::to_string(values.back()));
         } else if ((name == "workgroup" || name == "ways") &&
                    choice.algorithm.starts_with("interpolation")) {
