@@ -24,6 +24,10 @@ struct Shape {
 
   std::uint32_t tile() const { return workgroup * items; }
   std::uint32_t subgroups() const { return workgroup / subgroup; }
+  /// The fewest items, in multiples of `step`, that cover `length` with no more tiles than now.
+  std::uint32_t items_to_cover(std::uint64_t length, std::uint64_t step = 1) const {
+    return ceil_div(length, ceil_div(length, tile()) * workgroup * step) * step;
+  }
   /// What kernels/lib takes of the shared memory, for values of up to 16 bytes.
   std::uint32_t library_shared_bytes() const;
   Kernel kernel(const std::string& path, const Constants& constants = {}) const;

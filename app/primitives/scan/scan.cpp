@@ -32,8 +32,7 @@ void begin_stretches(PlanBuilder& builder, const Case& subject, Shape& shape,
   const std::uint64_t in_vector = 16 / result_bytes;
   const std::uint64_t step =
       length % in_vector == 0 && shape.items % in_vector == 0 ? in_vector : 1;
-  if (!subject.chosen("items"))
-    shape.items = ceil_div(length, ceil_div(length, shape.tile()) * shape.workgroup * step) * step;
+  if (!subject.chosen("items")) shape.items = shape.items_to_cover(length, step);
   builder.begin_rows(
       length, {{"input", length * bytes_of(subject.type())}, {"output", length * result_bytes}});
 }

@@ -93,8 +93,7 @@ void plan_row_onesweep(PlanBuilder& builder, const Case& subject, Shape& shape,
   const std::uint64_t row = sort.segments.row;
   if (row < shortest_onesweep_row)
     throw Unsupported("row-onesweep needs rows of at least {} items", shortest_onesweep_row);
-  if (!subject.chosen("items"))
-    shape.items = ceil_div(row, ceil_div(row, shape.tile()) * shape.workgroup);
+  if (!subject.chosen("items")) shape.items = shape.items_to_cover(row);
   builder.begin_rows(row, bytes_by_port(sort, row));
   plan_onesweep(builder, subject, shape, settings);
   builder.end_rows();
