@@ -37,6 +37,7 @@ class Generator {
 
  private:
   static constexpr Word low_half = 0xFFFFFFFF;
+  static constexpr Word large_narrow_item = 1 << 15;
 
   Word item(Word index) const {
     switch (recipe_.distribution) {
@@ -162,18 +163,30 @@ class Generator {
 
   /// About 2^22 items of 1, 2 or 3 at most, evenly spread, so that even f32 sums them exactly.
   Word sparse(Word index) const {
-    if (recipe_.has_wide_items &&
-        (index == valid() / 7 || index == valid() / 2 || index + 1 == valid()))
-      return wide_item(index);
-    if (!recipe_.has_signs) return sparse_item(index);
-    // The second half mirrors the first with the other sign, so that the total is small enough for
-    // a narrow float to show one missing item. The last items have one sign, and so cannot cancel.
+    if (recipe_.summed_with && index < valid()) return balanced(index);
+    const bool is_wide = index == valid() / 7 || index == valid() / 2 || index + 1 == valid();
+    return recipe_.has_wide_items && is_wide ? wide_item(index) : sparse_item(index);
+  }
+
+  /// The second half of a sum's items mirrors the first with the other sign, so that the total is
+  /// small enough for a narrow float to show one missing item. Two large items cancel too, and
+  /// show what a narrow partial sum has lost between them.
+  Word balanced(Word index) const {
+    const auto [begin, end] = recipe_.summed_with(index);
+    const Word place = index - begin;
+    const Word size = end - begin;
+    const Word sign = sign_bit(recipe_.type);
+    if (place + 1 == size) return from_integer(1);
+    if (place == size / 2) return from_integer(large_narrow_item) | sign;
+    if (place == size / 7) return from_integer(large_narrow_item);
+    // The last items have one sign, and so cannot cancel.
     constexpr Word alike = 64;
-    const bool is_mirrored = index < valid() && 2 * index + 2 > valid();
-    const Word source = is_mirrored ? valid() - 1 - std::min(index + 1, valid() - 1) : index;
-    const Word item = sparse_item(source);
-    const bool is_negative = (source < alike || random(source, 1)[0] % 2 == 1) != is_mirrored;
-    return item != 0 && is_negative ? item | sign_bit(recipe_.type) : item;
+    const bool is_mirrored = 2 * place + 2 > size;
+    const Word source = is_mirrored ? size - 2 - place : place;
+    const Word item = sparse_item(begin + source);
+    const bool is_negative =
+        (source < alike || random(begin + source, 1)[0] % 2 == 1) != is_mirrored;
+    return item != 0 && is_negative ? item | sign : item;
   }
 
   Word sparse_item(Word index) const {
@@ -182,14 +195,11 @@ class Generator {
     return place % stride == index % stride ? from_integer(1 + value % 3) : 0;
   }
 
-  /// A narrow float has few digits, so the first two are only large. With signs they cancel, and
-  /// leave a small total that shows what a narrow sum has lost between them.
+  /// A narrow float has few digits, so the first two are only large.
   Word wide_item(Word index) const {
     const ElementType type = recipe_.type;
     if (!is_narrow(type)) return from_integer((Word{1} << (bytes_of(type) == 4 ? 19 : 48)) + 1);
-    if (index + 1 == valid())
-      return from_integer(recipe_.has_signs ? 1 : least_normal_bits(type) + 1);
-    return from_integer(1 << 15) | (recipe_.has_signs && index == valid() / 2 ? sign_bit(type) : 0);
+    return from_integer(index + 1 == valid() ? least_normal_bits(type) + 1 : large_narrow_item);
   }
 
   /// Each stretch of 2^14 items is one run, or else two halves that are decided in the same way.

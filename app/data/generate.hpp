@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <optional>
 #include <string_view>
@@ -47,6 +48,12 @@ inline constexpr std::array<std::string_view, 27> distribution_names{
     "morton",     "tile-depth",  "permutation", "neighbours", "highest",  "one-infinity",
     "one-nan",    "cancelling",  "strided"};
 
+/// The items from `begin` up to `end`.
+struct ItemSpan {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+};
+
 struct Recipe {
   ElementType type = ElementType::u32;
   std::size_t size = 0;
@@ -66,8 +73,9 @@ struct Recipe {
   bool is_finite = false;
   /// Whether `sparse` also has three items with many digits, which a sum in fewer bits would lose.
   bool has_wide_items = false;
-  /// Whether half of `sparse`'s floats are negative, which keeps their sum within a narrow type.
-  bool has_signs = false;
+  /// If set, it gives the items that are summed together with the one at an index. Half of
+  /// `sparse`'s floats are then negative, which keeps each such sum exact in a narrow type.
+  std::function<ItemSpan(std::size_t index)> summed_with;
 };
 
 /// Whether its floats may include a NaN, an infinity or −0.

@@ -86,8 +86,14 @@ void adapt_to_operator(const Case& subject, Recipe& recipe) {
   const Arithmetic arithmetic = subject;
   recipe.identity = initial_bits(arithmetic);
   // Items of both signs would not stay exact on their way into a manifest's domain.
-  recipe.has_signs = recipe.has_wide_items && arithmetic.sums_floats() &&
-                     is_narrow(arithmetic.result_type) && !item_range_of(subject);
+  if (recipe.has_wide_items && arithmetic.sums_floats() && is_narrow(arithmetic.result_type) &&
+      !item_range_of(subject)) {
+    const std::size_t valid = std::min(recipe.size, recipe.lone_end);
+    recipe.summed_with = [segments = segments_of_second_input(subject, valid)](std::size_t index) {
+      const Segment segment = segments.around(index);
+      return ItemSpan{segment.begin, segment.end};
+    };
+  }
 }
 
 Array items_to_compare(const Arithmetic& arithmetic, const Array& items, const Leeway& leeway) {

@@ -1,7 +1,7 @@
 #include "primitives/segments/segments.hpp"
 
+#include <algorithm>
 #include <limits>
-#include <ranges>
 
 #include "base/errors.hpp"
 #include "base/parallel.hpp"
@@ -199,25 +199,43 @@ std::vector<ExtraInput> segment_inputs(const Case& subject) {
 }
 
 SegmentList::SegmentList(const Segments& segments, const Arrays& inputs)
-    : items_(inputs.at("input").size()),
+    : SegmentList(segments, inputs.at("input").size(),
+                  segments.has_offsets ? inputs.at("offsets") : Array()) {}
+
+SegmentList::SegmentList(const Segments& segments, std::size_t items, Array offsets)
+    : items_(items),
       size_(segments.count_for(items_)),
       row_(segments.row == 0 ? items_ : segments.row),
-      offsets_(segments.has_offsets ? inputs.at("offsets") : Array()) {}
+      offsets_(std::move(offsets)) {}
 
 std::size_t SegmentList::start(std::size_t index) const {
   return std::min(offsets_.size() == 0 ? index * row_ : offsets_.bits(index), items_);
 }
 
+std::size_t SegmentList::starts_before(std::size_t item) const {
+  if (offsets_.size() == 0) return row_ == 0 ? 0 : ceil_div(item, row_);
+  const auto starts = offsets_.items<const std::uint32_t>().first(size_);
+  return std::ranges::lower_bound(starts, item) - starts.begin();
+}
+
+Segment SegmentList::around(std::size_t item) const { return (*this)[starts_before(item + 1) - 1]; }
+
 void SegmentList::for_each(const std::function<void(Segment)>& work) const {
   // Each block takes the segments that start in it, and empty ones may start after the last item.
   for_each_block(items_ + 1, [&](Block block) {
-    const auto all = std::views::iota(std::uint32_t{0}, static_cast<std::uint32_t>(size_));
-    const auto first = std::ranges::partition_point(
-        all, [&](std::size_t index) { return start(index) < block.begin; });
-    for (std::size_t index = first - all.begin(); index < size_ && start(index) < block.end;
+    for (std::size_t index = starts_before(block.begin); index < size_ && start(index) < block.end;
          ++index)
       work((*this)[index]);
   });
+}
+
+SegmentList segments_of_second_input(const Case& second, std::size_t items) {
+  Array offsets;
+  for (const ExtraInput& input : segment_inputs(second)) {
+    offsets = input.make(input.port, {});
+    if (input.rearranged != nullptr) offsets = input.rearranged(offsets);
+  }
+  return {second, items, offsets};
 }
 
 }  // namespace gpuprim

@@ -38,19 +38,28 @@ struct Segment {
 class SegmentList {
  public:
   SegmentList(const Segments& segments, const Arrays& inputs);
+  /// `offsets` is empty unless the case has `segments`.
+  SegmentList(const Segments& segments, std::size_t items, Array offsets);
 
   std::size_t size() const { return size_; }
   Segment operator[](std::size_t index) const { return {index, start(index), start(index + 1)}; }
+  /// The segment that holds a valid item.
+  Segment around(std::size_t item) const;
   /// Runs `work` on every segment, on all cores.
   void for_each(const std::function<void(Segment)>& work) const;
 
  private:
   std::size_t start(std::size_t index) const;
+  /// The number of segments that start before this item.
+  std::size_t starts_before(std::size_t item) const;
 
   std::size_t items_;
   std::size_t size_;
   std::size_t row_;
   Array offsets_;
 };
+
+/// Where the segments of a case's second input will lie, before its `items` valid items are made.
+SegmentList segments_of_second_input(const Case& second, std::size_t items);
 
 }  // namespace gpuprim
