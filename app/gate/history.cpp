@@ -4,7 +4,6 @@
 #include <iomanip>
 #include <map>
 #include <ranges>
-#include <set>
 #include <span>
 #include <sstream>
 
@@ -18,92 +17,11 @@
 namespace gpuprim {
 namespace {
 
-std::string start_of(const StoredReport& stored) {
-  const std::vector<Run>& runs = stored.report.runs;
-  return runs.empty() ? "" : std::ranges::min(runs, {}, &Run::started).started;
-}
-
-/// One case on one model of device.
-struct Series {
-  std::string id;
-  std::string device;
-  std::string input_hash;
-  std::vector<Observation> observations;
-  /// Each process's samples, with the id of its run.
-  std::set<std::pair<std::string, std::vector<double>>> seen;
-  /// Its result in the newest file that has one.
-  const Result* newest = nullptr;
-  std::size_t newest_run = 0;
-  /// The files that have it.
-  std::vector<std::size_t> runs;
-  std::vector<TrendFailure> failures;
-  std::string note;
-
-  void add(const Result& result, const Device& on, std::size_t run, const StoredReport& stored) {
-    // Within one file a failure counts most, and a skip least.
-    const bool is_new_run = runs.empty() || runs.back() != run;
-    if (is_new_run) runs.push_back(newest_run = run);
-    if (is_new_run || newest->status == Status::skipped ||
-        (is_failure(result.status) && newest->status != Status::wrong))
-      newest = &result;
-    for (const std::string& flake : result.flakes) {
-      const std::string status = split(flake, ':').front();
-      failures.push_back(
-          {stored.file, status, flake.substr(std::min(status.size() + 2, flake.size()))});
-    }
-    if (is_failure(result.status))
-      failures.push_back({stored.file, std::string(name_of(result.status)), bare_message(result)});
-    // The layer's overhead is no change in the driver.
-    if (!result.timing || result.validated) return;
-    if (std::exchange(input_hash, result.param("input_hash")) != input_hash &&
-        !observations.empty()) {
-      observations.clear();
-      note =
-          fmt::format("its input file changed at {}, so the runs before are left out", stored.file);
-    }
-    const std::string origin =
-        stored.report.runs.empty() ? stored.file : stored.report.runs.front().id + start_of(stored);
-    for (const std::vector<double>& samples : result.timing->samples_us) {
-      // A run that is given twice counts once.
-      if (!seen.emplace(origin, samples).second) continue;
-      if (observations.empty() || observations.back().run != run)
-        observations.push_back({.run = run, .driver = on.driver, .queue = on.queue});
-      observations.back().medians_us.push_back(median(samples));
-    }
-  }
-};
-
-/// Of the two sides of `ab`, only b is what the run was about.
-bool is_base_side(const Report& report, const Result& result) {
-  return report.comparisons && result.device == "a";
-}
-
-std::vector<Series> series_in(const std::vector<StoredReport>& stored, const Selection& selection) {
-  std::vector<Series> all;
-  std::map<std::tuple<std::string, std::uint32_t, std::uint32_t>, std::size_t> places;
-  for (std::size_t run = 0; run < stored.size(); ++run) {
-    const Report& report = stored[run].report;
-    for (const Result& result : report.results) {
-      if (is_base_side(report, result) || !selection.takes(result.id)) continue;
-      const Device& device = report.device(result.device);
-      const auto [place, is_new] =
-          places.try_emplace({result.id, device.vendor_id, device.device_id}, all.size());
-      if (is_new) all.push_back({.id = result.id});
-      all[place->second].device = device.name;
-      all[place->second].add(result, device, run, stored[run]);
-    }
-  }
-  std::erase_if(all, [](const Series& series) {
-    return series.observations.empty() && series.failures.empty();
-  });
-  return all;
-}
-
 /// The first of the files in which no case's time has been followed by a newer one. They are the
 /// newest night, however many shards, experiments and devices that has.
-std::size_t start_of_newest_night(const std::vector<Series>& all) {
+std::size_t start_of_newest_night(const std::vector<CaseHistory>& all) {
   std::size_t start = 0;
-  for (const Series& series : all) {
+  for (const CaseHistory& series : all) {
     if (const std::size_t count = series.observations.size(); count > 1)
       start = std::max(start, series.observations[count - 2].run + 1);
   }
@@ -171,7 +89,7 @@ Names gaps_in(const std::vector<StoredReport>& stored, std::size_t newest_night)
 
 /// Whether as many files have gone by without the case as usually lie between two that have it. The
 /// files of other shards, experiments and devices may come more often than its own.
-bool is_overdue(const Series& series, std::size_t files) {
+bool is_overdue(const CaseHistory& series, std::size_t files) {
   std::vector<double> gaps;
   for (std::size_t i = 1; i < series.runs.size(); ++i)
     gaps.push_back(static_cast<double>(series.runs[i] - series.runs[i - 1]));
@@ -179,7 +97,7 @@ bool is_overdue(const Series& series, std::size_t files) {
 }
 
 /// Where the newest runs have no time for the case, that decides the verdict.
-void judge_absence(Trend& trend, const Series& series, const std::vector<HistoryFile>& files,
+void judge_absence(Trend& trend, const CaseHistory& series, const std::vector<HistoryFile>& files,
                    std::size_t newest_night) {
   const Result& newest = *series.newest;
   const std::string& file = files[series.newest_run].file;
@@ -201,32 +119,65 @@ void judge_absence(Trend& trend, const Series& series, const std::vector<History
   }
 }
 
-/// Cards of one model share a series, and one card's pass must not hide another's failure.
-void keep_failure_of_other_card(Series& series, const std::vector<StoredReport>& stored) {
-  const auto result_in = [&](std::size_t run) -> const Result& {
-    return *std::ranges::find(stored[run].report.results, series.id, &Result::id);
-  };
-  const auto card_of = [&](std::size_t run) {
-    return stored[run].report.device(result_in(run).device).uuid;
-  };
+/// The cards that ran the case in its newest night, if several have ever run it.
+std::vector<const CaseHistory*> cards_of_newest_night(const CaseHistory& series,
+                                                      const std::vector<StoredReport>& stored) {
+  if (series.cards.size() < 2) return {};
   const std::size_t last = series.runs.back();
-  const auto earlier = series.runs | std::views::reverse | std::views::drop(1);
-  const auto before = std::ranges::find(earlier, card_of(last), card_of);
-  if (before == earlier.end() || is_failure(series.newest->status)) return;
-  for (const std::size_t run : std::ranges::subrange(earlier.begin(), before)) {
-    if (is_failure(result_in(run).status) &&
-        is_of_newest_night(stored[run], stored[*before], stored[last]) == true) {
-      series.newest = &result_in(run);
-      series.newest_run = run;
-    }
+  const std::vector<std::size_t>& own =
+      std::ranges::find(series.cards, last, &CaseHistory::newest_run)->runs;
+  // The card that ran last tells where the night before ended, unless this is its first.
+  const std::size_t before = own.size() > 1 ? own[own.size() - 2] : last;
+  std::vector<const CaseHistory*> cards;
+  for (const CaseHistory& card : series.cards) {
+    const std::size_t run = card.runs.back();
+    if (run == last ||
+        (run > before && is_of_newest_night(stored[run], stored[before], stored[last]) == true))
+      cards.push_back(&card);
+  }
+  return cards;
+}
+
+/// Cards of one model share a series, and one card's pass must not hide another's failure.
+void keep_failure_of_other_card(CaseHistory& series, const std::vector<StoredReport>& stored) {
+  for (const CaseHistory* card : cards_of_newest_night(series, stored)) {
+    if (is_failure(series.newest->status) || !is_failure(card->newest->status)) continue;
+    series.newest = card->newest;
+    series.newest_run = card->newest_run;
   }
 }
 
-double noise_in(const std::vector<Series>& all) {
-  std::vector<std::vector<double>> times;
-  times.reserve(all.size());
-  for (const Series& series : all) times.push_back(times_of(series.observations));
-  return common_noise(times);
+/// The noise between the runs of a model, and between those of one card.
+struct Noise {
+  double of_model = 0;
+  double of_card = 0;
+};
+
+Noise noise_in(const std::vector<CaseHistory>& all) {
+  std::vector<std::vector<double>> models;
+  std::vector<std::vector<double>> cards;
+  for (const CaseHistory& series : all) {
+    models.push_back(times_of(series.observations));
+    for (const CaseHistory& card : series.cards) cards.push_back(times_of(card.observations));
+  }
+  return {common_noise(models), common_noise(cards)};
+}
+
+/// Among all the times of a model, those of one slow card look like noise. So that card's own trend
+/// stands in if it is slower.
+Trend trend_of_model(const CaseHistory& series, const std::vector<const CaseHistory*>& cards,
+                     const std::vector<HistoryFile>& files, Margins margins, Noise noise) {
+  if (series.observations.empty()) return {};
+  Trend shared = trend_of(series.observations, files, margins, noise.of_model);
+  if (shared.verdict == Verdict::slower) return shared;
+  for (const CaseHistory* card : cards) {
+    if (card->observations.empty()) continue;
+    Trend own = trend_of(card->observations, files, margins, noise.of_card);
+    if (own.verdict != Verdict::slower) continue;
+    own.message = fmt::format("these are the times of the card {} alone", card->uuid);
+    return own;
+  }
+  return shared;
 }
 
 }  // namespace
@@ -250,14 +201,13 @@ Report history_of(std::vector<StoredReport> stored, const Selection& selection, 
   }
   for (const StoredReport& each : stored)
     history.history.push_back({each.file, start_of(each), each.report.labels()});
-  std::vector<Series> all = series_in(stored, selection);
-  for (Series& series : all) keep_failure_of_other_card(series, stored);
+  std::vector<CaseHistory> all = case_histories_in(stored, selection);
+  for (CaseHistory& series : all) keep_failure_of_other_card(series, stored);
   const std::size_t newest_night = start_of_newest_night(all);
-  const double noise = noise_in(all);
-  for (const Series& series : all) {
-    Trend& trend = history.trends->emplace_back();
-    if (!series.observations.empty())
-      trend = trend_of(series.observations, history.history, margins, noise);
+  const Noise noise = noise_in(all);
+  for (const CaseHistory& series : all) {
+    Trend& trend = history.trends->emplace_back(trend_of_model(
+        series, cards_of_newest_night(series, stored), history.history, margins, noise));
     trend.id = series.id;
     trend.device = series.device;
     trend.failures = series.failures;

@@ -1,17 +1,11 @@
 #pragma once
 
-#include <string>
 #include <vector>
 
+#include "gate/case_history.hpp"
 #include "gate/case_list.hpp"
-#include "report/report.hpp"
 
 namespace gpuprim {
-
-struct StoredReport {
-  std::string file;
-  Report report;
-};
 
 /// A report with a trend for each case and model of device that `selection` takes. The files are
 /// put in order by when they started, after those that do not say. Throws InputError if none of

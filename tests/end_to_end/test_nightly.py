@@ -210,10 +210,10 @@ def test_history_sees_an_interrupted_shard_that_is_not_the_last_to_start(tmp_pat
     assert "4.json was interrupted" in run("history", *files, code=1).stdout
 
 
-def two_files_a_night(folder, vary):
-    """Three nights, each with two files that are a minute apart."""
+def two_files_a_night(folder, vary, count=3):
+    """Some nights, each with two files that are a minute apart."""
     files = []
-    for night, path in enumerate(nights(folder, [1] * 3)):
+    for night, path in enumerate(nights(folder, [1] * count)):
         for part in (0, 1):
             stored = json.loads(path.read_text())
             stored["runs"] = [{"id": f"{night}-{part}",
@@ -241,6 +241,25 @@ def test_a_second_card_does_not_hide_the_first_ones_wrong_answer(tmp_path):
         stored["results"][0] = {**kept, "status": "wrong", "message": "planted"}
         spoilt.write_text(json.dumps(stored))
         run("history", *files, code=code)
+
+
+def slow_down(files):
+    for path in files:
+        edit(path, lambda stored: stored["results"][0].update(samples_us=[[1200]]))
+
+
+@pytest.mark.parametrize("slow", [0, 1])
+def test_a_second_card_does_not_hide_that_the_other_has_slowed(tmp_path, slow):
+    files = two_files_a_night(
+        tmp_path, lambda stored, part: stored["devices"][0].update(uuid=f"GPU{part}"), count=8)
+    run("history", *files)
+    slow_down(files[slow::2][4:7])
+    run("history", *files)  # It has recovered.
+    slow_down(files[slow::2][7:])
+    [trend] = changed_trends(*files, code=4)
+    assert f"GPU{slow}" in trend["message"] and trend["ratio"] == pytest.approx(1.2, abs=0.01)
+    assert trend["changes"][0]["file"] == str(files[8 + slow])
+    run("history", *files[:12], *files[1 - slow::2][6:])  # It has been taken out.
 
 
 def test_a_listed_slowdown_passes_a_strict_gate(tmp_path):
