@@ -82,7 +82,7 @@ class Generator {
       case Distribution::tile_depth:
         return tile_and_depth(scene_.point(index));
       case Distribution::permutation:
-        return from_integer(permuted(index));
+        return from_integer(permuted(index, recipe_.size));
       case Distribution::neighbours:
         return below_top(index < recipe_.size / 3 ? 16 + random(index)[0] % 16
                                                   : random(index)[0] % 48);
@@ -168,24 +168,30 @@ class Generator {
     return recipe_.has_wide_items && is_wide ? wide_item(index) : sparse_item(index);
   }
 
-  /// The second half of a sum's items mirrors the first with the other sign, so that the total is
-  /// small enough for a narrow float to show one missing item. Two large items cancel too, and
-  /// show what a narrow partial sum has lost between them.
+  /// Each item in the second half of a sum cancels one in the first, so that the total is small
+  /// enough for a narrow float to show one missing item. Two large items cancel too, and show what
+  /// a narrow partial sum has lost between them. They hide a scan's small errors there, so their
+  /// places differ from sum to sum.
   Word balanced(Word index) const {
     const auto [begin, end] = recipe_.summed_with(index);
     const Word place = index - begin;
     const Word size = end - begin;
     const Word sign = sign_bit(recipe_.type);
+    const Word large_place = random(begin, 2)[0] % ((size + 1) / 2);
     if (place + 1 == size) return from_integer(1);
-    if (place == size / 2) return from_integer(large_narrow_item) | sign;
-    if (place == size / 7) return from_integer(large_narrow_item);
-    // The last items have one sign, and so cannot cancel.
+    if (place == large_place) return from_integer(large_narrow_item);
+    if (place == large_place + (size / 3 | 1)) return from_integer(large_narrow_item) | sign;
+    // The only fraction, so that no other rounding error can make up for its loss.
+    if (place == large_place + 1) return bits_near(recipe_.type, 0.5);
+    // The last items have one sign, so they cannot cancel each other. The others are paired at
+    // random, or else one thread of a strided loop could get both items of its pairs.
     constexpr Word alike = 64;
-    const bool is_mirrored = 2 * place + 2 > size;
-    const Word source = is_mirrored ? size - 2 - place : place;
+    const bool is_second = 2 * place + 2 > size;
+    Word source = is_second ? size - 2 - place : place;
+    if (is_second && source >= alike)
+      source = alike + permuted(source - alike, (size - 1) / 2 - alike);
     const Word item = sparse_item(begin + source);
-    const bool is_negative =
-        (source < alike || random(begin + source, 1)[0] % 2 == 1) != is_mirrored;
+    const bool is_negative = (source < alike || random(begin + source, 1)[0] % 2 == 1) != is_second;
     return item != 0 && is_negative ? item | sign : item;
   }
 
@@ -231,8 +237,8 @@ class Generator {
   /// Each round changes one half of the bits by a function of the other half, which can be undone,
   /// so the rounds permute the numbers of that width. Repeating them steps over those past the
   /// size.
-  Word permuted(Word index) const {
-    const Word bits = std::bit_width(recipe_.size - 1);
+  Word permuted(Word index, Word size) const {
+    const Word bits = std::bit_width(size - 1);
     const std::array<Word, 2> masks{(Word{1} << bits / 2) - 1,
                                     (Word{1} << bits) - (Word{1} << bits / 2)};
     do {
@@ -240,7 +246,7 @@ class Generator {
         const Word changed = masks.at(round % 2);
         index ^= random(index & ~changed, round)[0] & changed;
       }
-    } while (index >= recipe_.size);
+    } while (index >= size);
     return index;
   }
 

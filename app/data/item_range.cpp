@@ -62,6 +62,10 @@ bool ItemRange::holds(ElementType type, std::uint64_t bits) const {
   return is_between(type, is_float(type) && bits == sign_bit(type) ? 0 : bits, low, high);
 }
 
+bool ItemRange::has_both_signs(ElementType type) const {
+  return value_of(type, low) < 0 && value_of(type, high) > 0;
+}
+
 void clamp_items(const Array& items, ItemRange range) {
   change_each(items, [&](std::uint64_t bits) { return clamped(items.type(), bits, range); });
 }
@@ -81,6 +85,20 @@ void squeeze_items(const Array& items, ItemRange range) {
     return;
   }
   squeeze(items, own, range);
+}
+
+void shrink_items(const Array& items, ItemRange range) {
+  const ElementType type = items.type();
+  if (items.size() == 0) return;
+  const ItemRange own = extremes_of(items);
+  const long double largest = std::max(-value_of(type, own.low), value_of(type, own.high));
+  const long double room = std::min(-value_of(type, range.low), value_of(type, range.high));
+  const long double limit = std::exp2(std::floor(std::log2(room)));
+  const long double scale = std::clamp(std::exp2(std::floor(std::log2(limit / largest))),
+                                       2 * value_of(type, least_normal_bits(type)), 1.0L);
+  change_each(items, [&](std::uint64_t bits) {
+    return bits_near(type, std::clamp(value_of(type, bits) * scale, -limit, limit));
+  });
 }
 
 void drop_extremes(const Array& items) {

@@ -14,6 +14,7 @@ struct ItemRange {
   std::uint64_t high = 0;
 
   bool holds(ElementType type, std::uint64_t bits) const;
+  bool has_both_signs(ElementType type) const;
 };
 
 /// Each item outside the range becomes its nearer end.
@@ -23,6 +24,10 @@ void clamp_items(const Array& items, ItemRange range);
 /// those fit. Floats from 0 up are scaled by a power of two if the range holds 0, so that exact
 /// sums stay exact.
 void squeeze_items(const Array& items, ItemRange range);
+
+/// Brings multiples of 0.5 into a range that has both signs, so that sums stay exact and items that
+/// cancelled still do. It halves them, but stops short of denormals and clamps the rest.
+void shrink_items(const Array& items, ItemRange range);
 
 /// Replaces the lowest and the highest of the items, wherever they occur, by one that lies between.
 void drop_extremes(const Array& items);

@@ -171,16 +171,16 @@ def test_a_bf16_sum_shows_that_its_last_items_are_missing(tmp_path, missed):
     assert [each["status"] for each in found] == ["wrong"] * 5
 
 
-def segmented_sum(folder, layout, missed):
-    """A workgroup sums each row or segment of bf16 items, but for its last `missed` items."""
+def segmented_sum(folder, layout, missed="false", row=100003, **fields):
+    """A workgroup sums each row or segment of bf16 items, but for those where `missed` holds."""
     buffers = {"uint source[]": "input", "uint16_t target[]": "output"}
     if layout == "segments":
         buffers["uint offsets[]"] = "offsets"
-    start = "offsets[{}]" if layout == "segments" else "({}) * 100003"
+    start = "offsets[{}]" if layout == "segments" else f"({{}}) * {row}"
     body = f"""uint lane = i % 64, begin = {start.format("i / 64")}, end = {start.format("i / 64 + 1")};
 float sum = 0;
-for (uint at = begin + lane; at + {missed} < end; at += 64)
-  sum += uintBitsToFloat(source[at / 2] >> at % 2 * 16 << 16);
+for (uint at = begin + lane; at < end; at += 64)
+  if (!({missed})) sum += uintBitsToFloat(source[at / 2] >> at % 2 * 16 << 16);
 sums[lane] = sum;
 barrier();
 if (lane != 0) return;
@@ -188,21 +188,28 @@ for (uint other = 1; other < 64; ++other) sum += sums[other];
 target[i / 64] = uint16_t(floatBitsToUint(sum) >> 16);"""
     path = manifest(folder, "reduce", body, buffers, groups="rows" if layout == "row" else "segments",
                     declarations="shared float sums[64];",
-                    supports={"type": "bf16", "result-type": "bf16", "op": "sum"})
+                    supports={"type": "bf16", "result-type": "bf16", "op": "sum"}, **fields)
     shader = folder / "k.comp"
     shader.write_text(shader.read_text().replace(
         "\n", "\n#extension GL_EXT_shader_explicit_arithmetic_types : require\n", 1))
     return path
 
 
+@pytest.mark.parametrize("fields", [{}, {"domain": [-1, 3]}])
 @pytest.mark.parametrize("layout", ["row", "segments"])
-def test_a_bf16_sum_shows_an_item_that_is_missing_from_a_long_segment(tmp_path, layout):
+def test_a_bf16_sum_shows_an_item_that_is_missing_from_a_long_segment(tmp_path, layout, fields):
     np.save(tmp_path / "offsets.npy", np.array([0, 70001, 200006], "u4"))
     value = 100003 if layout == "row" else tmp_path / "offsets.npy"
     words = f"--type bf16 --n 200006 --{layout} {value} --seed 1,2,3,4,5 --kernel"
-    passes(words, segmented_sum(tmp_path, layout, 0))
-    found = results(f"bench {words}", segmented_sum(tmp_path, layout, 1), code=1)
+    passes(words, segmented_sum(tmp_path, layout, **fields))
+    found = results(f"bench {words}", segmented_sum(tmp_path, layout, "at + 1 == end", **fields), code=1)
     assert [each["status"] for each in found] == ["wrong"] * 5
+
+
+def test_the_items_of_one_thread_do_not_cancel_in_a_bf16_sum(tmp_path):
+    found = results("bench --type bf16 --n 65536 --row 65536 --seed 1,2,3,4,5,6 --kernel",
+                    segmented_sum(tmp_path, "row", "at % 256 == 127", row=65536), code=1)
+    assert [each["status"] for each in found] == ["wrong"] * 6
 
 
 def test_a_manifest_s_copies_and_clears_stop_at_the_last_item(tmp_path):

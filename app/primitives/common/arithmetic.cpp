@@ -85,9 +85,10 @@ std::uint64_t initial_bits(const Arithmetic& arithmetic) {
 void adapt_to_operator(const Case& subject, Recipe& recipe) {
   const Arithmetic arithmetic = subject;
   recipe.identity = initial_bits(arithmetic);
-  // Items of both signs would not stay exact on their way into a manifest's domain.
-  if (recipe.has_wide_items && arithmetic.sums_floats() && is_narrow(arithmetic.result_type) &&
-      !item_range_of(subject)) {
+  if (!recipe.has_wide_items || !arithmetic.sums_floats() || !is_narrow(arithmetic.result_type))
+    return;
+  const std::optional<ItemRange> range = item_range_of(subject);
+  if (!range || range->has_both_signs(recipe.type)) {
     const std::size_t valid = std::min(recipe.size, recipe.lone_end);
     recipe.summed_with = [segments = segments_of_second_input(subject, valid)](std::size_t index) {
       const Segment segment = segments.around(index);
