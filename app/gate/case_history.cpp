@@ -17,7 +17,9 @@ bool is_base_side(const Report& report, const Result& result) {
 
 CaseHistory& card_in(CaseHistory& model, const std::string& uuid) {
   const auto known = std::ranges::find(model.cards, uuid, &CaseHistory::uuid);
-  return known != model.cards.end() ? *known : model.cards.emplace_back(CaseHistory{.uuid = uuid});
+  return known != model.cards.end()
+             ? *known
+             : model.cards.emplace_back(CaseHistory{.id = model.id, .uuid = uuid});
 }
 
 }  // namespace

@@ -1,13 +1,9 @@
 #include "gate/history.hpp"
 
-#include <ctime>
-#include <iomanip>
-#include <map>
 #include <ranges>
-#include <span>
-#include <sstream>
 
 #include "base/errors.hpp"
+#include "gate/newest_night.hpp"
 #include "gate/noise.hpp"
 #include "gate/trend.hpp"
 #include "gate/verdict.hpp"
@@ -16,76 +12,6 @@
 
 namespace gpuprim {
 namespace {
-
-/// The first of the files in which no case's time has been followed by a newer one. They are the
-/// newest night, however many shards, experiments and devices that has.
-std::size_t start_of_newest_night(const std::vector<CaseHistory>& all) {
-  std::size_t start = 0;
-  for (const CaseHistory& series : all) {
-    if (const std::size_t count = series.observations.size(); count > 1)
-      start = std::max(start, series.observations[count - 2].run + 1);
-  }
-  return start;
-}
-
-/// Whether a run belongs to the night of `newest`, and not to that of `before`, which is the run
-/// before `newest` of the same cases on the same card. It goes by their labels, or else by the
-/// clock.
-std::optional<bool> is_of_newest_night(const StoredReport& run, const StoredReport& before,
-                                       const StoredReport& newest) {
-  const Params labels = run.report.labels();
-  if ((labels == newest.report.labels()) != (labels == before.report.labels()))
-    return labels == newest.report.labels();
-  const auto seconds = [](const StoredReport& each) {
-    std::tm time{};
-    std::istringstream(start_of(each)) >> std::get_time(&time, "%Y-%m-%dT%H:%M:%S");
-    return timegm(&time);
-  };
-  const auto since = std::abs(seconds(run) - seconds(before));
-  const auto until = std::abs(seconds(newest) - seconds(run));
-  constexpr int clearly = 4;
-  constexpr int least_s = 60;
-  if (std::max(since, until) <= clearly * std::min(since, until) + least_s) return std::nullopt;
-  return until < since;
-}
-
-/// The shards of the newest file's job whose own newest file is of an earlier night.
-Names stale_shards(const std::vector<StoredReport>& stored) {
-  const StoredReport& newest = stored.back();
-  if (!newest.report.is_one_shard()) return {};
-  const Run& last = newest.report.runs.back();
-  std::map<std::uint64_t, const StoredReport*> by_shard;
-  for (const StoredReport& each : std::span(stored).first(stored.size() - 1)) {
-    if (each.report.is_one_shard() && each.report.runs.back().job == last.job &&
-        each.report.runs.back().shard.of == last.shard.of)
-      by_shard[each.report.runs.back().shard.index] = &each;
-  }
-  const auto before = by_shard.extract(last.shard.index);
-  Names stale;
-  for (const auto& [index, file] : by_shard) {
-    if (before && is_of_newest_night(*file, *before.mapped(), newest) == false)
-      stale.push_back(fmt::format("{}/{}", index, last.shard.of));
-  }
-  return stale;
-}
-
-Names gaps_in(const std::vector<StoredReport>& stored, std::size_t newest_night) {
-  Names gaps;
-  for (const auto& [file, report] : std::span(stored).subspan(newest_night)) {
-    const bool is_last = &report == &stored.back().report;
-    const bool is_empty_shard = report.results.empty() && report.is_one_shard();
-    if (report.interrupted && (is_last || !report.results.empty())) {
-      gaps.push_back(fmt::format("the run in {} was interrupted", file));
-    } else if (is_last && !is_empty_shard && report.count(Status::pass) == 0) {
-      gaps.push_back(fmt::format("the newest run, {}, has no case that passed", file));
-    }
-    if (!report.missing_shards.empty())
-      gaps.push_back(fmt::format("{} lacks shard {}", file, join(report.missing_shards)));
-  }
-  if (const Names stale = stale_shards(stored); !stale.empty())
-    gaps.push_back("the newest night lacks shard " + join(stale));
-  return gaps;
-}
 
 /// Whether as many files have gone by without the case as usually lie between two that have it. The
 /// files of other shards, experiments and devices may come more often than its own.
@@ -98,10 +24,9 @@ bool is_overdue(const CaseHistory& series, std::size_t files) {
 
 /// Where the newest runs have no time for the case, that decides the verdict.
 void judge_absence(Trend& trend, const CaseHistory& series, const std::vector<HistoryFile>& files,
-                   std::size_t newest_night) {
+                   bool has_vanished) {
   const Result& newest = *series.newest;
   const std::string& file = files[series.newest_run].file;
-  const bool has_vanished = series.runs.back() < newest_night && is_overdue(series, files.size());
   const bool was_timed = !series.observations.empty();
   if (is_failure(newest.status) && !has_vanished) {
     trend.verdict = Verdict::failed;
@@ -116,34 +41,6 @@ void judge_absence(Trend& trend, const CaseHistory& series, const std::vector<Hi
   } else if (!was_timed || series.observations.back().run < series.runs.back()) {
     if (trend.verdict != Verdict::slower) trend.verdict = Verdict::inconclusive;
     trend.message = fmt::format("it has no time in {}", file);
-  }
-}
-
-/// The cards that ran the case in its newest night, if several have ever run it.
-std::vector<const CaseHistory*> cards_of_newest_night(const CaseHistory& series,
-                                                      const std::vector<StoredReport>& stored) {
-  if (series.cards.size() < 2) return {};
-  const std::size_t last = series.runs.back();
-  const std::vector<std::size_t>& own =
-      std::ranges::find(series.cards, last, &CaseHistory::newest_run)->runs;
-  // The card that ran last tells where the night before ended, unless this is its first.
-  const std::size_t before = own.size() > 1 ? own[own.size() - 2] : last;
-  std::vector<const CaseHistory*> cards;
-  for (const CaseHistory& card : series.cards) {
-    const std::size_t run = card.runs.back();
-    if (run == last ||
-        (run > before && is_of_newest_night(stored[run], stored[before], stored[last]) == true))
-      cards.push_back(&card);
-  }
-  return cards;
-}
-
-/// Cards of one model share a series, and one card's pass must not hide another's failure.
-void keep_failure_of_other_card(CaseHistory& series, const std::vector<StoredReport>& stored) {
-  for (const CaseHistory* card : cards_of_newest_night(series, stored)) {
-    if (is_failure(series.newest->status) || !is_failure(card->newest->status)) continue;
-    series.newest = card->newest;
-    series.newest_run = card->newest_run;
   }
 }
 
@@ -163,22 +60,79 @@ Noise noise_in(const std::vector<CaseHistory>& all) {
   return {common_noise(models), common_noise(cards)};
 }
 
-/// Among all the times of a model, those of one slow card look like noise. So that card's own trend
-/// stands in if it is slower.
-Trend trend_of_model(const CaseHistory& series, const std::vector<const CaseHistory*>& cards,
-                     const std::vector<HistoryFile>& files, Margins margins, Noise noise) {
-  if (series.observations.empty()) return {};
-  Trend shared = trend_of(series.observations, files, margins, noise.of_model);
-  if (shared.verdict == Verdict::slower) return shared;
-  for (const CaseHistory* card : cards) {
-    if (card->observations.empty()) continue;
-    Trend own = trend_of(card->observations, files, margins, noise.of_card);
-    if (own.verdict != Verdict::slower) continue;
-    own.message = fmt::format("these are the times of the card {} alone", card->uuid);
-    return own;
-  }
-  return shared;
+/// Whether the card has a time from the span of runs over which its model was at its best.
+bool saw_best_level(const CaseHistory& card, const Trend& model) {
+  constexpr double tolerance = 1.01;
+  const double best = tolerance * model.points.back().level_us / model.ratio;
+  auto at_best = model.points | std::views::filter([&](const TrendPoint& point) {
+                   return point.level_us <= best;
+                 });
+  return !at_best.empty() && std::ranges::any_of(card.observations, [&](const Observation& each) {
+    return at_best.front().run <= each.run && each.run <= at_best.back().run;
+  });
 }
+
+/// Whether a card's trend must be shown in place of `shown`. A known failure hides no other.
+bool is_graver(const Trend& trend, const Trend& shown, Margins margins) {
+  if (trend.verdict > Verdict::inconclusive) return false;
+  if (shown.verdict > Verdict::inconclusive) return true;
+  if (trend.expected_to_fail != shown.expected_to_fail) return shown.expected_to_fail;
+  if (trend.verdict != shown.verdict) return trend.verdict < shown.verdict;
+  return trend.ratio > shown.ratio * (1 + margins.threshold);
+}
+
+struct CaseJudge {
+  const std::vector<StoredReport>& stored;
+  const std::vector<HistoryFile>& files;
+  const CaseList& expected;
+  Margins margins;
+  Noise noise;
+  const std::set<std::size_t>& newest_night;
+
+  /// Among all the times of a model, those of one slow card look like noise, and a steady
+  /// difference between two cards can look like a change. So each card of the newest night is
+  /// judged alone too.
+  Trend trend_of_model(const CaseHistory& series) const {
+    const bool has_vanished =
+        !newest_night.contains(series.runs.back()) && is_overdue(series, files.size());
+    Trend shown = judged(series, noise.of_model, has_vanished);
+    if (series.cards.size() == 1 || has_vanished) return shown;
+    std::vector<Trend> own;
+    for (const CaseHistory* card : cards_of_newest_night(series, stored)) {
+      if (card->observations.empty() && !is_failure(card->newest->status)) continue;
+      own.push_back(trend_of_card(*card));
+      const bool may_be_slower =
+          shown.verdict == Verdict::slower || shown.verdict == Verdict::inconclusive;
+      const bool is_steady =
+          own.back().verdict == Verdict::same || own.back().verdict == Verdict::faster;
+      if (may_be_slower && is_steady && saw_best_level(*card, shown)) shown = own.back();
+    }
+    for (const Trend& trend : own) {
+      if (is_graver(trend, shown, margins)) shown = trend;
+    }
+    return shown;
+  }
+
+  Trend trend_of_card(const CaseHistory& card) const {
+    Trend trend = judged(card, noise.of_card, false);
+    trend.message =
+        fmt::format("on the card {}{}{}", card.uuid.empty() ? "with no UUID" : card.uuid,
+                    trend.message.empty() ? "" : ": ", trend.message);
+    return trend;
+  }
+
+  Trend judged(const CaseHistory& series, double common_noise, bool has_vanished) const {
+    Trend trend;
+    if (!series.observations.empty())
+      trend = trend_of(series.observations, files, margins, common_noise);
+    if (trend.message.empty()) trend.message = series.note;
+    judge_absence(trend, series, files, has_vanished);
+    Excuses excuses = expected.excuses_for(series.id);
+    if (trend.verdict == Verdict::failed) excuses.add(series.newest->excuses());
+    trend.expected_to_fail = is_excused(trend.verdict, series.newest, excuses);
+    return trend;
+  }
+};
 
 }  // namespace
 
@@ -201,21 +155,14 @@ Report history_of(std::vector<StoredReport> stored, const Selection& selection, 
   }
   for (const StoredReport& each : stored)
     history.history.push_back({each.file, start_of(each), each.report.labels()});
-  std::vector<CaseHistory> all = case_histories_in(stored, selection);
-  for (CaseHistory& series : all) keep_failure_of_other_card(series, stored);
-  const std::size_t newest_night = start_of_newest_night(all);
-  const Noise noise = noise_in(all);
+  const std::vector<CaseHistory> all = case_histories_in(stored, selection);
+  const std::set<std::size_t> newest_night = files_of_newest_night(all, stored);
+  const CaseJudge judge{stored, history.history, expected, margins, noise_in(all), newest_night};
   for (const CaseHistory& series : all) {
-    Trend& trend = history.trends->emplace_back(trend_of_model(
-        series, cards_of_newest_night(series, stored), history.history, margins, noise));
+    Trend& trend = history.trends->emplace_back(judge.trend_of_model(series));
     trend.id = series.id;
     trend.device = series.device;
     trend.failures = series.failures;
-    if (trend.message.empty()) trend.message = series.note;
-    judge_absence(trend, series, history.history, newest_night);
-    Excuses excuses = expected.excuses_for(series.id);
-    if (trend.verdict == Verdict::failed) excuses.add(series.newest->excuses());
-    trend.expected_to_fail = is_excused(trend.verdict, series.newest, excuses);
   }
   if (history.trends->empty()) {
     throw InputError(

@@ -57,9 +57,11 @@ void add_judgement(pugi::xml_node suite, const Judgement& judgement, const Repor
   const char* outcome = fails && !judgement.expected_to_fail ? "failure"
                         : fails || is_unclear                ? "skipped"
                                                              : nullptr;
-  const std::string detail = judgement.ratio && !judgement.is_broken()
-                                 ? fmt::format("{:.3f} times the base's time", *judgement.ratio)
-                                 : judgement.message;
+  Names details;
+  if (judgement.ratio && !judgement.is_broken())
+    details.push_back(fmt::format("{:.3f} times the base's time", *judgement.ratio));
+  if (!judgement.message.empty()) details.push_back(judgement.message);
+  const std::string detail = join(details, "; ");
   add_case(suite, "gpuprim." + judgement.device + ".comparison", judgement.id, outcome,
            name_of(judgement.verdict), fmt::format("{}: {}", name_of(judgement.verdict), detail));
 }

@@ -262,6 +262,53 @@ def test_a_second_card_does_not_hide_that_the_other_has_slowed(tmp_path, slow):
     run("history", *files[:12], *files[1 - slow::2][6:])  # It has been taken out.
 
 
+def fleet(folder, changes, speeds=(1, 1), minutes=(0, 1), extra=()):
+    """Eight nights on cards A and B, and `extra` runs of (card, minute) in the last. `changes` gives
+    a card's status, or its time's factor, for the first case in that night."""
+    [template] = nights(folder, [1])
+    runs = [(night, *each) for night in range(8) for each in zip("AB", minutes)]
+    files = []
+    for index, (night, card, minute) in enumerate(runs + [(7, *each) for each in extra]):
+        stored = json.loads(template.read_text())
+        started = datetime.datetime(2025, 1, 1 + night) + datetime.timedelta(minutes=minute)
+        stored["runs"] = [{"id": str(index), "started": f"{started.isoformat()}Z"}]
+        stored["devices"][0]["uuid"] = card
+        change = changes.get(card, 1) if night == 7 else 1
+        for place, result in enumerate(stored["results"]):
+            factor = speeds[card == "B"] * (1 if place or isinstance(change, str) else change)
+            result["samples_us"] = [[1000 * factor + night % 3 + process / 10] for process in range(5)]
+        if change == "interrupted":
+            stored.update(interrupted=True, results=stored["results"][:1])
+        elif isinstance(change, str):
+            lose_time(stored["results"][0], status=change, message="planted")
+        files.append(folder / f"{night}-{minute}-{card}.json")
+        files[-1].write_text(json.dumps(stored))
+    return files
+
+
+@pytest.mark.parametrize("change, code", [(1, 0), ("wrong", 1), ("skipped", 1), ("interrupted", 1),
+                                          (1.2, 4)])
+@pytest.mark.parametrize("schedule", [{"extra": [("B", 30)]}, {"extra": [("C", 2)]},
+                                      {"minutes": (0, 720)}, {"speeds": (1, 1.1)}])
+def test_a_card_counts_whatever_runs_after_it_that_night(tmp_path, change, code, schedule):
+    run("history", *fleet(tmp_path, {"A": change}, **schedule), code=code)
+
+
+@pytest.mark.parametrize("change, code", [(1, 0), ("wrong", 1), (1.2, 4)])
+def test_one_cards_known_hang_hides_nothing_on_another(tmp_path, change, code):
+    run("history", *fleet(tmp_path, {"A": change, "B": "timeout"}), "--expect-fail", "timeout:*",
+        "-o", tmp_path / "h.xml", code=code)
+    assert ("the card A" in (tmp_path / "h.xml").read_text()) == (code != 0)
+
+
+def test_a_slower_card_may_join_and_a_faster_one_may_leave(tmp_path):
+    files = fleet(tmp_path, {}, speeds=(1, 1.1))
+    run("history", *files[::2], *files[9::2], "--fail-inconclusive")
+    run("history", *files[:8:2], *files[1::2], "--fail-inconclusive")
+    # With no night in common, nothing tells a slower card from a slower driver.
+    run("history", *files[:8:2], *files[9::2], code=4)
+
+
 def test_a_listed_slowdown_passes_a_strict_gate(tmp_path):
     files = nights(tmp_path, [1, 1, 2, 2])
     slow = json.loads(files[0].read_text())["results"][0]["id"]
