@@ -57,7 +57,8 @@ TEST_CASE("auto takes each of Hopper's choices at the largest size that it serve
       CHECK(params.at("algorithm") == choice.algorithm);
       for (const auto& [name, values] : choice.use) {
         // A scan's longest row needs the last workgroup listed, and only a count can be small.
-        if (name == "workgroup" && choice.algorithm == "rows" && subject.primitive->name == "scan") {
+        if (name == "workgroup" && choice.algorithm == "rows" &&
+            subject.primitive->name == "scan") {
           CHECK(params.at(name) == std::to_string(values.back()));
         } else if ((name == "workgroup" || name == "ways") &&
                    choice.algorithm.starts_with("interpolation")) {
