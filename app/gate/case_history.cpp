@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <ctime>
+#include <iomanip>
 #include <map>
+#include <sstream>
 
 #include "gate/verdict.hpp"
 #include "report/causes.hpp"
@@ -24,16 +27,21 @@ CaseHistory& card_in(CaseHistory& model, const std::string& uuid) {
 
 }  // namespace
 
-std::string start_of(const StoredReport& stored) {
-  const std::vector<Run>& runs = stored.report.runs;
-  return runs.empty() ? "" : std::ranges::min(runs, {}, &Run::started).started;
+std::string start_of(const Report& report) {
+  return report.runs.empty() ? "" : std::ranges::min(report.runs, {}, &Run::started).started;
+}
+
+double start_in_seconds(const Report& report) {
+  std::tm time{};
+  std::istringstream(start_of(report)) >> std::get_time(&time, "%Y-%m-%dT%H:%M:%S");
+  return static_cast<double>(timegm(&time));
 }
 
 void CaseHistory::add(const Result& result, const Device& on, std::size_t run,
                       const StoredReport& stored) {
   // Within one file a failure counts most, and a skip least.
   const bool is_new_run = runs.empty() || runs.back() != run;
-  if (is_new_run) runs.push_back(newest_run = run);
+  if (is_new_run) runs.push_back(run);
   if (is_new_run || newest->status == Status::skipped ||
       (is_failure(result.status) && newest->status != Status::wrong))
     newest = &result;
@@ -52,8 +60,9 @@ void CaseHistory::add(const Result& result, const Device& on, std::size_t run,
     note =
         fmt::format("its input file changed at {}, so the runs before are left out", stored.file);
   }
-  const std::string origin =
-      stored.report.runs.empty() ? stored.file : stored.report.runs.front().id + start_of(stored);
+  const std::string origin = stored.report.runs.empty()
+                                 ? stored.file
+                                 : stored.report.runs.front().id + start_of(stored.report);
   for (const std::vector<double>& samples : result.timing->samples_us) {
     // A run that is given twice counts once.
     if (!seen.emplace(origin, samples).second) continue;

@@ -13,13 +13,16 @@
 
 namespace gpuprim {
 
+/// Empty for a file that does not say.
+std::string start_of(const Report& report);
+double start_in_seconds(const Report& report);
+
 struct StoredReport {
   std::string file;
   Report report;
+  /// Parsed once, since every case asks for it.
+  double start_s = start_in_seconds(report);
 };
-
-/// Empty for a file that does not say.
-std::string start_of(const StoredReport& stored);
 
 /// One case on one model of device, or on one card of that model.
 struct CaseHistory {
@@ -33,7 +36,6 @@ struct CaseHistory {
   std::set<std::pair<std::string, std::vector<double>>> seen;
   /// Its result in the newest file that has one.
   const Result* newest = nullptr;
-  std::size_t newest_run = 0;
   /// The files that have it.
   std::vector<std::size_t> runs;
   std::vector<TrendFailure> failures;

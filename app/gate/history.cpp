@@ -26,7 +26,7 @@ bool is_overdue(const CaseHistory& series, std::size_t files) {
 void judge_absence(Trend& trend, const CaseHistory& series, const std::vector<HistoryFile>& files,
                    bool has_vanished) {
   const Result& newest = *series.newest;
-  const std::string& file = files[series.newest_run].file;
+  const std::string& file = files[series.runs.back()].file;
   const bool was_timed = !series.observations.empty();
   if (is_failure(newest.status) && !has_vanished) {
     trend.verdict = Verdict::failed;
@@ -138,7 +138,8 @@ struct CaseJudge {
 
 Report history_of(std::vector<StoredReport> stored, const Selection& selection, Margins margins,
                   const CaseList& expected) {
-  std::ranges::stable_sort(stored, {}, start_of);
+  std::ranges::stable_sort(stored, {},
+                           [](const StoredReport& each) { return start_of(each.report); });
   Report history{.tool = this_tool(), .trends = std::vector<Trend>()};
   Spellings spellings;
   // The newest run has the last word on how ids are spelt, and on each device's driver.
@@ -154,7 +155,7 @@ Report history_of(std::vector<StoredReport> stored, const Selection& selection, 
     }
   }
   for (const StoredReport& each : stored)
-    history.history.push_back({each.file, start_of(each), each.report.labels()});
+    history.history.push_back({each.file, start_of(each.report), each.report.labels()});
   const std::vector<CaseHistory> all = case_histories_in(stored, selection);
   const std::set<std::size_t> newest_night = files_of_newest_night(all, stored);
   const CaseJudge judge{stored, history.history, expected, margins, noise_in(all), newest_night};

@@ -2,11 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <ctime>
-#include <iomanip>
+#include <cmath>
 #include <map>
 #include <span>
-#include <sstream>
 
 #include "gate/verdict.hpp"
 
@@ -17,35 +15,25 @@ constexpr double longest_night_s = 18 * 3600;
 /// A night also ends before a card's next run is due, by a margin for runs that start late.
 constexpr double night_per_period = 0.75;
 
-double start_in_seconds(const StoredReport& stored) {
-  std::tm time{};
-  std::istringstream(start_of(stored)) >> std::get_time(&time, "%Y-%m-%dT%H:%M:%S");
-  return static_cast<double>(timegm(&time));
-}
-
 /// The usual number of seconds between a card's runs, or 0 if it has only one.
 double period_of(const CaseHistory& card, const std::vector<StoredReport>& stored) {
   std::vector<double> gaps;
   for (std::size_t i = 1; i < card.runs.size(); ++i)
-    gaps.push_back(start_in_seconds(stored[card.runs[i]]) -
-                   start_in_seconds(stored[card.runs[i - 1]]));
+    gaps.push_back(stored[card.runs[i]].start_s - stored[card.runs[i - 1]].start_s);
   return gaps.empty() ? 0 : median(gaps);
 }
 
-/// Whether a run belongs to the night of `newest`, and not to that of `before`, which is the run
-/// before `newest` of the same cases on the same card. It goes by their labels, or else by the
-/// clock.
-std::optional<bool> is_of_newest_night(const StoredReport& run, const StoredReport& before,
-                                       const StoredReport& newest) {
+/// Whether a run clearly belongs to the night of `before`, and not to that of `newest`, which is
+/// the next run of the same shard. It goes by their labels, or else by the clock.
+bool is_of_night_before(const StoredReport& run, const StoredReport& before,
+                        const StoredReport& newest) {
   const Params labels = run.report.labels();
   if ((labels == newest.report.labels()) != (labels == before.report.labels()))
-    return labels == newest.report.labels();
-  const auto since = std::abs(start_in_seconds(run) - start_in_seconds(before));
-  const auto until = std::abs(start_in_seconds(newest) - start_in_seconds(run));
+    return labels == before.report.labels();
   constexpr int clearly = 4;
   constexpr int least_s = 60;
-  if (std::max(since, until) <= clearly * std::min(since, until) + least_s) return std::nullopt;
-  return until < since;
+  return std::abs(newest.start_s - run.start_s) >
+         clearly * std::abs(run.start_s - before.start_s) + least_s;
 }
 
 /// The shards of the newest file's job whose own newest file is of an earlier night.
@@ -62,7 +50,7 @@ Names stale_shards(const std::vector<StoredReport>& stored) {
   const auto before = by_shard.extract(last.shard.index);
   Names stale;
   for (const auto& [index, file] : by_shard) {
-    if (before && is_of_newest_night(*file, *before.mapped(), newest) == false)
+    if (before && is_of_night_before(*file, *before.mapped(), newest))
       stale.push_back(fmt::format("{}/{}", index, last.shard.of));
   }
   return stale;
@@ -75,13 +63,12 @@ std::vector<const CaseHistory*> cards_of_newest_night(const CaseHistory& series,
   if (series.cards.size() == 1) return {&series.cards.front()};
   double period = 0;
   for (const CaseHistory& card : series.cards) period = std::max(period, period_of(card, stored));
-  const double night_began = start_in_seconds(stored[series.runs.back()]) -
-                             std::min(night_per_period * period, longest_night_s);
+  const double night_began =
+      stored[series.runs.back()].start_s - std::min(night_per_period * period, longest_night_s);
   std::vector<const CaseHistory*> cards;
   for (const CaseHistory& card : series.cards) {
     const std::size_t run = card.runs.back();
-    if (run == series.runs.back() || start_in_seconds(stored[run]) > night_began)
-      cards.push_back(&card);
+    if (run == series.runs.back() || stored[run].start_s > night_began) cards.push_back(&card);
   }
   return cards;
 }
@@ -106,7 +93,8 @@ std::set<std::size_t> files_of_newest_night(const std::vector<CaseHistory>& all,
 Names gaps_in(const std::vector<StoredReport>& stored, const std::set<std::size_t>& newest_night) {
   Names gaps;
   for (const std::size_t run : newest_night) {
-    const auto& [file, report] = stored[run];
+    const std::string& file = stored[run].file;
+    const Report& report = stored[run].report;
     const bool is_last = &report == &stored.back().report;
     const bool is_empty_shard = report.results.empty() && report.is_one_shard();
     if (report.interrupted && (is_last || !report.results.empty())) {
