@@ -32,6 +32,10 @@ std::uint64_t clamped(ElementType type, std::uint64_t bits, ItemRange range) {
   return bits_at_rank(type, std::clamp(rank, rank_of(type, range.low), rank_of(type, range.high)));
 }
 
+long double power_of_two_up_to(long double value) {
+  return std::exp2(std::floor(std::log2(value)));
+}
+
 void squeeze(const Array& items, ItemRange from, ItemRange to) {
   const ElementType type = items.type();
   const auto value = [type](std::uint64_t bits) { return value_of(type, bits); };
@@ -41,7 +45,7 @@ void squeeze(const Array& items, ItemRange from, ItemRange to) {
   const long double room = value(to.high) - target;
   long double scale = 1;
   if (is_float(type) && origin >= 0 && target <= 0 && value(to.high) > 0) {
-    scale = std::exp2(std::floor(std::log2(value(to.high) / value(from.high))));
+    scale = power_of_two_up_to(value(to.high) / value(from.high));
     origin = target = 0;
   } else if (span > room) {
     scale = room / span;
@@ -93,8 +97,8 @@ void shrink_items(const Array& items, ItemRange range) {
   const ItemRange own = extremes_of(items);
   const long double largest = std::max(-value_of(type, own.low), value_of(type, own.high));
   const long double room = std::min(-value_of(type, range.low), value_of(type, range.high));
-  const long double limit = std::exp2(std::floor(std::log2(room)));
-  const long double scale = std::clamp(std::exp2(std::floor(std::log2(limit / largest))),
+  const long double limit = power_of_two_up_to(room);
+  const long double scale = std::clamp(power_of_two_up_to(limit / largest),
                                        2 * value_of(type, least_normal_bits(type)), 1.0L);
   change_each(items, [&](std::uint64_t bits) {
     return bits_near(type, std::clamp(value_of(type, bits) * scale, -limit, limit));

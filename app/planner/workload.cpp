@@ -56,8 +56,7 @@ Array generated_items(const Case& subject, Turn turn) {
   if (const std::optional<ItemRange> range = item_range_of(subject)) {
     const bool seeks_ends = recipe.distribution == Distribution::extremes ||
                             recipe.distribution == Distribution::strays;
-    const bool is_balanced = recipe.distribution == Distribution::sparse && recipe.summed_with;
-    (seeks_ends ? clamp_items : is_balanced ? shrink_items : squeeze_items)(items, *range);
+    (seeks_ends ? clamp_items : recipe.summed_with ? shrink_items : squeeze_items)(items, *range);
   }
   return items;
 }

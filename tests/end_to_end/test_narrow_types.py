@@ -117,6 +117,12 @@ def test_a_write_to_the_rest_of_the_last_word_is_found(tmp_path, device):
     assert "output[1]" in result["message"] and "past the end" in result["message"]
 
 
+def allow_narrow_types(folder):
+    shader = folder / "k.comp"
+    shader.write_text(shader.read_text().replace(
+        "\n", "\n#extension GL_EXT_shader_explicit_arithmetic_types : require\n", 1))
+
+
 def half_sum(folder, total, result):
     """Each thread adds a stride of the items in the type `total`, and the first adds those up."""
     body = f"""{total} sum = {total}(0);
@@ -130,9 +136,7 @@ target = {result}(sum);"""
     buffers = {"float16_t source[]": "input", f"{result} target": "output"}
     path = manifest(folder, "reduce", body, buffers, groups=1, declarations=f"shared {total} sums[64];",
                     supports=supports, constraints=["n <= 9000"])
-    shader = folder / "k.comp"
-    shader.write_text(shader.read_text().replace(
-        "\n", "\n#extension GL_EXT_shader_explicit_arithmetic_types : require\n", 1))
+    allow_narrow_types(folder)
     return path
 
 
@@ -189,9 +193,7 @@ target[i / 64] = uint16_t(floatBitsToUint(sum) >> 16);"""
     path = manifest(folder, "reduce", body, buffers, groups="rows" if layout == "row" else "segments",
                     declarations="shared float sums[64];",
                     supports={"type": "bf16", "result-type": "bf16", "op": "sum"}, **fields)
-    shader = folder / "k.comp"
-    shader.write_text(shader.read_text().replace(
-        "\n", "\n#extension GL_EXT_shader_explicit_arithmetic_types : require\n", 1))
+    allow_narrow_types(folder)
     return path
 
 

@@ -85,8 +85,8 @@ std::uint64_t initial_bits(const Arithmetic& arithmetic) {
 void adapt_to_operator(const Case& subject, Recipe& recipe) {
   const Arithmetic arithmetic = subject;
   recipe.identity = initial_bits(arithmetic);
-  if (!recipe.has_wide_items || !arithmetic.sums_floats() || !is_narrow(arithmetic.result_type))
-    return;
+  if (recipe.distribution != Distribution::sparse || !recipe.has_wide_items) return;
+  if (!arithmetic.sums_floats() || !is_narrow(arithmetic.result_type)) return;
   const std::optional<ItemRange> range = item_range_of(subject);
   if (!range || range->has_both_signs(recipe.type)) {
     const std::size_t valid = std::min(recipe.size, recipe.lone_end);
