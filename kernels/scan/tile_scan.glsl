@@ -1,7 +1,7 @@
 // The scan of one tile in registers. The operator need not commute.
 //
 // Reads and writes: the arrays that its caller names
-// Needs: INCLUSIVE, and the macros of lib/operator.glsl and lib/tile.glsl
+// Needs: INCLUSIVE, and the macros of lib/operator.glsl and lib/tile.glsl. BATCHES_ROWS is 0 if it is not defined.
 #ifndef SCAN_TILE_SCAN_GLSL
 #define SCAN_TILE_SCAN_GLSL
 
@@ -25,6 +25,9 @@ Value thread_total() {
 }
 
 // Scans this subgroup's part of the tile, and returns its total.
+#if BATCHES_ROWS
+#include "scan/row_batches.glsl"
+#else
 Value scan_rows() {
   Value earlier_rows = IDENTITY;
   UNROLL for (uint first = 0; first < ITEMS; first += VECTOR) {
@@ -43,6 +46,7 @@ Value scan_rows() {
   }
   return earlier_rows;
 }
+#endif
 
 void store_values(Address target, uint tile, Value prefix) {
   UNROLL for (uint item = 0; item < ITEMS; ++item) {

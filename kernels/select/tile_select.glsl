@@ -1,5 +1,5 @@
 // Writes a tile's chosen items after those of the tiles before it, in order. The rule that chooses
-// them is compact.glsl, run_length.glsl or top_k/threshold/candidates.glsl.
+// them is compact.glsl or run_length.glsl.
 //
 // Reads:  args.source, and what the rule reads
 // Writes: args.target_count, and what the rule writes
@@ -18,8 +18,6 @@
 //                                           total of the items before it
 #if RUN_LENGTH
 #include "select/run_length.glsl"
-#elif defined(MOST_CANDIDATES)
-#include "top_k/threshold/candidates.glsl"
 #else
 #include "select/compact.glsl"
 #endif
@@ -76,11 +74,7 @@ void store_chosen(uint tile, Value earlier) {
 
 // `earlier` is the total of the tiles before, and `subgroups` the scan of this tile's subgroups.
 void store_selection(uint tile, Value earlier, Scanned subgroups) {
-#ifdef MOST_CANDIDATES
-  // Many tiles have no candidate. For the other rules, this test would only delay the stores.
-  if (count_of(subgroups.total) != 0)
-#endif
-    store_chosen(tile, combine(earlier, subgroups.before));
+  store_chosen(tile, combine(earlier, subgroups.before));
   if (is_first_thread() && tile == tile_count() - 1) {
     Words(args.target_count).at[0] = count_of(earlier) + count_of(subgroups.total);
   }

@@ -149,8 +149,7 @@ void choose_parents(uint chosen) {
 void store_chosen(uint chosen) {
   for (uint place = thread_index(); place < chosen; place += WORKGROUP) {
     Entry entry = entry_at(place);
-    STORE_ITEM(args.result, place, element_of(entry));
-    Words(args.result_index).at[place] = entry.x;
+    store_result(place, entry);
   }
 }
 

@@ -86,7 +86,7 @@ def test_a_small_count_has_kernels_of_its_own(algorithm):
 THRESHOLD = "top-k --algorithm threshold --workgroup 64 --items 4"
 
 
-@pytest.mark.parametrize("missample", [0, 1, 2])
+@pytest.mark.parametrize("missample", [0, 1, 2, 3])
 def test_a_threshold_keeps_the_first_of_the_ties(tmp_path, missample):
     items = np.random.default_rng(1).integers(0, 40, 70001).astype("u4")
     found = outputs(tmp_path, f"{THRESHOLD} --k 400 --param missample={missample}", items)
@@ -97,15 +97,17 @@ def test_a_threshold_needs_no_way_out_on_ordinary_keys(tmp_path):
     plant(tmp_path, "list_exactly", "")
     passes(f"{THRESHOLD} --n 70001 --count 300,9000,70001 --k 400 --type f32 --kernel-dir {tmp_path} "
            "--distribution uniform,sorted,reversed,constant,few-unique,runs,strided")
-    [result] = results(f"bench {THRESHOLD} --n 9000 --k 400 --type f32 --param missample=1 "
-                       f"--kernel-dir {tmp_path}", code=1)
-    assert result["status"] == "wrong"
+    found = results(f"bench {THRESHOLD} --n 9000 --k 400 --type f32 --param missample=1,2,3 "
+                    f"--kernel-dir {tmp_path}", code=1)
+    # With 3, the reserves make up for the favourites.
+    assert [result["status"] for result in found] == ["wrong", "wrong", "pass"]
 
 
-@pytest.mark.parametrize("row, k", [(64, 8), (101, 5), (3, 8)])
-def test_short_rows_take_sorting_networks(tmp_path, row, k):
+@pytest.mark.parametrize("row, k, siblings", [(64, 8, 2), (101, 3, 4), (21, 5, 1), (3, 8, 1)])
+def test_short_rows_take_sorting_networks(tmp_path, row, k, siblings):
     items = np.random.default_rng(2).integers(0, 20, (70, row)).astype("f4")
-    found = outputs(tmp_path, f"top-k --algorithm rows --row auto --k {k}", items)
+    found = outputs(tmp_path, f"top-k --algorithm rows --row auto --k {k} --param siblings={siblings}",
+                    items)
     best = np.argsort(-items, axis=1, kind="stable")[:, :k]
     assert np.array_equal(found["values"].reshape(70, k)[:, :row], best)
 

@@ -105,13 +105,13 @@ TEST_CASE("a small sample sort of 64-bit keys has no stand-in") {
         "; sample; divide; group; batch; finish, sort tiles; merge");
 }
 
-TEST_CASE("a small threshold ranks its whole input, unless its look-back is to stall") {
-  const auto steps = [](const std::string& stall) {
-    const Params flags{{"n", "9000"}, {"algorithm", "threshold"}, {"stall", stall}};
-    return order_of_steps(plan_of("top-k", flags, h100()));
+TEST_CASE("a top-k of a whole input takes one dispatch, two or three by its size") {
+  const auto steps = [](const std::string& n) {
+    return order_of_steps(plan_of("top-k", {{"n", n}, {"k", "50"}}, h100()));
   };
-  CHECK(steps("0") == "; rank");
-  CHECK(steps("2") == "; threshold; candidates; rank");
+  CHECK(steps("9000") == "; rank");
+  CHECK(steps("1e6") == "; candidates; rank");
+  CHECK(steps("1e7") == "; threshold; candidates; rank");
 }
 
 TEST_CASE("interpolation reports the ways that it merges") {

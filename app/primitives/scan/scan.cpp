@@ -41,6 +41,15 @@ std::uint64_t row_within(const PlanBuilder& builder, const Case& subject) {
   return std::clamp<std::uint64_t>(builder.capacity(), 1, Segments(subject).row);
 }
 
+/// Whether to use kernels/scan/row_batches.glsl. It needs rows enough for a batch, and registers.
+bool batches_rows(const PlanBuilder& builder, const Shape& shape, const Constants& constants) {
+  constexpr std::uint64_t thread_bytes = 40;
+  return constants.at("ELEMENT_WORDS") == 2 && shape.items >= 6 && shape.items <= 32 &&
+         shape.subgroup >= 4 &&
+         shape.workgroup * thread_bytes + shape.library_shared_bytes() <=
+             builder.device().limits.shared_bytes;
+}
+
 void plan_lookback(PlanBuilder& builder, const Case& subject, Shape& shape,
                    SinglePassLookBack& settings) {
   // Each row has workgroups of its own.
@@ -51,6 +60,7 @@ void plan_lookback(PlanBuilder& builder, const Case& subject, Shape& shape,
   if (row != 0) begin_stretches(builder, subject, shape, row_within(builder, subject));
   Constants constants = scan_constants(builder, subject, shape);
   constants["SHORT_TILES"] = builder.has_rows();
+  constants["BATCHES_ROWS"] = batches_rows(builder, shape, constants);
   dispatch_look_back(builder, "scan", "scan/lookback.comp", shape, settings, constants,
                      source_and_target(builder));
   // A total may pass through every later tile, and the fall-back sums a tile in one subgroup.

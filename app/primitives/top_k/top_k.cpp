@@ -99,6 +99,7 @@ Primitive top_k_primitive() {
       .has_numpy_rules = true,
       .algorithms = top_k_algorithms(),
       .baselines = baselines,
+      .retired_parameters = {"ticket", "patience", "gather", "stall"},
       .scrutiny = {
           .rare_paths = top_k_rare_paths(), .is_slow_on_software = true, .shares_kernels = true}};
 }

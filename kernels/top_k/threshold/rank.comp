@@ -1,40 +1,37 @@
 #version 460
-// Ranks the candidates, and writes the best k. They are in input order, so the stable ranks break ties rightly.
-// With RANKS_ALL, every item of the input is one.
+// Ranks the favourites, with the reserves if they are too few, and writes the best k. The workgroups share them evenly.
 //
-// Reads:  args.k, args.source; without RANKS_ALL, args.candidate_count, args.candidates and args.indices
-// Writes: args.result, args.result_index; for the way out, args.candidates and args.indices
-// Needs:  RANKS_ALL, MOST_CANDIDATES, and the macros of what it includes
+// Reads:  args.k, the lists; for the way out, args.source
+// Writes: args.result, args.result_index, whose_turn; for the way out, the reserves
+// Needs:  the macros of what it includes
+#define RANKS_ENTRIES 1
 #include "sort/rank/ranks.glsl"
-
-// `index` is that of this thread's key in the input.
-void store_best(Address keys, uint count, uint first_owned, uint index) {
-  uint rank;
-  Element element;
-  if (!rank_my_key(keys, count, first_owned, OWNED, element, rank) || rank >= args.k) return;
-  STORE_ITEM(args.result, rank, element);
-  Words(args.result_index).at[rank] = index;
-}
-
-#if RANKS_ALL
-void main() {
-  uint first = tile_index() * OWNED;
-  if (first < item_count()) store_best(args.source, item_count(), first, first + thread_index());
-}
-#else
+#include "top_k/entries.glsl"
+#include "top_k/threshold/lists.glsl"
 #include "top_k/threshold/way_out.glsl"
 
+// The pair of sizes that this run did not use is zeros.
+uint size_of(uint list) { return list_size(0, list) + list_size(1, list); }
+
 void main() {
-  uint count = Words(args.candidate_count).at[0], wanted = min(args.k, item_count());
-  uint first = tile_index() * OWNED, end = min(first + 1, count);
-  if (count < wanted || count > MOST_CANDIDATES) {
+  uint favourites = size_of(FAVOURITES), reserves = size_of(RESERVES), wanted = min(args.k, item_count());
+  if (favourites >= wanted) reserves = 0;
+  uint count = favourites + reserves, groups = group_count();
+  if (count < wanted || max(favourites, reserves) > MOST_CANDIDATES) {
     if (tile_index() != 0) return;
-    list_exactly(wanted);
-    count = end = wanted;
+    favourites = 0;
+    list_exactly(candidates_from(0), wanted);
+    count = wanted;
+    groups = 1;
   }
-  for (; first < end; first += OWNED) {
-    store_best(args.candidates, count, first, Words(args.indices).at[min(first + min(thread_index(), OWNED - 1), count - 1)]);
+  uint owned = min(ceil_div(count, groups), OWNED);
+  for (uint first = tile_index() * owned; first < count; first += groups * owned) {
+    Entry entry;
+    uint rank;
+    if (rank_my_key(candidates_from(favourites), count, first, owned, entry, rank) && rank < args.k) {
+      store_result(rank, entry);
+    }
     barrier();
   }
+  if (tile_index() == 0 && is_first_thread()) atomicXor(whose_turn, 1);
 }
-#endif

@@ -2,14 +2,14 @@
 // the last one's key, and once more to list them. That is slow, but linear whatever the keys are.
 //
 // Reads:  args.source
-// Writes: args.candidates, args.indices
-// Needs:  the macros of sort/common/comparison.glsl and lib/workgroup.glsl
+// Writes: the array that its caller names
+// Needs:  the macros of top_k/entries.glsl and lib/workgroup.glsl
 #ifndef TOP_K_THRESHOLD_WAY_OUT_GLSL
 #define TOP_K_THRESHOLD_WAY_OUT_GLSL
 
 #include "lib/counting.glsl"
 #include "lib/workgroup.glsl"
-#include "sort/common/comparison.glsl"
+#include "top_k/entries.glsl"
 
 shared uint byte_counts[256];
 
@@ -33,8 +33,8 @@ Element last_wanted_key(inout uint wanted) {
   return Element(found);
 }
 
-// Makes just the best `wanted` items the candidates, in input order.
-void list_exactly(uint wanted) {
+// Lists just the best `wanted` items.
+void list_exactly(Address entries, uint wanted) {
   uint copies = wanted, better_before = 0, copies_before = 0;
   Element last = last_wanted_key(copies);
   for (uint first = 0; first < item_count(); first += WORKGROUP) {
@@ -48,8 +48,7 @@ void list_exactly(uint wanted) {
     uint before = lanes.before + subgroups.before, copy = copies_before + (before >> 16);
     if (kind == 1 || (kind != 0 && copy < copies)) {
       uint place = better_before + (before & 0xFFFF) + min(copy, copies);
-      STORE_ITEM(args.candidates, place, element);
-      Words(args.indices).at[place] = index;
+      store_entry(entries, place, entry_of(element, index));
     }
     better_before += subgroups.total & 0xFFFF;
     copies_before += subgroups.total >> 16;
