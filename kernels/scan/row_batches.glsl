@@ -1,6 +1,7 @@
-// The scan_rows() of tile_scan.glsl for 64-bit items. A lane has only two of those in a row, so a scan of the lanes for
-// each row would be most of the work. Here one such scan serves BATCH rows: the totals of their vectors pass through
-// shared memory, from which each lane takes BATCH consecutive ones.
+// The scan_rows() of tile_scan.glsl for 64-bit items. Its rows are those of lib/tile.glsl, in each of which a lane has one
+// vector. A vector holds at most two such items, so a scan of the lanes for each row would be most of the work. Here one
+// such scan serves BATCH rows: the vectors' totals pass through shared memory, from which each lane takes BATCH
+// consecutive ones.
 //
 // It touches shared memory only.
 // Needs: what tile_scan.glsl defines before it, and a SUBGROUP of at least BATCH lanes

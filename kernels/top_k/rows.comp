@@ -91,7 +91,8 @@ void merge_lanes(uint lanes) {
   }
 }
 
-// A lane takes the same member of all the best families at once.
+// Replaces the best families with their best members. The families' first members make one list, their second members
+// another, and so on, and the team's lanes share those lists.
 void take_members(Address row, uint size) {
   const uint LANES = min(TEAM, SIBLINGS);
   Entry families[BEST] = best;

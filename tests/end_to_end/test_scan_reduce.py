@@ -42,6 +42,12 @@ def test_tiles_that_never_publish(driver):
            driver=driver)
 
 
+@pytest.mark.parametrize("driver, mode", [("lavapipe4", "exclusive"), ("lavapipe16", "inclusive")])
+def test_64_bit_items_with_a_short_last_batch_of_rows(driver, mode):
+    passes(f"scan --algorithm lookback --workgroup 32 --items 7,12 --n 2001 --type u64 --mode {mode}",
+           driver=driver)
+
+
 def test_no_flag_outruns_its_payload():
     found = results(f"bench scan {TILE} --n 2^16 --type u64 --samples 200 --param patience=1")
     assert found[0]["status"] == "pass" and found[0]["verified_runs"] > 200

@@ -111,7 +111,7 @@ TEST_CASE("a top-k of a whole input takes one dispatch, two or three by its size
   };
   CHECK(steps("9000") == "; rank");
   CHECK(steps("1e6") == "; candidates; rank");
-  CHECK(steps("1e7") == "; threshold; candidates; rank");
+  CHECK(steps("1e7") == "; sample; candidates; rank");
 }
 
 TEST_CASE("interpolation reports the ways that it merges") {

@@ -41,9 +41,11 @@ std::uint64_t row_within(const PlanBuilder& builder, const Case& subject) {
   return std::clamp<std::uint64_t>(builder.capacity(), 1, Segments(subject).row);
 }
 
-/// Whether to use kernels/scan/row_batches.glsl. It needs rows enough for a batch, and registers.
+/// Whether to use kernels/scan/row_batches.glsl. Fewer items do not fill a batch, and more
+/// leave no registers for one.
 bool batches_rows(const PlanBuilder& builder, const Shape& shape, const Constants& constants) {
-  constexpr std::uint64_t thread_bytes = 40;
+  // Four totals, and at most one spare slot.
+  constexpr std::uint64_t thread_bytes = 5ULL * 8;
   return constants.at("ELEMENT_WORDS") == 2 && shape.items >= 6 && shape.items <= 32 &&
          shape.subgroup >= 4 &&
          shape.workgroup * thread_bytes + shape.library_shared_bytes() <=

@@ -45,7 +45,7 @@ ThresholdSample choose_threshold_sample(std::uint64_t items, std::uint32_t k, st
   ThresholdSample best;
   double least_cost = std::numeric_limits<double>::infinity();
   for (std::uint32_t lenient = 1; lenient <= most_rank; ++lenient) {
-    // The samples themselves are enough where they are k.
+    // The better samples reach a threshold too, so a rank of k is enough at any stride.
     const auto least_stride = [&](double failures) {
       return lenient >= k ? 1 : k / reach.least(lenient, failures);
     };
@@ -66,7 +66,8 @@ ThresholdSample choose_threshold_sample(std::uint64_t items, std::uint32_t k, st
     return std::min(static_cast<std::uint64_t>(strides * static_cast<double>(best.stride)), items);
   };
   best.likely_favourites = in_items(reach.most(best.strict_rank, 0.1));
-  // Sorted keys lose up to half their samples, and the end of the input has none.
+  // The best samples of sorted keys come from two rounds, and so may share their teams in pairs.
+  // The items past the last whole stride have no sample, and add one more.
   best.most_candidates =
       in_items(std::max(reach.most(best.lenient_rank, hardly_ever), 2.0 * best.lenient_rank) + 1);
   return best;

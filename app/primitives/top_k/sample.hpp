@@ -14,9 +14,11 @@ struct ThresholdSample {
   std::uint32_t strict_rank = 0;
   /// On all but one input in ten million, at least k items reach this one.
   std::uint32_t lenient_rank = 0;
-  /// More reach the strict threshold on one input in ten.
+  /// On one input in ten, more items than this reach the strict threshold.
   std::uint64_t likely_favourites = 0;
-  /// More reach the lenient threshold on under one input in ten million.
+  /// The room in each list. With keys in random or sorted order, more items than this reach the
+  /// lenient threshold on under one input in ten million. Keys with a few long peaks exceed it more
+  /// often, but then the strict threshold is enough.
   std::uint64_t most_candidates = 0;
 };
 

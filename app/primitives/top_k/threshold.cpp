@@ -15,6 +15,7 @@ struct Threshold {
   std::uint32_t groups = 0;
   /// With 1, a dispatch of its own draws the sample. With 0, every workgroup draws it.
   std::uint32_t presample = 0;
+  /// 1 makes the candidates too few, 2 too many for their room, and 3 only the favourites too few.
   std::uint32_t missample = 0;
 
   void bind(const Binder& bind) {
@@ -102,7 +103,7 @@ class ThresholdSteps {
     const Shape shape =
         fit_shape(builder_->device(), std::gcd(shape_.workgroup, 128U), 1, shape_.subgroup);
     arguments.emplace_back("samples", entries("samples", shape_.workgroup));
-    builder_->dispatch_fixed("threshold", shape.kernel(path_of("sample"), constants_),
+    builder_->dispatch_fixed("sample", shape.kernel(path_of("sample"), constants_),
                              shape_.workgroup / shape.subgroups(), arguments);
   }
 

@@ -16,7 +16,7 @@ shared uint tile_sizes[2], tile_starts[2];
 
 Element items[ITEMS];
 
-// The padding has the worst key.
+// The padding has the worst key, and its indices put it after any item with that key.
 void load_items(uint tile, out Element loaded[ITEMS]) { load_tile(args.source, tile, element_of(LAST_ENTRY), loaded); }
 Entry my_entry(uint tile, uint item) { return entry_of(items[item], tile * TILE + place_in_tile(item)); }
 
@@ -32,7 +32,7 @@ uint rank_among_teams(Entry best) {
   return rank + 1;
 }
 
-// No padding reaches them.
+// No threshold is worse than the worst possible item, so no padding reaches one.
 void find_thresholds() {
 #if PRESAMPLE
   Entry best = load_entry(args.samples, thread_index());

@@ -15,6 +15,7 @@ const uint FAVOURITES = 0, RESERVES = 1;
 #define list_size(turn, list) Words(args.sizes).at[2 * (turn) + (list)]
 #define whose_turn Words(args.sizes).at[4]
 
+// The favourites grow downwards, and ~position is -1 - position.
 uint place_in(uint list, uint position) { return MOST_CANDIDATES + (list == RESERVES ? position : ~position); }
 
 // The array that starts with the last of so many favourites.

@@ -10,7 +10,7 @@
 #include "top_k/threshold/lists.glsl"
 #include "top_k/threshold/way_out.glsl"
 
-// The pair of sizes that this run did not use is zeros.
+// The pair of sizes that this run did not use is zeros. So whose_turn, which changes during this dispatch, need not be read.
 uint size_of(uint list) { return list_size(0, list) + list_size(1, list); }
 
 void main() {

@@ -15,7 +15,7 @@
 Entry best_sample(uint thread, uint part, uint parts) {
   const uint BATCH = 4;
   uint team = thread / TEAM, samples = item_count() / STRIDE, step = parts * TEAM;
-  // It follows every item, and differs from team to team.
+  // A team with no sample keeps this, which sorts after every item and differs from any other team's.
   Entry best = LAST_ENTRY;
   best.x -= team;
   for (uint first = part * TEAM + thread % TEAM; first * TEAMS < samples; first += BATCH * step) {
