@@ -12,6 +12,7 @@ using Stage = vk::PipelineStageFlagBits;
 using Access = vk::AccessFlagBits;
 
 constexpr std::uint32_t harness_items = 8;
+constexpr std::uint32_t cpu_line_bytes = 64;
 
 /// A Step with its pipeline and its memory.
 struct BoundStep {
@@ -196,10 +197,11 @@ class RecordedSample : public Recording {
       barrier();
       std::visit([&](const auto& each) { transfer(each); }, step);
     }
+    const std::uint32_t piece = context_->description().is_cpu_driver() ? cpu_line_bytes : 16;
     for (const Region& region : sample.reads) {
       barrier();
       submissions_.in_pieces(region.bytes, 1, [&](const Commands& commands, auto at, auto bytes) {
-        run_harness(commands, "read.comp", {}, bytes / 16,
+        run_harness(commands, "read.comp", {{"PIECE_BYTES", piece}}, bytes / piece,
                     {{"source", region.after(at)}, {"sink", sink()}});
       });
     }
