@@ -98,7 +98,7 @@ EXACT_FLOATS = [
     "abs(a)", "isnan(a)", "isinf(a)", "NMin(a, b)", "NMax(a, b)", "NClamp(a, T(-1), T(30))"]
 FINITE_FLOATS = [
     "a / b", "mod(a, b)", "FRem(a, b)", "fma(a, b, c)", "min(a, b)", "max(a, b)", "sign(a)", "floor(a)",
-    "ceil(a)", "trunc(a)", "roundEven(a)", "round(a + T(0.125))", "fract(a)", "sqrt(abs(a))",
+    "ceil(a)", "trunc(a)", "round(a + T(0.125))", "fract(a)", "sqrt(abs(a))",
     "inversesqrt(abs(a))", "step(a, b)", "clamp(a, min(b, c), max(b, c))", "mix(a, b, T(0.25))",
     "int(a)", "uint(abs(a))", "int64_t(a)", "ldexp(a, int(b) / 4)", "float(a)",
     "dot(vec2(a, b), vec2(c, a))", "(vec2(a, b) * float(c)).y", "subgroupAllEqual(trunc(a / 19))",
@@ -139,6 +139,8 @@ SIGNED_MODULO = Rewritten(
     f"a % {DIVISOR}",
     f"(b = {DIVISOR}, a = SRem(a, b), a != T(0) && (a < T(0)) != (b < T(0)) ? a + b : a)")
 SHORT_EXPONENT = Rewritten("Ldexp16(a, int16_t(b / 4))", "ldexp(a, int(b / 4))")
+# On a CPU without AVX-512, it rounds the double 1.5 to 1.
+ROUND_TO_EVEN = Rewritten("roundEven(a)", "T(roundEven(float(a)))")
 QUANTIZED = ["QuantizeToF16(a)", "QuantizeToF16(a / 1048576)", "QuantizeToF16(a * 1024)"]
 
 Suite = collections.namedtuple("Suite", "glsl expressions operands tolerance", defaults=[0])
@@ -185,8 +187,8 @@ SUITES = {
     "float16": on_any_floats(16, [*EXACT_FLOATS, *FLOAT_ATOMICS]),
     "float32": on_any_floats(32, [*EXACT_FLOATS, *FLOAT_ATOMICS, *QUANTIZED]),
     "float64": on_any_floats(64, [*EXACT_FLOATS, *FLOAT_ATOMICS]),
-    "functions32": on_small_floats(32, [*FINITE_FLOATS, *SINGLES, SHORT_EXPONENT]),
-    "functions64": on_small_floats(64, FINITE_FLOATS)}
+    "functions32": on_small_floats(32, [*FINITE_FLOATS, ROUND_TO_EVEN, *SINGLES, SHORT_EXPONENT]),
+    "functions64": on_small_floats(64, [*FINITE_FLOATS, ROUND_TO_EVEN])}
 NEWER_SUITES = {
     "integers": on_integers("int", 32, [*CLUSTERS, SIGNED_MODULO]),
     "long-atomics": on_integers("int", 64, LONG_ATOMICS),
