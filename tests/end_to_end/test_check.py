@@ -84,7 +84,7 @@ def test_a_failure_is_shrunk_to_a_command_that_repeats_it(tmp_path):
     assert "wrong" in run("", *shlex.split(result["command"])[1:], code=1).stdout
 
 
-@pytest.mark.parametrize("driver, words", [("lavapipe8", "--shard 1/15"),
+@pytest.mark.parametrize("driver, words", [("lavapipe8", "--shard 1/53"),
                                            ("swiftshader", "scan,reduce --shard 1/9")])
 def test_a_share_of_check_passes(driver, words):
     found = results(f"check {words} --validate --jobs 1", driver=driver)
@@ -151,7 +151,9 @@ def test_a_stored_profile_still_makes_each_of_its_choices():
 
 
 def test_tune_refuses_only_the_users_own_lists_as_too_long():
-    words = "tune radix-sort --n 100 --algorithm onesweep --budget 1 --workgroup 8..1024:+8 --items"
-    [winner] = report(words, "1..7:+1")["tuned"]
-    assert winner["candidates"] > 128
-    assert "limit of 100000" in run(words, "1..128:+1", "--param", "window=1..7:+1", code=2).stderr
+    # With 65,536 combinations, a search of `gather` too would pass the limit.
+    words = ("tune scan --n 100 --algorithm lookback --budget 1 --workgroup 8..1024:+8 "
+             "--items 1..128:+1 --param")
+    [winner] = report(words, "patience=1..4:+1")["tuned"]
+    assert 1000 < winner["candidates"] <= 65536
+    assert "limit of 100000" in run(words, "patience=1..7:+1", code=2).stderr

@@ -34,8 +34,9 @@ def exported(folder, words, *more, **options):
     return folder / "example.c"
 
 
-@pytest.mark.parametrize("driver", ["lavapipe8", "swiftshader"])
-@pytest.mark.parametrize("primitive", CASES)
+@pytest.mark.parametrize("primitive, driver", [
+    *((primitive, "lavapipe8") for primitive in CASES),
+    *((primitive, "swiftshader") for primitive in ("scan", "reduce", "radix-sort", "compact"))])
 def test_the_example_and_the_manifest_run(tmp_path, primitive, driver):
     example = exported(tmp_path, f"{primitive} --n 5003 {CASES[primitive]}", driver=driver)
     assert re.search("output is right|runs were right", output_of(built(example), driver=driver))

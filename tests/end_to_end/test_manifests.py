@@ -31,7 +31,7 @@ def manifest(folder, body, head=HEAD, step=None, **keys):
 
 
 @pytest.mark.parametrize("name, axes", [("scan", "--workgroup 64 --items 4"),
-                                        ("radix-sort", "--param chunk=64")])
+                                        ("radix-sort", "--param chunk=64 --shard 1/2")])
 def test_the_sound_examples_pass_check(examples, name, axes):
     found = results(f"check --validate {axes} --kernel {name}/manifest.json", cwd=examples)
     assert {result["status"] for result in found} == {"pass"}

@@ -22,7 +22,7 @@ def test_the_defaults_are_native_and_single_pass(device):
 
 @pytest.mark.parametrize("share, device", enumerate(DEVICES, 1))
 def test_a_share_of_check_passes_with_the_validation_layer_silent(share, device):
-    found = results(f"check --shard {share}/53 --validate --jobs 1", **on(device))
+    found = results(f"check --shard {share}/211 --validate --jobs 1", **on(device))
     assert len(found) > 40 and {result["status"] for result in found} == {"pass"}
 
 

@@ -9,8 +9,13 @@ TILE = "--workgroup 32 --items 4"  # 128 items
 SORT = "radix-sort --values u32"
 DISTRIBUTIONS = "uniform,normal,zipf,sorted,reversed,constant,few-unique,low-entropy,narrow,extremes"
 
-# Every native size, then every size emulated.
-SETUPS = [(driver, "--algorithm all") for driver in NATIVE_DRIVERS] + [
+# The sample sort is slow to compile, and test_sample_sort.py has its drivers, bits and counts.
+QUICK_ALGORITHMS = "--algorithm all --exclude *=sample-sort/*"
+
+# Every native size, then every size emulated. `rank` is quadratic, so it sorts the most keys only once.
+SETUPS = [(driver, "--algorithm all" if driver == "lavapipe8"
+           else QUICK_ALGORITHMS + " --exclude */n=65536/*=rank/*")
+          for driver in NATIVE_DRIVERS] + [
     ("lavapipe4" if size == 8 else "lavapipe8", f"--subgroup {size}")
     for size in (1, 4, 8, 16, 32, 64, 128)] + [("misreporting", "")]
 
@@ -156,7 +161,7 @@ def test_known_answers(tmp_path, algorithm):
 
 
 def test_bit_ranges(tmp_path):
-    passes(f"{SORT} {TILE} --algorithm all --n 3001 --bits 0:0,32:32,0:8,0:24,5:18")
+    passes(f"{SORT} {TILE} {QUICK_ALGORITHMS} --n 3001 --bits 0:0,32:32,0:8,0:24,5:18")
     keys = np.random.default_rng(3).integers(0, 2**64, 10**5, dtype="u8")
     found = outputs(tmp_path, f"{SORT} --bits 8:64", keys)
     assert (found["values"] == np.argsort(keys >> np.uint64(8), kind="stable")).all()
@@ -165,7 +170,7 @@ def test_bit_ranges(tmp_path):
 
 
 def test_count():
-    passes(f"radix-sort,bucket-sort {TILE} --values u32 --algorithm all --n 3000 "
+    passes(f"radix-sort,bucket-sort {TILE} --values u32 {QUICK_ALGORITHMS} --n 3000 "
            "--count 0,1,127,129,3000,3001")
 
 

@@ -1,9 +1,11 @@
 #include "gate/trend.hpp"
 
+#include <array>
 #include <cmath>
 #include <functional>
 #include <numbers>
 
+#include "base/parallel.hpp"
 #include "data/generate.hpp"
 #include "fixtures.hpp"
 #include "gate/noise.hpp"
@@ -117,7 +119,9 @@ TEST_CASE("a step in a short history is not taken for its noise") {
 
 // docs/nightly.md gives the rates of these two.
 TEST_CASE("simulated histories that did not change" * doctest::test_suite("bulk")) {
-  for (const double noise : {0.01, 0.02}) {
+  const std::array noises{0.01, 0.02};
+  for_each_index(noises.size(), [&](std::size_t index) {
+    const double noise = noises.at(index);
     Simulation simulation(noise);
     for (const std::size_t length : {2, 3, 10, 60}) {
       std::size_t red = 0;
@@ -125,7 +129,7 @@ TEST_CASE("simulated histories that did not change" * doctest::test_suite("bulk"
         red += simulation.is_unchanged_history_red(length) ? 1 : 0;
       CHECK_MESSAGE(red == 0, noise, " over ", length, " nights");
     }
-  }
+  });
 }
 
 TEST_CASE("simulated steps and drifts" * doctest::test_suite("bulk")) {

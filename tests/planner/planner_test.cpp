@@ -40,7 +40,8 @@ TEST_CASE("auto takes each of Hopper's choices at the largest size that it serve
   for (const char* queue : {"compute", "graphics"}) {
     Device unknown = h100(queue);
     unknown.architecture.clear();
-    std::vector<Choice> choices = choices_for(h100(queue));
+    const std::vector<Choice> all_choices = choices_for(h100(queue));
+    std::vector<Choice> choices = all_choices;
     choices.resize(choices.size() - choices_for(unknown).size());
     REQUIRE(choices.size() > 40);
     std::size_t taken = 0;
@@ -53,7 +54,7 @@ TEST_CASE("auto takes each of Hopper's choices at the largest size that it serve
       };
       if (std::to_address(std::ranges::find_if(choices, applies)) != &choice) continue;
       INFO(case_id(subject));
-      const Params params = plan_case(subject, {h100(queue), choices_for(h100(queue))}).params;
+      const Params params = plan_case(subject, {h100(queue), all_choices}).params;
       CHECK(params.at("algorithm") == choice.algorithm);
       for (const auto& [name, values] : choice.use) {
         // A scan's longest row needs the last workgroup listed, and only a count can be small.
