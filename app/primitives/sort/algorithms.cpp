@@ -266,6 +266,7 @@ std::vector<Params> bucket_sort_rare_paths() {
        {"buckets", "5000"},
        {"distribution", "uniform"}},
       // Some tiles have one run and others have two.
+      with_rounds({{"buckets", "5"}, {"distribution", "sorted"}, {"gather", "0"}}),
       with_rounds({{"algorithm", "counting"}, {"buckets", "5"}, {"distribution", "sorted"}})};
 }
 

@@ -27,16 +27,24 @@ void load_packed_keys(Tile tile, out Key words[ITEMS]) {
 
 #if STAGE_ITEMS
 
+void store_one_run(Tile tile, SortValue values[ITEMS]) {
+  uint first = digit_offset(only_digit) + striped_index(0);
+  SortValues target = SortValues(advance(value_buffers(tile.pass).target, first * 4 * SORT_VALUE_WORDS));
+  int left = int(tile.valid - striped_index(0));
+  UNROLL for (uint item = 0; item < ITEMS; ++item) {
+    if (int(item * SUBGROUP) < left) target.at[item * SUBGROUP] = values[item];
+  }
+}
+
 // The keys are staged beside their values, because a store by rank needs their digits.
 void rank_and_store(Tile tile, Key keys[ITEMS], SortValue values[ITEMS]) {
-  uint ranks[RANK_WORDS];
-  if (is_one_run) {
-    UNROLL for (uint word = 0; word < RANK_WORDS; ++word) {
-      ranks[word] = striped_index(2 * word) | striped_index(2 * word + 1) << 16;
-    }
-  } else {
-    rank_keys(tile, keys, ranks);
+  if (is_one_run()) {
+    find_global_offsets(tile);
+    store_one_run(tile, values);
+    return;
   }
+  uint ranks[RANK_WORDS];
+  rank_keys(tile, keys, ranks);
   find_global_offsets(tile);
   store_in_rounds(tile, keys, values, ranks);
 }
@@ -52,7 +60,7 @@ void rank_and_store(Tile tile, Key keys[ITEMS], SortValue values[ITEMS]) {
 #endif
 
 void rank_and_store(Tile tile, Key keys[ITEMS], SortValue values[ITEMS]) {
-  if (is_one_run) {
+  if (is_one_run()) {
     UNROLL for (uint item = 0; item < ITEMS; ++item) PLACE(item, striped_index(item));
   } else {
     // The opaque zero makes the compiler extract each digit again, not keep it from the counting.

@@ -12,7 +12,7 @@
 //     and holds first the keys and then the values, or whole pairs in several rounds. With
 //     LATE_STAGE or STAGE_ITEMS, the stage of keys alone or values alone overlays them too.
 //
-// Needs: DIGIT_MEMORY_WORDS, and the macros of sort/common/staging.glsl
+// Needs: DIGIT_MEMORY_WORDS, FILLS_KEYS, and the macros of sort/common/staging.glsl. GATHER is 0 if it is not defined.
 #ifndef SORT_COMMON_SCATTER_SHARED_MEMORY_GLSL
 #define SORT_COMMON_SCATTER_SHARED_MEMORY_GLSL
 
@@ -38,8 +38,17 @@ uint first_rank_of_run(uint run) { return run & 0xFFFF; }
 // What to add to the local rank of a key with this digit to get its global offset.
 #define digit_offset(digit) digit_memory[digit]
 
-// With FILLS_KEYS: every key of the tile has the same digit, so ranking can be skipped.
-shared bool is_one_run;
+// The digit that every key of the tile has, if there is one. Such a tile keeps its order, so ranking can be skipped.
+// The counting sort does so, and so do whole pairs unless the sort is small enough to gather.
+shared uint only_digit;
+const uint NO_DIGIT = ~0u;
+#if FILLS_KEYS || STAGE_ITEMS && SORT_VALUE_WORDS && !GATHER
+const bool FINDS_ONLY_DIGIT = true;
+#else
+const bool FINDS_ONLY_DIGIT = false;
+#endif
+bool is_one_run() { return FINDS_ONLY_DIGIT && only_digit != NO_DIGIT; }
+
 // With ATOMIC_RANKS: some thread found the staged keys out of order.
 shared uint ranks_were_unstable;
 

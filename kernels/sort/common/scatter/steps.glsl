@@ -1,8 +1,7 @@
 // The steps that every scatter takes. The files that scatter.glsl chooses from, and
 // counting/scatter.comp, put them in order, with the ranking and the stores between them.
 //
-// Needs: FILLS_KEYS, ATOMIC_RANKS, ALIGNED_RUNS, and from the kernel the two functions below and
-//        global_count()
+// Needs: ATOMIC_RANKS, ALIGNED_RUNS, and from the kernel the two functions below and global_count()
 #ifndef SORT_COMMON_SCATTER_STEPS_GLSL
 #define SORT_COMMON_SCATTER_STEPS_GLSL
 
@@ -23,7 +22,7 @@ Tile begin_tile(uint index, Pass pass) {
   uint valid = min(item_count() - index * TILE, TILE);
   if (is_first_thread()) {
     opaque_zero = 0;
-    is_one_run = false;
+    only_digit = NO_DIGIT;
 #if ATOMIC_RANKS
     ranks_were_unstable = 0;
 #endif
@@ -49,7 +48,7 @@ void count_digits(Tile tile, inout Key keys[ITEMS]) {
     uint digit = first + thread_index();
     uint count = count_in_tile(digit);
     publish_count(tile, digit, count);
-    if (FILLS_KEYS == 1 && count == TILE) is_one_run = true;
+    if (FINDS_ONLY_DIGIT && count == TILE) only_digit = digit;
     uint run = assign_first_ranks(first, count, earlier);
     if (is_digit(digit)) digit_run(digit) = run;
   }

@@ -102,7 +102,13 @@ void scatter_tile(Tile tile) {
   scan_global_counts();
   count_digits(tile, keys);
   uint ranks[RANK_WORDS];
-  rank_keys(tile, keys, ranks);
+  if (is_one_run()) {
+    UNROLL for (uint word = 0; word < RANK_WORDS; ++word) {
+      ranks[word] = striped_index(2 * word) | striped_index(2 * word + 1) << 16;
+    }
+  } else {
+    rank_keys(tile, keys, ranks);
+  }
   find_global_offsets(tile);
   store_in_rounds(tile, keys, values, ranks);
 }
