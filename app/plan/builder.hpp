@@ -120,6 +120,7 @@ class PlanBuilder {
   void begin_stand_in(Slice count, std::size_t beside, bool is_indirect,
                       std::uint32_t least_count = 1);
   void end_stand_in();
+  bool empties_idle_grids() const { return !stand_ins_.empty() && stand_ins_.back().is_indirect; }
 
   /// Until `end_small_count`, the steps are for a capacity of `most`, and are idle if the count is
   /// larger. A stand-in for the larger counts then begins.
@@ -188,7 +189,6 @@ class PlanBuilder {
   void start_planning();
   WrittenGrid planned_grid(const std::string& function, const std::vector<std::uint32_t>& numbers);
   bool is_visible(WrittenGrid grid) const;
-  bool empties_idle_grids() const { return !stand_ins_.empty() && stand_ins_.back().is_indirect; }
   void add_step(const std::string& name, Kernel kernel, std::variant<Grid, Slice> groups,
                 NamedArguments arguments, std::optional<Slice> count, std::uint64_t capacity);
   std::optional<Slice> count_port() const;

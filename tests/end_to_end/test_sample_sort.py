@@ -14,6 +14,7 @@ ROUTES = {
     "map": ("apply_map", "original(...); EACH_ITEM bins[item] = BINS - 1 - bins[item];"),
     "splitters": ("search_splitters", "original(...); EACH_ITEM nodes[item] = BINS - 1 - nodes[item];"),
     "more rounds": ("rank_in_more_rounds", "EACH_ITEM ranks[item] = striped_index(item);"),
+    "shared bits": ("drop_shared_bits", "original(...); EACH_ITEM items[item] = ~items[item];"),
     "way out": ("cut_at", "return original(item_count() - min(rank, item_count()));"),
     "onesweep": ("is_skipped", "return true;"),
 }
@@ -63,6 +64,11 @@ def in_runs(size):
     return random(32, size // 40).repeat(40).astype("u4")
 
 
+def in_few_wide_runs(size):
+    """They are too few for onesweep to stand in."""
+    return np.concatenate([random(64, size - 2000), random(64, 100, 6).repeat(20)])
+
+
 def same_halves(size):
     """Each key has just one copy, which lies where a fixed distance would look."""
     return np.tile(random(32, size // 2), 2).astype("u4")
@@ -71,6 +77,11 @@ def same_halves(size):
 def evenly_spaced(size):
     """Keys that lie half the input apart agree in all their low bits."""
     return (np.arange(size, dtype="u8") * 2**32 // size).astype("u4")
+
+
+def wide_zipf(size):
+    """They differ in three bytes, and a third of them only in the lowest."""
+    return random(24, size) >> random(16, size, 6) % np.uint64(24)
 
 
 def biased(size):
@@ -112,9 +123,11 @@ def routes_taken(folder, keys, routes, shape=SHAPE):
     (staircase, ONE_PART, set(), {"way out"}),
     (smooth, 400, {"map"}, {"onesweep"}),
     (narrow, ONE_PART, {"onesweep"}, {"map"}),
+    (wide_zipf, ONE_PART, {"onesweep"}, set()),
     (few_different, ONE_PART, {"onesweep"}, {"map"}),
     (same_halves, ONE_PART, {"map"}, {"onesweep"}),
     (in_runs, ONE_PART, {"onesweep"}, set()),
+    (in_few_wide_runs, ONE_PART, {"shared bits"}, set()),
     (against_the_sample, ONE_PART, {"way out"}, {"onesweep"}),
     (smooth, PARTS, {"map"}, {"onesweep"}),
     (clustered, PARTS, {"splitters"}, {"onesweep"}),
@@ -129,7 +142,7 @@ def test_each_kind_of_keys_takes_its_route_and_is_sorted_stably(tmp_path, make, 
 @pytest.mark.parametrize("make, taken", [(biased, {"onesweep"}), (evenly_spaced, set())])
 def test_a_large_sort_tells_biased_keys_from_evenly_spaced_ones(tmp_path, make, taken):
     shape = "--algorithm sample-sort --workgroup 256 --items 7"
-    assert routes_taken(tmp_path, make(2_500_000), {"onesweep"}, shape) == taken
+    assert routes_taken(tmp_path, make(2_050_000), {"onesweep"}, shape) == taken
 
 
 def test_one_common_key_is_split_among_bins(tmp_path):

@@ -105,6 +105,17 @@ TEST_CASE("a small sample sort of 64-bit keys has no stand-in") {
         "; sample; divide; group; batch; finish, sort tiles; merge");
 }
 
+TEST_CASE("the histogram of a stand-in for 64-bit keys writes the grids, with no more barriers") {
+  const Plan plan = plan_of("argsort", {{"n", "5e6"}, {"type", "u64"}}, h100());
+  const std::size_t grids = plan.find("scatter grids").value();
+  const auto reads_them = [&](const Step& step) {
+    const auto* grid = std::get_if<Slice>(&step.groups);
+    return grid != nullptr && grid->buffer == grids;
+  };
+  CHECK(std::ranges::count_if(plan.steps, reads_them) == 8);
+  CHECK(steps_that_read_grids(plan) == Names{"scatter 0"});
+}
+
 TEST_CASE("a top-k of a whole input takes one dispatch, two or three by its size") {
   const auto steps = [](const std::string& n) {
     return order_of_steps(plan_of("top-k", {{"n", n}, {"k", "50"}}, h100()));

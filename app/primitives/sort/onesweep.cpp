@@ -27,6 +27,27 @@ std::map<std::string, std::uint64_t> bytes_by_port(const Sort& sort, std::uint64
           {"values", value_bytes}};
 }
 
+/// A stand-in mostly gets 64-bit keys of which few bytes differ, and the workgroups of each skipped
+/// pass would take microseconds to return. Its grids are indirect anyway, so those passes get none.
+void add_passes(SortSteps& sort, const Constants& scatter) {
+  PlanBuilder& builder = sort.builder();
+  const sort_layout::StateBlock states = states_for(sort, scatter);
+  if (!builder.empties_idle_grids() || bytes_of(sort.problem().key_type) != 8) {
+    sort.add_histogram(states);
+    for (std::uint32_t pass = 0; pass < sort.passes(); ++pass) {
+      sort.add_pass_step("scatter", sort.kernel("onesweep/scatter", scatter), pass);
+    }
+    return;
+  }
+  WrittenGrid grid = sort.add_histogram_with_grids(states);
+  for (std::uint32_t pass = 0; pass < sort.passes(); ++pass) {
+    builder.dispatch_indirect(fmt::format("scatter {}", pass),
+                              sort.kernel("onesweep/scatter", scatter), grid,
+                              sort.arguments({{"pass", pass}}));
+    grid.place = grid.place + quad_bytes;
+  }
+}
+
 }  // namespace
 
 Constants chained_scan_constants(const SortSteps& sort, ChainedScan& settings) {
@@ -76,10 +97,7 @@ void plan_onesweep(PlanBuilder& builder, const Case& subject, const Shape& shape
   const std::size_t first = builder.plan().steps.size();
   if (counts_offsets) add_offsets_by_counting(builder, problem, shape);
   const std::size_t second = builder.plan().steps.size();
-  sort.add_histogram(states_for(sort, scatter));
-  for (std::uint32_t pass = 0; pass < sort.passes(); ++pass) {
-    sort.add_pass_step("scatter", sort.kernel("onesweep/scatter", scatter), pass);
-  }
+  add_passes(sort, scatter);
   if (counts_offsets) {
     builder.overlap(first, second, 0);
   } else {

@@ -74,15 +74,21 @@ class SampleSortSteps {
 
  private:
   bool has_parts() const { return bins_.parts > 1; }
-  /// That costs 2 microseconds, which a stand-in with many workgroups or many passes repays.
+  /// That costs 2 microseconds, which a stand-in with many workgroups or many passes repays. At
+  /// this size, the idle kernels' tiles on Hopper grow to their largest.
   bool is_stand_in_indirect() const {
-    constexpr std::uint64_t least_items = 2'500'000;
+    constexpr std::uint64_t least_items = 2'050'000;
     return has_stand_in_ && (bytes_of(sort_.key_type) == 8 || builder_->capacity() >= least_items);
   }
-  /// Onesweep wins on biased keys if they are narrow and many.
-  bool declines_bias() const {
-    return bytes_of(sort_.key_type) == 4 && is_stand_in_indirect() &&
-           capacity_ == builder_->capacity();
+  /// A stand-in with direct grids is slower, and so needs keys that spare it one more pass.
+  std::uint32_t least_kept_digits() const {
+    return least_digits() - (is_stand_in_indirect() ? 0 : 1);
+  }
+  /// Biased keys need a search for their bins. Where they are many, four passes of onesweep on
+  /// 32-bit keys are faster than that, and so is one more pass on 64-bit keys.
+  std::uint32_t least_kept_biased_digits() const {
+    if (!is_stand_in_indirect() || capacity_ != builder_->capacity()) return least_kept_digits();
+    return bytes_of(sort_.key_type) == 4 ? 5 : least_digits() + 1;
   }
   Slice scratch(const std::string& name, std::uint64_t bytes) const {
     return builder_->add_buffer(name, BufferRole::scratch, bytes);
@@ -242,11 +248,10 @@ void SampleSortSteps::add(const SampleStep& step, const std::optional<Division>&
 void SampleSortSteps::add_division(const std::string& prefix, const Division& division,
                                    const ItemBuffers& source) const {
   const Shape gather = narrow_shape(256);
-  // A stand-in with direct grids is slower, and so needs keys that spare it one more pass.
   Constants choice{{"CHOOSES", division.parts == 1},
                    {"MAKES_PARTS", has_parts()},
-                   {"DECLINES_BIAS", declines_bias()},
-                   {"LEAST_DIGITS", least_digits() - (is_stand_in_indirect() ? 0 : 1)},
+                   {"LEAST_DIGITS", least_kept_digits()},
+                   {"LEAST_BIASED_DIGITS", least_kept_biased_digits()},
                    {"SHORT_BATCHES", short_batches()}};
   if (division.parts == 1) choice["HANDLES_IDLING"] = 1;
   add(SampleStep{prefix + "sample",

@@ -98,18 +98,32 @@ void SortSteps::add_pass_step(const std::string& name, const Kernel& kernel,
                      arguments({{"pass", pass}}));
 }
 
-void SortSteps::add_histogram(sort_layout::StateBlock states) {
+void SortSteps::add_histogram(sort_layout::StateBlock states, Constants constants,
+                              NamedArguments more) {
   const std::uint64_t capacity = builder_->capacity();
   share_buffer("tables", "tables", BufferRole::scratch,
                sort_layout::tables(radix_, states, builder_->room()));
   share_buffer("global_histogram", "totals", BufferRole::persistent,
                sort_layout::global_histogram(radix_, passes_));
   const HistogramShape histogram = histogram_shape(*this);
-  builder_->dispatch(
-      "histogram",
-      kernel(histogram.shape, "common/histogram", {{"BIN_COPIES", histogram.bin_copies}}),
-      strided_extent(capacity, histogram.shape.tile(), histogram.groups),
-      arguments({{"source", builder_->port("input")}}));
+  constants["BIN_COPIES"] = histogram.bin_copies;
+  more.emplace_back("source", builder_->port("input"));
+  builder_->dispatch("histogram", kernel(histogram.shape, "common/histogram", constants),
+                     strided_extent(capacity, histogram.shape.tile(), histogram.groups),
+                     arguments(more));
+}
+
+WrittenGrid SortSteps::add_histogram_with_grids(sort_layout::StateBlock states) {
+  const Slice grids = builder_->add_buffer("scatter grids", BufferRole::scratch,
+                                           std::uint64_t{quad_bytes} * passes_);
+  const Slice finished = builder_->add_buffer("finished", BufferRole::persistent, 4);
+  add_histogram(states,
+                {{"WRITES_GRIDS", 1},
+                 {"HANDLES_IDLING", 1},
+                 {"SCATTER_TILE", shape_.tile()},
+                 {"MAX_ROW", builder_->device().limits.max_groups[0]}},
+                {{"grids", grids}, {"finished", finished}});
+  return {grids, builder_->last_step()};
 }
 
 void SortSteps::add_bucket_offsets() const {

@@ -46,7 +46,11 @@ class SortSteps {
   /// Adds the step "NAME PASS", with a workgroup for each tile.
   void add_pass_step(const std::string& name, const Kernel& kernel, std::uint32_t pass) const;
   /// Adds the global histogram, the tables, and the step that builds the one and clears the other.
-  void add_histogram(sort_layout::StateBlock states);
+  void add_histogram(sort_layout::StateBlock states, Constants constants = {},
+                     NamedArguments more = {});
+  /// The same, where that step also writes a grid for each pass, which is empty if the pass is
+  /// skipped. Returns the first of them.
+  WrittenGrid add_histogram_with_grids(sort_layout::StateBlock states);
   /// Finds the buckets' offsets, unless a single pass has already written them.
   void add_bucket_offsets() const;
 

@@ -23,10 +23,8 @@ uint global_count(uint pass, uint digit) {
 
 // The mask of the passes whose digit differs between keys. The others would move nothing, and are
 // skipped. If all keys are equal the last pass still runs, to copy the input to the output.
-uint needed_passes() {
-  uint varying_passes = histogram_word(HISTOGRAM_VARYING) | histogram_word(HISTOGRAM_VARYING + 1);
-  return varying_passes != 0 ? varying_passes : 1u << (PASSES - 1);
-}
+uint passes_to_run(uint varying_passes) { return varying_passes != 0 ? varying_passes : 1u << (PASSES - 1); }
+uint needed_passes() { return passes_to_run(histogram_word(HISTOGRAM_VARYING) | histogram_word(HISTOGRAM_VARYING + 1)); }
 
 // Tells the next sort to count into the other side. histogram.comp cannot do this itself, because
 // its other workgroups may still have to read that word.

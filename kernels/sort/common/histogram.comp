@@ -4,11 +4,14 @@
 //
 // Reads:  args.source; the word HISTOGRAM_NEXT_SIDE of args.global_histogram
 // Writes: args.global_histogram; the tickets and states in args.tables; with FILLS_KEYS,
-//         args.packed_keys
-// Needs:  PASSES, BIN_COPIES, FILLS_KEYS, STATE_BLOCK_ITEMS, STATE_BLOCK_ROWS
+//         args.packed_keys; with WRITES_GRIDS, what scatter_grids.glsl writes
+// Needs:  PASSES, BIN_COPIES, FILLS_KEYS, STATE_BLOCK_ITEMS, STATE_BLOCK_ROWS. WRITES_GRIDS is 0 if it is not defined.
 #include "lib/tile.glsl"
 #include "sort/common/global_histogram.glsl"
 #include "sort/common/tables.glsl"
+#if WRITES_GRIDS
+#include "sort/onesweep/scatter_grids.glsl"
+#endif
 
 // Random digits would collide in the banks of shared memory, and that would limit this kernel. So
 // each digit has a row of COLUMNS counters, one in each bank: BIN_COPIES for each pass. Neighbouring
@@ -126,6 +129,12 @@ void clear_for_later(uint side, uint groups) {
 }
 
 void main() {
+#if WRITES_GRIDS
+  if (is_idle()) {
+    if (tile_index() == 0) write_scatter_grids(0);
+    return;
+  }
+#endif
   uint groups = clamp(tile_count(), 1, group_count());
   if (tile_index() >= groups) return;
   uint side = histogram_word(HISTOGRAM_NEXT_SIDE);
@@ -138,4 +147,7 @@ void main() {
   barrier();
   add_to_global_histogram(side, to_key(first_element));
   clear_for_later(side, groups);
+#if WRITES_GRIDS
+  if (finishes_last(groups)) write_scatter_grids(passes_to_run(LOAD_RELAXED(histogram_word(HISTOGRAM_VARYING + side))));
+#endif
 }

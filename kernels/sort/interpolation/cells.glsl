@@ -14,6 +14,9 @@
 const uint MOST_IN_CELL = 16, UNROLLED_COMPARISONS = 4;
 // A round uses up over 4 bits of a crowded cell's fractions, or 31 bits after a tie.
 const uint MOST_ROUNDS = FRACTION_WORDS * (32 / 4 + 2);
+// Keys that only cluster are ranked within so many rounds, and drop_shared_bits() would slow them down. Copies of
+// 32-bit keys take too few more to repay it.
+const uint PLAIN_ROUNDS = 6;
 
 shared uint last_crowded_round, rank_sum;
 
@@ -69,15 +72,32 @@ bool compare_within_cells(Fraction items[ITEMS], uint size, inout uint ranks[ITE
   return rank_sum == ranked * (ranked - 1) / 2;
 }
 
+// Copies of a key share all bits but their indices', and a round uses up only a few. This drops up to 31 more from the
+// top of the fractions, where a cell's items agree. Each of `cells` is halves(the first rank, the count).
+void drop_shared_bits(inout Fraction items[ITEMS], uint cells[ITEMS]) {
+  // A cell's first word gets any one item's top word, and its second the bits in which others differ from that.
+  EACH_ITEM if (high_half(cells[item]) > 1) {
+    atomicStore(stage[low_half(cells[item])], items[item][TOP_WORD], gl_ScopeWorkgroup, 0, 0);
+    RAISE(stage[low_half(cells[item]) + 1]);
+  }
+  barrier();
+  EACH_ITEM if (high_half(cells[item]) > 1) {
+    uint differences = items[item][TOP_WORD] ^ stage[low_half(cells[item])];
+    if (differences != 0) atomicOr(stage[low_half(cells[item]) + 1], differences);
+  }
+  barrier();
+  EACH_ITEM if (high_half(cells[item]) > 1) multiply(items[item], 0x80000000u >> findMSB(stage[low_half(cells[item]) + 1]));
+  barrier();
+}
+
 // Goes on where the first round left crowded cells, or else ties. Tied items' shared rank is their next cell.
 void rank_in_more_rounds(Fraction items[ITEMS], uint size, bool is_crowded, inout uint ranks[ITEMS]) {
   [[dont_unroll]] for (uint round_number = 2; round_number <= MOST_ROUNDS; ++round_number) {
     if (is_crowded) {
-      EACH_ITEM {
-        uint cell = stage[low_half(ranks[item])];
-        ranks[item] = low_half(cell) + multiply(items[item], high_half(cell));
-      }
+      EACH_ITEM ranks[item] = stage[low_half(ranks[item])];
       barrier();
+      if (ELEMENT_WORDS == 2 && round_number > PLAIN_ROUNDS) drop_shared_bits(items, ranks);
+      EACH_ITEM ranks[item] = low_half(ranks[item]) + multiply(items[item], high_half(ranks[item]));
     } else {
       EACH_ITEM multiply(items[item], 1u << 31);
     }

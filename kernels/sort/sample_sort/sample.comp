@@ -4,7 +4,7 @@
 //
 // Reads:  args.keys_in, args.count_limit
 // Writes: args.samples, args.bin_starts, args.batches, args.splitter_indices; with CHOOSES, args.control
-// Needs:  ROW, LEVELS, SORT_TILE; with CHOOSES, LEAST_DIGITS, DECLINES, DECLINES_BIAS, MAKES_PARTS,
+// Needs:  ROW, LEVELS, SORT_TILE; with CHOOSES, LEAST_DIGITS, LEAST_BIASED_DIGITS, DECLINES, MAKES_PARTS,
 //         SHORT_BATCHES and HANDLES_IDLING; and the macros of what it includes
 #include "lib/hash.glsl"
 #include "lib/subgroup.glsl"
@@ -32,8 +32,8 @@ bvec3 slow_patterns(Element key, uint index) {
 shared Element first_key;
 shared uint varying_digits, keys_in_runs, biased_keys, common_keys;
 
-// Onesweep skips the bytes that all keys share, and so wins where there are few others. It also wins on runs, on
-// 32-bit keys of which few differ, and with DECLINES_BIAS on biased keys.
+// Onesweep skips the bytes that all keys share, and so wins where there are few others, or a few more of biased keys.
+// It also wins on runs, and on 32-bit keys of which few differ.
 bool suits_onesweep(Element key, bvec3 patterns) {
   const uint SEEN = SAMPLES / GROUPS_PER_PART;
   if (is_first_thread()) {
@@ -51,9 +51,9 @@ bool suits_onesweep(Element key, bvec3 patterns) {
   atomicAdd(biased_keys, uint(patterns.y));
   atomicAdd(common_keys, uint(patterns.z));
   barrier();
-  bool is_biased = DECLINES_BIAS == 1 && biased_keys > SEEN / 16;
+  uint least_digits = biased_keys > SEEN / 16 ? LEAST_BIASED_DIGITS : LEAST_DIGITS;
   bool has_few_keys = ELEMENT_WORDS == 1 && common_keys > SEEN / 32;
-  return bitCount(varying_digits) < LEAST_DIGITS || keys_in_runs > SEEN / 3 || is_biased || has_few_keys;
+  return bitCount(varying_digits) < least_digits || keys_in_runs > SEEN / 3 || has_few_keys;
 }
 
 void set_grid(uint at, uint groups) { Quads(args.control).at[at / 4] = uvec4(groups, 1, 1, 0); }
