@@ -74,8 +74,9 @@ class SampleSortSteps {
 
  private:
   bool has_parts() const { return bins_.parts > 1; }
-  /// That costs 2 microseconds, which a stand-in with many workgroups or many passes repays. At
-  /// this size, the idle kernels' tiles on Hopper grow to their largest.
+  /// That costs 2 microseconds, which a stand-in with many workgroups or many passes repays. From
+  /// `least_items` on, `group` and `finish` take their largest tile on Hopper, and such workgroups
+  /// delay a stand-in even when they are idle.
   bool is_stand_in_indirect() const {
     constexpr std::uint64_t least_items = 2'050'000;
     return has_stand_in_ && (bytes_of(sort_.key_type) == 8 || builder_->capacity() >= least_items);

@@ -14,8 +14,7 @@
 const uint MOST_IN_CELL = 16, UNROLLED_COMPARISONS = 4;
 // A round uses up over 4 bits of a crowded cell's fractions, or 31 bits after a tie.
 const uint MOST_ROUNDS = FRACTION_WORDS * (32 / 4 + 2);
-// Keys that only cluster are ranked within so many rounds, and drop_shared_bits() would slow them down. Copies of
-// 32-bit keys take too few more to repay it.
+// Keys that only cluster are ranked within so many rounds, and drop_shared_bits() would slow them down.
 const uint PLAIN_ROUNDS = 6;
 
 shared uint last_crowded_round, rank_sum;
@@ -76,9 +75,10 @@ bool compare_within_cells(Fraction items[ITEMS], uint size, inout uint ranks[ITE
 // top of the fractions, where a cell's items agree. Each of `cells` is halves(the first rank, the count).
 void drop_shared_bits(inout Fraction items[ITEMS], uint cells[ITEMS]) {
   // A cell's first word gets any one item's top word, and its second the bits in which others differ from that.
+  // The second starts as 1, so that it has a highest bit even if all agree.
   EACH_ITEM if (high_half(cells[item]) > 1) {
     atomicStore(stage[low_half(cells[item])], items[item][TOP_WORD], gl_ScopeWorkgroup, 0, 0);
-    RAISE(stage[low_half(cells[item]) + 1]);
+    atomicStore(stage[low_half(cells[item]) + 1], 1u, gl_ScopeWorkgroup, 0, 0);
   }
   barrier();
   EACH_ITEM if (high_half(cells[item]) > 1) {
@@ -96,6 +96,7 @@ void rank_in_more_rounds(Fraction items[ITEMS], uint size, bool is_crowded, inou
     if (is_crowded) {
       EACH_ITEM ranks[item] = stage[low_half(ranks[item])];
       barrier();
+      // Copies of a 32-bit key are nearly ranked by then.
       if (ELEMENT_WORDS == 2 && round_number > PLAIN_ROUNDS) drop_shared_bits(items, ranks);
       EACH_ITEM ranks[item] = low_half(ranks[item]) + multiply(items[item], high_half(ranks[item]));
     } else {

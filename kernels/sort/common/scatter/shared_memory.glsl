@@ -39,7 +39,7 @@ uint first_rank_of_run(uint run) { return run & 0xFFFF; }
 #define digit_offset(digit) digit_memory[digit]
 
 // The digit that every key of the tile has, if there is one. Such a tile keeps its order, so ranking can be skipped.
-// The counting sort does so, and so do whole pairs unless the sort is small enough to gather.
+// The counting sort does so, and so do whole pairs without GATHER.
 shared uint only_digit;
 const uint NO_DIGIT = ~0u;
 #if FILLS_KEYS || STAGE_ITEMS && SORT_VALUE_WORDS && !GATHER
