@@ -15,7 +15,7 @@ const uint MOST_IN_CELL = 16, UNROLLED_COMPARISONS = 4;
 // A round uses up over 4 bits of a crowded cell's fractions, or 31 bits after a tie.
 const uint MOST_ROUNDS = FRACTION_WORDS * (32 / 4 + 2);
 // Keys that only cluster are ranked within so many rounds, and drop_shared_bits() would slow them down.
-const uint PLAIN_ROUNDS = 6;
+const uint PLAIN_ROUNDS = 7;
 
 shared uint last_crowded_round, rank_sum;
 
