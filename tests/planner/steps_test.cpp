@@ -71,6 +71,16 @@ TEST_CASE("a small count in a large capacity has kernels of its own, beside the 
   CHECK(steps("histogram", {{"n", "1e8"}, {"count", "1e6"}}) == "; count");
 }
 
+TEST_CASE("the kernel for a small count has the tile of its size with no count") {
+  for (const char* primitive : {"compact", "run-length"}) {
+    const Plan plan = plan_of(primitive, {{"n", "1e8"}, {"count", "1e6"}}, h100());
+    const Plan alone = plan_of(primitive, {{"n", plan.params.at("small_limit")}}, h100());
+    for (const char* macro : {"WORKGROUP", "ITEMS"})
+      CHECK(plan.steps.front().kernel.macros.at(macro) ==
+            alone.steps.front().kernel.macros.at(macro));
+  }
+}
+
 TEST_CASE("a sort of segments has as many barriers at any large size") {
   for (const char* n : {"3e6", "3e8"}) {
     CHECK(order_of_steps(plan_of("argsort", {{"n", n}, {"segments", "ragged:1000"}}, h100())) ==
