@@ -204,7 +204,8 @@ void add_for_small_count(PlanBuilder& builder, const Candidate& chosen, std::uin
                          const std::vector<Choice>& choices) {
   Case small = *chosen.subject;
   small.values["n"] = std::to_string(most);
-  // A profile's choices for a count are for a kernel that runs by itself.
+  // A profile's choices for a count are for a kernel that runs by itself. Idle beside the large
+  // one, such a tile made a compact take 60% longer on Hopper.
   small.values.erase("count");
   std::vector<Candidate> candidates = candidates_for(small, choices);
   std::erase_if(candidates, [](const Candidate& each) {
