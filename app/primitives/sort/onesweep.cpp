@@ -30,21 +30,15 @@ std::map<std::string, std::uint64_t> bytes_by_port(const Sort& sort, std::uint64
 /// A stand-in mostly gets 64-bit keys of which few bytes differ, and the workgroups of each skipped
 /// pass would take microseconds to return. Its grids are indirect anyway, so those passes get none.
 void add_passes(SortSteps& sort, const Constants& scatter) {
-  PlanBuilder& builder = sort.builder();
   const sort_layout::StateBlock states = states_for(sort, scatter);
-  if (!builder.empties_idle_grids() || bytes_of(sort.problem().key_type) != 8) {
+  std::optional<WrittenGrid> grids;
+  if (sort.builder().empties_idle_grids() && bytes_of(sort.problem().key_type) == 8) {
+    grids = sort.add_histogram_with_grids(states);
+  } else {
     sort.add_histogram(states);
-    for (std::uint32_t pass = 0; pass < sort.passes(); ++pass) {
-      sort.add_pass_step("scatter", sort.kernel("onesweep/scatter", scatter), pass);
-    }
-    return;
   }
-  WrittenGrid grid = sort.add_histogram_with_grids(states);
   for (std::uint32_t pass = 0; pass < sort.passes(); ++pass) {
-    builder.dispatch_indirect(fmt::format("scatter {}", pass),
-                              sort.kernel("onesweep/scatter", scatter), grid,
-                              sort.arguments({{"pass", pass}}));
-    grid.place = grid.place + quad_bytes;
+    sort.add_pass_step("scatter", sort.kernel("onesweep/scatter", scatter), pass, grids);
   }
 }
 

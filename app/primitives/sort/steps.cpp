@@ -92,10 +92,16 @@ Constants SortSteps::scatter_constants(sort_layout::ScatterOptions options) cons
   return memory.macros;
 }
 
-void SortSteps::add_pass_step(const std::string& name, const Kernel& kernel,
-                              std::uint32_t pass) const {
-  builder_->dispatch(fmt::format("{} {}", name, pass), kernel, {shape_.tile()},
-                     arguments({{"pass", pass}}));
+void SortSteps::add_pass_step(const std::string& name, const Kernel& kernel, std::uint32_t pass,
+                              std::optional<WrittenGrid> grids) const {
+  const std::string step = fmt::format("{} {}", name, pass);
+  const NamedArguments all = arguments({{"pass", pass}});
+  if (grids) {
+    const Slice place = grids->place + std::uint64_t{quad_bytes} * pass;
+    builder_->dispatch_indirect(step, kernel, {place, grids->writer}, all);
+  } else {
+    builder_->dispatch(step, kernel, {shape_.tile()}, all);
+  }
 }
 
 void SortSteps::add_histogram(sort_layout::StateBlock states, Constants constants,

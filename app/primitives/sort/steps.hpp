@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <string>
 
 #include "plan/builder.hpp"
@@ -43,8 +44,10 @@ class SortSteps {
   /// The macros of kernels/sort/common/scatter. Throws Unsupported unless the tile fits.
   Constants scatter_constants(sort_layout::ScatterOptions options) const;
 
-  /// Adds the step "NAME PASS", with a workgroup for each tile.
-  void add_pass_step(const std::string& name, const Kernel& kernel, std::uint32_t pass) const;
+  /// Adds the step "NAME PASS", with a workgroup for each tile. If an earlier step writes `grids`,
+  /// one for each pass, it takes its own of those.
+  void add_pass_step(const std::string& name, const Kernel& kernel, std::uint32_t pass,
+                     std::optional<WrittenGrid> grids = {}) const;
   /// Adds the global histogram, the tables, and the step that builds the one and clears the other.
   void add_histogram(sort_layout::StateBlock states, Constants constants = {},
                      NamedArguments more = {});

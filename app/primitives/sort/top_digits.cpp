@@ -1,7 +1,5 @@
 // The top-digit route: onesweep passes on the top digits and then a local sort, or else the full
 // sort. All of them are recorded, and the GPU decides which run by writing their grids.
-#include <utility>
-
 #include "base/errors.hpp"
 #include "primitives/sort/plans.hpp"
 
@@ -46,8 +44,8 @@ void plan_top_digits(SortSteps& sort, Onesweep& settings, Constants scatter) {
         "the top-digit route needs 8-bit digits, whose counters do not fit this tile");
 
   const std::uint32_t top_scatters = sort.passes() / 2;
-  Slice grid = sort.share_buffer("grids", "shortcut grids", BufferRole::scratch,
-                                 sort_layout::grids(top_scatters, sort.passes()));
+  const Slice grids = sort.share_buffer("grids", "shortcut grids", BufferRole::scratch,
+                                        sort_layout::grids(top_scatters, sort.passes()));
   sort.define("TOP_SCATTERS", top_scatters);
   sort.define("MAX_ROW", builder.device().limits.max_groups[0]);
   sort.define("SCATTER_TILE", sort.shape().tile());
@@ -58,20 +56,19 @@ void plan_top_digits(SortSteps& sort, Onesweep& settings, Constants scatter) {
                                                            {"MISJUDGE", settings.misjudge}}),
                          1, sort.arguments());
 
-  std::size_t writer = builder.last_step();
-  const auto add_step = [&](const std::string& name, const Kernel& kernel, std::uint32_t pass) {
-    builder.dispatch_indirect(name, kernel, {std::exchange(grid, grid + quad_bytes), writer},
-                              sort.arguments({{"pass", pass}}));
-  };
+  const WrittenGrid top_grids{grids, builder.last_step()};
   for (std::uint32_t turn = 0; turn < top_scatters; ++turn) {
-    add_step(fmt::format("top scatter {}", turn), sort.kernel("top_digits/top_scatter", scatter),
-             turn);
+    sort.add_pass_step("top scatter", sort.kernel("top_digits/top_scatter", scatter), turn,
+                       top_grids);
   }
-  add_step("finish", sort.kernel(local_shape, "top_digits/local_sort", local_memory.macros), 0);
-  writer = builder.last_step();
+  const Slice finish_grid = grids + std::uint64_t{quad_bytes} * top_scatters;
+  builder.dispatch_indirect("finish",
+                            sort.kernel(local_shape, "top_digits/local_sort", local_memory.macros),
+                            {finish_grid, top_grids.writer}, sort.arguments({{"pass", 0U}}));
+  const WrittenGrid full_grids{finish_grid + quad_bytes, builder.last_step()};
   for (std::uint32_t pass = 0; pass < sort.passes(); ++pass) {
-    add_step(fmt::format("scatter {}", pass), sort.kernel("top_digits/full_scatter", scatter),
-             pass);
+    sort.add_pass_step("scatter", sort.kernel("top_digits/full_scatter", scatter), pass,
+                       full_grids);
   }
 }
 
