@@ -154,7 +154,7 @@ def test_one_common_key_is_split_among_bins(tmp_path):
 
 @pytest.mark.parametrize("axes", [
     "--type i32 --order descending",
-    "--type f64 --values u64 --order descending --count 0,1,9000",
+    "--type f64 --values u64 --order descending --count 0,1,9000,40001",
     "--type u64 --bits 5:45",
     "--type u32 --bits 0:0 --values u32 --param misjudge=1"])
 def test_types_orders_bits_and_counts(axes):
